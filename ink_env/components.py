@@ -64,18 +64,14 @@ class Components:
     red_cards: tuple[tuple[int, str], ...]
 
     def __repr__(self) -> str:
-        return (
-            f"<Components {self.name!r}, {len(self.tiles)} tiles, {self.fingerprint}>"
-        )
+        return f"<Components {self.name!r}, {len(self.tiles)} tiles, {self.fingerprint}>"
 
     @functools.cached_property
     def fingerprint(self) -> str:
-        """A short digest of all but the name. Sets that share it deal the same games."""
-        data = self.to_dict()
+        """A short digest of all but the name and the order of the lists. Sets that share it deal the same games."""
+        data = {key: sorted(v) if isinstance(v, list) else v for key, v in self.to_dict().items()}
         del data["name"], data["format"]
-        return hashlib.sha256(json.dumps(data, sort_keys=True).encode()).hexdigest()[
-            :12
-        ]
+        return hashlib.sha256(json.dumps(data, sort_keys=True).encode()).hexdigest()[:12]
 
     @property
     def is_standard(self) -> bool:
@@ -91,9 +87,7 @@ class Components:
         effects = dict(self.blue_cards + self.red_cards)
         if card not in effects:
             numbers = ", ".join(map(str, sorted(effects)))
-            raise InkError(
-                f"there is no bonus card {show(card)}; the cards are {numbers}"
-            )
+            raise InkError(f"there is no bonus card {show(card)}; the cards are {numbers}")
         return effects[card]
 
     def cards_for(self, players: int) -> tuple[tuple[int, ...], tuple[int, ...]]:
@@ -113,12 +107,8 @@ class Components:
             "palette_bottles": self.palette_bottles,
             "wild_bottles": self.wild_bottles,
             "palettes": list(self.palettes),
-            "x_tokens_per_colour": {
-                colour: self.x_tokens.count(colour) for colour in COLOURS
-            },
-            "xx_tokens_per_colour": {
-                colour: self.xx_tokens.count(colour) for colour in COLOURS
-            },
+            "x_tokens_per_colour": {colour: self.x_tokens.count(colour) for colour in COLOURS},
+            "xx_tokens_per_colour": {colour: self.xx_tokens.count(colour) for colour in COLOURS},
             "squares_per_colour": dict(zip(COLOURS, self.squares, strict=False)),
             "spot_tokens": self.spot_tokens,
             "number_tokens": dict(zip(_NUMBERS, self.number_tokens, strict=False)),
@@ -158,18 +148,14 @@ def read_components(fields: Fields) -> Components:
         squares=_supply(fields, "squares_per_colour", COLOURS),
         spot_tokens=fields.count("spot_tokens", 0, MAX_SUPPLY),
         number_tokens=_supply(fields, "number_tokens", _NUMBERS),
-        starting_tiles=fields.items(
-            "starting_tiles", canonical_tile, 1, MAX_STARTING_TILES
-        ),
+        starting_tiles=fields.items("starting_tiles", canonical_tile, 1, MAX_STARTING_TILES),
         tiles=fields.items("tiles", canonical_tile, 1, MAX_BAG),
         blue_cards=_cards(fields, "blue_cards", card_number),
         red_cards=_cards(fields, "red_cards", card_number),
     )
     no_bottles = components.palette_bottles + components.wild_bottles == 0
     if no_bottles and fields.sound("palette_bottles") and fields.sound("wild_bottles"):
-        fields.note(
-            "a player needs at least one bottle, palette or wild", "wild_bottles"
-        )
+        fields.note("a player needs at least one bottle, palette or wild", "wild_bottles")
     fields.allow_only(components.to_dict())
     return components
 
@@ -221,9 +207,7 @@ def _supply(fields: Fields, key: str, kinds: Sequence[str]) -> tuple[int, ...]:
 
     for name in table.keys():  # noqa: SIM118
         kind = table.attempt(kind_of, key_text(name), key_text(name))
-        count = table.attempt(
-            whole_number(0, MAX_SUPPLY), table.table[name], key_text(name)
-        )
+        count = table.attempt(whole_number(0, MAX_SUPPLY), table.table[name], key_text(name))
         if kind and count:
             counts[kind] = count
     return tuple(counts.values())
@@ -232,28 +216,18 @@ def _supply(fields: Fields, key: str, kinds: Sequence[str]) -> tuple[int, ...]:
 def _tokens(fields: Fields, key: str, total: int) -> str:
     counts = _supply(fields, key, COLOURS)
     if fields.sound(key) and sum(counts) != total:
-        fields.note(
-            f"the five colours must add up to {total} tokens, not {sum(counts)}", key
-        )
-    return "".join(
-        colour * count for colour, count in zip(COLOURS, counts, strict=True)
-    )
+        fields.note(f"the five colours must add up to {total} tokens, not {sum(counts)}", key)
+    return "".join(colour * count for colour, count in zip(COLOURS, counts, strict=True))
 
 
-def _cards(
-    fields: Fields, key: str, card_number: Callable[[str], int]
-) -> tuple[tuple[int, str], ...]:
+def _cards(fields: Fields, key: str, card_number: Callable[[str], int]) -> tuple[tuple[int, str], ...]:
     table = fields.within(key)
     if table is None:
         return ()
     cards = []
     for name in table.keys():  # noqa: SIM118
         number = table.attempt(card_number, key_text(name), key_text(name))
-        effect = (
-            table.attempt(_effect, table.table[name], key_text(name))
-            if number
-            else None
-        )
+        effect = table.attempt(_effect, table.table[name], key_text(name)) if number else None
         if number and effect:
             cards.append((number, effect))
     if fields.sound(key) and len(_dealable(cards, players=1)) < _CARDS_OF_A_COLOUR:
@@ -266,14 +240,8 @@ def _cards(
 
 def _card_number(name: str) -> int:
     digits = name.strip()
-    if not (
-        digits.isdecimal() and len(digits) < 10 and 1 <= int(digits) <= MAX_CARD_NUMBER
-    ):
-        hint = (
-            "; other keys belong above the card tables"
-            if "_" in name or name.isalpha()
-            else ""
-        )
+    if not (digits.isdecimal() and len(digits) < 10 and 1 <= int(digits) <= MAX_CARD_NUMBER):
+        hint = "; other keys belong above the card tables" if "_" in name or name.isalpha() else ""
         raise InkError(f"a card's number must be from 1 to {MAX_CARD_NUMBER}{hint}")
     return int(digits)
 

@@ -35,9 +35,7 @@ class Fields:
         within = (*self.place, key)
         return all(place[: len(within)] != within for place, _ in self.mistakes)
 
-    def attempt(
-        self, parse: Callable[[Any], T], value: object, *place: str | int
-    ) -> T | None:
+    def attempt(self, parse: Callable[[Any], T], value: object, *place: str | int) -> T | None:
         try:
             return parse(value)
         except InkError as error:
@@ -53,9 +51,7 @@ class Fields:
     def count(self, key: str, low: int, high: int) -> int:
         return self.get(key, whole_number(low, high)) or 0
 
-    def items(
-        self, key: str, parse: Callable[[Any], T], low: int, high: int
-    ) -> tuple[T, ...]:
+    def items(self, key: str, parse: Callable[[Any], T], low: int, high: int) -> tuple[T, ...]:
         """The sound items of a list that must have `low` to `high` of them."""
         values = self.get(key, _list)
         if values is None:
@@ -64,22 +60,16 @@ class Fields:
             wanted = f"{low:,}" if low == high else f"{low:,} to {high:,}"
             self.note(f"the list's length must be {wanted}, not {len(values):,}", key)
         listed = values[: max(high, MAX_LISTED)]
-        parsed = [
-            self.attempt(parse, value, key, index) for index, value in enumerate(listed)
-        ]
+        parsed = [self.attempt(parse, value, key, index) for index, value in enumerate(listed)]
         return tuple(item for item in parsed if item is not None)
 
-    def distinct(
-        self, key: str, parse: Callable[[Any], T], low: int, high: int
-    ) -> tuple[T, ...]:
+    def distinct(self, key: str, parse: Callable[[Any], T], low: int, high: int) -> tuple[T, ...]:
         """Like `items`, for a list in which nothing may repeat."""
         return self.items(key, once(parse), low, high)
 
     def within(self, key: str) -> "Fields | None":
         table = self.get(key, _table)
-        return (
-            None if table is None else Fields(table, (*self.place, key), self.mistakes)
-        )
+        return None if table is None else Fields(table, (*self.place, key), self.mistakes)
 
     def keys(self) -> list[Any]:
         """The table's keys, cut short where there are absurdly many."""
@@ -94,15 +84,9 @@ class Fields:
 
     def report(self, source: str, lines: Mapping[Place, int] | None = None) -> InkError:
         """One error that lists the mistakes, in the order of the file if `lines` is given."""
-        found = [
-            (_line(place, lines or {}), _path(place), why)
-            for place, why in self.mistakes
-        ]
+        found = [(_line(place, lines or {}), _path(place), why) for place, why in self.mistakes]
         found.sort(key=lambda mistake: mistake[0])
-        told = [
-            f"line {n}, {path}: {why}" if n else f"{path}: {why}"
-            for n, path, why in found
-        ]
+        told = [f"line {n}, {path}: {why}" if n else f"{path}: {why}" for n, path, why in found]
         if len(told) == 1:
             return InkError(f"{source}: {told[0]}")
         shown = told if len(told) <= MAX_LISTED else [*told[:MAX_LISTED], "..."]
@@ -111,14 +95,8 @@ class Fields:
 
 def whole_number(low: int, high: int) -> Callable[[object], int]:
     def parse(value: object) -> int:
-        if (
-            isinstance(value, bool)
-            or not isinstance(value, int)
-            or not low <= value <= high
-        ):
-            raise InkError(
-                f"must be a whole number from {low} to {high}, not {show(value)}"
-            )
+        if isinstance(value, bool) or not isinstance(value, int) or not low <= value <= high:
+            raise InkError(f"must be a whole number from {low} to {high}, not {show(value)}")
         return value
 
     return parse
@@ -127,12 +105,8 @@ def whole_number(low: int, high: int) -> Callable[[object], int]:
 def version(readable: int) -> Callable[[object], int]:
     def parse(value: object) -> int:
         if type(value) is not int or value != readable:
-            hint = (
-                "; upgrade ink-env" if type(value) is int and value > readable else ""
-            )
-            raise InkError(
-                f"this release reads format {readable}, not {show(value)}{hint}"
-            )
+            hint = "; upgrade ink-env" if type(value) is int and value > readable else ""
+            raise InkError(f"this release reads format {readable}, not {show(value)}{hint}")
         return readable
 
     return parse
@@ -154,9 +128,7 @@ def once(parse: Callable[[Any], T]) -> Callable[[Any], T]:
 
 def short_text(value: object) -> str:
     if not isinstance(value, str) or len(value) > MAX_TEXT:
-        raise InkError(
-            f"must be text of at most {MAX_TEXT} characters, not {show(value)}"
-        )
+        raise InkError(f"must be text of at most {MAX_TEXT} characters, not {show(value)}")
     return value
 
 
@@ -194,9 +166,7 @@ def _table(value: object) -> Mapping[Any, Any]:
 
 def _line(place: Place, lines: Mapping[Place, int]) -> int:
     """The line of a value, or else of the nearest thing that holds it; 0 if there is none."""
-    return next(
-        (lines[place[:n]] for n in range(len(place), 0, -1) if place[:n] in lines), 0
-    )
+    return next((lines[place[:n]] for n in range(len(place), 0, -1) if place[:n] in lines), 0)
 
 
 def _path(place: Place) -> str:
@@ -205,7 +175,5 @@ def _path(place: Place) -> str:
         if isinstance(step, int):
             path += f"[{step}]"
         else:
-            path += (
-                f".{step if step.isprintable() and 0 < len(step) < 40 else show(step)}"
-            )
+            path += f".{step if step.isprintable() and 0 < len(step) < 40 else show(step)}"
     return path.removeprefix(".") or "top level"

@@ -31,9 +31,7 @@ def open_text(path: AnyPath) -> Iterator[io.TextIOWrapper]:
     _check_path(path)
     try:
         with open(path, "rb") as raw:
-            yield io.TextIOWrapper(
-                raw, _encoding(raw.peek(4)[:4]), errors="ink_env.mark"
-            )
+            yield io.TextIOWrapper(raw, _encoding(raw.peek(4)[:4]), errors="ink_env.mark")
     except OSError as error:
         raise InkError(f"{path}: cannot read it: {_cause(error)}") from None
 
@@ -46,9 +44,7 @@ def read_text(path: AnyPath, limit: int = MAX_FILE_BYTES) -> str:
         line = text.count("\n", 0, text.index(UNREADABLE)) + 1
         raise InkError(f"{path}, line {line}: {NOT_TEXT}")
     if len(text) > limit:
-        raise InkError(
-            f"{path}: the file is too large; the limit is {limit:,} characters"
-        )
+        raise InkError(f"{path}: the file is too large; the limit is {limit:,} characters")
     return text.lstrip(BOM)
 
 
@@ -65,9 +61,7 @@ def parse_toml(text: str, source: str) -> dict[str, Any]:
     except tomllib.TOMLDecodeError as error:
         raise InkError(f"{source}: {toml_text.explain(error, text)}") from None
     except ValueError:
-        raise InkError(
-            f"{source}: not valid TOML: a number has too many digits"
-        ) from None
+        raise InkError(f"{source}: not valid TOML: a number has too many digits") from None
 
 
 @contextlib.contextmanager
@@ -84,9 +78,7 @@ def atomic_writer(path: AnyPath) -> Iterator[BinaryIO]:
     except BrokenPipeError:
         raise  # the reader has gone, which a command treats as a quiet end
     except OSError as error:
-        missing = (
-            isinstance(error, FileNotFoundError) and not Path(path).parent.is_dir()
-        )
+        missing = isinstance(error, FileNotFoundError) and not Path(path).parent.is_dir()
         cause = "its folder does not exist" if missing else _cause(error)
         raise InkError(f"{path}: cannot write it: {cause}") from None
 
@@ -94,9 +86,7 @@ def atomic_writer(path: AnyPath) -> Iterator[BinaryIO]:
 def write_atomic(path: AnyPath, data: bytes | str) -> None:
     """Replace `path` with `data` in one step. Text is written as UTF-8."""
     with atomic_writer(path) as stream:
-        stream.write(
-            data.encode(errors="backslashreplace") if isinstance(data, str) else data
-        )
+        stream.write(data.encode(errors="backslashreplace") if isinstance(data, str) else data)
 
 
 @contextlib.contextmanager
@@ -118,10 +108,7 @@ def _replacement(target: Path) -> Iterator[BinaryIO]:
 def _encoding(head: bytes) -> str:
     """Tell by the BOM or, as our files begin with ASCII, by where the zero bytes are."""
     for encoding in ("utf-32-le", "utf-32-be", "utf-16-le", "utf-16-be"):
-        if (
-            head.startswith(BOM.encode(encoding))
-            or "\0" < head.decode(encoding, "ignore")[:1] < "\x80"
-        ):
+        if head.startswith(BOM.encode(encoding)) or "\0" < head.decode(encoding, "ignore")[:1] < "\x80":
             return encoding
     return "utf-8"
 

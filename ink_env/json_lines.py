@@ -40,9 +40,7 @@ def _texts(path: AnyPath) -> Iterator[tuple[int, str]]:
                 first = number
             if size > MAX_RECORD_CHARACTERS:
                 cause = f"a record is limited to {MAX_RECORD_CHARACTERS:,} characters"
-                raise InkError(
-                    f"{path}, line {first}: {NOT_TEXT if UNREADABLE in line else cause}"
-                )
+                raise InkError(f"{path}, line {first}: {NOT_TEXT if UNREADABLE in line else cause}")
             line = line.lstrip(BOM)  # on any line, since files get joined
             if not lines and not line.strip():
                 continue
@@ -50,9 +48,7 @@ def _texts(path: AnyPath) -> Iterator[tuple[int, str]]:
             for bracket in _ALL_BUT_BRACKETS.sub("", line):
                 depth += 1 if bracket in "[{" else -1
                 if depth > MAX_NESTING:
-                    raise InkError(
-                        f"{path}, line {number}: nesting is limited to {MAX_NESTING} levels"
-                    )
+                    raise InkError(f"{path}, line {number}: nesting is limited to {MAX_NESTING} levels")
             if one_a_line is None:
                 one_a_line = depth <= 0
             if depth <= 0 or one_a_line:
@@ -64,24 +60,16 @@ def _texts(path: AnyPath) -> Iterator[tuple[int, str]]:
 
 def _decode(text: str, first_line: int) -> dict[str, Any]:
     # A file that was cut off may end in half a character.
-    text = (
-        text.rstrip().removesuffix(UNREADABLE) if text.strip() != UNREADABLE else text
-    )
+    text = text.rstrip().removesuffix(UNREADABLE) if text.strip() != UNREADABLE else text
     if UNREADABLE in text:
         raise InkError(NOT_TEXT)
     try:
         value = json.loads(text, object_pairs_hook=_object, parse_constant=_constant)
     except json.JSONDecodeError as error:
-        if (
-            error.pos >= len(text)
-            or error.msg.startswith("Unterminated")
-            and "\n" not in text
-        ):
+        if error.pos >= len(text) or error.msg.startswith("Unterminated") and "\n" not in text:
             raise InkError("the record is cut off before its end") from None
         place = f"line {first_line + error.lineno - 1}, column {error.colno}"
-        raise InkError(
-            f"not valid JSON: {error.msg.removesuffix(' at')} at {place}"
-        ) from None
+        raise InkError(f"not valid JSON: {error.msg.removesuffix(' at')} at {place}") from None
     except InkError:
         raise
     except ValueError:

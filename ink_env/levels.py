@@ -21,9 +21,7 @@ def level_name(text: object) -> str:
     word = text.strip().lower() if isinstance(text, str) else ""
     name = ALIASES.get(word, word)
     if name not in LEVELS:
-        levels = ", ".join(
-            f"{spanish} ({english})" for english, spanish in ALIASES.items()
-        )
+        levels = ", ".join(f"{spanish} ({english})" for english, spanish in ALIASES.items())
         hint = suggest(text, [*LEVELS, *ALIASES])
         raise InkError(f"unknown level {show(text)}{hint}; the levels are {levels}")
     return name

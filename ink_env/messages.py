@@ -23,7 +23,5 @@ def suggest(word: object, choices: Iterable[str]) -> str:
     """The text " (did you mean 'x'?)" if one of the choices is close to the word, else ""."""
     if not isinstance(word, str):
         return ""
-    close = difflib.get_close_matches(
-        word[:MAX_TEXT].strip().lower(), list(choices), n=1
-    )
+    close = difflib.get_close_matches(word[:MAX_TEXT].strip().lower(), list(choices), n=1)
     return f" (did you mean {close[0]!r}?)" if close else ""

@@ -80,21 +80,15 @@ def parse_record(obj: object) -> Record:
     fields = Fields(obj)
     fields.get("format", version(FORMAT))
     if "format" in obj and fields.mistakes:
-        raise fields.report(
-            "record"
-        )  # the other fields of another format mean nothing to us
+        raise fields.report("record")  # the other fields of another format mean nothing to us
     players = fields.count("players", 1, MAX_PLAYERS)
     level = fields.get("level", level_name) if players == 1 else None
     if players > 1 and obj.get("level") is not None:
-        fields.note(
-            f"only a solo game has a level, and this one has {players} players", "level"
-        )
+        fields.note(f"only a solo game has a level, and this one has {players} players", "level")
     table = fields.within("components") if obj.get("components") is not None else None
     components = read_components(table) if table else load_components()
     table = fields.within("deal")
-    deal = table and _deal(
-        table, players, components if fields.sound("components") else None
-    )
+    deal = table and _deal(table, players, components if fields.sound("components") else None)
     moves = fields.items("moves", short_text, 0, MAX_MOVES)
     if fields.mistakes or deal is None:
         raise fields.report("record")
@@ -111,19 +105,13 @@ def _deal(fields: Fields, players: int, components: Components | None) -> Deal:
     deal = Deal(
         start=fields.items("start", canonical_tile, *seats),
         palettes=fields.distinct("palettes", palette, *seats),
-        cards=fields.distinct(
-            "cards", lambda card: _card(card, players, components), CARDS, CARDS
-        ),
+        cards=fields.distinct("cards", lambda card: _card(card, players, components), CARDS, CARDS),
         bag=fields.items("bag", canonical_tile, 0, MAX_BAG),
-        x_tokens=fields.get("x_tokens", lambda text: colour_letters(text, X_TOKENS))
-        or "",
-        xx_tokens=fields.get("xx_tokens", lambda text: colour_letters(text, XX_TOKENS))
-        or "",
+        x_tokens=fields.get("x_tokens", lambda text: colour_letters(text, X_TOKENS)) or "",
+        xx_tokens=fields.get("xx_tokens", lambda text: colour_letters(text, XX_TOKENS)) or "",
     )
     if list(deal.cards) != sorted(deal.cards):
-        fields.note(
-            f"must be in ascending order, not {show(list(deal.cards))}", "cards"
-        )
+        fields.note(f"must be in ascending order, not {show(list(deal.cards))}", "cards")
     fields.allow_only(vars(deal))
     return deal
 
@@ -132,8 +120,6 @@ def _card(value: object, players: int, components: Components | None) -> int:
     card = whole_number(1, MAX_CARD_NUMBER)(value)
     if components is not None:
         effect = components.effect_of(card)
-        if players == 1 and not any(
-            card in cards for cards in components.cards_for(players)
-        ):
+        if players == 1 and not any(card in cards for cards in components.cards_for(players)):
             raise InkError(f"card {card} ({effect}) is left out of the solo game")
     return card

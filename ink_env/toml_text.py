@@ -31,9 +31,7 @@ def check_nesting(text: str, source: str) -> None:
         depth = max(0, depth + (token in "[{") - (token in "]}"))
         dots = 0 if token in "=,\n" else dots + (token == ".")
         if depth > MAX_NESTING or dots >= MAX_NESTING:
-            raise InkError(
-                f"{source}, line {line}: nesting is limited to {MAX_NESTING} levels"
-            )
+            raise InkError(f"{source}, line {line}: nesting is limited to {MAX_NESTING} levels")
 
 
 def explain(error: tomllib.TOMLDecodeError, text: str) -> str:
@@ -59,9 +57,7 @@ def lines_of_values(text: str) -> dict[Place, int]:
     """The line on which each table and value of a valid TOML text begins."""
     lines: dict[Place, int] = {}
     table: Place = ()
-    enclosing: list[
-        Place
-    ] = []  # an open array is held as the place of its current item
+    enclosing: list[Place] = []  # an open array is held as the place of its current item
     awaited: Place | None = None  # the value that the next token begins
     words: list[str] = []
     in_header = False
