@@ -1,0 +1,1 @@
+"""Training agents. Everything but `read_metrics` needs the `train` extra."""

@@ -1,0 +1,93 @@
+"""What an algorithm gives the training loop, and what it gets from it."""
+
+from abc import ABC, abstractmethod
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from dataclasses import dataclass
+from typing import TYPE_CHECKING, Any, Protocol
+
+import numpy as np
+from numpy.typing import NDArray
+
+from ink_agents.players.base import Agent
+from ink_agents.training.clock import Clock
+from ink_agents.weights import Tensors
+from ink_env.components import Components
+from ink_env.seeds import training_seeds
+
+if TYPE_CHECKING:
+    from ink_agents.training.config import Config
+
+_DEALS_IN_A_SITTING = 1 << 40
+
+
+class Pool(Protocol):
+    def map(self, function: Callable[[Any], Any], tasks: Iterable[Any]) -> Iterator[Any]: ...
+
+
+class TrainingSeeds:
+    """Deals that a run has not seen.
+
+    Each sitting of a run (its start, and every resume) numbers its deals apart, so even the deals played
+    between the last checkpoint and a crash do not come again.
+    """
+
+    def __init__(self, run_seed: int, sitting: int = 0) -> None:
+        self._run_seed = run_seed
+        self._next = sitting * _DEALS_IN_A_SITTING
+
+    def take(self, count: int) -> NDArray[np.int64]:
+        self._next += count
+        return training_seeds(self._run_seed, np.arange(self._next - count, self._next))
+
+
+@dataclass(frozen=True)
+class Context:
+    """What a learner works with. torch is already seeded, and limited to `threads`."""
+
+    device: str  # one that exists, never "auto"
+    threads: int
+    components: Components
+    pool: Pool  # an ordered, lazy map over `workers` processes; with one worker, this process
+    workers: int
+    seeds: TrainingSeeds
+    rng: np.random.Generator  # from the run's seed, with a new stream after each resume
+    clock: Clock  # `with clock.part("environment"):` adds to the log's split of the time
+
+    def draw_levels(self, levels: Sequence[str], count: int) -> list[str] | None:
+        """A level for each of `count` new games, as `Batch` takes them: None at a table."""
+        return [levels[index] for index in self.rng.integers(len(levels), size=count)] if levels else None
+
+
+class Learner(ABC):
+    """One algorithm. It adds to `steps` (decisions) and `games`; the loop saves and restores both."""
+
+    def __init__(self, config: "Config", context: Context) -> None:
+        self.config = config
+        self.context = context
+        self.steps = 0
+        self.games = 0
+
+    @abstractmethod
+    def advance(self, progress: float, levels: Sequence[str]) -> dict[str, float]:
+        """Do a second or a few of work, and return its metrics.
+
+        `progress` is the share of the budget that is spent, and all that a schedule may depend on.
+        New games are dealt at `levels`, which is empty at a table and may name a level twice.
+        The amount of work must not depend on the time, so that a budget of steps reproduces.
+        """
+
+    @abstractmethod
+    def agent(self) -> Agent:
+        """The agent that `weights` would load as."""
+
+    @abstractmethod
+    def weights(self) -> tuple[Tensors, dict[str, Any]]:
+        """The tensors and the settings of a weights file."""
+
+    @abstractmethod
+    def state(self) -> tuple[Tensors, dict[str, Any]]:
+        """All that `restore` needs, as tensors and JSON. `torch_state.pack` makes the tensors."""
+
+    @abstractmethod
+    def restore(self, state: tuple[Tensors, dict[str, Any]]) -> None:
+        """Go on from a `state`. Games that were under way are not part of it."""

@@ -1,0 +1,12 @@
+"""The base of every table in a config."""
+
+from pydantic import BaseModel, ConfigDict
+
+
+class Settings(BaseModel):
+    """Refuses unknown keys, NaN and infinity, and values of the wrong type, such as `true` for a number.
+
+    Give every field a default, bounds at both ends and a description. Use lists, not tuples.
+    """
+
+    model_config = ConfigDict(extra="forbid", strict=True, frozen=True, allow_inf_nan=False)

@@ -1,0 +1,162 @@
+"""The weights format: a safetensors file that says what it is for. Needs no torch and runs no code."""
+
+import json
+import os
+from collections.abc import Mapping
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+import safetensors.numpy
+from numpy.typing import NDArray
+from safetensors import SafetensorError, safe_open
+
+import ink_env
+from ink_env.components import Components, load_components
+from ink_env.errors import InkError
+from ink_env.files import AnyPath, write_atomic
+from ink_env.messages import show
+
+__all__ = ["Weights", "load_weights", "save_weights"]
+
+FORMAT = 1
+ENV_VERSION = "InkSolo-v0"
+BEST = "best.safetensors"
+LAST = "last.safetensors"
+MAX_BYTES = 1 << 32
+# A run's last checkpoint is a weights file that also holds the state of training, under these names.
+STATE_PREFIX = "state/"
+STATE_KEY = "state"
+
+Tensors = dict[str, NDArray[Any]]
+
+
+@dataclass(frozen=True, repr=False, eq=False)
+class Weights:
+    """What a weights file holds."""
+
+    kind: str  # the algorithm: "ppo" or "value"
+    tensors: Tensors
+    settings: dict[str, Any]  # whatever the agent needs to rebuild its network
+    fingerprint: str  # of the components that it learned on
+    path: Path
+
+    def __repr__(self) -> str:
+        return f"<Weights of kind {self.kind!r} from {self.path}>"
+
+    def tensor(self, name: str, shape: tuple[int | None, ...]) -> NDArray[np.float32]:
+        """One tensor as float32, checked before a kernel trusts its shape. None matches any length."""
+        if name not in self.tensors:
+            raise InkError(f"{self.path}: the tensor {name!r} is missing")
+        found = self.tensors[name].shape
+        if len(found) != len(shape) or any(n not in (None, m) for n, m in zip(shape, found, strict=True)):
+            wanted = ", ".join("any" if n is None else str(n) for n in shape)
+            raise InkError(f"{self.path}: the tensor {name!r} has the shape {found}, not ({wanted})")
+        return np.array(self.tensors[name], np.float32, order="C")
+
+
+def save_weights(
+    path: AnyPath,
+    tensors: Mapping[str, NDArray[Any]],
+    kind: str,
+    components: AnyPath | Components | None = None,
+    settings: Mapping[str, Any] | None = None,
+) -> None:
+    """Write a weights file, whole or not at all. `settings` must be fit for JSON."""
+    write_file(path, tensors, describe(kind, components, settings or {}))
+
+
+def load_weights(path: AnyPath, kind: str | None = None) -> Weights:
+    """The weights in a file, or the best ones of a run directory. They must be of `kind`, if it is given."""
+    file = weights_file(path)
+    metadata, tensors = read_file(file, with_state=False)
+    if kind is not None and metadata["kind"] != kind:
+        raise InkError(f"{file}: these are weights of kind {show(metadata['kind'])}, not {kind!r}")
+    settings = json_table(metadata, "settings", file)
+    return Weights(metadata["kind"], tensors, settings, metadata["components"], file)
+
+
+def weights_file(path: AnyPath) -> Path:
+    """`path` itself, or a run's best checkpoint, which before its first validation is the last one."""
+    if not os.path.isdir(path):
+        return Path(path)
+    for name in (BEST, LAST):
+        if Path(path, name).exists():
+            return Path(path, name)
+    raise InkError(f"{path}: this is not a run directory with a checkpoint: it has no {BEST} or {LAST}")
+
+
+def describe(
+    kind: str, components: AnyPath | Components | None, settings: Mapping[str, Any]
+) -> dict[str, str]:
+    return {
+        "format": str(FORMAT),
+        "kind": kind,
+        "env_version": ENV_VERSION,
+        "components": load_components(components).fingerprint,
+        "package_version": ink_env.__version__,
+        "settings": json.dumps(dict(settings)),
+    }
+
+
+def write_file(path: AnyPath, tensors: Mapping[str, NDArray[Any]], metadata: dict[str, str]) -> None:
+    # safetensors writes an array's memory as it lies, whatever its strides.
+    dense = {name: np.asarray(tensor, order="C") for name, tensor in tensors.items()}
+    if (name := _not_finite(dense)) is not None:
+        raise InkError(f"{path}: not written, since the tensor {name!r} holds NaN or infinity")
+    write_atomic(path, safetensors.numpy.save(dense, metadata))
+
+
+def read_file(path: Path, with_state: bool) -> tuple[dict[str, str], Tensors]:
+    if not os.path.isfile(path):
+        raise InkError(f"{path}: there is no such weights file or run directory")
+    try:
+        if path.stat().st_size > MAX_BYTES:
+            raise InkError(f"{path}: the file is too large; the limit for weights is {MAX_BYTES >> 30} GiB")
+        with safe_open(path, framework="np") as file:
+            metadata = _checked(file.metadata() or {}, path)
+            names = [name for name in file.keys() if with_state or not name.startswith(STATE_PREFIX)]  # noqa: SIM118
+            tensors = {name: file.get_tensor(name) for name in names}
+    except InkError:
+        raise
+    except OSError as error:
+        raise InkError(f"{path}: cannot read it: {error}") from None
+    except SafetensorError as error:
+        raise InkError(f"{path}: the file is truncated, damaged or not safetensors ({error})") from None
+    except (TypeError, ValueError, AttributeError) as error:
+        raise InkError(f"{path}: it holds a tensor that NumPy cannot read ({error})") from None
+    if (name := _not_finite(tensors)) is not None:
+        raise InkError(f"{path}: the tensor {show(name)} holds NaN or infinity")
+    return metadata, tensors
+
+
+def json_table(metadata: Mapping[str, str], key: str, path: Path) -> dict[str, Any]:
+    try:
+        table = json.loads(metadata[key])
+    except (KeyError, ValueError, RecursionError):
+        table = None
+    if not isinstance(table, dict):
+        raise InkError(f"{path}: its metadata has no JSON object under {key!r}")
+    return table
+
+
+def _checked(metadata: dict[str, str], path: Path) -> dict[str, str]:
+    if "env_version" in metadata and metadata.get("format") != str(FORMAT):
+        found = show(metadata.get("format"))
+        raise InkError(f"{path}: this release reads weights of format {FORMAT}, not {found}; upgrade ink-env")
+    for key in ("env_version", "kind", "components"):
+        if key not in metadata:
+            raise InkError(f"{path}: these are not ink-env weights: the metadata has no {key!r}")
+    if metadata["env_version"] != ENV_VERSION:
+        raise InkError(
+            f"{path}: these weights are for the environment version {show(metadata['env_version'])}, "
+            f"and this release has {ENV_VERSION!r}; train again, or install the release that made them"
+        )
+    return metadata
+
+
+def _not_finite(tensors: Tensors) -> str | None:
+    """The name of a faulty weight. The state of training is free to hold infinities."""
+    weights = (name for name in tensors if not name.startswith(STATE_PREFIX))
+    return next((name for name in weights if not np.isfinite(tensors[name]).all()), None)
