@@ -1,0 +1,265 @@
+"""Many games, one call a step: the interface for searches and learners."""
+
+import os
+from collections.abc import Callable, Sequence
+from typing import Any
+
+import numpy as np
+from numpy.typing import ArrayLike, NDArray
+
+from ink_env import deals
+from ink_env.arrays import numbers_below, whole_numbers
+from ink_env.components import Components, load_components
+from ink_env.core import rows as kernels
+from ink_env.core.actions import ACTION_COUNT
+from ink_env.core.observe import observation_size
+from ink_env.core.state import OVER, SEAT, TABLE, Array
+from ink_env.errors import IllegalMove, InkError
+from ink_env.game import Game
+from ink_env.limits import MAX_BATCH
+from ink_env.pieces import MAX_PLAYERS
+from ink_env.refusals import refusal
+from ink_env.seeds import MAX_SEED, check_seed, derive
+from ink_env.threads import check_threads, run_sliced
+
+Levels = str | Sequence[str] | None
+_SAMPLER_STREAM = 1 << 40  # apart from the streams of the deal
+
+
+def check_size(size: object, what: str = "the number of games") -> int:
+    if isinstance(size, bool) or not isinstance(size, int | np.integer) or not 1 <= size <= MAX_BATCH:
+        raise InkError(f"{what} must be a whole number from 1 to {MAX_BATCH}, not {size!r}")
+    return int(size)
+
+
+class Batch:
+    """`size` games, row `i` dealt from `seed + i`. `level` is one name, or one for each row.
+
+    A finished game stays finished until it is dealt again. `tables[N]` and `seats[N, P]` are the state
+    itself, hidden order included, for the kernels of `ink_env.kernels`.
+    """
+
+    tables: Array
+    seats: Array
+
+    def __init__(
+        self,
+        size: int,
+        *,
+        seed: int = 0,
+        level: Levels = None,
+        players: int = 1,
+        components: str | os.PathLike[str] | Components | None = None,
+        threads: int = 1,
+    ) -> None:
+        size = check_size(size)
+        last_turns = _last_turns(level, players, size)
+        self._adopt(*deals.new_state(size, players), load_components(components), check_threads(threads))
+        self.tables["last_turn"] = last_turns
+        self.deal(check_seed(seed, size) + np.arange(size))
+
+    def _adopt(self, tables: Array, seats: Array, components: Components, threads: int) -> None:
+        self.tables, self.seats, self.components, self.threads = tables, seats, components, threads
+        self._streams = np.arange(len(tables), dtype=np.int64) << 32
+
+    @classmethod
+    def _of_state(cls, tables: Array, seats: Array, components: Components, threads: int = 1) -> "Batch":
+        batch = cls.__new__(cls)
+        batch._adopt(tables, seats, components, threads)
+        return batch
+
+    @classmethod
+    def from_games(cls, games: Sequence[Game]) -> "Batch":
+        """Copies of `games`, which have one number of players."""
+        if len({game.players for game in games}) != 1:
+            raise InkError("a batch needs at least one game, and the same number of players in each")
+        tables, seats = deals.new_state(check_size(len(games)), games[0].players)
+        for row, game in enumerate(games):
+            tables[row], seats[row] = game._table, game._seats
+        return cls._of_state(tables, seats, games[0].components)
+
+    @classmethod
+    def from_observations(cls, observations: ArrayLike, seed: ArrayLike = 0) -> "Batch":
+        """The games that `observations[N, size]` show, with hidden orders drawn as by `redraw`.
+
+        Actions mean what they did in the observed games; move texts count from each painting's first tile.
+        """
+        given = np.asarray(observations)
+        sizes = [observation_size(players) for players in range(1, MAX_PLAYERS + 1)]
+        if given.ndim != 2 or given.shape[1] not in sizes or given.dtype.kind not in "iuf":
+            raise InkError(f"observations must be numbers of shape (n, one of {sizes}), not {given.shape}")
+        state = deals.new_state(check_size(len(given)), sizes.index(given.shape[1]) + 1)
+        batch = cls._of_state(*state, load_components())
+        with np.errstate(invalid="ignore"):
+            observed = given.astype(np.uint8, order="C")
+        sound = np.empty(len(given), np.bool_)
+        batch._run(kernels.check_observation_rows, observed, sound)
+        if given.dtype != np.uint8:
+            sound &= (observed == given).all(axis=1)
+        if not sound.all():
+            raise InkError(
+                f"row {np.argmin(sound)} is not an observation of a game; was it scaled or changed?"
+            )
+        batch._run(kernels.restore_rows, observed, batch._keys(seed))
+        return batch
+
+    def __len__(self) -> int:
+        return len(self.tables)
+
+    @property
+    def players(self) -> int:
+        return int(self.seats.shape[1])
+
+    @property
+    def player(self) -> NDArray[np.int64]:
+        """Who decides in each game."""
+        return self.tables["player"].astype(np.int64)
+
+    @property
+    def turn(self) -> NDArray[np.int64]:
+        return self.tables["turn"].astype(np.int64)
+
+    @property
+    def over(self) -> NDArray[np.bool_]:
+        return self.tables["phase"] == OVER
+
+    @property
+    def bottles_left(self) -> NDArray[np.int64]:
+        """Shape (N, players)."""
+        return self.seats["bottles"].sum(axis=2, dtype=np.int64)
+
+    @property
+    def winners(self) -> NDArray[np.bool_]:
+        """Shape (N, players)."""
+        return self.tables["winners"][:, None] >> np.arange(self.players) & 1 == 1
+
+    def deal(self, seeds: ArrayLike, rows: ArrayLike | None = None, level: Levels = None) -> None:
+        """Start new games in `rows` (all by default). Each keeps its level unless `level` is given."""
+        chosen = slice(None) if rows is None else self._rows(rows)
+        tables, seats = self.tables[chosen], self.seats[chosen]
+        checked = numbers_below(seeds, len(tables), MAX_SEED + 1, "seeds")
+        turns = tables["last_turn"].copy() if level is None else _last_turns(level, self.players, len(tables))
+        box = deals.box_for(self.components, self.players)
+        run_sliced(kernels.deal_rows, self.threads, (tables, seats, turns, checked), box)
+        if rows is not None:
+            self.tables[chosen], self.seats[chosen] = tables, seats
+        self._streams[chosen] = derive(checked, _SAMPLER_STREAM) >> 1
+
+    def step(self, actions: ArrayLike) -> None:
+        """One action for each game; a finished game ignores its own. If any is illegal, nothing changes."""
+        checked = whole_numbers(actions, len(self), "actions")
+        allowed = np.empty(len(self), np.bool_)
+        self._run(kernels.check_rows, checked, allowed)
+        if not allowed.all():
+            row = int(np.argmin(allowed))
+            raise IllegalMove(f"row {row}: {refusal(self.tables[row], self.seats[row], int(checked[row]))}")
+        self._run(kernels.step_rows, checked)
+
+    def legal_actions(self) -> tuple[NDArray[np.int16], NDArray[np.int64]]:
+        """`actions, offsets`: row `i` may play `actions[offsets[i]:offsets[i + 1]]`, ascending."""
+        offsets = np.zeros(len(self) + 1, np.int64)
+        self._run(kernels.count_legal_rows, offsets[1:])
+        np.cumsum(offsets, out=offsets)
+        actions = np.empty(offsets[-1], np.int16)
+        run_sliced(kernels.list_legal_rows, self.threads, (self.tables, self.seats, offsets[:-1]), actions)
+        return actions, offsets
+
+    def action_masks(self) -> NDArray[np.bool_]:
+        """Shape (N, actions). A finished game keeps `pass`."""
+        masks = np.empty((len(self), ACTION_COUNT), np.bool_)
+        self._run(kernels.mask_rows, masks)
+        return masks
+
+    def sample(self) -> NDArray[np.int64]:
+        """A uniformly random legal action for each game, from a stream that the row's seed began."""
+        actions = np.empty(len(self), np.int64)
+        self._run(kernels.sample_rows, self._streams, actions)
+        return actions
+
+    def play_out(self) -> NDArray[np.int64]:
+        """Finish every game as `step(sample())` would, in one call. Returns the steps that each took."""
+        steps = np.empty(len(self), np.int64)
+        self._run(kernels.play_out_rows, self._streams, steps)
+        return steps
+
+    def observe(self, player: int | None = None) -> NDArray[np.uint8]:
+        """What `player`, by default whoever decides, can see of each game."""
+        seen_by = (
+            self.player
+            if player is None
+            else numbers_below([player] * len(self), None, self.players, "player")
+        )
+        observations = np.empty((len(self), observation_size(self.players)), np.uint8)
+        self._run(kernels.observe_rows, seen_by, observations)
+        return observations
+
+    def move_features(self) -> NDArray[np.float32]:
+        """A row of features for each action of `legal_actions`. They use nothing hidden."""
+        from ink_env.features import move_features
+
+        return move_features(self)
+
+    def redraw(self, seed: ArrayLike) -> None:
+        """Give each game a new hidden order, from `seed + i` or from one seed for each row."""
+        self._run(kernels.redraw_rows, self._keys(seed))
+
+    def copy(self, rows: ArrayLike | None = None) -> "Batch":
+        """A new batch of `rows` (indices, which may repeat, or a mask); all by default.
+
+        A whole copy goes on sampling as this batch would. Chosen rows get new streams, so repeats diverge.
+        """
+        chosen = np.arange(len(self)) if rows is None else self._rows(rows)
+        check_size(max(len(chosen), 1))
+        batch = self._of_state(
+            self.tables.take(chosen), self.seats.take(chosen, 0), self.components, self.threads
+        )
+        streams = self._streams[chosen]
+        batch._streams = streams if rows is None else derive(streams, np.arange(len(chosen))) >> 1
+        return batch
+
+    def overwrite(self, rows: ArrayLike, source: "Batch", source_rows: ArrayLike | None = None) -> None:
+        """Replace the games in `rows` with `source_rows` (all by default) of `source`."""
+        chosen = self._rows(rows)
+        taken = np.arange(len(source)) if source_rows is None else source._rows(source_rows)
+        if source.players != self.players:
+            raise InkError(f"a game for {source.players} cannot go in a batch for {self.players} players")
+        if len(taken) != len(chosen):
+            raise InkError(f"{len(taken)} games cannot overwrite {len(chosen)} rows")
+        self.tables[chosen], self.seats[chosen] = source.tables.take(taken), source.seats.take(taken, 0)
+
+    def game(self, row: int) -> Game:
+        """A copy of one position. A batch keeps no history, so it has no record."""
+        chosen = self._rows([row])
+        return Game._of_state(self.tables.take(chosen), self.seats.take(chosen, 0), self.components, None, [])
+
+    def move_of(self, row: int, action: int) -> str:
+        return self.game(row).move_of(action)
+
+    def action_of(self, row: int, move: str) -> int:
+        return self.game(row).action_of(move)
+
+    def __setstate__(self, state: dict[str, Any]) -> None:
+        # Kernels are looked up by dtype object, and an unpickled one is new to them.
+        vars(self).update(state, tables=state["tables"].view(TABLE), seats=state["seats"].view(SEAT))
+
+    def _run(self, kernel: Callable[..., None], *arrays: Array) -> None:
+        run_sliced(kernel, self.threads, (self.tables, self.seats, *arrays))
+
+    def _rows(self, rows: ArrayLike) -> NDArray[np.int64]:
+        array = np.asarray(rows)
+        if array.dtype == np.bool_ and array.shape == (len(self),):
+            return np.flatnonzero(array)
+        return numbers_below(array, None, len(self), "rows")
+
+    def _keys(self, seed: Any) -> NDArray[np.int64]:
+        if np.ndim(seed) == 0:
+            seed = check_seed(seed, len(self)) + np.arange(len(self))
+        return numbers_below(seed, len(self), MAX_SEED + 1, "seeds")
+
+
+def _last_turns(level: Levels, players: int, count: int) -> NDArray[np.int8]:
+    if not isinstance(level, list | tuple | np.ndarray):
+        return np.full(count, deals.last_turn_of(deals.check_level(level, players)), np.int8)  # type: ignore[arg-type]
+    if len(level) != count:
+        raise InkError(f"{len(level)} levels were given for {count} games")
+    return np.array([deals.last_turn_of(deals.check_level(name, players)) for name in level], np.int8)

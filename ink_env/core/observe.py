@@ -1,0 +1,72 @@
+"""Observations and masks.
+
+An observation is bytes: the table's visible fields, the observer's number, and then each seat's visible
+fields, the observer's first.
+"""
+
+import numpy as np
+
+from ink_env.core.actions import MAX_LEGAL, PASS
+from ink_env.core.deal import redraw
+from ink_env.core.jit import clear, copy_bytes, kernel, local_array
+from ink_env.core.painting import rejoin_tiles
+from ink_env.core.state import CENTRE, VISIBLE_SEAT_FIELDS, VISIBLE_TABLE_FIELDS, Array, Seats, Table
+from ink_env.core.turn import list_legal
+
+TABLE_BYTES = np.dtype(VISIBLE_TABLE_FIELDS).itemsize
+SEAT_BYTES = np.dtype(VISIBLE_SEAT_FIELDS).itemsize
+OBSERVER = TABLE_BYTES
+FIRST_SEAT = OBSERVER + 1
+
+
+def observation_size(players: int) -> int:
+    return FIRST_SEAT + players * SEAT_BYTES
+
+
+def observation_dtype(players: int) -> np.dtype:
+    """The fields of an observation, for `observations.view(...)`."""
+    return np.dtype([*VISIBLE_TABLE_FIELDS, ("observer", "i1"), ("seats", VISIBLE_SEAT_FIELDS, (players,))])
+
+
+@kernel
+def observe(table: Table, seats: Seats, observer: int, observation: Array) -> None:
+    copy_bytes(observation, table, TABLE_BYTES)
+    observation[OBSERVER] = observer
+    player = observer
+    for place in range(len(seats)):
+        copy_bytes(observation[FIRST_SEAT + place * SEAT_BYTES :], seats[player], SEAT_BYTES)
+        player = player + 1 if player + 1 < len(seats) else 0
+
+
+@kernel
+def restore_visible(table: Table, seats: Seats, observation: Array) -> None:
+    """Rebuild all of a game but its hidden order, which is enough for `make_move` and `list_legal`.
+
+    The observation must come from `observe`. Coordinates count from each painting's first tile.
+    """
+    clear(table)
+    clear(seats)
+    copy_bytes(table, observation, TABLE_BYTES)
+    for place in range(len(seats)):
+        seat = seats[(place + np.int64(observation[OBSERVER])) % len(seats)]
+        copy_bytes(seat, observation[FIRST_SEAT + place * SEAT_BYTES :], SEAT_BYTES)
+        seat.row_shift = seat.column_shift = -CENTRE
+        rejoin_tiles(seat)
+
+
+@kernel
+def restore(table: Table, seats: Seats, observation: Array, key: int) -> None:
+    """Rebuild a game from an observation, with a hidden order drawn from `key`."""
+    restore_visible(table, seats, observation)
+    redraw(table, key)
+
+
+@kernel
+def write_mask(table: Table, seats: Seats, mask: Array) -> None:
+    """Mark the legal actions. A finished game keeps PASS, so that a softmax over its mask is defined."""
+    legal = local_array(MAX_LEGAL, np.int16)
+    count = list_legal(table, seats, legal)
+    clear(mask)
+    mask[PASS] = count == 0
+    for i in range(count):
+        mask[np.uint16(legal[i])] = True

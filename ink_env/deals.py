@@ -1,0 +1,143 @@
+"""Between the text of components and deals, and the arrays of the core."""
+
+from collections.abc import Iterable
+from functools import lru_cache
+
+import numpy as np
+
+from ink_env.components import Components
+from ink_env.core.bonuses import EFFECTS
+from ink_env.core.deal import BOX, begin_game, lay_out
+from ink_env.core.painting import add_tile
+from ink_env.core.state import CENTRE, SEAT, TABLE, Array, Table
+from ink_env.errors import InkError
+from ink_env.levels import LEVELS, level_name
+from ink_env.pieces import COLOURS, MAX_PLAYERS, MAX_ROUNDS
+from ink_env.records import Deal
+from ink_env.tiles import format_tile, parse_tile
+
+DEFAULT_LEVEL = "principiante"
+
+
+def check_level(level: str | None, players: int) -> str | None:
+    """The level's Spanish name, or None at a table. Checks the number of players too."""
+    if (
+        isinstance(players, bool)
+        or not isinstance(players, int | np.integer)
+        or not 1 <= players <= MAX_PLAYERS
+    ):
+        raise InkError(f"players must be a whole number from 1 to {MAX_PLAYERS}, not {players!r}")
+    if players == 1:
+        return level_name(DEFAULT_LEVEL if level is None else level)
+    if level is not None:
+        raise InkError(f"only a solo game has a level, and this one has {players} players")
+    return None
+
+
+def last_turn_of(level: str | None) -> int:
+    return MAX_ROUNDS if level is None else LEVELS[level]
+
+
+def level_of(table: Table) -> str | None:
+    return next((name for name, turns in LEVELS.items() if turns == table["last_turn"]), None)
+
+
+@lru_cache(maxsize=4096)
+def face_of(tile: str) -> int:
+    return int.from_bytes(bytes(parse_tile(tile)), "little")
+
+
+@lru_cache(maxsize=4096)
+def tile_text(face: int) -> str:
+    return format_tile(face.to_bytes(4, "little"))
+
+
+def _codes(letters: str) -> list[int]:
+    return [COLOURS.index(letter) + 1 for letter in letters]
+
+
+def _letters(codes: Iterable[int]) -> str:
+    return "".join(COLOURS[code - 1] for code in codes)
+
+
+def _counts(letters: str) -> list[int]:
+    return [letters.count(colour) for colour in COLOURS]
+
+
+def _effect_code(components: Components, card: int) -> int:
+    return EFFECTS.index(components.effect_of(card)) + 1
+
+
+@lru_cache(maxsize=64)
+def box_for(components: Components, players: int) -> Array:
+    """An array of one BOX record. It is shared: do not change it."""
+    if players > components.max_players:
+        raise InkError(
+            f"the components {components.name!r} have starting tiles and palette cards "
+            f"for {components.max_players} players, not {players}"
+        )
+    boxes = np.zeros(1, BOX)
+    box = boxes[0]
+    for field, count, values in (
+        ("bag", "bag_count", sorted(map(face_of, components.tiles))),
+        ("starts", "start_count", [face_of(tile) for tile in sorted(components.starting_tiles)]),
+        ("palettes", "palette_count", sorted(map(_codes, components.palettes))),
+    ):
+        box[field][: len(values)] = values
+        box[count] = len(values)
+    for pile, cards in enumerate(components.cards_for(players)):
+        box["cards"][pile, : len(cards)] = [(card, _effect_code(components, card)) for card in cards]
+        box["card_counts"][pile] = len(cards)
+    box["bottles"] = components.palette_bottles, components.wild_bottles
+    box["x_tokens"], box["xx_tokens"] = _counts(components.x_tokens), _counts(components.xx_tokens)
+    box["squares"], box["number_tokens"] = components.squares, components.number_tokens
+    box["spot_tokens"] = components.spot_tokens
+    return boxes
+
+
+def new_state(games: int, players: int) -> tuple[Array, Array]:
+    return np.zeros(games, TABLE), np.zeros((games, players), SEAT)
+
+
+def hidden_order(table: Table) -> tuple[tuple[str, ...], str, str]:
+    """The tiles still in the bag, in the order they will come, and all the X and XX tokens."""
+    count = int(table["bag_count"])
+    faces = table["bag"][:count].tolist()
+    bag = tuple(tile_text(faces.pop(pick)) for pick in table["picks"][:count][::-1].tolist())
+    return bag, _letters(table["x_tokens"].tolist()), _letters(table["xx_tokens"].tolist())
+
+
+def deal_of_seed(seed: int, players: int, components: Components) -> Deal:
+    (table,), (seats,) = new_state(1, players)
+    lay_out(table, seats, box_for(components, players)[0], MAX_ROUNDS, seed)
+    start = tuple(format_tile(cells[:4].tolist()) for cells in seats["cells"])
+    palettes = tuple(map(_letters, seats["palette"].tolist()))
+    return Deal(start, palettes, tuple(table["cards"].tolist()), *hidden_order(table))
+
+
+def state_of_deal(deal: Deal, level: str | None, components: Components) -> tuple[Array, Array]:
+    """A batch of one game at its first decision. The deal has been through `parse_record`."""
+    tables, seats = new_state(1, len(deal.start))
+    table = tables[0]
+    table["player_count"], table["last_turn"] = len(deal.start), last_turn_of(level)
+    table["cards"], table["effects"] = deal.cards, [_effect_code(components, card) for card in deal.cards]
+    table["x_tokens"], table["x_unseen"] = _codes(deal.x_tokens), _counts(deal.x_tokens)
+    table["xx_tokens"], table["xx_unseen"] = _codes(deal.xx_tokens), _counts(deal.xx_tokens)
+    table["squares"], table["number_tokens"] = components.squares, components.number_tokens
+    table["spot_tokens"] = components.spot_tokens
+
+    faces = [face_of(tile) for tile in deal.bag]
+    remaining = sorted(faces)
+    table["bag_count"] = len(faces)
+    table["bag"][: len(faces)] = remaining
+    for face in faces:
+        table["picks"][len(remaining) - 1] = remaining.index(face)
+        remaining.remove(face)
+
+    for seat, start, palette in zip(seats[0], deal.start, deal.palettes, strict=True):
+        seat["palette"] = _codes(palette)
+        seat["bottles"] = components.palette_bottles, components.wild_bottles
+        seat["row_shift"] = seat["column_shift"] = -CENTRE
+        add_tile(seat, face_of(start), CENTRE, CENTRE)
+    begin_game(table)
+    return tables, seats

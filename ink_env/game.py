@@ -1,0 +1,248 @@
+"""One game, with moves as text."""
+
+import dataclasses
+import os
+import secrets
+from collections.abc import Mapping
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from ink_env import deals
+from ink_env.components import Components, load_components
+from ink_env.core.actions import ACTION_COUNT
+from ink_env.core.deal import deal, redraw
+from ink_env.core.observe import observation_size, observe, write_mask
+from ink_env.core.state import OVER, SEAT, TABLE, Array
+from ink_env.core.turn import is_legal, step
+from ink_env.errors import IllegalMove, InkError
+from ink_env.messages import show
+from ink_env.notation import Notation
+from ink_env.records import Deal, Record, parse_record
+from ink_env.refusals import legal_actions, refusal
+from ink_env.seeds import check_seed
+
+
+class Game:
+    """A game of INK: solo at `level` (Principiante unless given), or for 2 to 4 `players`.
+
+    Without a seed, one is drawn at random.
+    """
+
+    def __init__(
+        self,
+        seed: int | None = None,
+        level: str | None = None,
+        players: int = 1,
+        components: str | os.PathLike[str] | Components | None = None,
+    ) -> None:
+        level = deals.check_level(level, players)
+        seed = secrets.randbits(48) if seed is None else check_seed(seed)
+        components = load_components(components)
+        tables, seats = deals.new_state(1, players)
+        deal(tables[0], seats[0], deals.box_for(components, players)[0], deals.last_turn_of(level), seed)
+        self._adopt(tables, seats, components, seed, [])
+
+    def _adopt(
+        self,
+        tables: Array,
+        seats: Array,
+        components: Components,
+        origin: int | Deal | None,
+        actions: list[int],
+    ) -> None:
+        """`origin` is the seed or the deal; a position taken from a batch has neither."""
+        self._tables, self._all_seats = tables, seats
+        self._table, self._seats = tables[0], seats[0]
+        self._components, self._origin, self._actions = components, origin, actions
+
+    @classmethod
+    def _of_state(
+        cls,
+        tables: Array,
+        seats: Array,
+        components: Components,
+        origin: int | Deal | None,
+        actions: list[int],
+    ) -> "Game":
+        game = cls.__new__(cls)
+        game._adopt(tables, seats, components, origin, actions)
+        return game
+
+    @classmethod
+    def from_record(cls, record: Mapping[str, Any]) -> "Game":
+        """Replay a record, checking each move."""
+        parsed = parse_record(record)
+        state = deals.state_of_deal(parsed.deal, parsed.level, parsed.components)
+        game = cls._of_state(*state, parsed.components, parsed.deal, [])
+        for number, move in enumerate(parsed.moves, 1):
+            try:
+                game.play(move)
+            except IllegalMove as error:
+                raise IllegalMove(f"move {number} (turn {game.turn}): {error}") from None
+        return game
+
+    @property
+    def players(self) -> int:
+        return len(self._seats)
+
+    @property
+    def level(self) -> str | None:
+        """The Spanish name of the level; None at a table."""
+        return deals.level_of(self._table)
+
+    @property
+    def components(self) -> Components:
+        return self._components
+
+    @property
+    def seed(self) -> int | None:
+        """The seed of the deal; None for a game from a record, a batch or `redrawn`."""
+        return self._origin if isinstance(self._origin, int) else None
+
+    @property
+    def player(self) -> int:
+        """Who decides now."""
+        return int(self._table["player"])
+
+    @property
+    def turn(self) -> int:
+        """The round, from 1."""
+        return int(self._table["turn"])
+
+    @property
+    def bottles_left(self) -> list[int]:
+        return [palette + wild for palette, wild in self._seats["bottles"].tolist()]
+
+    @property
+    def over(self) -> bool:
+        return bool(self._table["phase"] == OVER)
+
+    @property
+    def winners(self) -> list[int]:
+        """Empty until the end, and when Sumi wins."""
+        return [player for player in range(self.players) if self._table["winners"] >> player & 1]
+
+    def legal_moves(self) -> list[str]:
+        """The legal moves, in the order of `legal_actions`."""
+        return list(map(self._notation().write, self.legal_actions().tolist()))
+
+    def legal_actions(self) -> NDArray[np.int64]:
+        return legal_actions(self._table, self._seats)
+
+    def play(self, move: str) -> None:
+        """Make a move. An illegal one raises IllegalMove and changes nothing."""
+        self.play_action(self.action_of(move))
+
+    def play_action(self, action: int) -> None:
+        """Make a move given as an action of the environments."""
+        action = _whole(action)
+        if not 0 <= action < ACTION_COUNT or not is_legal(self._table, self._seats, action):
+            raise refusal(self._table, self._seats, action)
+        step(self._table, self._seats, action)
+        self._actions.append(action)
+
+    def action_of(self, move: str) -> int:
+        """The action that `move` stands for in this position, legal or not."""
+        return self._notation().read(move)
+
+    def move_of(self, action: int) -> str:
+        """The text of `action` in this position, legal or not."""
+        return self._notation().write(_whole(action))
+
+    def observe(self, player: int | None = None) -> NDArray[np.uint8]:
+        """What `player`, by default the one who decides, can see."""
+        if player is not None and player not in range(self.players):
+            raise InkError(f"there is no player {show(player)} in a game for {self.players}")
+        observation = np.empty(observation_size(self.players), np.uint8)
+        observe(self._table, self._seats, self.player if player is None else int(player), observation)
+        return observation
+
+    def action_mask(self) -> NDArray[np.bool_]:
+        mask = np.empty(ACTION_COUNT, np.bool_)
+        write_mask(self._table, self._seats, mask)
+        return mask
+
+    def copy(self) -> "Game":
+        state = self._tables.copy(), self._all_seats.copy()
+        return self._of_state(*state, self._components, self._origin, self._actions.copy())
+
+    def redrawn(self, seed: int) -> "Game":
+        """A copy with a new hidden order. Nothing in it, its record included, tells the old one."""
+        game = self.copy()
+        redraw(game._table, check_seed(seed))
+        if self._origin is not None:
+            old = self._deal()
+            unseen, x_tokens, xx_tokens = deals.hidden_order(game._table)
+            bag = old.bag[: len(old.bag) - len(unseen)] + unseen
+            game._origin = dataclasses.replace(old, bag=bag, x_tokens=x_tokens, xx_tokens=xx_tokens)
+        return game
+
+    def record(self) -> dict[str, Any]:
+        """The deal and the moves so far, ready for JSON."""
+        dealt = self._deal()
+        if self.seed is None:
+            replay = self._of_state(
+                *deals.state_of_deal(dealt, self.level, self._components), self._components, None, []
+            )
+        else:
+            replay = Game(self.seed, self.level, self.players, self._components)
+        moves = []
+        for action in self._actions:
+            moves.append(replay._notation().write(action))
+            step(replay._table, replay._seats, action)
+        return Record(self.players, self.level, dealt, tuple(moves), self._components).to_dict()
+
+    def _deal(self) -> Deal:
+        if self._origin is None:
+            raise InkError(
+                "this game is a position taken from a batch, which keeps no history, so it has no record"
+            )
+        if isinstance(self._origin, Deal):
+            return self._origin
+        return deals.deal_of_seed(self._origin, self.players, self._components)
+
+    def _notation(self) -> Notation:
+        return Notation(self._seats[self.player])
+
+    def __copy__(self) -> "Game":
+        return self.copy()
+
+    def __getstate__(self) -> tuple[Any, ...]:
+        return (
+            self._tables.tobytes(),
+            self._all_seats.tobytes(),
+            self._components,
+            self._origin,
+            self._actions,
+        )
+
+    def __setstate__(self, state: tuple[Any, ...]) -> None:
+        tables, seats, components, origin, actions = state
+        arrays = np.frombuffer(tables, TABLE).copy(), np.frombuffer(seats, SEAT).reshape(1, -1).copy()
+        self._adopt(*arrays, components, origin, list(actions))
+
+    def __repr__(self) -> str:
+        kind = self.level or f"{self.players} players"
+        return (
+            f"<Game {kind}, {'over' if self.over else f'turn {self.turn}'}, bottles left {self.bottles_left}>"
+        )
+
+    def __str__(self) -> str:
+        from ink_env.render import to_text
+
+        return to_text(self)
+
+    def _repr_png_(self) -> bytes:
+        from ink_env.render import to_png
+
+        return to_png(self)
+
+
+def _whole(action: Any) -> int:
+    if isinstance(action, np.ndarray) and action.shape == ():
+        action = action.item()
+    if isinstance(action, bool) or not isinstance(action, int | np.integer):
+        raise IllegalMove(f"an action is a whole number, not {show(action)}")
+    return max(-(1 << 64), min(int(action), 1 << 64))  # longer numbers could not even be printed

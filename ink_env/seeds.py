@@ -1,0 +1,55 @@
+"""Seeds, and the ranges that keep training away from benchmarks.
+
+Seeds below VALIDATION_START are for benchmarks and for people. Deals that choose a checkpoint come from the
+validation range, and deals that are learned from come from the training range.
+"""
+
+import secrets
+
+import numpy as np
+from numpy.typing import ArrayLike, NDArray
+
+from ink_env.core.chance import mix
+from ink_env.core.jit import kernel
+from ink_env.core.rows import mix_rows
+from ink_env.errors import InkError
+
+VALIDATION_START = 1 << 61
+TRAINING_START = 1 << 62
+MAX_SEED = (1 << 63) - 1
+
+
+def check_seed(seed: object, count: int = 1) -> int:
+    """`seed`, if it can be the first of `count` seeds in a row."""
+    if (
+        isinstance(seed, bool)
+        or not isinstance(seed, int | np.integer)
+        or not 0 <= seed <= MAX_SEED - count + 1
+    ):
+        shown = "a larger number" if isinstance(seed, int) and seed.bit_length() > 128 else repr(seed)[:40]
+        raise InkError(f"a seed is a whole number from 0 to {MAX_SEED - count + 1}, not {shown}")
+    return int(seed)
+
+
+def fresh_seed() -> int:
+    """An unpredictable seed in the training range, with room for a batch above it."""
+    return TRAINING_START + secrets.randbits(60)
+
+
+def derive(keys: ArrayLike, counters: ArrayLike) -> NDArray[np.int64]:
+    """Independent random keys, one for each broadcast pair of key and counter."""
+    pairs = np.array(np.broadcast_arrays(np.asarray(keys, np.int64), np.asarray(counters, np.int64)))
+    mixed = np.empty(pairs[0].size, np.int64)
+    mix_rows(pairs[0].reshape(-1), pairs[1].reshape(-1), mixed)
+    return mixed.reshape(pairs[0].shape)
+
+
+@kernel
+def episode_seed(seed: int, episode: int) -> int:
+    """The deal of an environment's `episode`-th game after `reset(seed=seed)`, counting from 0."""
+    return seed if episode == 0 else mix(seed, -1 - episode) | TRAINING_START
+
+
+def training_seeds(run_seed: int, numbers: ArrayLike) -> NDArray[np.int64]:
+    """The deals that a run with `run_seed` learns from, by number. A batch fits above each."""
+    return derive(run_seed, numbers) >> 2 | TRAINING_START
