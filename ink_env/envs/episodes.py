@@ -1,0 +1,197 @@
+"""The kernels of the solo environments: a game, and the episode around it."""
+
+from typing import Any, TypeAlias
+
+import numpy as np
+
+from ink_env.core.actions import MAX_LEGAL, PASS
+from ink_env.core.chance import below, mix
+from ink_env.core.deal import BOX, deal
+from ink_env.core.jit import clear, copy_bytes, kernel, local_array
+from ink_env.core.observe import observe, write_mask
+from ink_env.core.state import OVER, Array, Seats, Table, bottles_left
+from ink_env.core.turn import is_legal, list_legal, random_action, step
+from ink_env.envs.rewards import FORFEITED, LOST, RUNNING, WON, solo_reward
+from ink_env.seeds import episode_seed
+
+Episode: TypeAlias = Any  # an EPISODE record
+Setup: TypeAlias = Any  # a SETUP record
+
+MAX_LEVEL_CHOICES = 1000
+LEVEL_STREAM, SAMPLER_STREAM = 1 << 41, 1 << 42  # apart from the streams of the deal
+NEXT_STEP, SAME_STEP, DISABLED = range(3)
+
+EPISODE = np.dtype(
+    [
+        ("seed", "i8"),  # given to the last seeded reset
+        ("number", "i8"),  # episodes begun since then
+        ("stream", "i8"),  # of the sampler
+        ("first_bottles", "i2"),
+        ("status", "i1"),
+    ],
+    align=True,
+)
+SETUP = np.dtype(
+    [
+        ("gamma", "f8"),
+        ("bottle_share", "f8"),  # the progress that one bottle makes
+        ("box", BOX),
+        ("level_count", "i2"),
+        ("last_turns", "i1", MAX_LEVEL_CHOICES),
+        ("reward", "i1"),
+        ("autoreset", "i1"),
+    ],
+    align=True,
+)
+
+
+@kernel
+def begin_episode(table: Table, seats: Seats, episode: Episode, setup: Setup, dealing: bool) -> int:
+    """Start the next episode, on a new deal or else on the game as it stands. Returns the deal's seed."""
+    seed = episode_seed(episode.seed, episode.number)
+    if dealing:
+        level = below(mix(seed, LEVEL_STREAM), setup.level_count)
+        deal(table, seats, setup.box, setup.last_turns[level], seed)
+    episode.number += 1
+    episode.stream = mix(seed, SAMPLER_STREAM) >> 1
+    episode.first_bottles = bottles_left(seats[0])
+    episode.status = RUNNING
+    return seed
+
+
+@kernel
+def _is_playing(table: Table, episode: Episode) -> bool:
+    return episode.status == RUNNING and table.phase != OVER  # users can also play on the game itself
+
+
+@kernel
+def _progress(seats: Seats, episode: Episode, setup: Setup) -> float:
+    return (episode.first_bottles - bottles_left(seats[0])) * setup.bottle_share
+
+
+@kernel
+def _advance(table: Table, seats: Seats, episode: Episode, setup: Setup, action: int) -> float:
+    """Play any number as an action, and return its reward. An illegal one leaves the game as it was."""
+    if episode.status != RUNNING:
+        return 0.0
+    before = _progress(seats, episode, setup)
+    if is_legal(table, seats, action):
+        step(table, seats, action)
+    elif table.phase != OVER:
+        episode.status = FORFEITED
+    if table.phase == OVER:
+        episode.status = WON if table.winners else LOST
+    return solo_reward(setup.reward, setup.gamma, before, _progress(seats, episode, setup), episode.status)
+
+
+@kernel
+def _write_mask(table: Table, seats: Seats, episode: Episode, mask: Array) -> None:
+    if episode.status == RUNNING:
+        write_mask(table, seats, mask)
+    else:
+        clear(mask)
+        mask[PASS] = True
+
+
+@kernel
+def step_one(
+    tables: Array, seats: Array, episodes: Array, setups: Array, action: int, observation: Array, mask: Array
+) -> tuple[float, int, int, bool]:
+    """A step of row 0. Returns the reward, the status, the bottles left, and whether `action` was played."""
+    table, players, episode = tables[0], seats[0], episodes[0]
+    was_playing = _is_playing(table, episode)
+    reward = _advance(table, players, episode, setups[0], action)
+    observe(table, players, 0, observation)
+    _write_mask(table, players, episode, mask)
+    return reward, episode.status, bottles_left(players[0]), was_playing and episode.status != FORFEITED
+
+
+@kernel
+def step_rows(
+    tables: Array,
+    seats: Array,
+    episodes: Array,
+    actions: Array,
+    rewards: Array,
+    statuses: Array,
+    bottles: Array,
+    observations: Array,
+    masks: Array,
+    finals: Array,
+    setups: Array,
+) -> None:
+    """A step of every row. `masks` may have no columns; `finals` is written where a same-step reset is."""
+    setup = setups[0]
+    for row in range(len(tables)):
+        table, players, episode = tables[row], seats[row], episodes[row]
+        if episode.status != RUNNING and setup.autoreset == NEXT_STEP:
+            begin_episode(table, players, episode, setup, True)
+            rewards[row] = 0.0
+        else:
+            rewards[row] = _advance(table, players, episode, setup, actions[row])
+        statuses[row] = episode.status
+        bottles[row] = bottles_left(players[0])
+        if episode.status != RUNNING and setup.autoreset == SAME_STEP:
+            observe(table, players, 0, finals[row])
+            begin_episode(table, players, episode, setup, True)
+        observe(table, players, 0, observations[row])
+        if masks.shape[1] > 0:
+            _write_mask(table, players, episode, masks[row])
+
+
+@kernel
+def begin_rows(
+    tables: Array, seats: Array, episodes: Array, chosen: Array, given: Array, setups: Array
+) -> None:
+    for row in range(len(tables)):
+        if chosen[row]:
+            begin_episode(tables[row], seats[row], episodes[row], setups[0], not given[row])
+
+
+@kernel
+def begin_one(tables: Array, seats: Array, episodes: Array, setups: Array, dealing: bool) -> int:
+    return begin_episode(tables[0], seats[0], episodes[0], setups[0], dealing)
+
+
+@kernel
+def first_illegal_row(tables: Array, seats: Array, episodes: Array, actions: Array) -> int:
+    """The first row that `actions` would forfeit, or -1."""
+    for row in range(len(tables)):
+        if _is_playing(tables[row], episodes[row]) and not is_legal(tables[row], seats[row], actions[row]):
+            return row
+    return -1
+
+
+@kernel
+def mask_rows(tables: Array, seats: Array, episodes: Array, masks: Array) -> None:
+    for row in range(len(tables)):
+        _write_mask(tables[row], seats[row], episodes[row], masks[row])
+
+
+@kernel
+def sample_one(tables: Array, seats: Array, episodes: Array, row: int) -> int:
+    episode = episodes[row]
+    if episode.status != RUNNING:
+        return PASS
+    episode.stream += 1
+    return random_action(tables[row], seats[row], mix(episode.stream, 0))
+
+
+@kernel
+def sample_rows(tables: Array, seats: Array, episodes: Array, actions: Array) -> None:
+    for row in range(len(tables)):
+        actions[row] = sample_one(tables, seats, episodes, row)
+
+
+@kernel
+def list_rows(tables: Array, seats: Array, episodes: Array, offsets: Array, actions: Array) -> None:
+    """Fill in `offsets`, and as much of `actions` as fits. The lists are those of the masks."""
+    legal = local_array(MAX_LEGAL, np.int16)
+    offsets[0] = 0
+    for row in range(len(tables)):
+        count = list_legal(tables[row], seats[row], legal) if episodes[row].status == RUNNING else 0
+        if count == 0:
+            legal[0], count = PASS, 1
+        offsets[row + 1] = offsets[row] + count
+        if offsets[row + 1] <= len(actions):
+            copy_bytes(actions[offsets[row] :], legal, legal.itemsize * count)
