@@ -1,0 +1,1 @@
+"""The `ink` command: one module for each subcommand."""

@@ -1,0 +1,93 @@
+"""The entry point. Only the subcommand that was named is imported, so that `ink --help` is quick."""
+
+import argparse
+import contextlib
+import io
+import os
+import sys
+from collections.abc import Sequence
+from importlib import import_module
+
+# Each is a module of this package with `configure(parser)` and `run(args)`.
+COMMANDS = {
+    "train": "train an agent from a config",
+    "eval": "benchmark agents against Sumi's levels",
+    "arena": "seat agents against each other",
+    "rollout": "play games and write their records",
+    "replay": "show a recorded game",
+    "dataset": "turn records into arrays or a Minari dataset",
+    "play": "play against Sumi in the browser",
+    "bench": "measure speed, beside other environments",
+    "components": "export or check a components file",
+}
+BAD_INPUT = 2
+INTERRUPTED = 130
+PIPE_CLOSED = 141  # as a shell reports a program that SIGPIPE ended
+
+
+def main(argv: Sequence[str] | None = None) -> int:
+    """Run a command and return its exit status."""
+    words = list(sys.argv[1:] if argv is None else argv)
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(errors="backslashreplace")  # names may not fit the terminal's encoding
+    try:
+        status = _run(words)
+        if sys.stdout is not None:
+            sys.stdout.flush()
+        return status
+    except KeyboardInterrupt:
+        print("\nink: interrupted", file=sys.stderr)
+        return INTERRUPTED
+    except BrokenPipeError:
+        _drop_unwritable_output()
+        return PIPE_CLOSED
+    except OSError as error:
+        _drop_unwritable_output()
+        return _refuse(f"{error.filename}: {error.strerror}" if error.filename else error.strerror or error)
+    except MemoryError:
+        return _refuse("there is not enough memory for this")
+    except ValueError as error:
+        from ink_env.errors import InkError
+
+        if not isinstance(error, InkError):
+            raise
+        return _refuse(error)
+
+
+def _run(words: list[str]) -> int:
+    parser = argparse.ArgumentParser(
+        prog="ink",
+        description="Train, benchmark and watch agents that play the board game INK.",
+        epilog="`ink COMMAND --help` lists the options of a command.",
+    )
+    parser.add_argument("--version", action="store_true", help="show the version and exit")
+    commands = parser.add_subparsers(title="commands", metavar="COMMAND")
+    parsers = {
+        name: commands.add_parser(name, help=summary, description=f"{summary[0].upper()}{summary[1:]}.")
+        for name, summary in COMMANDS.items()
+    }
+    if words and words[0] in COMMANDS:
+        command = import_module(f"ink_agents.cli.{words[0]}")
+        command.configure(parsers[words[0]])
+        return command.run(parsers[words[0]].parse_args(words[1:])) or 0
+    if parser.parse_args(words).version:
+        from importlib.metadata import version
+
+        print(f"ink-env {version('ink-env')}")
+        return 0
+    parser.print_help(sys.stderr)
+    return BAD_INPUT
+
+
+def _refuse(cause: object) -> int:
+    print(f"ink: error: {cause}", file=sys.stderr)
+    return BAD_INPUT
+
+
+def _drop_unwritable_output() -> None:
+    """Otherwise Python tries again as it exits, and complains."""
+    try:
+        sys.stdout.flush()
+    except OSError:
+        with contextlib.suppress(OSError):
+            os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())

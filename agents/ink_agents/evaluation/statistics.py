@@ -1,0 +1,66 @@
+"""Intervals. Each is two-sided, at 95%."""
+
+import math
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from ink_env import InkError
+
+Z = 1.959963984540054
+# Student's quantile for 1 to 5 degrees of freedom, where its expansion in `_student` is poor.
+_STUDENT = (12.7062, 4.3027, 3.1824, 2.7764, 2.5706)
+
+Interval = tuple[float, float]
+
+
+def wilson(wins: float, games: int) -> Interval:
+    """Wilson's score interval for a win rate."""
+    if not 0 <= wins <= games:
+        raise InkError(f"{wins} wins cannot come from {games} games")
+    if games == 0:
+        return 0.0, 1.0
+    centre = (wins + Z * Z / 2) / (games + Z * Z)
+    half = Z * math.sqrt(wins * (games - wins) / games + Z * Z / 4) / (games + Z * Z)
+    return 0.0 if wins == 0 else float(centre - half), 1.0 if wins == games else float(centre + half)
+
+
+def paired_difference(only_first: int, only_second: int, games: int) -> Interval:
+    """Bonett and Price's interval for a difference of win rates on the same deals.
+
+    `only_first` counts the deals that the first agent won and the second lost.
+    """
+    first, second = (only_first + 1) / (games + 2), (only_second + 1) / (games + 2)
+    half = Z * math.sqrt((first + second - (first - second) ** 2) / (games + 2))
+    return max(-1.0, first - second - half), min(1.0, first - second + half)
+
+
+def share_interval(shares: ArrayLike) -> Interval:
+    """For the mean of independent shares in [0, 1].
+
+    Two made-up deals, one lost and one won, keep it from collapsing when all the shares are equal.
+    """
+    mean = float(np.mean(shares))
+    padded = np.append(np.asarray(shares, float), [0.0, 1.0])
+    half = _student(len(padded) - 1) * padded.std(ddof=1) / math.sqrt(len(padded))
+    return float(min(mean, max(0, padded.mean() - half))), float(max(mean, min(1, padded.mean() + half)))
+
+
+def across_runs(won: ArrayLike) -> Interval:
+    """For the mean win rate of a method, from `won[run, deal]`: the luck of training and of the deals."""
+    table = np.asarray(won, float)
+    runs, mean = len(table), float(table.mean())
+    of_runs = _student(runs - 1) * table.mean(axis=1).std(ddof=1) / math.sqrt(runs)
+    low, high = share_interval(table.mean(axis=0))
+    return max(0.0, mean - math.hypot(of_runs, mean - low)), min(1.0, mean + math.hypot(of_runs, high - mean))
+
+
+def _student(freedom: int) -> float:
+    if freedom <= len(_STUDENT):
+        return _STUDENT[freedom - 1]
+    return (
+        Z
+        + (Z**3 + Z) / (4 * freedom)
+        + (5 * Z**5 + 16 * Z**3 + 3 * Z) / (96 * freedom**2)
+        + (3 * Z**7 + 19 * Z**5 + 17 * Z**3 - 15 * Z) / (384 * freedom**3)
+    )
