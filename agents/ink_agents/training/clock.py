@@ -43,6 +43,11 @@ class Clock(event.Listener):
         finally:
             self.parts[name] += self.seconds - start
 
+    def split(self) -> str:
+        """Each part's share of the time, in words."""
+        parts = self.parts | {"other": max(self.seconds - sum(self.parts.values()), 0)}
+        return ", ".join(f"{name} {seconds / sum(parts.values()):.0%}" for name, seconds in parts.items())
+
     def on_start(self, _: event.Event) -> None:
         self._hold()
 

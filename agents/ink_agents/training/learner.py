@@ -1,13 +1,14 @@
 """What an algorithm gives the training loop, and what it gets from it."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
-from typing import TYPE_CHECKING, Any, Protocol
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 from numpy.typing import NDArray
 
+from ink_agents.evaluation.workers import Pool
 from ink_agents.players.base import Agent
 from ink_agents.training.clock import Clock
 from ink_agents.weights import Tensors
@@ -18,10 +19,6 @@ if TYPE_CHECKING:
     from ink_agents.training.config import Config
 
 _DEALS_IN_A_SITTING = 1 << 40
-
-
-class Pool(Protocol):
-    def map(self, function: Callable[[Any], Any], tasks: Iterable[Any]) -> Iterator[Any]: ...
 
 
 class TrainingSeeds:

@@ -1,0 +1,52 @@
+"""`ink train`."""
+
+import argparse
+
+_FLAGS = ("minutes", "steps", "seed", "threads", "device", "components")
+
+
+def configure(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument(
+        "config",
+        nargs="?",
+        metavar="CONFIG",
+        help="a TOML file, or a shipped name such as ppo or value; may be left out with --resume",
+    )
+    parser.add_argument("--out", required=True, metavar="DIR", help="the run directory")
+    budget = parser.add_mutually_exclusive_group()
+    budget.add_argument("--minutes", type=float, metavar="M", help="the whole run's time, less compilation")
+    budget.add_argument("--steps", type=int, metavar="N", help="the whole run's decisions")
+    parser.add_argument("--seed", type=int, metavar="S", help="seeds the network and the training deals")
+    parser.add_argument("--threads", type=int, metavar="T", help="threads for the engine and for torch")
+    parser.add_argument("--device", help="auto (a CUDA GPU if there is one), cpu, cuda, cuda:N or mps")
+    parser.add_argument("--components", metavar="FILE", help="train on another set of components")
+    parser.add_argument(
+        "--set",
+        action="append",
+        default=[],
+        metavar="KEY=VALUE",
+        help="override a key of the config, such as validation.games=100; may be repeated",
+    )
+    parser.add_argument("--resume", action="store_true", help="go on from the last checkpoint in DIR")
+    parser.add_argument("--workers", type=int, default=1, metavar="W", help="processes that play games")
+    parser.add_argument(
+        "--ray", nargs="?", const="local", metavar="ADDRESS", help="play on Ray: a cluster, or else locally"
+    )
+    parser.add_argument("--quiet", action="store_true", help="show no progress")
+
+
+def run(args: argparse.Namespace) -> None:
+    from ink_agents.training import train
+    from ink_agents.training.config_files import parse_override
+
+    overrides = dict(map(parse_override, args.set))
+    overrides |= {flag: getattr(args, flag) for flag in _FLAGS if getattr(args, flag) is not None}
+    train(
+        args.config,
+        out=args.out,
+        overrides=overrides,
+        resume=args.resume,
+        workers=args.workers,
+        ray=args.ray,
+        quiet=args.quiet,
+    )

@@ -1,0 +1,95 @@
+"""A run's two checkpoints. Each is one weights file, replaced in one step, so a crash never leaves half."""
+
+import dataclasses
+import json
+from dataclasses import dataclass, field
+from pathlib import Path
+
+from pydantic import TypeAdapter
+
+from ink_agents import weights
+from ink_agents.training.learner import Learner
+from ink_agents.weights import BEST, LAST, STATE_KEY, STATE_PREFIX
+from ink_env.errors import InkError
+
+
+@dataclass
+class Position:
+    """How far the loop has come."""
+
+    steps: int = 0
+    games: int = 0
+    seconds: float = 0.0
+    time_split: dict[str, float] = field(default_factory=dict)
+    stage: int = 0  # of the curriculum
+    log_bytes: int = 0  # the part of the log that led to this point
+
+
+@dataclass(frozen=True)
+class Score:
+    """A validation's result."""
+
+    win_rate: float
+    bottles_left: float
+
+    def beats(self, other: "Score | None") -> bool:
+        # Bottles tell checkpoints apart before the first win. A tie goes to the newer one.
+        return other is None or (self.win_rate, -self.bottles_left) >= (other.win_rate, -other.bottles_left)
+
+
+def save_last(directory: Path, learner: Learner, position: Position) -> None:
+    tensors, metadata = _weights_of(learner)
+    state_tensors, state = learner.state()
+    tensors = tensors | {STATE_PREFIX + name: tensor for name, tensor in state_tensors.items()}
+    metadata[STATE_KEY] = json.dumps({"position": dataclasses.asdict(position), "learner": state})
+    weights.write_file(directory / LAST, tensors, metadata)
+
+
+def save_best(directory: Path, learner: Learner, score: Score) -> None:
+    tensors, metadata = _weights_of(learner)
+    metadata["validation"] = json.dumps(dataclasses.asdict(score))
+    weights.write_file(directory / BEST, tensors, metadata)
+
+
+def restore_last(directory: Path, learner: Learner) -> Position:
+    """Put the learner where the last checkpoint left it. A run killed before its first starts afresh."""
+    path = directory / LAST
+    if not path.exists():
+        if (directory / BEST).exists():
+            raise InkError(f"{path}: the checkpoint is missing, so the run cannot be resumed")
+        return Position()
+    metadata, tensors = weights.read_file(path, with_state=True)
+    state = weights.json_table(metadata, STATE_KEY, path)
+    if metadata["kind"] != learner.config.algorithm:
+        raise InkError(f"{path}: the checkpoint is not of the algorithm {learner.config.algorithm!r}")
+    own = {
+        name.removeprefix(STATE_PREFIX): tensor
+        for name, tensor in tensors.items()
+        if name.startswith(STATE_PREFIX)
+    }
+    try:
+        position = TypeAdapter(Position).validate_python(state["position"])
+        learner.restore((own, state["learner"]))
+    except (KeyError, IndexError, TypeError, ValueError, RuntimeError) as error:
+        raise InkError(f"{path}: the checkpoint does not fit the run's config: {error}") from None
+    learner.steps, learner.games = position.steps, position.games
+    return position
+
+
+def best_score(directory: Path) -> Score | None:
+    """Kept in the best file itself, so that the two agree wherever a crash falls."""
+    path = directory / BEST
+    if not path.exists():
+        return None
+    try:
+        metadata, _ = weights.read_file(path, with_state=False)
+        return TypeAdapter(Score).validate_python(weights.json_table(metadata, "validation", path))
+    except ValueError as error:
+        cause = error if isinstance(error, InkError) else f"{path}: its validation score is damaged"
+        raise InkError(f"{cause}. Delete it to resume from the last checkpoint") from None
+
+
+def _weights_of(learner: Learner) -> tuple[weights.Tensors, dict[str, str]]:
+    tensors, settings = learner.weights()
+    metadata = weights.describe(learner.config.algorithm, learner.context.components, settings)
+    return tensors, metadata | {"steps": str(learner.steps)}

@@ -1,0 +1,119 @@
+"""What a training config may say. Each algorithm's own table is in its settings module."""
+
+import re
+from typing import Annotated, Any, Literal, Self
+
+from pydantic import BeforeValidator, Field, model_validator
+
+from ink_agents.training.ppo_settings import PpoSettings
+from ink_agents.training.settings import Settings
+from ink_agents.training.value_settings import ValueSettings
+from ink_env.errors import InkError
+from ink_env.fields import version
+from ink_env.levels import LEVELS, level_name
+from ink_env.messages import show
+from ink_env.pieces import MAX_PLAYERS
+from ink_env.threads import MAX_THREADS
+
+FORMAT = 1
+ALGORITHMS = ("ppo", "value")
+MAX_LIST = 100
+MAX_INTEGER = (1 << 63) - 1  # TOML's own limit
+
+
+class Conflict(InkError):
+    """A value that is sound by itself, but not beside the others."""
+
+    def __init__(self, cause: str, *place: str | int) -> None:
+        super().__init__(cause)
+        self.place = place
+
+
+def _folded(value: object) -> object:
+    return value.strip().lower() if isinstance(value, str) else value
+
+
+def _device(value: object) -> object:
+    name = _folded(value)
+    if not isinstance(name, str) or not re.fullmatch(r"auto|cpu|mps|cuda(:(0|[1-9][0-9]?))?", name):
+        raise InkError(f"must be auto, cpu, cuda, cuda:N or mps, not {show(value)}")
+    return name
+
+
+def _listed(value: object) -> object:
+    return value.split(",") if isinstance(value, str) else value
+
+
+Levels = Annotated[
+    list[Annotated[str, BeforeValidator(level_name)]], Field(max_length=MAX_LIST), BeforeValidator(_listed)
+]
+
+
+class Stage(Settings):
+    """One step of a curriculum."""
+
+    levels: Levels
+    until: float = Field(gt=0, le=1, description="the share of the budget at which the stage ends")
+    win_rate: float | None = Field(None, gt=0, le=1, description="a validation win rate that ends it sooner")
+
+
+class Validation(Settings):
+    games: int = Field(400, ge=1, le=100_000, description="games at each level")
+    levels: Levels = Field([], description="by default the easiest and the hardest of the run's levels")
+    every: float = Field(0.05, gt=0, le=1, description="the share of the budget between validations")
+    time_share: float = Field(0.04, gt=0, le=1, description="the most it takes of a budget of minutes")
+
+
+class Config(Settings):
+    """A checked config. Get one from `load_config`."""
+
+    format: Annotated[int, BeforeValidator(version(FORMAT))] = FORMAT
+    algorithm: Annotated[Literal["ppo", "value"], BeforeValidator(_folded)]
+    minutes: float | None = Field(None, gt=0, le=1_000_000)
+    steps: int | None = Field(None, ge=1, le=MAX_INTEGER)
+    seed: int = Field(0, ge=0, le=MAX_INTEGER)
+    threads: int = Field(1, ge=1, le=MAX_THREADS)
+    device: Annotated[str, BeforeValidator(_device)] = "auto"
+    checkpoint_seconds: float = Field(30.0, ge=0, le=45)
+    players: int = Field(1, ge=1, le=MAX_PLAYERS)
+    components: str | None = Field(None, min_length=1, max_length=4096)
+    levels: Levels = []  # noqa: RUF012
+    curriculum: list[Stage] = Field([], max_length=MAX_LIST)
+    validation: Validation = Validation()
+    ppo: PpoSettings = PpoSettings()
+    value: ValueSettings = ValueSettings()
+
+    @model_validator(mode="after")
+    def _check_together(self) -> Self:
+        if self.minutes is not None and self.steps is not None:
+            raise Conflict("the budget is either minutes or steps, not both", "steps")
+        for other in self.model_fields_set & set(ALGORITHMS) - {self.algorithm}:
+            raise Conflict(f"this table has no use when the algorithm is {self.algorithm!r}", other)
+        if self.players > 1:
+            solo_only = {
+                ("levels",): self.levels,
+                ("curriculum",): self.curriculum,
+                ("validation", "levels"): self.validation.levels,
+            }
+            for place in filter(solo_only.get, solo_only):
+                raise Conflict(f"only the solo game has levels, and players is {self.players}", *place)
+        for index, stage in enumerate(self.curriculum):
+            if not stage.levels:
+                raise Conflict("a stage needs at least one level", "curriculum", index, "levels")
+            if index and stage.until <= self.curriculum[index - 1].until:
+                raise Conflict("must be later than that of the stage before", "curriculum", index, "until")
+        return self
+
+    def levels_at(self, stage: int) -> list[str]:
+        """The levels to train on in a stage of the curriculum, or after its last. Empty at a table."""
+        if stage < len(self.curriculum):
+            return self.curriculum[stage].levels
+        return self.levels or (list(LEVELS) if self.players == 1 else [])
+
+    def validation_levels(self) -> list[str]:
+        trained = [level for level in LEVELS if level in self.levels_at(len(self.curriculum))]
+        return list(dict.fromkeys(self.validation.levels or trained[:1] + trained[-1:]))
+
+    def to_dict(self) -> dict[str, Any]:
+        """The table of a config file, with every default written out."""
+        return self.model_dump(exclude=set(ALGORITHMS) - {self.algorithm}, exclude_none=True)

@@ -1,0 +1,17 @@
+"""Choosing where torch computes."""
+
+import torch
+
+from ink_env.errors import InkError
+
+
+def find_device(name: str) -> str:
+    """The device that a config's `device` means on this machine."""
+    gpus = torch.cuda.device_count() if name != "cpu" and torch.cuda.is_available() else 0
+    if name == "auto":
+        return "cuda" if gpus else "cpu"
+    if name.startswith("cuda") and int(name.partition(":")[2] or 0) >= gpus:
+        raise InkError(f"device: {name!r} is not there, since torch finds {gpus} CUDA devices; try auto")
+    if name == "mps" and not torch.backends.mps.is_available():
+        raise InkError("device: 'mps' is not there, since torch finds no Apple GPU; try auto")
+    return name

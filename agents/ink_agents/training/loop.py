@@ -1,0 +1,209 @@
+"""The training loop that every algorithm shares."""
+
+import contextlib
+import math
+import time
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass
+from importlib import import_module
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+import torch
+
+from ink_agents.evaluation.workers import Pool, worker_pool
+from ink_agents.training import checkpoints, sittings
+from ink_agents.training.checkpoints import Position, Score
+from ink_agents.training.clock import Clock
+from ink_agents.training.config_files import ConfigSource
+from ink_agents.training.devices import find_device
+from ink_agents.training.interrupts import deferred_signals
+from ink_agents.training.learner import Context, Learner, TrainingSeeds
+from ink_agents.training.log import Log
+from ink_agents.training.validation import validate
+from ink_env.errors import InkError
+from ink_env.files import AnyPath
+
+Callback = Callable[[dict[str, float]], bool | None]
+
+# Imported only when used, since each brings its own kernels.
+LEARNERS = {"ppo": "ink_agents.training.ppo:PpoLearner", "value": "ink_agents.training.value:ValueLearner"}
+
+
+@dataclass(frozen=True)
+class Outcome:
+    """Where a run stands when `train` returns."""
+
+    directory: Path
+    steps: int
+    games: int
+    seconds: float
+    win_rate: float | None  # of the best checkpoint, on the validation deals
+    finished: bool  # False if the callback stopped the run before its budget was spent
+
+
+def train(
+    config: ConfigSource | None,
+    callback: Callback | None = None,
+    *,
+    out: AnyPath | None = None,
+    overrides: Mapping[str, Any] | None = None,
+    resume: bool = False,
+    workers: int = 1,
+    ray: str | bool | None = None,
+    quiet: bool = False,
+) -> Outcome:
+    """Train into the run directory `out`, by default a new one under ./runs.
+
+    `config` and `overrides` are as for `load_config`; to resume with the run's own config, pass None.
+    `callback` gets each row of the log, and stops the run by returning False. Ctrl-C saves the run and
+    then raises KeyboardInterrupt.
+    """
+    if out is None and resume:
+        raise InkError("name the run directory to resume")
+    plan = sittings.plan(config, overrides or {}, None if out is None else Path(out), resume)
+    directory = sittings.fresh_directory(plan.config.algorithm) if out is None else Path(out)
+    device = find_device(plan.config.device)
+    with contextlib.ExitStack() as stack:
+        signals = stack.enter_context(deferred_signals(quiet))
+        stack.callback(torch.set_num_threads, torch.get_num_threads())
+        torch.set_num_threads(plan.config.threads)
+        learner = _new_learner(plan, device, stack.enter_context(worker_pool(workers, ray)))
+
+        stack.enter_context(sittings.held(directory, plan))
+        position = checkpoints.restore_last(directory, learner)
+        best = checkpoints.best_score(directory)
+        sittings.record(directory, plan, device)
+        log = stack.enter_context(contextlib.closing(Log(directory, position, quiet)))
+        if position.steps:
+            log.say(f"Resuming {directory} at step {position.steps:,}, on {device}.")
+        else:
+            found = "There is no checkpoint to resume from. " if resume else ""
+            log.say(f"{found}Training {plan.config.algorithm} into {directory}, on {device}.")
+        return _Loop(directory, learner, position, best, log).run(callback, signals)
+
+
+def _new_learner(plan: sittings.Plan, device: str, pool: Pool) -> Learner:
+    config, sitting = plan.config, len(plan.earlier)
+    rng = np.random.default_rng([config.seed, sitting])
+    torch.manual_seed(int(rng.integers(1 << 62)))
+    seeds = TrainingSeeds(config.seed, sitting)
+    context = Context(device, config.threads, plan.components, pool, pool.workers, seeds, rng, Clock())
+    module, _, name = LEARNERS[config.algorithm].partition(":")
+    return getattr(import_module(module), name)(config, context)
+
+
+class _Loop:
+    def __init__(
+        self, directory: Path, learner: Learner, position: Position, best: Score | None, log: Log
+    ) -> None:
+        self.directory, self.learner, self.position, self.best, self.log = (
+            directory,
+            learner,
+            position,
+            best,
+            log,
+        )
+        self.config, self.clock = learner.config, learner.context.clock
+        self.clock.parts.update(position.time_split)
+        self.saved_at = 0.0
+        self.validated_progress = self.progress
+
+    def run(self, callback: Callback | None, signals: list[int]) -> Outcome:
+        with self.clock.running(self.position.seconds):
+            if self.progress >= 1:
+                self.log.say("Its budget is already spent; give a larger one to go on.")
+            self.save()
+            while self.progress < 1 and not signals:
+                row = self.update(signals)
+                try:
+                    verdict = callback(row) if callback else None
+                except BaseException:
+                    self.save()
+                    raise
+                if verdict is not None and not verdict:
+                    break
+            self.save()
+        return self.outcome()
+
+    @property
+    def progress(self) -> float:
+        """The share of the budget that was spent at the last update."""
+        if self.config.minutes is not None:
+            return min(self.position.seconds / (60 * self.config.minutes), 1.0)
+        return min(self.position.steps / (self.config.steps or 1), 1.0)
+
+    def update(self, signals: list[int]) -> dict[str, float]:
+        position, learner = self.position, self.learner
+        self.follow_curriculum()
+        start = self.clock.seconds
+        metrics = learner.advance(self.progress, self.config.levels_at(position.stage))
+        rate = (learner.steps - position.steps) / max(self.clock.seconds - start, 1e-9)
+        position.steps, position.games, position.seconds = learner.steps, learner.games, self.clock.seconds
+
+        scores = self.validate() if self.progress >= 1 or (self.validation_is_due() and not signals) else {}
+        row = {
+            "steps": position.steps,
+            "games": position.games,
+            "seconds": round(position.seconds, 3),
+            "progress": self.progress,
+            "stage": position.stage,
+            "steps_per_second": round(rate, 1),
+            **{f"train/{key}": float(value) for key, value in metrics.items() if math.isfinite(value)},
+            **{f"time/{key}": round(seconds, 3) for key, seconds in self.clock.parts.items()},
+            **scores,
+        }
+        self.log.add(row)
+        if scores:
+            self.follow_curriculum(scores["validation/win_rate"])
+        if scores or time.monotonic() - self.saved_at >= self.config.checkpoint_seconds:
+            self.save()
+        return row
+
+    def follow_curriculum(self, win_rate: float = 0.0) -> None:
+        stages, position = self.config.curriculum, self.position
+        before = position.stage
+        if position.stage < len(stages) and win_rate >= (stages[position.stage].win_rate or math.inf):
+            position.stage += 1
+        while position.stage < len(stages) and self.progress >= stages[position.stage].until:
+            position.stage += 1
+        if position.stage != before:
+            self.log.say(
+                f"Now training at {', '.join(dict.fromkeys(self.config.levels_at(position.stage)))}."
+            )
+
+    def validation_is_due(self) -> bool:
+        settings = self.config.validation
+        if self.progress // settings.every <= self.validated_progress // settings.every:
+            return False
+        # Under a budget of steps nothing depends on the time, so that the run reproduces.
+        allowed = math.inf if self.config.minutes is None else settings.time_share * self.position.seconds
+        return self.clock.parts.get("validation", 0.0) <= allowed
+
+    def validate(self) -> dict[str, float]:
+        with self.clock.part("validation"):
+            scores = validate(self.learner.agent(), self.config, self.learner.context.components)
+        self.validated_progress = self.progress
+        score = Score(scores["validation/win_rate"], scores["validation/bottles_left"])
+        if score.beats(self.best):
+            checkpoints.save_best(self.directory, self.learner, score)
+            self.best = score
+        return scores
+
+    def save(self) -> None:
+        self.position.time_split, self.position.log_bytes = dict(self.clock.parts), self.log.size
+        with self.clock.part("checkpoints"):
+            checkpoints.save_last(self.directory, self.learner, self.position)
+        self.saved_at = time.monotonic()
+
+    def outcome(self) -> Outcome:
+        position = self.position
+        if position.steps:
+            self.log.say(f"Time: {self.clock.split()}.")
+        hint = "" if self.progress >= 1 else " Go on with --resume."
+        self.log.say(f"Saved {self.directory} at step {position.steps:,}.{hint}")
+        win_rate = self.best.win_rate if self.best else None
+        return Outcome(
+            self.directory, position.steps, position.games, position.seconds, win_rate, self.progress >= 1
+        )

@@ -1,0 +1,7 @@
+"""The [ppo] table of a config."""
+
+from ink_agents.training.settings import Settings
+
+
+class PpoSettings(Settings):
+    pass
