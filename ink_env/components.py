@@ -19,7 +19,7 @@ from ink_env.fields import (
     whole_number,
 )
 from ink_env.files import AnyPath, parse_toml, read_text
-from ink_env.limits import MAX_CARD_NUMBER, MAX_STARTING_TILES
+from ink_env.limits import MAX_CARD_NUMBER, MAX_CARDS_OF_A_COLOUR, MAX_STARTING_TILES
 from ink_env.messages import show, suggest
 from ink_env.pieces import (
     CARDS,
@@ -40,8 +40,9 @@ FORMAT = 1
 STANDARD_FILE = Path(__file__).with_name("standard.toml")
 
 NOT_IN_SOLO = (9, 12)  # the solo rules leave out the cards with these numbers
-_CARDS_OF_A_COLOUR = CARDS // 2
+_DEALT_OF_A_COLOUR = CARDS // 2
 _COLOUR_PAIRS = 10
+_CHECKED = "_checked"  # marks an instance; it is not a field, so `dataclasses.replace` drops it
 _NUMBERS = tuple(str(number) for number in range(MIN_NUMBER, MAX_NUMBER + 1))
 
 
@@ -68,7 +69,7 @@ class Components:
 
     @functools.cached_property
     def fingerprint(self) -> str:
-        """A short digest of all but the name and the order of the lists. Sets that share it deal the same games."""
+        """A digest of all but the name and the order of lists. Sets that share it deal the same games."""
         data = {key: sorted(v) if isinstance(v, list) else v for key, v in self.to_dict().items()}
         del data["name"], data["format"]
         return hashlib.sha256(json.dumps(data, sort_keys=True).encode()).hexdigest()[:12]
@@ -109,9 +110,9 @@ class Components:
             "palettes": list(self.palettes),
             "x_tokens_per_colour": {colour: self.x_tokens.count(colour) for colour in COLOURS},
             "xx_tokens_per_colour": {colour: self.xx_tokens.count(colour) for colour in COLOURS},
-            "squares_per_colour": dict(zip(COLOURS, self.squares, strict=False)),
+            "squares_per_colour": dict(zip(COLOURS, self.squares, strict=True)),
             "spot_tokens": self.spot_tokens,
-            "number_tokens": dict(zip(_NUMBERS, self.number_tokens, strict=False)),
+            "number_tokens": dict(zip(_NUMBERS, self.number_tokens, strict=True)),
             "starting_tiles": list(self.starting_tiles),
             "tiles": list(self.tiles),
             "blue_cards": {str(number): effect for number, effect in self.blue_cards},
@@ -157,6 +158,7 @@ def read_components(fields: Fields) -> Components:
     if no_bottles and fields.sound("palette_bottles") and fields.sound("wild_bottles"):
         fields.note("a player needs at least one bottle, palette or wild", "wild_bottles")
     fields.allow_only(components.to_dict())
+    vars(components)[_CHECKED] = not fields.mistakes
     return components
 
 
@@ -165,11 +167,18 @@ def _standard() -> Components:
     return load_components(STANDARD_FILE)
 
 
-@functools.lru_cache(maxsize=64)
 def _checked(components: Components) -> Components:
     """A set made with `dataclasses.replace` must not reach the kernels unchecked."""
-    fields = Fields(components.to_dict())
+    if vars(components).get(_CHECKED):
+        return components
+    try:
+        fields = Fields(components.to_dict())
+    except (AttributeError, TypeError, ValueError) as error:
+        raise InkError(f"components: a field has the wrong type or length ({error})") from None
     checked = read_components(fields)
+    for key in ("x_tokens", "xx_tokens"):
+        if not set(getattr(components, key)) <= set(COLOURS):
+            fields.note(f"must hold only the letters {COLOURS}", key)
     if fields.mistakes:
         raise fields.report("components")
     return checked
@@ -230,9 +239,11 @@ def _cards(fields: Fields, key: str, card_number: Callable[[str], int]) -> tuple
         effect = table.attempt(_effect, table.table[name], key_text(name)) if number else None
         if number and effect:
             cards.append((number, effect))
-    if fields.sound(key) and len(_dealable(cards, players=1)) < _CARDS_OF_A_COLOUR:
+    if len(cards) > MAX_CARDS_OF_A_COLOUR:
+        table.note(f"has {len(cards)} cards; the limit is {MAX_CARDS_OF_A_COLOUR}")
+    if fields.sound(key) and len(_dealable(cards, players=1)) < _DEALT_OF_A_COLOUR:
         table.note(
-            f"needs {_CARDS_OF_A_COLOUR} cards that the solo game can use: "
+            f"needs {_DEALT_OF_A_COLOUR} cards that the solo game can use: "
             "not number 9 or 12, and with an effect that needs no opponents"
         )
     return tuple(sorted(cards))

@@ -12,6 +12,7 @@ from ink_env.limits import MAX_NESTING, MAX_RECORD_CHARACTERS
 from ink_env.messages import show
 
 _ALL_BUT_BRACKETS = re.compile(r'(?:"(?:[^"\\]++|\\.)*+"?|[^"\[\]{}]++)++')
+_CUT_OFF = "the record is cut off, or lacks a closing quote or bracket"
 
 
 def read_objects(path: AnyPath) -> Iterator[tuple[int, dict[str, Any]]]:
@@ -19,16 +20,16 @@ def read_objects(path: AnyPath) -> Iterator[tuple[int, dict[str, Any]]]:
 
     Blank lines are skipped. If the first record is spread over several lines, any may be.
     """
-    for line, text in _texts(path):
+    for line, text, closed in _texts(path):
         try:
-            value = _decode(text, line)
+            value = _decode(text, line, closed)
         except InkError as error:
             raise InkError(f"{path}, line {line}: {error}") from None
         yield line, value
 
 
-def _texts(path: AnyPath) -> Iterator[tuple[int, str]]:
-    """The text of each record, with the line on which it begins."""
+def _texts(path: AnyPath) -> Iterator[tuple[int, str, bool]]:
+    """For each record: the line on which it begins, its text, and whether its brackets are closed."""
     lines: list[str] = []
     number = first = size = depth = 0
     one_a_line: bool | None = None
@@ -43,7 +44,10 @@ def _texts(path: AnyPath) -> Iterator[tuple[int, str]]:
                 raise InkError(f"{path}, line {first}: {NOT_TEXT if UNREADABLE in line else cause}")
             line = line.lstrip(BOM)  # on any line, since files get joined
             if not lines and not line.strip():
+                size = 0
                 continue
+            if lines and line.startswith('{"format"'):
+                break  # the next record begins, so this one was cut off
             lines.append(line)
             for bracket in _ALL_BUT_BRACKETS.sub("", line):
                 depth += 1 if bracket in "[{" else -1
@@ -52,22 +56,23 @@ def _texts(path: AnyPath) -> Iterator[tuple[int, str]]:
             if one_a_line is None:
                 one_a_line = depth <= 0
             if depth <= 0 or one_a_line:
-                yield first, "".join(lines)
+                yield first, "".join(lines), depth <= 0
                 lines, size, depth = [], 0, 0
     if lines:
-        yield first, "".join(lines)
+        yield first, "".join(lines), False
 
 
-def _decode(text: str, first_line: int) -> dict[str, Any]:
-    # A file that was cut off may end in half a character.
-    text = text.rstrip().removesuffix(UNREADABLE) if text.strip() != UNREADABLE else text
+def _decode(text: str, first_line: int, closed: bool) -> dict[str, Any]:
+    text = text.rstrip()
+    if text == UNREADABLE or (not closed and text.endswith(UNREADABLE)):
+        raise InkError(_CUT_OFF)  # in the middle of a character
     if UNREADABLE in text:
         raise InkError(NOT_TEXT)
     try:
         value = json.loads(text, object_pairs_hook=_object, parse_constant=_constant)
     except json.JSONDecodeError as error:
-        if error.pos >= len(text) or error.msg.startswith("Unterminated") and "\n" not in text:
-            raise InkError("the record is cut off before its end") from None
+        if not closed and "\n" not in text[error.pos :]:
+            raise InkError(_CUT_OFF) from None
         place = f"line {first_line + error.lineno - 1}, column {error.colno}"
         raise InkError(f"not valid JSON: {error.msg.removesuffix(' at')} at {place}") from None
     except InkError:

@@ -6,5 +6,6 @@ MAX_NESTING = 32  # brackets in JSON and TOML, and the parts of a dotted TOML ke
 MAX_MOVES = 10_000  # in one record
 MAX_TEXT = 200  # characters in a move, a tile or a name
 MAX_CARD_NUMBER = 999
+MAX_CARDS_OF_A_COLOUR = 250
 MAX_STARTING_TILES = 250
 MAX_BATCH = 1 << 22  # games in one batch

@@ -57,7 +57,7 @@ def lines_of_values(text: str) -> dict[Place, int]:
     """The line on which each table and value of a valid TOML text begins."""
     lines: dict[Place, int] = {}
     table: Place = ()
-    enclosing: list[Place] = []  # an open array is held as the place of its current item
+    enclosing: list[tuple[str, Place]] = []  # each open bracket, with its table or its array's current item
     awaited: Place | None = None  # the value that the next token begins
     words: list[str] = []
     in_header = False
@@ -73,17 +73,18 @@ def lines_of_values(text: str) -> dict[Place, int]:
         elif awaited is not None:
             lines[awaited] = line
             if token in "[{":
-                enclosing.append((*awaited, 0) if token == "[" else awaited)
-            awaited = enclosing[-1] if token == "[" else None
+                enclosing.append((token, (*awaited, 0) if token == "[" else awaited))
+            awaited = enclosing[-1][1] if token == "[" else None
             words = []
         elif token == "[":
             in_header = True
         elif token == "=":
-            awaited = (*(enclosing[-1] if enclosing else table), *words)
+            awaited = (*(enclosing[-1][1] if enclosing else table), *words)
         elif token == ",":
-            *array, index = enclosing[-1]
-            if isinstance(index, int):
-                awaited = enclosing[-1] = (*array, index + 1)
+            bracket, item = enclosing[-1]
+            if bracket == "[":
+                awaited = (*item[:-1], int(item[-1]) + 1)
+                enclosing[-1] = bracket, awaited
             words = []
         elif token != ".":
             words.append(token.strip("\"'"))

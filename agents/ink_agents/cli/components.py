@@ -1,0 +1,119 @@
+"""`ink components`: write the standard components file, and check or draw one of your own."""
+
+import argparse
+import io
+import os
+import sys
+from collections import Counter
+from collections.abc import Iterable
+from pathlib import Path
+
+from ink_env.components import STANDARD_FILE, Components, load_components
+from ink_env.errors import InkError
+from ink_env.files import write_atomic
+from ink_env.pieces import COLOURS, MAX_NUMBER, MIN_NUMBER
+
+NUMBERS = [str(number) for number in range(MIN_NUMBER, MAX_NUMBER + 1)]
+
+
+def configure(parser: argparse.ArgumentParser) -> None:
+    actions = parser.add_subparsers(title="actions", metavar="ACTION", required=True)
+
+    export = actions.add_parser("export", help="write the standard components file, to edit")
+    export.add_argument("--out", metavar="FILE", help="where to write it (default: standard output)")
+    export.add_argument("--force", action="store_true", help="replace FILE if it holds something else")
+    export.set_defaults(action=_export)
+
+    check = actions.add_parser("check", help="list every mistake in a file, or summarise its set")
+    check.add_argument("file", metavar="FILE")
+    check.set_defaults(action=_check)
+
+    sheet = actions.add_parser("sheet", help="draw a file's tiles, to compare them with the box")
+    sheet.add_argument("file", metavar="FILE")
+    sheet.add_argument("--out", metavar="PNG", required=True, help="the picture to write")
+    sheet.set_defaults(action=_sheet)
+
+
+def run(args: argparse.Namespace) -> None:
+    args.action(args)
+
+
+def _export(args: argparse.Namespace) -> None:
+    text = STANDARD_FILE.read_text(encoding="utf-8")
+    if args.out is None:
+        print(text, end="")
+        return
+    if not args.force and _holds_something_else(Path(args.out), text.encode()):
+        raise InkError(f"{args.out} exists and is not the standard file; give --force to replace it")
+    write_atomic(args.out, text)
+    print(f"wrote {args.out}", file=sys.stderr)
+
+
+def _holds_something_else(path: Path, data: bytes) -> bool:
+    """Typing in a box takes an evening, so it is not overwritten unasked."""
+    if not path.is_file():
+        return False
+    with path.open("rb") as stream:
+        return stream.read(len(data) + 1) not in (b"", data)
+
+
+def _check(args: argparse.Namespace) -> None:
+    components = load_components(args.file)
+    print(f"{args.file}: no mistakes")
+    for label, value in _summary(components).items():
+        print(f"  {label:<16}{value}")
+
+
+def _sheet(args: argparse.Namespace) -> None:
+    from ink_env.render import components_sheet
+
+    components = load_components(args.file)
+    if os.path.exists(args.out) and os.path.samefile(args.file, args.out):
+        raise InkError(f"--out {args.out} would replace the components file")
+    picture = io.BytesIO()
+    components_sheet(components).save(picture, "PNG")
+    write_atomic(args.out, picture.getvalue())
+    print(f"wrote {args.out}", file=sys.stderr)
+
+
+def _summary(box: Components) -> dict[str, str]:
+    cells = _cells(box)
+    colours, marks = Counter(cell[0] for cell in cells), Counter(cell[1] for cell in cells)
+    spot_colours = Counter(cell[0] for cell in cells if cell[1] == "o")
+    repeated = [tile for tile, count in Counter(box.tiles).items() if count > 1]
+    bridged = sum(len(tile.split()) > 4 for tile in box.tiles)
+    standard = load_components()
+    summary = {
+        "name": box.name,
+        "fingerprint": f"{box.fingerprint} ({'' if box.is_standard else 'not '}the standard set)",
+        "players": f"1 to {box.max_players}" if box.max_players > 1 else "1",
+        "bottles": f"{box.palette_bottles} palette, {box.wild_bottles} wild",
+        "palette cards": " ".join(box.palettes),
+        "tiles": f"{len(box.tiles)}, of which {bridged} with a bridge; {len(box.starting_tiles)} starting",
+        "spots a tile": f"{_spots_a_tile(box):.2f} (standard: {_spots_a_tile(standard):.2f})",
+        "cells": _tally(COLOURS, map(colours.__getitem__, COLOURS)),
+        "spots": _tally(COLOURS, map(spot_colours.__getitem__, COLOURS)),
+        "objectives": _tally(NUMBERS, map(marks.__getitem__, NUMBERS)),
+        "X tokens": _tally(COLOURS, map(box.x_tokens.count, COLOURS)),
+        "XX tokens": _tally(COLOURS, map(box.xx_tokens.count, COLOURS)),
+        "squares": _tally(COLOURS, box.squares),
+        "spot tokens": str(box.spot_tokens),
+        "number tokens": _tally(NUMBERS, box.number_tokens),
+        "blue cards": ", ".join(f"{number} {effect}" for number, effect in box.blue_cards),
+        "red cards": ", ".join(f"{number} {effect}" for number, effect in box.red_cards),
+    }
+    if repeated:
+        summary["repeated tiles"] = ", ".join(repeated)
+    return summary
+
+
+def _cells(box: Components) -> list[str]:
+    return [cell for tile in box.tiles for cell in tile.split()[:4]]
+
+
+def _spots_a_tile(box: Components) -> float:
+    return sum(cell[1] == "o" for cell in _cells(box)) / len(box.tiles)
+
+
+def _tally(kinds: Iterable[str], counts: Iterable[int]) -> str:
+    return ", ".join(f"{kind}: {count}" for kind, count in zip(kinds, counts, strict=True))

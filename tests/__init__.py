@@ -1,0 +1,1 @@
+"""A package, so that an installed one named `tests` cannot shadow the shared helpers."""
