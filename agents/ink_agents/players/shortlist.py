@@ -1,0 +1,238 @@
+"""The most promising plans of a decision, by the quick score of `credit`."""
+
+import numpy as np
+
+from ink_agents.players.credit import OUTLOOK, Outlook, area_credit, inkwell_row, look_out, painting_credit
+from ink_agents.players.plans import MAX_PLANS, NO_ACTION, PLAN, rank_plan
+from ink_env.core.actions import CROSS, LIFT, MAX_LEGAL, PASS, PICK, PLACE, PLAY, TAKE, VERB_OF, VERBS
+from ink_env.core.bonuses import list_drops
+from ink_env.core.cells import ORIENTATION_COUNT
+from ink_env.core.jit import copy_record, kernel, local_array, local_record, lowest_bit
+from ink_env.core.state import (
+    CROSSED,
+    NO_TILE,
+    PLACING,
+    SEAT,
+    TABLE,
+    Array,
+    Seat,
+    Seats,
+    Table,
+)
+from ink_env.core.survey import (
+    CONTACT,
+    GROUPS,
+    MERGER,
+    SIDES,
+    SURVEY,
+    merge_placement,
+    orient_groups,
+    survey_areas,
+    survey_sites,
+    touch_site,
+)
+from ink_env.core.turn import apply_action, list_legal
+from ink_env.pieces import MAX_CELLS, MAX_RESERVED, QUILLS
+
+MAX_OFFERS = QUILLS + MAX_RESERVED
+MAX_PER_TILE = 32
+RANKED_ROOM = MAX_OFFERS * MAX_PER_TILE
+MAX_LABELS = MAX_CELLS + 1
+# A move that names part of the painting changes it. A completion does, but what it earns is beyond the credits.
+CHANGES_PAINTING = np.repeat(
+    [verb.name != "complete" and not {"cell", "pair", "tile"}.isdisjoint(verb.operands) for verb in VERBS],
+    [verb.size for verb in VERBS],
+)
+
+# A tile that could be placed: the move that brings it to hand (NO_ACTION if it is there), and that move's credit.
+OFFER = np.dtype([("credit", "f8"), ("face", "i8"), ("action", "i8"), ("crossing", "?")], align=True)
+# Counts of the work done.
+TALLY = np.dtype([("placements", "i8"), ("positions", "i8")])
+
+
+@kernel
+def _rank_placements(
+    seat: Seat, outlook: Outlook, credits: Array, offers: Array, per_tile: int, ranked: Array, counts: Array
+) -> int:
+    """Put each offer's best placements in its stretch of `ranked`. Returns how many were scored."""
+    survey, contact, merger = local_record(SURVEY), local_record(CONTACT), local_record(MERGER)
+    groups = local_array(MAX_OFFERS, GROUPS)
+    before, after = local_array(MAX_LABELS, np.float64), local_array(SIDES, np.float64)
+    survey_areas(seat, survey)
+    survey_sites(seat, survey)
+    total = 0.0
+    for label in range(1, survey.area_count + 1):
+        before[label] = area_credit(credits, outlook, survey.colours[label], survey.summaries[label])
+        total += before[label]
+    for index in range(len(offers)):
+        orient_groups(offers[index].face, groups[index])
+        counts[index] = 0
+
+    scored = 0
+    for site in range(survey.site_count):
+        touch_site(survey, site, contact)
+        unjoined = total
+        for entry in range(contact.count):
+            label = contact.labels[entry]
+            after[entry] = area_credit(credits, outlook, survey.colours[label], contact.summaries[entry])
+            unjoined += after[entry] - before[label]
+        for index in range(len(offers)):
+            offer, best = offers[index], ranked[index * per_tile :]
+            for orientation in range(ORIENTATION_COUNT):
+                if groups[index].repeats[orientation]:
+                    continue
+                score = unjoined + offer.credit
+                for area in range(merge_placement(contact, groups[index], orientation, merger)):
+                    score += area_credit(credits, outlook, merger.colours[area], merger.summaries[area])
+                    absorbed = merger.absorbed[area]
+                    while absorbed:
+                        score -= after[lowest_bit(absorbed)]
+                        absorbed &= absorbed - 1
+                scored += 1
+                if counts[index] < per_tile or score > best[per_tile - 1].score:
+                    action = PLACE + ORIENTATION_COUNT * survey.sites[site] + orientation
+                    counts[index] = rank_plan(best, counts[index], per_tile, score, action, NO_ACTION, False)
+    return scored
+
+
+@kernel
+def _add_placements(
+    seat: Seat,
+    outlook: Outlook,
+    credits: Array,
+    offers: Array,
+    per_tile: int,
+    plans: Array,
+    count: int,
+    tally: Array,
+) -> int:
+    ranked, counts = local_array(RANKED_ROOM, PLAN), local_array(MAX_OFFERS, np.int64)
+    per_tile = min(per_tile, MAX_PER_TILE)
+    tally.placements += _rank_placements(seat, outlook, credits, offers, per_tile, ranked, counts)
+    for index in range(len(offers)):
+        offer = offers[index]
+        for place in range(counts[index]):
+            plan = ranked[index * per_tile + place]
+            first, second = (
+                (np.int64(plan.first), NO_ACTION)
+                if offer.action == NO_ACTION
+                else (offer.action, np.int64(plan.first))
+            )
+            count = rank_plan(plans, count, len(plans), plan.score, first, second, offer.crossing)
+    return count
+
+
+@kernel
+def _offer(offers: Array, count: int, face: int, action: int, credit: float, crossing: bool) -> int:
+    offer = offers[count]
+    offer.face, offer.action, offer.credit, offer.crossing = face, action, credit, crossing
+    return count + 1
+
+
+@kernel
+def _list_offers(
+    table: Table, seat: Seat, outlook: Outlook, credits: Array, legal: Array, offers: Array
+) -> int:
+    count = 0
+    for action in legal:
+        if VERB_OF[action] == TAKE:
+            credit = credits[inkwell_row(outlook, action - TAKE + 1, False)]
+            count = _offer(offers, count, table.wheel[action - TAKE], action, np.float64(credit), False)
+        elif VERB_OF[action] == PLAY:
+            credit = credits[inkwell_row(outlook, seat.inkwell, False)]
+            count = _offer(offers, count, seat.reserved[action - PLAY], action, np.float64(credit), False)
+        elif action == CROSS:
+            for index in range(seat.inkwell):
+                if table.wheel[index] != NO_TILE:
+                    credit = credits[inkwell_row(outlook, index + 1, True)]
+                    count = _offer(offers, count, table.wheel[index], TAKE + index, np.float64(credit), True)
+    return count
+
+
+@kernel
+def _credit_of(seat: Seat, outlook: Outlook, credits: Array) -> float:
+    survey = local_record(SURVEY)
+    survey_areas(seat, survey)
+    return painting_credit(credits, outlook, survey)
+
+
+@kernel
+def _add_painting_moves(
+    table: Table,
+    seat: Seat,
+    outlook: Outlook,
+    credits: Array,
+    legal: Array,
+    per_tile: int,
+    plans: Array,
+    tally: Array,
+) -> int:
+    """Rank moves that change the painting: tokens, fills, and bonuses with their second halves."""
+    next_table, next_seat, last_seat = local_record(TABLE), local_record(SEAT), local_record(SEAT)
+    last_table = local_record(TABLE)
+    offers, drops = local_array(1, OFFER), local_array(MAX_CELLS, np.int16)
+    count = 0
+    for action in legal:
+        copy_record(next_table, table)
+        copy_record(next_seat, seat)
+        apply_action(next_table, next_seat, action)
+        if VERB_OF[action] == PICK:
+            _offer(offers, 0, next_table.hand, action, 0.0, False)
+            count = _add_placements(next_seat, outlook, credits, offers, per_tile, plans, count, tally)
+        elif VERB_OF[action] == LIFT:
+            for drop in drops[: list_drops(next_seat, next_table.lifted, drops)]:
+                copy_record(last_table, next_table)
+                copy_record(last_seat, next_seat)
+                apply_action(last_table, last_seat, drop)
+                score = _credit_of(last_seat, outlook, credits)
+                count = rank_plan(plans, count, len(plans), score, action, drop, False)
+        else:
+            score = _credit_of(next_seat, outlook, credits)
+            count = rank_plan(plans, count, len(plans), score, action, NO_ACTION, False)
+    return count
+
+
+@kernel
+def _append(plans: Array, count: int, action: int) -> int:
+    plan = plans[count]
+    plan.score, plan.first, plan.second, plan.crossing = 0.0, action, NO_ACTION, False
+    return count + 1
+
+
+@kernel
+def shortlist(
+    table: Table, seats: Seats, credits: Array, width: int, per_tile: int, plans: Array, tally: Array
+) -> int:
+    """Fill `plans` (MAX_PLANS long) and return how many there are.
+
+    Of the moves that change the painting it keeps `width`, with at most `per_tile` placements of one tile.
+    The others, such as completions, `pass` and `skip`, are beyond the quick score, so it keeps them all.
+    """
+    seat = seats[table.player]
+    outlook, offers = local_record(OUTLOOK), local_array(MAX_OFFERS, OFFER)
+    look_out(table, seats, table.player, outlook)
+    ranked = plans[: min(width, MAX_PLANS // 2)]
+    if table.phase == PLACING:
+        _offer(offers, 0, table.hand, NO_ACTION, 0.0, False)
+        return _add_placements(seat, outlook, credits, offers[:1], width, ranked, 0, tally)
+
+    legal = local_array(MAX_LEGAL, np.int16)
+    legal = legal[: list_legal(table, seats, legal)]
+    if table.phase <= CROSSED:
+        offered = _list_offers(table, seat, outlook, credits, legal, offers)
+        count = _add_placements(seat, outlook, credits, offers[:offered], per_tile, ranked, 0, tally)
+        return _append(plans, count, PASS)
+
+    unranked = local_array(MAX_LEGAL, np.int16)
+    changing = others = 0
+    for action in legal:
+        if CHANGES_PAINTING[action]:
+            legal[changing] = action
+            changing += 1
+        else:
+            unranked[others] = action
+            others += 1
+    count = _add_painting_moves(table, seat, outlook, credits, legal[:changing], per_tile, ranked, tally)
+    for index in range(max(0, others - MAX_PLANS // 2), others):
+        count = _append(plans, count, unranked[index])
+    return count
