@@ -16,7 +16,9 @@ MAX_PLANS = 256
 
 # `first` and `second` are a tile and its placement, a lift and its drop, or one move and NO_ACTION.
 # With `crossing`, the move is `cross`, and they are what would follow if the token did no harm.
-PLAN = np.dtype([("score", "f8"), ("first", "i2"), ("second", "i2"), ("crossing", "?")], align=True)
+PLAN = np.dtype(
+    [("score", "f8"), ("odds", "f8"), ("first", "i2"), ("second", "i2"), ("crossing", "?")], align=True
+)
 
 
 @kernel
