@@ -8,29 +8,29 @@ if TYPE_CHECKING:
     from ink_agents.loading import load
     from ink_agents.players.adapters import from_sb3
     from ink_agents.players.base import Agent
-    from ink_agents.training.train import train
+    from ink_agents.training import load_config, train
     from ink_agents.vec_env import make_vec_env
 
-__all__ = ["Agent", "evaluate", "from_sb3", "load", "make_vec_env", "train"]
+__all__ = ["Agent", "evaluate", "from_sb3", "load", "load_config", "make_vec_env", "train"]
 
 _HOMES = {
     "Agent": "players.base",
     "evaluate": "evaluation.benchmark",
     "from_sb3": "players.adapters",
     "load": "loading",
+    "load_config": "training",
     "make_vec_env": "vec_env",
-    "train": "training.train",
+    "train": "training",
 }
-_NEED_TRAIN_EXTRA = {"make_vec_env": "stable_baselines3", "train": "pydantic"}
 
 
 def __getattr__(name: str) -> Any:
     if name not in _HOMES:
         raise AttributeError(f"module 'ink_agents' has no attribute {name!r}")
-    if name in _NEED_TRAIN_EXTRA:
+    if name == "make_vec_env":
         from ink_env.extras import require
 
-        require("train", _NEED_TRAIN_EXTRA[name])
+        require("train", "stable_baselines3")
     return getattr(import_module(f"ink_agents.{_HOMES[name]}"), name)
 
 

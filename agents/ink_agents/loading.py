@@ -66,6 +66,10 @@ def weights_of(name: str | os.PathLike[str]) -> Path | None:
     return Path(source) if os.path.exists(source) else None
 
 
+def effort_of(name: str | os.PathLike[str]) -> int | None:
+    return _split_effort(name)[1]
+
+
 def note_components(agent: Agent, components: Components) -> None:
     """Say, once, that `agent` is playing with other components than it learned on."""
     if agent.trained_on not in (None, components.fingerprint):

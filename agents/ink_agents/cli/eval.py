@@ -1,0 +1,98 @@
+"""`ink eval`."""
+
+import argparse
+import json
+import os
+import sys
+from typing import Any
+
+from ink_agents.cli.options import add_components, add_workers, check_outputs
+
+
+def configure(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument(
+        "agents",
+        nargs="*",
+        metavar="AGENT",
+        help="random, greedy, heuristic, ppo, value, champion, champion@EFFORT, a run directory, "
+        "a weights file, or module:attribute",
+    )
+    parser.add_argument("--level", action="append", metavar="L", help="may be repeated (default: all five)")
+    parser.add_argument("--games", type=int, metavar="N", help="for each agent and level (default: 2000)")
+    parser.add_argument("--seed", type=int, metavar="S", help="game i is dealt from S + i (default: 0)")
+    parser.add_argument("--deals", metavar="NAME", help="a frozen set: test-v1 (default), quick-v1, large-v1")
+    parser.add_argument(
+        "--group",
+        action="append",
+        nargs="+",
+        default=[],
+        metavar=("NAME", "RUN"),
+        help="also give one figure for these runs, which differ only in their training seed",
+    )
+    parser.add_argument("--store", metavar="FILE", help="keep finished games here, and reuse those it has")
+    add_components(parser)
+    add_workers(parser)
+    output = parser.add_argument_group("output")
+    output.add_argument("--json", action="store_true", help="print the figures as JSON, not as a table")
+    output.add_argument("--report", metavar="FILE.html", help="write a self-contained page")
+    output.add_argument("--csv", metavar="FILE", help="write a row for each agent and level")
+    output.add_argument("--latex", metavar="FILE", help="write the table of win rates")
+    output.add_argument("--export", metavar="DIR", help="write every figure and each game's result")
+
+
+def run(args: argparse.Namespace) -> None:
+    from ink_agents.evaluation.benchmark import Benchmark
+    from ink_agents.evaluation.protocol import choose_deals
+    from ink_env import InkError
+
+    check_outputs(args.store, args.report, args.csv, args.latex, inputs=(args.components, *args.agents))
+    groups = {name: runs for name, *runs in args.group}
+    if len(groups) < len(args.group):
+        raise InkError("two groups have the same name")
+    seeds = choose_deals(args.deals, args.seed, args.games)
+    benchmark = Benchmark(args.agents, args.level, seeds, args.components, groups)
+    if args.export is not None:
+        os.makedirs(args.export, exist_ok=True)
+    try:
+        benchmark.run(args.store, args.workers, args.ray, progress=True)
+    except (KeyboardInterrupt, InkError):
+        document = benchmark.document()
+        if document["results"]:
+            _print(document, args.json)  # files are left as they were, since they may hold a whole run
+            advice = "run the same command to go on" if args.store else "with --store FILE, a run can resume"
+            print(f"note: {advice}", file=sys.stderr)
+        raise
+    document = benchmark.document()
+    try:
+        _print(document, args.json)
+    finally:
+        if document["results"]:
+            _write_files(document, args)
+    if benchmark.failures:
+        raise InkError("\n\n".join(benchmark.failures.values()))
+
+
+def _print(document: dict[str, Any], as_json: bool) -> None:
+    from ink_agents.evaluation.document import without_games
+    from ink_agents.evaluation.terminal import benchmark_text
+
+    if as_json:
+        print(json.dumps(without_games(document)), flush=True)
+    elif document["results"]:
+        print(benchmark_text(document), flush=True)
+
+
+def _write_files(document: dict[str, Any], args: argparse.Namespace) -> None:
+    from ink_agents.evaluation import tables
+    from ink_env.files import write_atomic
+
+    if args.export:
+        tables.export(document, args.export)
+    if args.csv:
+        write_atomic(args.csv, tables.to_csv(document))
+    if args.latex:
+        write_atomic(args.latex, tables.to_latex(document))
+    if args.report:
+        from ink_agents.report import write_report
+
+        write_report(document, args.report)

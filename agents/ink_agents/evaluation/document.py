@@ -1,0 +1,236 @@
+"""Every figure of a benchmark, in one dict that is ready for JSON."""
+
+import platform
+import shlex
+import sys
+from importlib.metadata import version
+from itertools import combinations
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+import ink_env
+from ink_agents.evaluation.entrants import Entrant
+from ink_agents.evaluation.play import BATCH_SIZE, Outcomes
+from ink_agents.evaluation.protocol import describe_deals, track_of
+from ink_agents.evaluation.statistics import across_runs, paired_difference, wilson
+from ink_agents.training.runs import read_metrics
+from ink_agents.weights import ENV_VERSION
+from ink_env import LEVELS, Batch, Components, InkError
+from ink_env.pieces import COLOURS
+
+if TYPE_CHECKING:
+    from ink_agents.evaluation.benchmark import Benchmark
+
+Document = dict[str, Any]
+
+FORMAT = 1
+WORST_LOSSES = 5
+
+
+def build_document(benchmark: "Benchmark") -> Document:
+    played = {
+        (entrant.name, level): outcomes
+        for entrant in benchmark.entrants
+        for level in benchmark.levels
+        if len(outcomes := benchmark.outcomes(entrant.name, level))
+    }
+    cards, palettes = _cards_and_palettes(benchmark.seeds, benchmark.components)
+    results = [
+        _result(benchmark, entrant, level, played[entrant.name, level], cards, palettes)
+        for entrant in benchmark.entrants
+        for level in benchmark.levels
+        if (entrant.name, level) in played
+    ]
+    whole = {key: outcomes.won for key, outcomes in played.items() if len(outcomes) == len(benchmark.seeds)}
+    names = [entrant.name for entrant in benchmark.entrants]
+    return {
+        "format": FORMAT,
+        "complete": len(whole) == len(names) * len(benchmark.levels),
+        "command": _command(benchmark),
+        **provenance(benchmark.components),
+        "deals": describe_deals(benchmark.seeds, benchmark.components),
+        "levels": benchmark.levels,
+        "agents": [_agent(entrant) for entrant in benchmark.entrants],
+        "results": results,
+        "paired": [
+            {
+                "first": first,
+                "second": second,
+                "level": level,
+                **_paired(whole[first, level], whole[second, level]),
+            }
+            for first, second in combinations(names, 2)
+            for level in benchmark.levels
+            if (first, level) in whole and (second, level) in whole
+        ],
+        "groups": [
+            {"group": group, "agents": runs, "level": level, **_pooled([whole[run, level] for run in runs])}
+            for group, runs in benchmark.groups.items()
+            for level in benchmark.levels
+            if all((run, level) in whole for run in runs)
+        ],
+        "failures": [{"agent": name, "message": message} for name, message in benchmark.failures.items()],
+    }
+
+
+def provenance(components: Components) -> Document:
+    return {
+        "versions": {
+            "ink-env": ink_env.__version__,
+            "environment": ENV_VERSION,
+            "python": platform.python_version(),
+            **{name: version(name) for name in ("numpy", "numba")},
+            **({"torch": version("torch")} if "torch" in sys.modules else {}),
+            "platform": f"{platform.system()} {platform.machine()}",
+        },
+        "components": {
+            "name": components.name,
+            "fingerprint": components.fingerprint,
+            "standard": components.is_standard,
+        },
+    }
+
+
+def without_games(document: Document) -> Document:
+    """The document with the figures alone, and not the result of each game."""
+    results = [{key: row[key] for key in row if key != "per_game"} for row in document["results"]]
+    return document | {"results": results}
+
+
+def _agent(entrant: Entrant) -> Document:
+    try:
+        curve = read_metrics(entrant.run_directory) if entrant.run_directory else None
+    except InkError as error:  # not worth the games that were just played
+        print(f"note: no learning curve for {entrant.name}: {error}", file=sys.stderr)
+        curve = None
+    return {
+        "name": entrant.name,
+        "track": track_of(entrant.agent),
+        "fingerprint": entrant.fingerprint,
+        "trained_on": entrant.agent.trained_on,
+        "learning_curve": curve,
+    }
+
+
+def _cards_and_palettes(seeds: range, components: Components) -> tuple[NDArray[Any], NDArray[Any]]:
+    cards, palettes = [], []
+    for start in range(0, len(seeds), BATCH_SIZE):
+        part = seeds[start : start + BATCH_SIZE]
+        batch = Batch(len(part), seed=part.start, components=components)
+        cards.append(batch.tables["cards"].copy())
+        palettes.append(batch.seats["palette"][:, 0] @ np.array([len(COLOURS) + 1, 1]))
+    return np.concatenate(cards), np.concatenate(palettes)
+
+
+def _rate(won: NDArray[np.bool_]) -> Document:
+    games, wins = len(won), int(won.sum())
+    return {"games": games, "wins": wins, "interval": list(wilson(wins, games)), "win_rate": wins / games}
+
+
+def _result(
+    benchmark: "Benchmark",
+    entrant: Entrant,
+    level: str,
+    outcomes: Outcomes,
+    cards: NDArray[Any],
+    palettes: NDArray[Any],
+) -> Document:
+    rows = outcomes.seeds - benchmark.seeds.start
+    won, bottles, cards, palettes = outcomes.won, outcomes.bottles_left, cards[rows], palettes[rows]
+    worst = [row for row in np.argsort(-bottles, kind="stable")[:WORST_LOSSES] if not won[row]]
+    return {
+        "agent": entrant.name,
+        "level": level,
+        **_rate(won),
+        "complete": len(outcomes) == len(benchmark.seeds),
+        "mean_bottles_left": float(bottles.mean()),
+        "bottles_left": np.bincount(bottles).tolist(),
+        "mean_turns": float(outcomes.turns.mean()),
+        "seconds_per_game": float(outcomes.seconds.mean()),
+        "by_card": [
+            {
+                "card": card,
+                "effect": benchmark.components.effect_of(card),
+                **_rate(won[(cards == card).any(1)]),
+            }
+            for card in np.unique(cards).tolist()
+        ],
+        "by_palette": [
+            {
+                "palette": "".join(COLOURS[code - 1] for code in divmod(palette, len(COLOURS) + 1)),
+                **_rate(won[palettes == palette]),
+            }
+            for palette in np.unique(palettes).tolist()
+        ],
+        "worst_losses": [
+            {
+                "seed": int(outcomes.seeds[row]),
+                "bottles_left": int(bottles[row]),
+                "command": _replay_command(benchmark, entrant, level, int(outcomes.seeds[row])),
+            }
+            for row in worst
+        ],
+        "per_game": {
+            "seed": outcomes.seeds.tolist(),
+            "won": won.tolist(),
+            "bottles_left": bottles.tolist(),
+            "turns": outcomes.turns.tolist(),
+            "steps": outcomes.steps.tolist(),
+        },
+    }
+
+
+def _paired(first: NDArray[np.bool_], second: NDArray[np.bool_]) -> Document:
+    only_first, only_second = int((first & ~second).sum()), int((second & ~first).sum())
+    return {
+        "games": len(first),
+        "difference": (only_first - only_second) / len(first),
+        "interval": list(paired_difference(only_first, only_second, len(first))),
+        "only_first": only_first,
+        "only_second": only_second,
+    }
+
+
+def _pooled(won: list[NDArray[np.bool_]]) -> Document:
+    rates = np.mean(won, axis=1)
+    return {
+        "runs": len(won),
+        "games": len(won[0]),
+        "win_rate": float(rates.mean()),
+        "interval": list(across_runs(won)),
+        "deviation": float(rates.std(ddof=1)),
+        "win_rates": rates.tolist(),
+    }
+
+
+def _command(benchmark: "Benchmark") -> str | None:
+    """None if an agent or the components were given as objects, which no command can name."""
+    words = {entrant.name: _word(entrant.source) for entrant in benchmark.entrants}
+    options = ["--games", str(len(benchmark.seeds)), "--seed", str(benchmark.seeds.start)]
+    if benchmark.levels != list(LEVELS):
+        options += [word for level in benchmark.levels for word in ("--level", level)]
+    groups = [
+        word for name, runs in benchmark.groups.items() for word in ("--group", name, *map(words.get, runs))
+    ]
+    return _shell("ink", "eval", *words.values(), *options, *groups, *_components_option(benchmark))
+
+
+def _replay_command(benchmark: "Benchmark", entrant: Entrant, level: str, seed: int) -> str | None:
+    file = f"loss-{level}-{seed}.jsonl"
+    options = ["--level", level, "--seed", str(seed), "--games", "1", "--out", file]
+    rollout = _shell("ink", "rollout", _word(entrant.source), *options, *_components_option(benchmark))
+    return rollout and f"{rollout} && ink replay {file}"
+
+
+def _components_option(benchmark: "Benchmark") -> list[str | None]:
+    return [] if benchmark.components.is_standard else ["--components", _word(benchmark.components_file)]
+
+
+def _word(path: str | None) -> str | None:
+    return f"./{path}" if path and path.startswith("-") else path
+
+
+def _shell(*words: str | None) -> str | None:
+    return None if None in words else shlex.join(map(str, words))

@@ -1,0 +1,122 @@
+"""Finished games on disk, so that an evaluation can be resumed or extended.
+
+JSON Lines, only ever added to: a header, then a line for each chunk of games.
+"""
+
+import json
+import os
+from collections import defaultdict
+from collections.abc import Mapping
+from typing import Any
+
+import numpy as np
+
+from ink_agents.evaluation.appending import append_lines
+from ink_agents.evaluation.entrants import Entrant
+from ink_agents.evaluation.play import Outcomes
+from ink_env import LEVELS, Components, InkError
+from ink_env.files import AnyPath
+from ink_env.json_lines import read_objects
+from ink_env.limits import MAX_RECORD_CHARACTERS
+from ink_env.messages import show
+from ink_env.pieces import MAX_RESERVE_BOTTLES
+
+FORMAT = 1
+KIND = "ink eval store"
+_COUNTS = ("seeds", "bottles_left", "turns", "steps", "checksums")
+
+
+class Store:
+    """The solo games played with one set of components. Without a path it keeps nothing."""
+
+    def __init__(self, path: AnyPath | None, components: Components) -> None:
+        self.path, self._components = path, components.fingerprint
+        self._chunks: dict[str, list[tuple[str, Outcomes]]] = defaultdict(list)
+        self._fingerprints: dict[str, str] = {}
+        if path is None:
+            return
+        if os.path.exists(path) and not os.path.isfile(path):
+            raise InkError(f"{path}: a store is a file, and this is not one")
+        if os.path.exists(path) and os.path.getsize(path):
+            self._read(path)
+        else:
+            self._append({"format": FORMAT, "kind": KIND})
+
+    def chunks(self, entrant: Entrant) -> list[tuple[str, Outcomes]]:
+        """The level and games of each chunk that was stored before this evaluation, oldest first."""
+        return self._chunks[entrant.fingerprint]
+
+    def knew_another(self, entrant: Entrant) -> bool:
+        """Whether the last games under this name were played by other weights or code."""
+        return self._fingerprints.get(entrant.name, entrant.fingerprint) != entrant.fingerprint
+
+    def add(self, entrant: Entrant, level: str, outcomes: Outcomes) -> None:
+        if len(outcomes):
+            columns = {name: getattr(outcomes, name).tolist() for name in (*_COUNTS, "won")}
+            seconds = round(float(outcomes.seconds.sum()), 6)
+            self._append(self._about(entrant) | {"level": level, "seconds": seconds} | columns)
+
+    def retire(self, entrant: Entrant) -> None:
+        """Never reuse the games stored so far under this fingerprint."""
+        self._chunks.pop(entrant.fingerprint, None)
+        self._append(self._about(entrant) | {"retired": True})
+
+    def _about(self, entrant: Entrant) -> dict[str, Any]:
+        return {"agent": entrant.name, "fingerprint": entrant.fingerprint, "components": self._components}
+
+    def _append(self, line: Mapping[str, Any]) -> None:
+        if self.path is None:
+            return
+        try:
+            with open(self.path, "ab", buffering=0) as stream:
+                append_lines(stream, json.dumps(line, separators=(",", ":")).encode() + b"\n", str(self.path))
+        except OSError as error:
+            raise InkError(f"{self.path}: cannot write it: {error.strerror}") from None
+
+    def _read(self, path: AnyPath) -> None:
+        _, header = next(read_objects(path), (1, {}))
+        if header.get("kind") != KIND:
+            raise InkError(f"{path}: this file is not a store of `ink eval`, so it is left as it is")
+        if header.get("format") != FORMAT:
+            raise InkError(f"{path}: this release reads format {FORMAT}, not {show(header.get('format'))}")
+        _mend_last_line(path)
+        for number, line in read_objects(path):
+            try:
+                self._take(line)
+            except (KeyError, TypeError, ValueError, OverflowError) as error:
+                cause = f"it has no {error}" if isinstance(error, KeyError) else error
+                raise InkError(f"{path}, line {number}: damaged ({cause}); delete the line") from None
+
+    def _take(self, line: Mapping[str, Any]) -> None:
+        if line.get("kind") == KIND or line["components"] != self._components:
+            return
+        self._fingerprints[line["agent"]] = line["fingerprint"]
+        if line.get("retired"):
+            self._chunks.pop(line["fingerprint"], None)
+            return
+        table = np.array([line[name] for name in (*_COUNTS, "won")], np.int64)
+        if table.ndim != 2 or table.size == 0 or table.min() < 0 or line["level"] not in LEVELS:
+            raise ValueError("these are not the games of a level")
+        seeds, bottles, turns, steps, checksums, won = table
+        seconds = np.full(len(seeds), float(line["seconds"]) / len(seeds))
+        if bottles.max() > 2 * MAX_RESERVE_BOTTLES or not np.isfinite(seconds).all():
+            raise ValueError("a number is out of range")
+        outcomes = Outcomes(seeds, won[:, None] > 0, bottles[:, None], turns, steps, checksums, seconds)
+        self._chunks[line["fingerprint"]].append((line["level"], outcomes))
+
+
+def _mend_last_line(path: AnyPath) -> None:
+    """Cut off the half line that a killed evaluation left, or end a whole one that an editor did not."""
+    with open(path, "rb+") as stream:
+        if b"\0" in stream.read(4):
+            raise InkError(f"{path}: lines are added to a store in UTF-8; save the file as UTF-8")
+        size = stream.seek(0, os.SEEK_END)
+        stream.seek(max(0, size - MAX_RECORD_CHARACTERS))
+        tail = stream.read().rpartition(b"\n")[2]
+        try:
+            json.loads(tail)
+        except (ValueError, RecursionError):
+            if tail:
+                stream.truncate(size - len(tail))
+        else:
+            stream.write(b"\n")

@@ -1,0 +1,91 @@
+"""The results of a benchmark and of an arena, as text for a terminal."""
+
+from collections.abc import Sequence
+
+from ink_agents.evaluation.document import Document
+from ink_agents.evaluation.tables import deals_phrase, rate_rows
+
+
+def benchmark_text(document: Document) -> str:
+    levels = document["levels"]
+    rows = [["agent", *levels, "ms/game"]]
+    for name, _, by_level in rate_rows(document):
+        results = [by_level.get(level) for level in levels]
+        rows.append([printable(name), *(_rate(result) for result in results), _milliseconds(by_level)])
+        rows.append(["", *(_span(result["interval"]) if result else "" for result in results), ""])
+    heading = f"Win rate with 95% interval, on {deals_phrase(document['deals'])}"
+    if not document["components"]["standard"]:
+        heading += f", with the components {document['components']['name']!r}"
+
+    first = document["agents"][0]["name"]
+    leads: dict[str, dict[str, Document]] = {}
+    for pair in document["paired"]:
+        if pair["first"] == first:
+            leads.setdefault(pair["second"], {})[pair["level"]] = pair
+    lead_rows = [
+        [printable(name), *(_lead(pairs.get(level)) for level in levels), ""] for name, pairs in leads.items()
+    ]
+    lines = columns(rows + lead_rows)  # together, so that the two tables line up
+    text = [heading, "", lines[0], "-" * len(lines[0]), *lines[1 : len(rows)]]
+    if leads:
+        text += [
+            "",
+            f"Lead of {printable(first)} on the same deals, in points (*: the 95% interval excludes 0)",
+        ]
+        text += ["", *lines[len(rows) :]]
+    if not document["complete"]:
+        text += ["", "Not every game was played. Where some were, the table gives wins/games."]
+    return "\n".join(text)
+
+
+def arena_text(document: Document) -> str:
+    rows = [["agent", "win share", "95% interval", "outright", "shared", "bottles left"]]
+    for row in document["results"]:
+        figures = [f"{row['win_share']:.1%}", _span(row["interval"]), str(row["wins"]), str(row["ties"])]
+        rows.append([printable(row["agent"]), *figures, f"{row['mean_bottles_left']:.2f}"])
+    lines = columns(rows)
+    seats = ", ".join(f"{share:.1%}" for share in document["seat_shares"])
+    heading = f"{document['games']:,} games: {deals_phrase(document['deals'])}, each with the seats rotated"
+    return "\n".join(
+        [heading, "", lines[0], "-" * len(lines[0]), *lines[1:], "", f"Win share by seat: {seats}"]
+    )
+
+
+def columns(rows: Sequence[Sequence[str]]) -> list[str]:
+    """The first column to the left, and the others to the right."""
+    widths = [max(map(len, column)) for column in zip(*rows, strict=True)]
+    return [
+        "  ".join([row[0].ljust(widths[0]), *map(str.rjust, row[1:], widths[1:])]).rstrip() for row in rows
+    ]
+
+
+def printable(text: str) -> str:
+    """Control characters in a name must not drive the terminal."""
+    return text if text.isprintable() else repr(text)
+
+
+def _rate(result: Document | None) -> str:
+    if result is None:
+        return "-"
+    return (
+        f"{result['win_rate']:.1%}" if result.get("complete", True) else f"{result['wins']}/{result['games']}"
+    )
+
+
+def _span(interval: Sequence[float]) -> str:
+    return f"{100 * interval[0]:.1f}-{100 * interval[1]:.1f}"
+
+
+def _lead(pair: Document | None) -> str:
+    if pair is None:
+        return "-"
+    low, high = pair["interval"]
+    return f"{100 * pair['difference']:+.1f}{' ' if low <= 0 <= high else '*'}"
+
+
+def _milliseconds(by_level: dict[str, Document]) -> str:
+    times = [result["seconds_per_game"] for result in by_level.values() if "seconds_per_game" in result]
+    if not times:
+        return ""
+    mean = 1000 * sum(times) / len(times)
+    return f"{mean:.2f}" if mean < 10 else f"{mean:.0f}"
