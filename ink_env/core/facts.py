@@ -1,0 +1,125 @@
+"""Facts: an area, a move or a player's standing, as seven small numbers packed in one integer.
+
+Byte k of a fact is its k-th field, and the top byte is its topic. A negated fact is one that a move undoes.
+Weights are indexed by topic, field and value, so a change here needs a new version of the weights.
+"""
+
+import numpy as np
+
+from ink_env.core.actions import VERBS
+from ink_env.core.areas import effect_under
+from ink_env.core.bonuses import EFFECTS
+from ink_env.core.jit import count_bits, kernel
+from ink_env.core.state import FILLING, PALETTE, WILD, Array, Seat, Seats, Table, bottles_left, on_palette
+from ink_env.core.survey import lowest_number, objectives_of, open_sides_of, size_of, spots_of
+from ink_env.pieces import MAX_NUMBER, QUILLS
+
+AREA, MOVE, STANDING = 1, 2, 3
+FIELD_COUNT = 7
+NO_OBJECTIVE = MAX_NUMBER  # more cells missing than any objective can lack
+
+# The fields of each topic, with their highest values. A count that is higher reads as the highest.
+FIELDS = {
+    AREA: {
+        "size": 10,
+        "spots": 9,
+        "missing": NO_OBJECTIVE,  # cells, for its lowest objective
+        "open_sides": 6,
+        "on_palette": 1,
+        "effect": len(EFFECTS),  # that its lowest objective earns
+        "objectives": 2,  # different numbers
+    },
+    MOVE: {
+        "verb": len(VERBS) - 1,
+        "from_palette": 8,  # bottles that leave that reserve
+        "from_wild": 8,  # black bottles included
+        "inkwell": QUILLS,  # this field and the later ones are as the move leaves them
+        "effect": len(EFFECTS),
+        "bottles": 24,
+        "reserved": 3,
+    },
+    STANDING: {
+        "turns_left": 13,  # after this one
+        "palette_bottles": 12,
+        "wild_bottles": 12,
+        "bottles": 24,
+        "pace": 24,  # bottles to place in every four turns
+        "reserved": 3,
+        "tokens_drawn": 3,
+    },
+}
+HIGHEST = np.array([[0] * FIELD_COUNT, *(list(fields.values()) for fields in FIELDS.values())])
+VERB_NUMBER = np.repeat(np.arange(len(VERBS), dtype=np.int8), [verb.size for verb in VERBS])
+
+
+@kernel
+def topic_of(fact: int) -> int:
+    return fact >> 8 * FIELD_COUNT
+
+
+@kernel
+def field_of(fact: int, field: int) -> int:
+    return fact >> 8 * field & 0xFF
+
+
+@kernel
+def _fact(topic: int, values: Array) -> int:
+    fact = topic << 8 * FIELD_COUNT
+    for field in range(FIELD_COUNT):
+        fact |= min(values[field], HIGHEST[topic, field]) << 8 * field
+    return fact
+
+
+@kernel
+def area_fact(table: Table, seat: Seat, colour: int, summary: int) -> int:
+    size, number, objectives = size_of(summary), lowest_number(summary), objectives_of(summary)
+    numbers = count_bits((objectives + 0x7F7F7F7F7F) & 0x8080808080)  # a bit for each byte that is not 0
+    values = (
+        size,
+        spots_of(summary),
+        max(number - size, 0) if number else NO_OBJECTIVE,
+        open_sides_of(summary),
+        np.int64(on_palette(seat, colour)),
+        np.int64(effect_under(table, number)),
+        numbers,
+    )
+    return _fact(AREA, values)
+
+
+@kernel
+def move_fact(action: int, before: Seat, table: Table, seat: Seat, inkwell: int) -> int:
+    """`table` and `seat` are as `action` leaves them, but for the inkwell."""
+    palette, wild = np.int64(seat.bottles[PALETTE]), np.int64(seat.bottles[WILD])
+    if table.phase == FILLING:  # the rest of that reserve must follow
+        palette, wild = (0, wild) if table.paying == PALETTE else (palette, 0)
+    black = np.int64(seat.black_bottles) - np.int64(before.black_bottles)
+    values = (
+        np.int64(VERB_NUMBER[action]),
+        before.bottles[PALETTE] - palette,
+        max(before.bottles[WILD] - wild + black, 0),
+        inkwell,
+        np.int64(table.effect),
+        palette + wild,
+        np.int64(seat.reserved_count),
+    )
+    return _fact(MOVE, values)
+
+
+@kernel
+def standing_fact(table: Table, seats: Seats) -> int:
+    """For the player who decides. With opponents, the turns left count two of the leader's bottles each."""
+    seat = seats[table.player]
+    turns = table.last_turn - table.turn
+    for player in range(table.player_count):
+        if player != table.player:
+            turns = min(turns, (bottles_left(seats[player]) + 1) // 2)
+    values = (
+        turns,
+        np.int64(seat.bottles[PALETTE]),
+        np.int64(seat.bottles[WILD]),
+        bottles_left(seat),
+        4 * bottles_left(seat) // (turns + 1),
+        np.int64(seat.reserved_count),
+        np.int64(table.tokens_drawn),
+    )
+    return _fact(STANDING, values)
