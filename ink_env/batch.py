@@ -8,7 +8,7 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from ink_env import deals
-from ink_env.arrays import numbers_below, whole_numbers
+from ink_env.arrays import as_array, numbers_below, observation_bytes, whole_numbers
 from ink_env.components import Components, load_components
 from ink_env.core import rows as kernels
 from ink_env.core.actions import ACTION_COUNT
@@ -17,7 +17,6 @@ from ink_env.core.state import OVER, SEAT, TABLE, Array
 from ink_env.errors import IllegalMove, InkError
 from ink_env.game import Game
 from ink_env.limits import MAX_BATCH
-from ink_env.pieces import MAX_PLAYERS
 from ink_env.refusals import refusal
 from ink_env.seeds import MAX_SEED, check_seed, derive
 from ink_env.threads import check_threads, run_sliced
@@ -71,6 +70,8 @@ class Batch:
     @classmethod
     def from_games(cls, games: Sequence[Game]) -> "Batch":
         """Copies of `games`, which have one number of players."""
+        if not isinstance(games, Sequence) or not all(isinstance(game, Game) for game in games):
+            raise InkError("from_games takes a list of ink_env.Game")
         if len({game.players for game in games}) != 1:
             raise InkError("a batch needs at least one game, and the same number of players in each")
         tables, seats = deals.new_state(check_size(len(games)), games[0].players)
@@ -84,23 +85,21 @@ class Batch:
 
         Actions mean what they did in the observed games; move texts count from each painting's first tile.
         """
-        given = np.asarray(observations)
-        sizes = [observation_size(players) for players in range(1, MAX_PLAYERS + 1)]
-        if given.ndim != 2 or given.shape[1] not in sizes or given.dtype.kind not in "iuf":
-            raise InkError(f"observations must be numbers of shape (n, one of {sizes}), not {given.shape}")
-        state = deals.new_state(check_size(len(given)), sizes.index(given.shape[1]) + 1)
-        batch = cls._of_state(*state, load_components())
-        with np.errstate(invalid="ignore"):
-            observed = given.astype(np.uint8, order="C")
-        sound = np.empty(len(given), np.bool_)
+        observed, players = observation_bytes(observations)
+        if observed.ndim != 2:
+            raise InkError(f"observations must have shape (n, size), not {observed.shape}")
+        batch = cls._of_state(*deals.new_state(check_size(len(observed)), players), load_components())
+        sound = np.empty(len(batch), np.bool_)
         batch._run(kernels.check_observation_rows, observed, sound)
-        if given.dtype != np.uint8:
-            sound &= (observed == given).all(axis=1)
+        if sound.all():
+            batch._run(kernels.restore_rows, observed, batch._keys(seed))
+            choices = np.empty(len(batch), np.int64)
+            batch._run(kernels.count_legal_rows, choices)
+            sound = batch.over | (choices > 0)
         if not sound.all():
             raise InkError(
                 f"row {np.argmin(sound)} is not an observation of a game; was it scaled or changed?"
             )
-        batch._run(kernels.restore_rows, observed, batch._keys(seed))
         return batch
 
     def __len__(self) -> int:
@@ -219,6 +218,8 @@ class Batch:
 
     def overwrite(self, rows: ArrayLike, source: "Batch", source_rows: ArrayLike | None = None) -> None:
         """Replace the games in `rows` with `source_rows` (all by default) of `source`."""
+        if not isinstance(source, Batch):
+            raise InkError("rows are overwritten from a Batch; Batch.from_games makes one of games")
         chosen = self._rows(rows)
         taken = np.arange(len(source)) if source_rows is None else source._rows(source_rows)
         if source.players != self.players:
@@ -238,6 +239,9 @@ class Batch:
     def action_of(self, row: int, move: str) -> int:
         return self.game(row).action_of(move)
 
+    def __copy__(self) -> "Batch":
+        return self.copy()
+
     def __setstate__(self, state: dict[str, Any]) -> None:
         # Kernels are looked up by dtype object, and an unpickled one is new to them.
         vars(self).update(state, tables=state["tables"].view(TABLE), seats=state["seats"].view(SEAT))
@@ -246,13 +250,13 @@ class Batch:
         run_sliced(kernel, self.threads, (self.tables, self.seats, *arrays))
 
     def _rows(self, rows: ArrayLike) -> NDArray[np.int64]:
-        array = np.asarray(rows)
+        array = as_array(rows, "rows")
         if array.dtype == np.bool_ and array.shape == (len(self),):
             return np.flatnonzero(array)
         return numbers_below(array, None, len(self), "rows")
 
     def _keys(self, seed: Any) -> NDArray[np.int64]:
-        if np.ndim(seed) == 0:
+        if as_array(seed, "seeds").ndim == 0:
             seed = check_seed(seed, len(self)) + np.arange(len(self))
         return numbers_below(seed, len(self), MAX_SEED + 1, "seeds")
 

@@ -8,10 +8,10 @@ from gymnasium.spaces import Box
 from numpy.typing import ArrayLike, NDArray
 
 from ink_env import pieces
+from ink_env.arrays import observation_bytes
 from ink_env.core.bonuses import EFFECTS
-from ink_env.core.observe import observation_dtype, observation_size
+from ink_env.core.observe import observation_dtype
 from ink_env.core.state import CENTRE, OVER
-from ink_env.errors import InkError
 
 __all__ = ["observation_space", "unpack"]
 
@@ -71,15 +71,8 @@ def _dtype(players: int) -> np.dtype:
 
 def as_records(observations: ArrayLike) -> NDArray[Any]:
     """Observations of shape (..., size) as records of shape (...)."""
-    given = np.asarray(observations)
-    sizes = [observation_size(players) for players in range(1, pieces.MAX_PLAYERS + 1)]
-    if given.ndim == 0 or given.shape[-1] not in sizes or given.dtype.kind not in "iuf":
-        raise InkError(f"observations must be numbers of shape (..., one of {sizes}), not {given.shape}")
-    with np.errstate(invalid="ignore"):
-        observed = np.ascontiguousarray(given, np.uint8)
-    if given.dtype != np.uint8 and not np.array_equal(observed, given):
-        raise InkError("observations hold whole numbers from 0 to 255; were these scaled or changed?")
-    return observed.view(_dtype(sizes.index(given.shape[-1]) + 1))[..., 0]
+    observed, players = observation_bytes(observations)
+    return observed.view(_dtype(players))[..., 0]
 
 
 def unpack(observations: ArrayLike) -> dict[str, NDArray[Any]]:

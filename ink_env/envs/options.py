@@ -38,7 +38,7 @@ def set_levels(setups: Array, level: LevelChoice) -> None:
     names: Any = [deals.DEFAULT_LEVEL if level is None else level]
     if isinstance(level, str) and level.strip().lower() == "all":
         names = LEVELS
-    elif isinstance(level, list | tuple) or np.ndim(level) == 1:
+    elif isinstance(level, list | tuple) or getattr(level, "ndim", 0) == 1:
         names = level
     if not 1 <= len(names) <= MAX_LEVEL_CHOICES:
         raise InkError(f"a list of levels has from 1 to {MAX_LEVEL_CHOICES} names, not {len(names)}")
@@ -59,12 +59,13 @@ def check_render_mode(mode: str | None) -> str | None:
 
 
 def check_options(options: object, *known: str) -> Mapping[str, Any]:
+    """The options of a reset. If any keys are `known`, others are refused."""
     if options is None:
         return {}
     if not isinstance(options, Mapping):
         raise InkError(f"the options of reset must be a dict, not {show(options)}")
     for key in options:
-        if key not in known:
+        if known and key not in known:
             raise InkError(
                 f"unknown option {show(key)}{suggest(key, known)}; reset takes {' and '.join(known)}"
             )

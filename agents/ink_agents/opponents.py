@@ -1,0 +1,123 @@
+"""A table seen from one seat, as a Gymnasium environment."""
+
+import os
+from collections.abc import Sequence
+from typing import Any
+
+import gymnasium
+import numpy as np
+from numpy.typing import NDArray
+
+import ink_agents
+from ink_agents.players.base import Agent
+from ink_env import Batch, Components, Game, InkError
+from ink_env.envs.options import RENDER_FPS, RENDER_MODES, check_options
+from ink_env.envs.table import TableEnv
+from ink_env.messages import show
+from ink_env.pieces import MAX_PLAYERS
+from ink_env.seeds import derive
+
+__all__ = ["AgainstAgents"]
+
+_SEAT_STREAM, _OPPONENT_STREAM = 1 << 43, 1 << 44  # apart from the streams of the deal
+
+
+class AgainstAgents(gymnasium.Env[NDArray[np.uint8], Any]):
+    """One learner against `opponents`: names for `ink_agents.load`, or agents, in their order of play.
+
+    The learner takes `seat`, or one drawn for each episode. The reward is the table's, at the end.
+    """
+
+    metadata = {"render_modes": RENDER_MODES, "render_fps": RENDER_FPS}  # noqa: RUF012
+
+    def __init__(
+        self,
+        opponents: str | Agent | Sequence[str | Agent] = "heuristic",
+        *,
+        seat: int | None = None,
+        components: str | os.PathLike[str] | Components | None = None,
+        strict: bool = False,
+        render_mode: str | None = None,
+    ) -> None:
+        self.opponents = _loaded(opponents)
+        players = len(self.opponents) + 1
+        if seat is not None and (
+            isinstance(seat, bool) or not isinstance(seat, int | np.integer) or not 0 <= seat < players
+        ):
+            raise InkError(f"seat must be None or a number from 0 to {players - 1}, not {show(seat)}")
+        self._table = TableEnv(players, components=components, strict=strict, render_mode=render_mode)
+        self._fixed_seat, self.seat = seat, int(seat or 0)
+        self.render_mode = render_mode
+        self.observation_space = self._table.observation_space("player_0")["observation"]  # type: ignore[index]
+        self.action_space = self._table.action_space("player_0")
+        self._key, self._decisions, self._paid = 0, 0, False
+
+    @property
+    def game(self) -> Game:
+        return self._table.game
+
+    def set_opponents(self, opponents: str | Agent | Sequence[str | Agent]) -> None:
+        """Replace the opponents with as many others, from their next decision."""
+        loaded = _loaded(opponents)
+        if len(loaded) != len(self.opponents):
+            raise InkError(f"this table has {len(self.opponents)} seats for opponents, not {len(loaded)}")
+        self.opponents = loaded
+
+    def reset(
+        self, *, seed: int | None = None, options: dict[str, Any] | None = None
+    ) -> tuple[NDArray[np.uint8], dict[str, Any]]:
+        """Deal game `seed`, or the next one, and play up to the learner's first decision."""
+        self._table.reset(seed, dict(check_options(options, "game")))
+        super().reset(seed=None if seed is None else int(seed))
+        drawn, self._key = derive(self._table._deal_seed, [_SEAT_STREAM, _OPPONENT_STREAM]).tolist()
+        self.seat = drawn % self._table.players if self._fixed_seat is None else int(self._fixed_seat)
+        self._decisions, self._paid = 0, False
+        self._play_opponents()
+        return self._seen()
+
+    def step(self, action: Any) -> tuple[NDArray[np.uint8], float, bool, bool, dict[str, Any]]:
+        if not self._table._ended:
+            self._table.step(action)
+            self._play_opponents()
+        reward = 0.0 if self._paid else self._table.rewards[self._learner]
+        self._paid = self._table._ended
+        observation, info = self._seen()
+        return observation, reward, self._table._ended, False, info
+
+    def action_masks(self) -> NDArray[np.bool_]:
+        return self._table.observe(self._learner)["action_mask"].view(np.bool_)
+
+    def render(self) -> Any:
+        return self._table.render()
+
+    @property
+    def _learner(self) -> str:
+        return self._table.possible_agents[self.seat]
+
+    def _seen(self) -> tuple[NDArray[np.uint8], dict[str, Any]]:
+        seen = self._table.observe(self._learner)
+        info = {"action_mask": seen["action_mask"], "seat": self.seat, **self._table.infos[self._learner]}
+        return seen["observation"], info
+
+    def _play_opponents(self) -> None:
+        game = self.game
+        while not self._table._ended and game.player != self.seat:
+            opponent = self.opponents[(game.player - self.seat) % game.players - 1]
+            keys = derive(self._key, [2 * self._decisions, 2 * self._decisions + 1])
+            self._decisions += 1
+            shown = Batch.from_games([game])
+            shown.redraw(keys[:1])  # so that not even a user's agent can see the hidden order
+            action = opponent.decide(shown, keys[1:])[0]
+            if action not in game.legal_actions():
+                raise InkError(f"the opponent {opponent.name!r} chose the illegal action {action}")
+            self._table.step(action)
+
+
+def _loaded(opponents: Any) -> list[Agent]:
+    given = opponents if isinstance(opponents, list | tuple) else [opponents]
+    if not 1 <= len(given) < MAX_PLAYERS:
+        raise InkError(f"a learner has from 1 to {MAX_PLAYERS - 1} opponents, not {len(given)}")
+    for opponent in given:
+        if not isinstance(opponent, Agent | str | os.PathLike):
+            raise InkError(f"an opponent is an agent or the name of one, not {show(opponent)}")
+    return [each if isinstance(each, Agent) else ink_agents.load(os.fspath(each)) for each in given]

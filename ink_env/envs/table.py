@@ -1,0 +1,168 @@
+"""Two to four players, as a PettingZoo AEC environment."""
+
+import os
+from typing import Any
+
+import numpy as np
+from gymnasium import spaces
+from gymnasium.error import ResetNeeded
+from numpy.typing import NDArray
+from pettingzoo import AECEnv
+
+from ink_env import deals
+from ink_env.components import Components, load_components
+from ink_env.core.actions import ACTION_COUNT, PASS
+from ink_env.envs import options as checks
+from ink_env.envs.observations import observation_space
+from ink_env.envs.rewards import table_reward
+from ink_env.errors import IllegalMove, InkError
+from ink_env.game import Game, _whole
+from ink_env.messages import show
+from ink_env.seeds import check_seed, episode_seed, fresh_seed
+
+__all__ = ["TableEnv", "table_env"]
+
+Observation = dict[str, NDArray[Any]]
+
+
+def table_env(players: int = 2, **options: Any) -> "TableEnv":
+    """A game for `players`, with the options `components`, `strict` and `render_mode`."""
+    return TableEnv(players, **options)
+
+
+class TableEnv(AECEnv[str, Observation, Any]):
+    """An agent often decides several times in a row, and out of turn when it is smudged.
+
+    An illegal action ends the game with all the others as its winners, or raises IllegalMove if `strict`.
+    """
+
+    metadata = {  # noqa: RUF012
+        "name": "ink_table_v0",
+        "render_modes": checks.RENDER_MODES,
+        "render_fps": checks.RENDER_FPS,
+        "is_parallelizable": False,
+    }
+
+    def __init__(
+        self,
+        players: int = 2,
+        *,
+        components: str | os.PathLike[str] | Components | None = None,
+        strict: bool = False,
+        render_mode: str | None = None,
+    ) -> None:
+        if deals.check_level(None, players) is not None:
+            raise InkError("a table has at least 2 players; the solo game is InkSolo-v0")
+        self.players = int(players)
+        self.components = load_components(components)
+        deals.box_for(self.components, self.players)  # refuses a set with too few starting tiles
+        self.strict = checks.check_flag(strict, "strict")
+        self.render_mode = checks.check_render_mode(render_mode)
+        self.possible_agents = [f"player_{player}" for player in range(self.players)]
+        self.observation_spaces = {agent: _observation_space(self.players) for agent in self.possible_agents}
+        self.action_spaces = {agent: spaces.Discrete(ACTION_COUNT) for agent in self.possible_agents}
+        self.agents = []
+        self._game: Game | None = None
+        self._seed, self._episodes = 0, 0
+        self._ended = self._warned = False
+
+    @property
+    def game(self) -> Game:
+        """The game of this episode. Each reset makes a new one."""
+        if self._game is None:
+            raise ResetNeeded("there is no game until reset() is called")
+        return self._game
+
+    def observation_space(self, agent: str) -> spaces.Space[Any]:
+        return self.observation_spaces[agent]
+
+    def action_space(self, agent: str) -> spaces.Space[Any]:
+        return self.action_spaces[agent]
+
+    def reset(self, seed: int | None = None, options: dict[str, Any] | None = None) -> None:
+        """Deal game `seed`, or the next one. `options={"game": game}` starts from a copy of `game`."""
+        given = checks.check_options(options).get("game")  # PettingZoo asks that other keys be ignored
+        if given is not None:
+            given = checks.check_game(given, self.players, self.components).copy()
+        if seed is not None or self._game is None:
+            self._seed, self._episodes = fresh_seed() if seed is None else check_seed(seed), 0
+        self._deal_seed = episode_seed(self._seed, self._episodes)
+        self._episodes += 1
+        self._game = given or Game(self._deal_seed, None, self.players, self.components)
+        self._ended = False
+        self.agents = self.possible_agents.copy()
+        self.rewards = dict.fromkeys(self.agents, 0.0)
+        self._cumulative_rewards = dict.fromkeys(self.agents, 0.0)
+        self.terminations = dict.fromkeys(self.agents, False)
+        self.truncations = dict.fromkeys(self.agents, False)
+        self.infos = self._infos()
+        self.agent_selection = self.agents[self._game.player]
+        self._skip_agent_selection = None  # type: ignore[assignment]
+
+    def observe(self, agent: str) -> Observation:
+        """The game from the seat of `agent`. The mask is empty while another decides; `pass` at the end."""
+        if agent not in self.possible_agents:
+            raise InkError(f"there is no agent {show(agent)}; they are {', '.join(self.possible_agents)}")
+        game, player = self.game, self.possible_agents.index(agent)
+        if player == game.player and not self._ended:
+            mask = game.action_mask().view(np.int8)
+        else:
+            mask = np.zeros(ACTION_COUNT, np.int8)
+            mask[PASS] = self._ended
+        return {"observation": game.observe(player), "action_mask": mask}
+
+    def step(self, action: Any) -> None:
+        game = self.game
+        if not self.agents:
+            raise ResetNeeded("every agent has left the game; call reset()")
+        if self._ended:
+            self._was_dead_step(action)
+            return
+        action, player = _whole(action), game.player
+        try:
+            game.play_action(action)
+        except IllegalMove:
+            if self.strict:
+                raise
+            if not game.over:  # users can also play on the game itself
+                self._forfeit(player)
+                return
+        if game.over:
+            self._end(game.winners)
+        else:
+            self.infos = self._infos()
+            self.agent_selection = self.possible_agents[game.player]
+
+    def render(self) -> Any:
+        return checks.rendered(self.game, self.render_mode)
+
+    def close(self) -> None:
+        pass
+
+    def _forfeit(self, offender: int) -> None:
+        self._end([player for player in range(self.players) if player != offender])
+        self.infos[self.possible_agents[offender]]["illegal"] = True
+        if not self._warned:
+            self._warned = True
+            checks.warn_of_illegal_action()
+
+    def _end(self, winners: list[int]) -> None:
+        self._ended = True
+        self.infos = self._infos()
+        bits = sum(1 << player for player in winners)
+        for player, agent in enumerate(self.possible_agents):
+            self.rewards[agent] = table_reward(bits, self.players, player)
+            self.terminations[agent] = True
+            self.infos[agent]["is_success"] = player in winners
+        self._accumulate_rewards()
+
+    def _infos(self) -> dict[str, dict[str, Any]]:
+        return {
+            agent: {"illegal": False, "is_success": False, "bottles_left": bottles}
+            for agent, bottles in zip(self.possible_agents, self.game.bottles_left, strict=True)
+        }
+
+
+def _observation_space(players: int) -> spaces.Dict:
+    mask = spaces.Box(0, 1, (ACTION_COUNT,), np.int8)
+    return spaces.Dict({"observation": observation_space(players), "action_mask": mask})
