@@ -32,6 +32,10 @@ STATE_KEY = "state"
 Tensors = dict[str, NDArray[Any]]
 
 
+class NotFinite(InkError):
+    """Weights that are about to be saved hold NaN or infinity: training has diverged."""
+
+
 @dataclass(frozen=True, repr=False, eq=False)
 class Weights:
     """What a weights file holds."""
@@ -53,7 +57,10 @@ class Weights:
         if len(found) != len(shape) or any(n not in (None, m) for n, m in zip(shape, found, strict=True)):
             wanted = ", ".join("any" if n is None else str(n) for n in shape)
             raise InkError(f"{self.path}: the tensor {name!r} has the shape {found}, not ({wanted})")
-        return np.array(self.tensors[name], np.float32, order="C")
+        tensor = self.tensors[name]
+        if tensor.dtype.kind == "c" or (np.abs(tensor.astype(np.float64)) > np.finfo(np.float32).max).any():
+            raise InkError(f"{self.path}: the tensor {name!r} does not fit 32-bit floats")
+        return np.array(tensor, np.float32, order="C")
 
 
 def save_weights(
@@ -104,7 +111,7 @@ def write_file(path: AnyPath, tensors: Mapping[str, NDArray[Any]], metadata: dic
     # safetensors writes an array's memory as it lies, whatever its strides.
     dense = {name: np.asarray(tensor, order="C") for name, tensor in tensors.items()}
     if (name := _not_finite(dense)) is not None:
-        raise InkError(f"{path}: not written, since the tensor {name!r} holds NaN or infinity")
+        raise NotFinite(f"{path}: left as it was, since the tensor {name!r} holds NaN or infinity")
     write_atomic(path, safetensors.numpy.save(dense, metadata))
 
 

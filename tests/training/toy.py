@@ -12,6 +12,7 @@ from ink_agents.training.learner import Learner
 from ink_agents.training.torch_state import pack, unpack
 
 TOY = "tests.training.toy:ToyLearner"
+CONFIG = {"algorithm": "ppo", "steps": 500, "validation": {"games": 2, "every": 1.0}}
 
 
 class ToyLearner(Learner):

@@ -2,6 +2,8 @@
 
 import argparse
 
+from ink_agents.cli.options import add_components, add_workers
+
 _FLAGS = ("minutes", "steps", "seed", "threads", "device", "components")
 
 
@@ -19,7 +21,7 @@ def configure(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("--seed", type=int, metavar="S", help="seeds the network and the training deals")
     parser.add_argument("--threads", type=int, metavar="T", help="threads for the engine and for torch")
     parser.add_argument("--device", help="auto (a CUDA GPU if there is one), cpu, cuda, cuda:N or mps")
-    parser.add_argument("--components", metavar="FILE", help="train on another set of components")
+    add_components(parser)
     parser.add_argument(
         "--set",
         action="append",
@@ -28,10 +30,7 @@ def configure(parser: argparse.ArgumentParser) -> None:
         help="override a key of the config, such as validation.games=100; may be repeated",
     )
     parser.add_argument("--resume", action="store_true", help="go on from the last checkpoint in DIR")
-    parser.add_argument("--workers", type=int, default=1, metavar="W", help="processes that play games")
-    parser.add_argument(
-        "--ray", nargs="?", const="local", metavar="ADDRESS", help="play on Ray: a cluster, or else locally"
-    )
+    add_workers(parser)
     parser.add_argument("--quiet", action="store_true", help="show no progress")
 
 

@@ -60,7 +60,7 @@ class Stage(Settings):
 class Validation(Settings):
     games: int = Field(400, ge=1, le=100_000, description="games at each level")
     levels: Levels = Field([], description="by default the easiest and the hardest of the run's levels")
-    every: float = Field(0.05, gt=0, le=1, description="the share of the budget between validations")
+    every: float = Field(0.05, ge=1e-6, le=1, description="the share of the budget between validations")
     time_share: float = Field(0.04, gt=0, le=1, description="the most it takes of a budget of minutes")
 
 

@@ -62,6 +62,8 @@ def train(
     """
     if out is None and resume:
         raise InkError("name the run directory to resume")
+    if out is not None and not str(out).strip():
+        raise InkError(f"{out!r} is not a folder's name")
     plan = sittings.plan(config, overrides or {}, None if out is None else Path(out), resume)
     directory = sittings.fresh_directory(plan.config.algorithm) if out is None else Path(out)
     device = find_device(plan.config.device)
@@ -92,6 +94,10 @@ def _new_learner(plan: sittings.Plan, device: str, pool: Pool) -> Learner:
     context = Context(device, config.threads, plan.components, pool, pool.workers, seeds, rng, Clock())
     module, _, name = LEARNERS[config.algorithm].partition(":")
     return getattr(import_module(module), name)(config, context)
+
+
+def _periods(progress: float, every: float) -> int:
+    return int(progress / every + 1e-9)  # 0.3 / 0.1 is a hair under 3
 
 
 class _Loop:
@@ -175,7 +181,7 @@ class _Loop:
 
     def validation_is_due(self) -> bool:
         settings = self.config.validation
-        if self.progress // settings.every <= self.validated_progress // settings.every:
+        if _periods(self.progress, settings.every) <= _periods(self.validated_progress, settings.every):
             return False
         # Under a budget of steps nothing depends on the time, so that the run reproduces.
         allowed = math.inf if self.config.minutes is None else settings.time_share * self.position.seconds

@@ -1,0 +1,202 @@
+"""Check a release as a stranger would meet it. It needs only the standard library, git and a POSIX shell.
+
+It builds the last commit, and installs it into clean environments outside the checkout:
+
+    wheel, sdist, git   install that way, and run the main job without the extras and then with `train`
+    examples, docs      run those on the wheel, with all the extras, on a tiny budget
+    quickstart          run the README's first command in a fresh clone
+"""
+
+import argparse
+import json
+import os
+import subprocess
+import sys
+import tempfile
+import textwrap
+import time
+import zipfile
+from collections.abc import Callable
+from functools import cached_property, partial
+from pathlib import Path
+
+ROOT = Path(__file__).resolve().parents[1]
+ALL_EXTRAS = "train,web,ray,minari,tune"
+SHIPPED = (
+    "ink_env/py.typed",
+    "ink_env/standard.toml",
+    "ink_agents/py.typed",
+    "ink_agents/configs/ppo.toml",
+    "ink_agents/configs/value.toml",
+)
+EXAMPLES = {
+    "maskable_ppo.py": "--steps 1024 --games 4",
+    "torch_loop.py": "--steps 1000 --envs 8",
+    "tree_search.py": "--games 1",
+}
+
+
+class Failure(Exception):
+    pass
+
+
+def run(*command: object, cwd: Path, status: int = 0) -> subprocess.CompletedProcess[str]:
+    words = [str(word) for word in command]
+    result = subprocess.run(words, cwd=cwd, capture_output=True, text=True, stdin=subprocess.DEVNULL)
+    if result.returncode != status or "Traceback" in result.stderr:
+        output = "\n".join([result.stdout[-20_000:], *result.stderr.splitlines()[-30:]])
+        raise Failure(f"{' '.join(words)}\nexit status {result.returncode}, expected {status}\n{output}")
+    return result
+
+
+def expect(condition: bool, complaint: str) -> None:
+    if not condition:
+        raise Failure(complaint)
+
+
+class Environment:
+    """A new virtual environment, and an empty folder to work in."""
+
+    def __init__(self, folder: Path) -> None:
+        self.folder = folder
+        folder.mkdir()
+        run(sys.executable, "-m", "venv", "venv", cwd=folder)
+
+    def python(self, *words: object) -> str:
+        return run(self.folder / "venv/bin/python", *words, cwd=self.folder).stdout
+
+    def install(self, *requirements: str) -> None:
+        self.python("-m", "pip", "install", "--no-compile", "-c", ROOT / "constraints.txt", *requirements)
+
+    def ink(self, arguments: str, status: int = 0) -> subprocess.CompletedProcess[str]:
+        return run(self.folder / "venv/bin/ink", *arguments.split(), cwd=self.folder, status=status)
+
+    def evaluate(self, *agents: str) -> None:
+        results = json.loads(self.ink(f"eval {' '.join(agents)} --games 2 --json").stdout)["results"]
+        expect(len(results) == 5 * len(agents), f"expected five levels for each of {agents}, not {results}")
+
+
+class Release:
+    def __init__(self, scratch: Path, with_extras: bool) -> None:
+        self.scratch, self.with_extras = scratch, with_extras
+        self.environments: dict[str, Environment] = {}
+
+    @cached_property
+    def clone(self) -> Path:
+        run("git", "clone", ROOT, "clone", cwd=self.scratch)
+        return self.scratch / "clone"
+
+    @cached_property
+    def dist(self) -> Path:
+        """The sdist, and the wheel built from it."""
+        builder = Environment(self.scratch / "builder")
+        builder.install("build")
+        builder.python("-m", "build", "--outdir", "dist", self.clone)
+        return builder.folder / "dist"
+
+    def installed(self, source: str, extras: str = "", *others: str) -> Environment:
+        if source == "git":
+            url = f"git+{self.clone.as_uri()}"
+        else:
+            url = next(self.dist.glob("*.whl" if source == "wheel" else "*.tar.gz")).as_uri()
+        if source not in self.environments:
+            self.environments[source] = Environment(self.scratch / source)
+        self.environments[source].install(f"ink-env{f'[{extras}]' if extras else ''} @ {url}", *others)
+        return self.environments[source]
+
+    @cached_property
+    def complete(self) -> Environment:
+        return self.installed("wheel", ALL_EXTRAS, "matplotlib")
+
+    def check_wheel(self) -> None:
+        with zipfile.ZipFile(next(self.dist.glob("*.whl"))) as wheel:
+            names = wheel.namelist()
+        tracked = run("git", "ls-files", "ink_env", "agents", cwd=self.clone).stdout.splitlines()
+        missing = {*SHIPPED, *(name.removeprefix("agents/") for name in tracked)} - set(names)
+        expect(not missing, f"the wheel lacks {sorted(missing)}")
+        stray = [name for name in names if not name.startswith(("ink_env", "ink_agents/"))]
+        expect(not stray, f"the wheel holds {stray}")
+        self.check_install("wheel")
+
+    def check_install(self, source: str) -> None:
+        bare = self.installed(source)
+        expect("torch" not in bare.python("-m", "pip", "freeze"), "torch was installed without an extra")
+        bare.python("-c", "import gymnasium; gymnasium.make_vec('ink_env:InkSolo-v0', 4).reset(seed=0)")
+        bare.evaluate("random", "greedy", "heuristic", "value", "champion")
+        bare.ink("rollout heuristic --out games.jsonl --games 3")
+        bare.ink("replay games.jsonl --gif game.gif")
+        for arguments, extra in {
+            "train ppo --out run": "train",
+            "eval ppo": "train",
+            "play --port 0": "web",
+        }.items():
+            advice = bare.ink(arguments, status=2).stderr
+            expect(f"[{extra}]" in advice, f"ink {arguments} does not name the {extra} extra: {advice}")
+        if self.with_extras:
+            full = self.installed(source, "train")
+            for algorithm in ("ppo", "value"):
+                full.ink(f"train {algorithm} --out {algorithm}-run --steps 2000 --set validation.games=4")
+            full.ink("train --out ppo-run --resume --minutes 0.05")
+            full.evaluate("ppo", "ppo-run", "value-run")
+
+    def check_examples(self) -> None:
+        for example in sorted(self.clone.glob("examples/*.py")):
+            expect(example.name in EXAMPLES, f"give {example.name} a tiny budget in {Path(__file__).name}")
+            self.complete.python(example, *EXAMPLES[example.name].split())
+
+    def check_docs(self) -> None:
+        print(textwrap.indent(self.complete.python(self.clone / "scripts/check_docs.py"), "    "), end="")
+
+    def check_quickstart(self) -> None:
+        quickstart = partial(run, sys.executable, "scripts/quickstart.py", cwd=self.clone)
+        table = quickstart("--minutes", 0.05, "--games", 4).stdout.lower()
+        for word in ("ppo", "heuristic", "greedy", "random", "principiante", "maestro"):
+            expect(word in table, f"the results do not mention {word}:\n{table}")
+
+    def parts(self) -> dict[str, Callable[[], None]]:
+        return {
+            "wheel": self.check_wheel,
+            "sdist": partial(self.check_install, "sdist"),
+            "git": partial(self.check_install, "git"),
+            "examples": self.check_examples,
+            "docs": self.check_docs,
+            "quickstart": self.check_quickstart,
+        }
+
+
+def passes(name: str, check: Callable[[], None]) -> bool:
+    began = time.monotonic()
+    print(f"{name} ...", flush=True)
+    try:
+        check()
+    except Failure as failure:
+        print(f"FAILED {name}\n{textwrap.indent(str(failure), '    ')}", flush=True)
+        return False
+    print(f"ok {name} ({time.monotonic() - began:.0f} s)", flush=True)
+    return True
+
+
+def main() -> int:
+    parser = argparse.ArgumentParser(
+        description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter
+    )
+    parser.add_argument("parts", nargs="*", metavar="PART", help="by default, all")
+    parser.add_argument("--no-extras", action="store_true", help="stop wheel, sdist and git before torch")
+    args = parser.parse_args()
+    if run("git", "status", "--porcelain", cwd=ROOT).stdout:
+        print("Note: changes that are not committed are not checked.")
+    with tempfile.TemporaryDirectory(prefix="ink-release-") as scratch:
+        parts = Release(Path(scratch), not args.no_extras).parts()
+        if unknown := set(args.parts) - set(parts):
+            parser.error(f"there is no part {min(unknown)!r}; the parts are {', '.join(parts)}")
+        for name in ("PYTHONPATH", "PYTHONDONTWRITEBYTECODE"):
+            os.environ.pop(name, None)
+        # The environments share compiled kernels. Set INK_CACHE_DIR to a warm cache to compile none.
+        os.environ.setdefault("INK_CACHE_DIR", str(Path(scratch, "kernels")))
+        failed = [name for name in parts if name in (args.parts or parts) and not passes(name, parts[name])]
+    print(f"Failed: {', '.join(failed)}" if failed else "All passed.")
+    return int(bool(failed))
+
+
+if __name__ == "__main__":
+    sys.exit(main())

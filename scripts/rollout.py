@@ -1,0 +1,8 @@
+"""The same as `ink rollout`, as a file to run, debug or profile."""
+
+import sys
+
+from ink_agents.cli.main import main
+
+if __name__ == "__main__":
+    sys.exit(main(["rollout", *sys.argv[1:]]))

@@ -1,0 +1,113 @@
+"""`ink train`, with real processes and real signals."""
+
+import contextlib
+import os
+import signal
+import subprocess
+import sys
+import time
+
+import pytest
+import tomli_w
+
+import ink_agents
+from ink_agents.cli.main import main
+from ink_agents.training import load_config, read_metrics
+from ink_agents.weights import load_weights
+from ink_env import Game, InkError
+from tests.training import toy as toy_module
+
+posix_only = pytest.mark.skipif(os.name != "posix", reason="it sends POSIX signals")
+
+
+@pytest.fixture
+def command(tmp_path):
+    (tmp_path / "toy.toml").write_text(tomli_w.dumps(toy_module.CONFIG))
+    return ["train", str(tmp_path / "toy.toml"), "--out", str(tmp_path / "run")]
+
+
+def logged_steps(run):
+    with contextlib.suppress(InkError, IndexError):
+        return read_metrics(run)[-1]["steps"]
+    return 0
+
+
+@contextlib.contextmanager
+def training(run, words, until):
+    """A process that has trained for `until` steps, and goes on."""
+    words = [sys.executable, toy_module.__file__, *words, "--steps", "1000000000"]
+    with subprocess.Popen(words, stderr=subprocess.PIPE, text=True) as process:
+        try:
+            while logged_steps(run) < until:
+                assert process.poll() is None, process.stderr.read()
+                time.sleep(0.02)
+            yield process
+        finally:
+            process.kill()
+
+
+def resume_for_two_updates(run, command):
+    assert main([*command, "--resume", "--steps", str(logged_steps(run) + 200)]) == 0
+    rows = read_metrics(run)
+    assert [row["train/adam_steps"] for row in rows] == [*range(1, len(rows) + 1)]
+    assert [row["steps"] for row in rows] == [*range(100, 100 * len(rows) + 1, 100)]
+
+
+def test_after_kill_9_a_run_loads_and_resumes_from_its_last_checkpoint(tmp_path, command, toy):
+    run = tmp_path / "run"
+    for _ in range(2):  # with a checkpoint at each update, a kill often falls within a write
+        with training(run, [*command, "--resume", "--set", "checkpoint_seconds=0"], logged_steps(run) + 1000):
+            pass
+        assert load_weights(run).kind == "ppo"
+    resume_for_two_updates(run, command)
+    assert len(toy) <= 3
+
+
+@posix_only
+@pytest.mark.parametrize(("number", "status"), [(signal.SIGINT, 130), (signal.SIGTERM, -signal.SIGTERM)])
+def test_a_signal_saves_and_exits_and_until_then_the_run_is_locked(
+    tmp_path, command, toy, capsys, number, status
+):
+    run = tmp_path / "run"
+    with training(run, command, 500) as process:
+        assert main([*command, "--resume"]) == 2
+        assert "another process is training" in capsys.readouterr().err
+        process.send_signal(number)
+        said = process.communicate()[1]
+    assert process.returncode == status
+    assert "Go on with --resume" in said and "Traceback" not in said
+    resume_for_two_updates(run, command)
+    assert len(toy) == 2
+
+
+def test_flags_and_overrides_reach_the_config(tmp_path, command, toy):
+    assert main([*command, "--steps", "100", "--seed", "3", "--threads", "2", "--set", "levels=Master"]) == 0
+    config = load_config(tmp_path / "run/config.toml")
+    assert (config.steps, config.seed, config.threads, config.levels) == (100, 3, 2, ["maestro"])
+
+
+@pytest.mark.parametrize(
+    ("words", "message"),
+    [
+        (["--set", "sede=1"], "did you mean 'seed'"),
+        (["--set", "seed"], "KEY=VALUE"),
+        (["--minutes", "-1"], "minutes: must be greater than 0"),
+        (["--workers", "0"], "workers must be"),
+        (["--out", f"{__file__}/run"], "cannot make a run directory"),
+        (["--out", ""], "not a folder's name"),
+    ],
+)
+def test_bad_input_ends_with_status_2_and_its_cause(command, toy, capsys, words, message):
+    assert main([*command, *words]) == 2
+    assert message in capsys.readouterr().err
+
+
+@pytest.mark.parametrize("algorithm", ["ppo", "value"])
+def test_a_shipped_config_trains_resumes_and_loads_as_an_agent(tmp_path, algorithm):
+    words = ["train", algorithm, "--out", str(tmp_path), "--threads", "1"]
+    assert main([*words, "--steps", "1", "--set", "validation.games=2"]) == 0
+    assert main([*words, "--resume", "--steps", str(logged_steps(tmp_path) + 1)]) == 0
+    first, second = read_metrics(tmp_path)
+    assert first["steps"] < second["steps"]
+    game = Game(seed=0)
+    assert ink_agents.load(tmp_path).choose(game) in game.legal_moves()
