@@ -8,17 +8,16 @@ if TYPE_CHECKING:
     from ink_agents.loading import load
     from ink_agents.players.adapters import from_sb3
     from ink_agents.players.base import Agent
-    from ink_agents.training import load_config, train
+    from ink_agents.training import train
     from ink_agents.vec_env import make_vec_env
 
-__all__ = ["Agent", "evaluate", "from_sb3", "load", "load_config", "make_vec_env", "train"]
+__all__ = ["Agent", "evaluate", "from_sb3", "load", "make_vec_env", "train"]
 
 _HOMES = {
     "Agent": "players.base",
     "evaluate": "evaluation.benchmark",
     "from_sb3": "players.adapters",
     "load": "loading",
-    "load_config": "training",
     "make_vec_env": "vec_env",
     "train": "training",
 }

@@ -3,7 +3,7 @@
 import sys
 import weakref
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
 import numpy as np
@@ -33,6 +33,10 @@ class Chunk:
     level: str | None
     components: Components
     seeds: Numbers
+
+    def rotated(self, seats: int) -> "Chunk":
+        """The same deals, with each entrant `seats` further on."""
+        return replace(self, seating=self.seating[-seats:] + self.seating[:-seats])
 
 
 @dataclass(frozen=True)

@@ -5,6 +5,7 @@ import hashlib
 import os
 import pickle
 import sys
+from collections.abc import Sequence
 from functools import lru_cache
 from pathlib import Path
 from typing import Any
@@ -51,6 +52,12 @@ class Entrant:
 
     def __getstate__(self) -> dict[str, Any]:
         return vars(self) | ({"_agent": None} if self.source else {"_given": None})
+
+
+def seat(names: Sequence[str]) -> list[Entrant]:
+    """An entrant for each seat. A name that comes twice is loaded once."""
+    entrants = {name: Entrant(name) for name in dict.fromkeys(names)}
+    return [entrants[name] for name in names]
 
 
 @lru_cache(maxsize=16)

@@ -1,0 +1,43 @@
+"""`ink arena`."""
+
+import argparse
+import json
+
+from ink_agents.cli.options import add_components, add_workers
+
+
+def configure(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument("agents", nargs="+", metavar="AGENT", help="2 to 4 agents; a name may be repeated")
+    parser.add_argument(
+        "--games",
+        type=int,
+        default=1200,
+        metavar="N",
+        help="in all, rounded up so that each deal is played in every rotation (default: 1200)",
+    )
+    parser.add_argument("--seed", type=int, metavar="S", help="deal i comes from S + i (default: 0)")
+    parser.add_argument("--json", action="store_true", help="print the figures as JSON, not as a table")
+    add_components(parser)
+    add_workers(parser)
+
+
+def run(args: argparse.Namespace) -> None:
+    from ink_agents.evaluation.arena import Arena
+    from ink_agents.evaluation.entrants import seat
+    from ink_agents.evaluation.protocol import check_games, choose_deals
+    from ink_agents.evaluation.terminal import arena_text
+    from ink_agents.evaluation.workers import worker_pool
+    from ink_env import InkError, load_components
+    from ink_env.pieces import MAX_PLAYERS
+
+    players = len(args.agents)
+    if not 2 <= players <= MAX_PLAYERS:
+        raise InkError(f"an arena seats 2 to {MAX_PLAYERS} agents, not {players}")
+    seeds = choose_deals(None, args.seed, -(-check_games(args.games) // players))
+    arena = Arena(seat(args.agents), seeds, load_components(args.components))
+    try:
+        with worker_pool(args.workers, args.ray) as pool:
+            arena.run(pool, progress=True)
+    finally:
+        if document := arena.document():
+            print(json.dumps(document) if args.json else arena_text(document))

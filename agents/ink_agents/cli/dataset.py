@@ -1,0 +1,50 @@
+"""`ink dataset`."""
+
+import argparse
+import os
+import sys
+from collections.abc import Iterator
+
+from ink_agents.cli.options import check_outputs
+
+
+def configure(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument("file", metavar="FILE.jsonl", help="a file of records")
+    target = parser.add_mutually_exclusive_group(required=True)
+    target.add_argument("--out", metavar="FILE.npz", help="write NumPy arrays")
+    target.add_argument("--minari", metavar="ID", help="create a local dataset, such as ink/heuristic-v0")
+    parser.add_argument("--reward", metavar="R", help="of solo games: bottles (default), win or shaped")
+
+
+def run(args: argparse.Namespace) -> None:
+    from ink_agents.evaluation.chunks import progress_bar
+    from ink_agents.offline import Episode, read_episodes, to_minari, write_arrays
+    from ink_env import InkError
+    from ink_env.envs.rewards import DEFAULT_REWARD
+
+    check_outputs(args.out, inputs=(args.file,))
+    games = moves = 0
+    broken: InkError | None = None
+
+    def whole_episodes() -> Iterator[Episode]:
+        """Those before a broken line still make a dataset, unless it would replace an earlier one."""
+        nonlocal games, moves, broken
+        with progress_bar(None) as bar:
+            try:
+                for episode in read_episodes(args.file, args.reward or DEFAULT_REWARD):
+                    games, moves = games + 1, moves + len(episode.actions)
+                    bar.update()
+                    yield episode
+            except InkError as error:
+                if not games or replaces:
+                    raise
+                broken = error
+
+    replaces = args.out is not None and os.path.isfile(args.out)
+    if args.out is not None:
+        write_arrays(whole_episodes(), args.out)
+    else:
+        to_minari(whole_episodes(), args.minari)
+    print(f"{args.out or args.minari}: {games:,} games, {moves:,} moves", file=sys.stderr)
+    if broken:
+        raise InkError(f"{broken}. Only the games before it were converted")
