@@ -1,0 +1,31 @@
+"""`ink play`: a game against Sumi in the browser."""
+
+import argparse
+
+DEFAULT_PORT = 8642
+
+
+def configure(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument(
+        "--port", type=int, metavar="P", help=f"0 for any free port (default: {DEFAULT_PORT}, if it is free)"
+    )
+    parser.add_argument("--components", metavar="FILE", help="deal from this components file")
+    parser.add_argument(
+        "--agent",
+        action="append",
+        default=[],
+        metavar="AGENT",
+        help="also offer this agent on the page: a run directory or module:attribute; may be repeated",
+    )
+    parser.add_argument("--open", action="store_true", help="open the page in the default browser")
+
+
+def run(args: argparse.Namespace) -> None:
+    from ink_env.extras import require
+
+    require("web", "starlette", "uvicorn")
+    from ink_agents.web.app import create_app
+    from ink_agents.web.server import listen, serve
+
+    with listen([DEFAULT_PORT, 0] if args.port is None else [args.port]) as listener:
+        serve(create_app(args.components, args.agent), listener, open_browser=args.open)

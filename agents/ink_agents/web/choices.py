@@ -1,0 +1,74 @@
+"""Moves as things to click and as sentences, so that the page never reads the notation."""
+
+from dataclasses import dataclass
+
+from ink_agents.web.outlook import bottles_placed
+from ink_env import Game
+from ink_env.render.view import Cell, View
+from ink_env.render.words import COLOUR_NAMES, count_of
+
+_BUTTONS = {
+    "cross": "Cross to START and draw a token",
+    "pass": "Pass",
+    "done": "End the turn",
+    "skip": "Skip the bonus",
+    "convert": "Make a palette bottle wild",
+    "draw": "Draw a tile from the bag",
+    "smudge": "Smudge the opponents",
+}
+_ON_A_CELL = {
+    "fill": "Put a bottle on a {}",
+    "remove": "Remove the bottle from a {}",
+    "lift": "Lift the bottle from a {}",
+    "drop": "Put the bottle on a {}",
+    "spot": "Put a spot token on a {}",
+}
+_CORNERS = ("top left", "top right", "bottom left", "bottom right")
+
+
+@dataclass(frozen=True)
+class Choice:
+    """To make `move`, click all its `targets` in any order, and then its `button` if it has one."""
+
+    move: str
+    text: str
+    targets: tuple[str, ...] = ()
+    button: str | None = None
+    colour: str | None = None  # of the button
+    shortcut: bool = False  # the button alone is enough
+
+
+def choice_of(game: Game, view: View, move: str) -> Choice:
+    """`view` is of `game`, in which `move` is legal."""
+    verb, *operands = move.split()
+    if verb in _BUTTONS:
+        return Choice(move, _BUTTONS[verb], button=_BUTTONS[verb], shortcut=True)
+    first, last = operands[0], operands[-1]
+    if verb in ("take", "reserve"):
+        return Choice(move, f"{verb.capitalize()} the tile at quill {first}", (f"quill {first}",))
+    if verb == "play":
+        return Choice(move, f"Play reserved tile {first}", (f"reserved {first}",))
+    if verb == "donate":
+        button = f"{last.capitalize()} bottle, {_CORNERS[int(operands[1])]}"
+        return Choice(move, f"Donate a {last} bottle to quill {first}", (f"quill {first}",), button)
+    if verb == "place":
+        return Choice(move, "Place the tile", (f"site {first}",))
+    if verb == "pick":
+        return Choice(move, "Pick up a tile", (f"tile {first}",))
+    if verb == "cover":
+        return Choice(move, "Lay the token", (f"cell {first}", f"cell {last}"))
+    row, column = map(int, first.split(","))
+    name, targets = _name(view.seats[view.player].cells()[row, column]), (f"cell {first}",)
+    if verb == "complete":
+        text = f"Complete the {name} with {count_of(bottles_placed(game, move), f'{last} bottle')}"
+        return Choice(move, text, targets, text, shortcut=True)
+    if verb == "square":
+        colour = COLOUR_NAMES[last]
+        return Choice(move, f"Put a {colour} square on a {name}", targets, colour.capitalize(), last)
+    if verb == "number":
+        return Choice(move, f"Change the {name} to {last}", targets, last)
+    return Choice(move, _ON_A_CELL[verb].format(name), targets)
+
+
+def _name(cell: Cell) -> str:
+    return f"{COLOUR_NAMES[cell.colour]} {cell.number or ('spot' if cell.mark == 'spot' else 'cell')}"

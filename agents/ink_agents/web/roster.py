@@ -1,0 +1,55 @@
+"""The agents that a request may name. Each sees only a copy of the game with the hidden order redrawn."""
+
+import threading
+from collections.abc import Sequence
+from typing import TYPE_CHECKING, cast
+
+from ink_agents.loading import BUILT_IN, load, note_components
+from ink_agents.players.base import Agent
+from ink_env import Components, Game, InkError
+from ink_env.messages import show
+from ink_env.seeds import fresh_seed
+
+if TYPE_CHECKING:
+    from ink_agents.players.champion import Advice, ChampionAgent
+
+
+class Roster:
+    def __init__(self, given: Sequence[str], components: Components) -> None:
+        self.names = list(dict.fromkeys([*given, *reversed(BUILT_IN)]))
+        self._components = components
+        self._agents: dict[str, Agent] = {}
+        self._lock = threading.Lock()  # agents keep scratch space, and requests come on several threads
+        for name in given:
+            self._agent(name)  # a mistake belongs in the terminal, at once
+
+    def choose(self, name: object, game: Game) -> str:
+        """The move of the agent `name`, checked to be legal."""
+        if name not in self.names:
+            raise InkError(f"unknown agent {show(name)}; offer another with `ink play --agent`")
+        seen = _as_seen(game)
+        with self._lock:
+            agent = self._agent(str(name))
+            try:
+                action = game.action_of(agent.choose(seen))
+                game.copy().play_action(action)
+            except Exception as error:  # a user's agent may raise anything
+                raise InkError(f"the agent {show(name)} failed: {type(error).__name__}: {error}") from error
+        return game.move_of(action)
+
+    def advise(self, game: Game) -> "list[Advice]":
+        seen = _as_seen(game)
+        with self._lock:
+            return cast("ChampionAgent", self._agent("champion")).advise(seen)
+
+    def _agent(self, name: str) -> Agent:
+        if name not in self._agents:
+            self._agents[name] = load(name)
+            note_components(self._agents[name], self._components)
+        return self._agents[name]
+
+
+def _as_seen(game: Game) -> Game:
+    if game.over:
+        raise InkError("the game is over, so there is no move to choose")
+    return game.redrawn(fresh_seed())
