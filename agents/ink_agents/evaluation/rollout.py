@@ -69,7 +69,7 @@ def _record_chunk(exploration: Exploration | None, chunk: Chunk) -> tuple[Played
 @contextlib.contextmanager
 def _destination(out: str) -> Iterator[BinaryIO]:
     """A new file is written in place. One that holds something is replaced only by a whole rollout."""
-    if out == STANDARD_OUTPUT:
+    if out in (STANDARD_OUTPUT, "/dev/stdout"):  # the second may be a file that the shell is adding to
         sys.stdout.flush()
         yield getattr(sys.stdout.buffer, "raw", sys.stdout.buffer)
         return

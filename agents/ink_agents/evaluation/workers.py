@@ -26,6 +26,7 @@ MAX_WORKERS = 1024
 LOCAL_RAY = "local"
 RETRIES = 3
 _TASKS_A_WORKER = 3  # in flight: enough to ride out a slow task, and few enough to bound memory
+_RAY_QUIET: dict[str, Any] = {"log_to_driver": False, "logging_level": "error"}
 _DIED = f"a worker died {RETRIES + 1} times on one task; is memory short, or does the agent crash Python?"
 
 
@@ -127,29 +128,18 @@ class _RayPool(Pool):
 
     def __init__(self, address: str, workers: int) -> None:
         require("ray", "ray")
-        os.environ["RAY_USAGE_STATS_ENABLED"] = "0"
-        if address == LOCAL_RAY:
-            os.environ["RAY_ENABLE_WINDOWS_OR_OSX_CLUSTER"] = "0"  # on any system, binds Ray to loopback
         import ray
 
         self._ray = ray
         self._owned = not ray.is_initialized()
-        if self._owned:
-            self._connect(address, workers)
-        self.workers = workers if workers > 1 else max(1, int(ray.cluster_resources().get("CPU", 1)))
-
-    def _connect(self, address: str, workers: int) -> None:
-        local = {
-            "num_cpus": workers if workers > 1 else None,
-            "include_dashboard": False,
-            "object_store_memory": 256 << 20,
-            "_node_ip_address": "127.0.0.1",
-        }
-        options = local if address == LOCAL_RAY else {}
         try:
-            self._ray.init(address, log_to_driver=False, logging_level="error", **options)
+            if self._owned and address == LOCAL_RAY:
+                _start_local_ray(ray, workers if workers > 1 else None)
+            elif self._owned:
+                ray.init(address, **_RAY_QUIET)
         except (OSError, ValueError, RuntimeError) as error:
             raise InkError(f"cannot use Ray at {show(address)}: {error}") from None
+        self.workers = workers if workers > 1 else max(1, int(ray.cluster_resources().get("CPU", 1)))
 
     def map(self, function: Callable[[Task], Result], tasks: Iterable[Task]) -> Iterator[Result]:
         remote = self._ray.remote(max_retries=RETRIES)(_call)
@@ -173,6 +163,23 @@ class _RayPool(Pool):
     def close(self) -> None:
         if self._owned:
             self._ray.shutdown()
+
+
+def _start_local_ray(ray: Any, cpus: int | None) -> None:
+    """An instance that listens on loopback alone and makes no outside request."""
+    from unittest.mock import patch
+
+    # Despite its name, the second setting is what keeps Ray on loopback on every system.
+    settings = {"RAY_USAGE_STATS_ENABLED": "0", "RAY_ENABLE_WINDOWS_OR_OSX_CLUSTER": "0"}
+    with (
+        patch.dict(os.environ, settings),
+        patch("ray._private.ray_constants.ENABLE_RAY_CLUSTER", False),
+        # Even with the dashboard and reporting off, this server asks cloud metadata services where it runs.
+        patch("ray._private.services.start_api_server", return_value=("", None)),
+    ):
+        ray.init(
+            LOCAL_RAY, num_cpus=cpus, include_dashboard=False, object_store_memory=256 << 20, **_RAY_QUIET
+        )
 
 
 def _call(function: Callable[[Task], Result], task: Task) -> Result:
