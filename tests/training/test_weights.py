@@ -1,6 +1,7 @@
 import json
 import struct
 
+import gymnasium
 import numpy as np
 import pytest
 import safetensors.numpy
@@ -109,3 +110,7 @@ def test_a_damaged_file_loads_or_is_refused_by_name(tmp_path_factory, damage):
         assert all(np.isfinite(tensor).all() for tensor in load_weights(path).tensors.values())
     except InkError as error:
         assert str(error).startswith(str(path))
+
+
+def test_weights_name_the_newest_version_of_the_environment():
+    assert max(name for name in gymnasium.registry if name.startswith("InkSolo-")) == weights.ENV_VERSION
