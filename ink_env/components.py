@@ -3,6 +3,7 @@
 import functools
 import hashlib
 import json
+import re
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
@@ -43,6 +44,9 @@ NOT_IN_SOLO = (9, 12)  # the solo rules leave out the cards with these numbers
 _DEALT_OF_A_COLOUR = CARDS // 2
 _COLOUR_PAIRS = 10
 _CHECKED = "_checked"  # marks an instance; it is not a field, so `dataclasses.replace` drops it
+_CONTROLS = re.compile(
+    r"[\x00-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069\ud800-\udfff]"
+)  # they garble a terminal
 _NUMBERS = tuple(str(number) for number in range(MIN_NUMBER, MAX_NUMBER + 1))
 
 
@@ -128,6 +132,8 @@ def load_components(source: AnyPath | Components | None = None) -> Components:
         return _checked(source)
     text = read_text(source)
     fields = Fields(parse_toml(text, str(source)))
+    if not fields.table:
+        raise InkError(f"{source}: the file is empty; `ink components export` writes one to start from")
     components = read_components(fields)
     if fields.mistakes:
         raise fields.report(str(source), lines_of_values(text))
@@ -196,7 +202,7 @@ def _dealable(cards: Sequence[tuple[int, str]], players: int) -> tuple[int, ...]
 
 def _name(value: object) -> str:
     name = " ".join(short_text(value).split())
-    if not name.isprintable():
+    if _CONTROLS.search(name):
         raise InkError(f"must have no control characters, unlike {show(value)}")
     return name
 

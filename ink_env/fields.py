@@ -1,6 +1,7 @@
 """Check the fields of a components table or a record, and gather every mistake with its place."""
 
 from collections.abc import Callable, Collection, Mapping
+from numbers import Integral
 from typing import Any, TypeVar
 
 from ink_env.errors import InkError
@@ -59,8 +60,9 @@ class Fields:
         if not low <= len(values) <= high:
             wanted = f"{low:,}" if low == high else f"{low:,} to {high:,}"
             self.note(f"the list's length must be {wanted}, not {len(values):,}", key)
-        listed = values[: max(high, MAX_LISTED)]
-        parsed = [self.attempt(parse, value, key, index) for index, value in enumerate(listed)]
+        if len(values) > max(high, MAX_LISTED):
+            return ()
+        parsed = [self.attempt(parse, value, key, index) for index, value in enumerate(values)]
         return tuple(item for item in parsed if item is not None)
 
     def distinct(self, key: str, parse: Callable[[Any], T], low: int, high: int) -> tuple[T, ...]:
@@ -95,17 +97,19 @@ class Fields:
 
 def whole_number(low: int, high: int) -> Callable[[object], int]:
     def parse(value: object) -> int:
-        if isinstance(value, bool) or not isinstance(value, int) or not low <= value <= high:
+        number = _integer(value)
+        if number is None or not low <= number <= high:
             raise InkError(f"must be a whole number from {low} to {high}, not {show(value)}")
-        return value
+        return number
 
     return parse
 
 
 def version(readable: int) -> Callable[[object], int]:
     def parse(value: object) -> int:
-        if type(value) is not int or value != readable:
-            hint = "; upgrade ink-env" if type(value) is int and value > readable else ""
+        number = _integer(value)
+        if number != readable:
+            hint = "; upgrade ink-env" if number and number > readable else ""
             raise InkError(f"this release reads format {readable}, not {show(value)}{hint}")
         return readable
 
@@ -150,6 +154,13 @@ def palette(value: object) -> str:
 
 def key_text(key: object) -> str:
     return key if isinstance(key, str) else show(key)
+
+
+def _integer(value: object) -> int | None:
+    """Data frames write 3 as 3.0, and Python callers pass NumPy's integers."""
+    if isinstance(value, float):
+        return int(value) if value.is_integer() else None
+    return int(value) if isinstance(value, Integral) and not isinstance(value, bool) else None
 
 
 def _list(value: object) -> list[Any] | tuple[Any, ...]:

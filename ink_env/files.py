@@ -22,7 +22,7 @@ BOM = "\ufeff"
 # Neither JSON nor TOML may hold a NUL, so it can stand for undecodable bytes until their line is known.
 UNREADABLE = "\0"
 NOT_TEXT = "this is not UTF-8, UTF-16 or UTF-32 text; save the file as UTF-8"
-codecs.register_error("ink_env.mark", lambda error: (UNREADABLE, error.end))  # type: ignore[attr-defined]
+codecs.register_error("ink_env.mark", lambda error: (UNREADABLE, error.end))
 
 
 @contextlib.contextmanager

@@ -88,7 +88,8 @@ def parse_record(obj: object) -> Record:
     table = fields.within("components") if obj.get("components") is not None else None
     components = read_components(table) if table else load_components()
     table = fields.within("deal")
-    deal = table and _deal(table, players, components if fields.sound("components") else None)
+    known = components if fields.sound("components") else None
+    deal = _deal(table, players, known) if table else None
     moves = fields.items("moves", short_text, 0, MAX_MOVES)
     if fields.mistakes or deal is None:
         raise fields.report("record")

@@ -60,13 +60,15 @@ def lines_of_values(text: str) -> dict[Place, int]:
     enclosing: list[tuple[str, Place]] = []  # each open bracket, with its table or its array's current item
     awaited: Place | None = None  # the value that the next token begins
     words: list[str] = []
-    in_header = False
+    header_brackets = 0  # two in the header of an array of tables
+    latest: dict[Place, int] = {}  # for each array of tables, the index of its last one so far
     for line, token in _tokens(text):
         if token == "\n":
-            if in_header:
-                table, in_header = tuple(words), False
-                lines.setdefault(table, line)
-            words = []
+            if header_brackets:
+                table = _open_table(words, header_brackets == 2, latest)
+                for length in range(len(table)):
+                    lines.setdefault(table[: length + 1], line)
+            words, header_brackets = [], 0
         elif token in "]}":
             del enclosing[-1:]
             awaited = None
@@ -77,7 +79,7 @@ def lines_of_values(text: str) -> dict[Place, int]:
             awaited = enclosing[-1][1] if token == "[" else None
             words = []
         elif token == "[":
-            in_header = True
+            header_brackets += 1
         elif token == "=":
             awaited = (*(enclosing[-1][1] if enclosing else table), *words)
         elif token == ",":
@@ -89,6 +91,17 @@ def lines_of_values(text: str) -> dict[Place, int]:
         elif token != ".":
             words.append(token.strip("\"'"))
     return lines
+
+
+def _open_table(header: list[str], appends: bool, latest: dict[Place, int]) -> Place:
+    place: Place = ()
+    for depth, word in enumerate(header, 1):
+        place = (*place, word)
+        if appends and depth == len(header):
+            latest[place] = latest.get(place, -1) + 1
+        if place in latest:
+            place = (*place, latest[place])
+    return place
 
 
 def _tokens(text: str) -> Iterator[tuple[int, str]]:

@@ -72,6 +72,11 @@ def test_any_change_to_the_game_changes_the_fingerprint(edited, edit):
     assert edited(edit).fingerprint != STANDARD.fingerprint
 
 
+def test_a_name_may_be_in_any_script(edited):
+    name = "caja de Iñaki \U0001f469\u200d\U0001f3a8"
+    assert edited(('"standard"', f'"{name}"')).name == name
+
+
 def test_components_can_be_pickled_and_hashed():
     assert {pickle.loads(pickle.dumps(STANDARD)), STANDARD} == {STANDARD}
 
@@ -98,6 +103,7 @@ def test_every_mistake_is_listed_with_its_line(edited):
 @pytest.mark.parametrize(
     ("edit", "why"),
     [
+        ((TEXT, "# nothing"), "the file is empty"),
         (("format = 1", "format = 2"), "reads format 1, not 2; upgrade"),
         (("spot_tokens = 14", ""), "spot_tokens: missing"),
         (("spot_tokens", "spot_token"), "did you mean 'spot_tokens'"),
@@ -131,9 +137,16 @@ def test_every_value_of_a_toml_text_has_its_line():
         ("b",): 3,
         **dict.fromkeys([("b", 0), ("b", 0, 0), ("b", 0, 1)], 4),
         **dict.fromkeys([("b", 1), ("b", 1, "c"), ("b", 1, "d", "e")], 5),
+        ("t",): 7,
         ("t", "u"): 7,
         ("t", "u", "7"): 8,
     }
+
+
+def test_the_tables_of_an_array_are_told_apart():
+    lines = lines_of_values("[[stage]]\nx = 1\n[[stage]]\nx = 2\n[stage.more]\ny = 3\n")
+    places = [("stage",), ("stage", 0, "x"), ("stage", 1), ("stage", 1, "x"), ("stage", 1, "more", "y")]
+    assert [lines[place] for place in places] == [1, 2, 3, 4, 6]
 
 
 def test_solo_leaves_out_9_and_12_and_whatever_needs_opponents(edited):

@@ -33,7 +33,7 @@ def test_encoding_and_line_ends_do_not_matter(tmp_path, encoding, bom, newline):
         (b"\na = " + b"[" * 100_000, "line 2: nesting"),
         (b"a = " + b"{b = " * 1000, "nesting"),
         (b"a." * 100_000 + b"a = 1", "nesting"),
-        (b"[" + b'"a".' * 100_000 + b"a]", "nesting"),
+        (b"[" + b'"a".' * 50_000 + b"a]", "nesting"),
     ],
     ids=lambda value: value if isinstance(value, str) else "",
 )

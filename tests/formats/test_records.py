@@ -38,6 +38,10 @@ def test_a_loosely_typed_record_is_written_plainly():
     assert Game.from_record(loose).record() == RECORD
 
 
+def test_whole_numbers_may_have_a_decimal_point():
+    assert Game.from_record(json.loads(LINE, parse_int=float)).record() == RECORD
+
+
 def test_only_other_components_are_carried_and_they_keep_their_fingerprint():
     box = load_components(SAMPLES / "components-1.toml")
     record = json.loads(json.dumps(Game(seed=0, components=box).record()))
@@ -50,6 +54,7 @@ def test_only_other_components_are_carried_and_they_keep_their_fingerprint():
     [
         ({"format": 2, "players": 9}, "^record: format: this release reads format 1, not 2"),
         ({"players": 5}, "players: must be a whole number from 1 to 4"),
+        ({"players": 1.5}, "players: must be a whole number"),
         ({"players": True}, "players: must be a whole number"),
         ({"players": 2}, "level: only a solo game"),
         ({"level": "hard"}, "level: unknown level 'hard'"),
