@@ -38,7 +38,8 @@ def choose() -> tuple[np.ndarray, torch.Tensor]:
         logits=torch.full(legal.shape, -1e9).masked_scatter(legal, scores)
     )
     chosen = choices.sample()
-    return actions[offsets[:-1] + chosen.numpy()], choices.log_prob(chosen)
+    # A finished game has no legal move, and ignores whichever it gets.
+    return actions.take(offsets[:-1] + chosen.numpy(), mode="clip"), choices.log_prob(chosen)
 
 
 steps = 0

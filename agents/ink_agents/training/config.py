@@ -3,7 +3,7 @@
 import re
 from typing import Annotated, Any, Literal, Self
 
-from pydantic import BeforeValidator, Field, model_validator
+from pydantic import BeforeValidator, Field, ValidationInfo, field_validator, model_validator
 
 from ink_agents.training.ppo_settings import PpoSettings
 from ink_agents.training.settings import Settings
@@ -77,11 +77,16 @@ class Config(Settings):
     checkpoint_seconds: float = Field(30.0, ge=0, le=45)
     players: int = Field(1, ge=1, le=MAX_PLAYERS)
     components: str | None = Field(None, min_length=1, max_length=4096)
-    levels: Levels = []  # noqa: RUF012
+    levels: Levels = Field([], validate_default=True)
     curriculum: list[Stage] = Field([], max_length=MAX_LIST)
     validation: Validation = Validation()
     ppo: PpoSettings = PpoSettings()
     value: ValueSettings = ValueSettings()
+
+    @field_validator("levels")
+    @classmethod
+    def _all_by_default(cls, levels: list[str], info: ValidationInfo) -> list[str]:
+        return levels or (list(LEVELS) if info.data.get("players") == 1 else [])
 
     @model_validator(mode="after")
     def _check_together(self) -> Self:
@@ -106,12 +111,10 @@ class Config(Settings):
 
     def levels_at(self, stage: int) -> list[str]:
         """The levels to train on in a stage of the curriculum, or after its last. Empty at a table."""
-        if stage < len(self.curriculum):
-            return self.curriculum[stage].levels
-        return self.levels or (list(LEVELS) if self.players == 1 else [])
+        return self.curriculum[stage].levels if stage < len(self.curriculum) else self.levels
 
     def validation_levels(self) -> list[str]:
-        trained = [level for level in LEVELS if level in self.levels_at(len(self.curriculum))]
+        trained = [level for level in LEVELS if level in self.levels]
         return list(dict.fromkeys(self.validation.levels or trained[:1] + trained[-1:]))
 
     def to_dict(self) -> dict[str, Any]:
