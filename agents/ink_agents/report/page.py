@@ -1,0 +1,101 @@
+"""The report as a whole: its heading, its sections, and how to reproduce it."""
+
+import base64
+import json
+from pathlib import Path
+from xml.etree.ElementTree import Element, tostring
+
+from ink_agents.evaluation.document import Document, without_games
+from ink_agents.evaluation.tables import deals_phrase, to_csv, to_latex
+from ink_agents.report import results
+from ink_agents.report.curves import learning_curves
+from ink_agents.report.markup import Content, section, table, tag
+from ink_env.files import AnyPath, write_atomic
+
+_STYLE = Path(__file__).with_name("report.css")
+_POLICY = "default-src 'none'; style-src 'unsafe-inline'; img-src data:"
+_SECTIONS = (
+    results.win_rates,
+    results.paired_differences,
+    results.bottles_left,
+    results.time_per_game,
+    results.by_card,
+    results.by_palette,
+    learning_curves,
+    results.worst_losses,
+)
+
+
+def write_report(document: Document, path: AnyPath) -> None:
+    """Write the page for `document`, the figures of a benchmark as `ink eval --json` prints them."""
+    head = tag(
+        "head",
+        tag("meta", charset="utf-8"),
+        tag("meta", name="viewport", content="width=device-width, initial-scale=1"),
+        tag("meta", http_equiv="Content-Security-Policy", content=_POLICY),
+        tag("title", f"INK benchmark: {', '.join(agent['name'] for agent in document['agents'])}"),
+        tag("link", rel="icon", href="data:,"),
+        tag("style", _STYLE.read_text(encoding="utf-8")),
+    )
+    main = tag("main", _failures(document), (part(document) for part in _SECTIONS), _provenance(document))
+    page = tag("html", head, tag("body", _heading(document), main), lang="en")
+    write_atomic(path, f"<!doctype html>\n{tostring(page, encoding='unicode', method='html')}\n")
+
+
+def _heading(document: Document) -> Element:
+    summary = f"Solo games against Sumi on {deals_phrase(document['deals'])}"
+    files = (
+        ("JSON", "results.json", json.dumps(without_games(document))),
+        ("CSV", "results.csv", to_csv(document)),
+        ("LaTeX", "results.tex", to_latex(document)),
+    )
+    return tag(
+        "header",
+        tag("span", "INK", class_="seal", aria_hidden="true"),
+        tag(
+            "div",
+            tag("h1", "Benchmark report"),
+            tag("p", f"{summary}, with the {document['components']['name']} tiles."),
+        ),
+        tag(
+            "nav",
+            (tag("a", label, download=name, href=_data_url(text)) for label, name, text in files),
+            aria_label="Downloads",
+        ),
+    )
+
+
+def _data_url(text: str) -> str:
+    encoded = base64.b64encode(text.encode(errors="backslashreplace")).decode()
+    return f"data:application/octet-stream;base64,{encoded}"
+
+
+def _failures(document: Document) -> Content:
+    if document["complete"] and not document["failures"]:
+        return None
+    failures = ((tag("h3", row["agent"]), tag("pre", row["message"])) for row in document["failures"])
+    warning = section(
+        "This benchmark is incomplete", "Some results are missing or cover fewer games.", failures
+    )
+    warning.set("class", "alarm")
+    return warning
+
+
+def _provenance(document: Document) -> Element:
+    components, command = document["components"], document["command"]
+    facts = {
+        "deals": deals_phrase(document["deals"]),
+        "components": f"{components['name']}, fingerprint {components['fingerprint']}",
+        **document["versions"],
+    }
+    agents = (
+        [agent["name"], agent["fingerprint"] or "–", agent["trained_on"] or "–"]
+        for agent in document["agents"]
+    )
+    return section(
+        "To reproduce",
+        "Game i is dealt from the first seed plus i, for every agent and at every level.",
+        tag("pre", command) if command else None,
+        tag("dl", ((tag("dt", name), tag("dd", str(fact))) for name, fact in facts.items())),
+        table(["Agent", "Fingerprint", "Trained on components"], agents),
+    )

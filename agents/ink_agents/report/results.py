@@ -1,0 +1,198 @@
+"""The sections of the report that show results. They lay figures out, and compute none."""
+
+from collections.abc import Callable
+from xml.etree.ElementTree import Element
+
+from ink_agents.evaluation.document import Document
+from ink_agents.evaluation.tables import rate_rows
+from ink_agents.report import charts
+from ink_agents.report.charts import Estimate
+from ink_agents.report.markup import Content, folded, section, table, tag
+from ink_env import LEVELS
+from ink_env.render.words import COLOUR_NAMES, effect_title
+
+
+def win_rates(document: Document) -> Element:
+    rows, levels = list(rate_rows(document)), document["levels"]
+    chart = charts.rate_chart(
+        [f"{level.capitalize()}, {LEVELS[level]} turns" for level in levels],
+        [
+            [_estimate(results[level]) if level in results else None for level in levels]
+            for *_, results in rows
+        ],
+    )
+    cells = (
+        [[_named(name, index), tag("small", track)], *(_rate(results.get(level)) for level in levels)]
+        for index, (name, track, results) in enumerate(rows)
+    )
+    note = "The share of games won, with its 95% interval. Under each agent is its track."
+    if document["groups"]:
+        note += " A group's interval also covers the spread between its training runs."
+    return section(
+        "Win rate by level",
+        note,
+        charts.legend({index: name for index, (name, *_) in enumerate(rows)}),
+        tag("div", chart, class_="scrolls wide", tabindex="0"),
+        table(["Agent", *map(str.capitalize, levels)], cells),
+    )
+
+
+def paired_differences(document: Document) -> Element | None:
+    paired = {(row["first"], row["second"], row["level"]): row for row in document["paired"]}
+    if not paired:
+        return None
+    reach = max(abs(end) for row in paired.values() for end in row["interval"])
+
+    def cell(row: Document | None) -> Content:
+        if row is None:
+            return "–"
+        value, low, high = estimate = _estimate(row, "difference")
+        return [
+            tag("b" if low > 0 or high < 0 else "span", _points(value)),
+            tag("small", f"{_points(low)} to {_points(high)}"),
+            charts.interval_strip(estimate, -reach, reach, 0, _series(document, row["first"])),
+        ]
+
+    rows = (
+        [
+            [_named(first, _series(document, first)), tag("small", f"minus {second}")],
+            *(cell(paired.get((first, second, level))) for level in document["levels"]),
+        ]
+        for first, second in dict.fromkeys(key[:2] for key in paired)
+    )
+    note = "On the same deals, in percentage points. Bold where the 95% interval leaves out zero, the tick."
+    return section(
+        "Paired differences", note, table(["Pair", *map(str.capitalize, document["levels"])], rows)
+    )
+
+
+def bottles_left(document: Document) -> Element:
+    bins = max((len(result["bottles_left"]) for result in document["results"]), default=1)
+
+    def cell(result: Document) -> Content:
+        series = _series(document, result["agent"])
+        return f"{result['mean_bottles_left']:.2f}", charts.histogram(result["bottles_left"], bins, series)
+
+    note = f"The mean at the end of a game, and the spread from 0 (a win, the dark bar) to {bins - 1}."
+    return section("Bottles left", note, _by_level(document, cell))
+
+
+def time_per_game(document: Document) -> Element:
+    def cell(result: Document) -> Content:
+        seconds = result["seconds_per_game"]
+        time = f"{seconds:,.2f} s" if seconds >= 0.9995 else f"{1000 * seconds:.3g} ms"
+        return time, tag("small", f"{result['mean_turns']:.1f} turns")
+
+    note = "The mean time and length of a game. Times depend on the machine and on its load."
+    return section("Time per game", note, _by_level(document, cell))
+
+
+def by_card(document: Document) -> Element:
+    note = "Among the deals with that card on the table. The tick is the agent's rate over all deals."
+    tables = _breakdown(document, "card", lambda row: f"{row['card']} · {effect_title(row['effect'])}")
+    return section("Win rate by bonus card", note, tables)
+
+
+def by_palette(document: Document) -> Element:
+    def name(row: Document) -> str:
+        return f"{row['palette']} · {' and '.join(COLOUR_NAMES[colour] for colour in row['palette'])}"
+
+    note = "Among the deals with that palette card. The tick is the agent's rate over all deals."
+    return section("Win rate by palette", note, _breakdown(document, "palette", name))
+
+
+def worst_losses(document: Document) -> Element:
+    def losses(name: str) -> Content:
+        rows = [
+            [
+                result["level"].capitalize(),
+                str(loss["seed"]),
+                str(loss["bottles_left"]),
+                tag("code", loss["command"]) if loss["command"] else "–",
+            ]
+            for result in document["results"]
+            if result["agent"] == name
+            for loss in result["worst_losses"]
+        ]
+        return table(["Level", "Seed", "Bottles left", "Command"], rows) if rows else tag("p", "No losses.")
+
+    return section(
+        "Worst losses",
+        "Each command plays the game again and shows it. Add --gif FILE at the end for an animation.",
+        (folded(_named(name, index), losses(name)) for index, name in enumerate(_names(document))),
+    )
+
+
+def _names(document: Document) -> list[str]:
+    return [agent["name"] for agent in document["agents"]]
+
+
+def _series(document: Document, name: str) -> int:
+    return _names(document).index(name)
+
+
+def _named(name: str, series: int) -> Content:
+    return charts.swatch(series), name
+
+
+def _estimate(row: Document, key: str = "win_rate") -> Estimate:
+    return Estimate(row[key], *row["interval"])
+
+
+def _points(difference: float) -> str:
+    return f"{100 * difference:+.1f}".replace("-", "−")
+
+
+def _rate(row: Document | None) -> Content:
+    if row is None:
+        return "–"
+    value, low, high = _estimate(row)
+    cut_short = (
+        None if row.get("complete", True) else tag("small", f"only {row['games']:,} games", class_="alarm")
+    )
+    return tag("b", f"{value:.1%}"), tag("small", f"{100 * low:.1f} to {100 * high:.1f}"), cut_short
+
+
+def _by_level(document: Document, cell: Callable[[Document], Content]) -> Element:
+    cells = {(result["agent"], result["level"]): cell(result) for result in document["results"]}
+    rows = (
+        [_named(name, index), *(cells.get((name, level), "–") for level in document["levels"])]
+        for index, name in enumerate(_names(document))
+    )
+    return table(["Agent", *map(str.capitalize, document["levels"])], rows)
+
+
+def _breakdown(document: Document, key: str, name_row: Callable[[Document], str]) -> Content:
+    """A table for each level, of which the first is open."""
+    for level in document["levels"]:
+        results = [result for result in document["results"] if result["level"] == level]
+        if results:
+            contents = _breakdown_table(document, results, key, name_row)
+            yield folded(level.capitalize(), contents, is_open=level == document["levels"][0])
+
+
+def _breakdown_table(
+    document: Document, results: list[Document], key: str, name_row: Callable[[Document], str]
+) -> Element:
+    parts = [{row[key]: row for row in result[f"by_{key}"]} for result in results]
+    headings = {value: row for part in parts for value, row in part.items()}
+
+    def cell(result: Document, part: Document, value: str) -> Content:
+        if value not in part:
+            return "–"
+        ends = [end for row in part.values() for end in row["interval"]]
+        series = _series(document, result["agent"])
+        strip = charts.interval_strip(
+            _estimate(part[value]), min(ends), max(ends), result["win_rate"], series
+        )
+        return tag("div", _rate(part[value]), strip, class_="inline", title=f"{part[value]['games']:,} games")
+
+    rows = (
+        [
+            name_row(headings[value]),
+            *(cell(result, part, value) for result, part in zip(results, parts, strict=True)),
+        ]
+        for value in sorted(headings)
+    )
+    names = [_named(result["agent"], _series(document, result["agent"])) for result in results]
+    return table([key.capitalize(), *names], rows)
