@@ -1,0 +1,76 @@
+import subprocess
+import sys
+
+import pytest
+
+import ink_env
+from ink_agents.cli.main import COMMANDS
+
+
+def test_help_imports_neither_numpy_nor_the_engine():
+    script = (
+        "import sys\nfrom ink_agents.cli.main import main\n"
+        "try: main(['--help'])\n"
+        "except SystemExit: print([m for m in ('numpy', 'ink_env') if m in sys.modules])"
+    )
+    out = subprocess.run([sys.executable, "-c", script], capture_output=True, text=True).stdout
+    assert "rollout" in out
+    assert out.endswith("[]\n")
+
+
+def test_evaluating_the_baselines_needs_no_torch():
+    script = (
+        "import sys\nsys.modules['torch'] = None\nfrom ink_agents.cli.main import main\n"
+        "sys.exit(main('eval random heuristic --games 2 --level maestro'.split()))"
+    )
+    assert subprocess.run([sys.executable, "-c", script], capture_output=True).returncode == 0
+
+
+@pytest.mark.parametrize("command", COMMANDS)
+def test_every_command_has_help(ink, command):
+    assert f"usage: ink {command}" in ink(f"{command} --help").out
+
+
+def test_the_version_is_the_packages(ink):
+    assert ink("--version").out == f"ink-env {ink_env.__version__}\n"
+
+
+@pytest.mark.parametrize(
+    ("line", "cause"),
+    [
+        ("", "usage: ink"),
+        ("evl", "invalid choice"),
+        ("eval", "at least one agent"),
+        ("eval heuristc", "did you mean 'heuristic'"),
+        ("eval random@5", "only champion and value runs"),
+        ("eval .", "not a run directory"),
+        ("eval nowhere:agent", "No module named 'nowhere'"),
+        ("eval json:decode", "no attribute 'decode'"),
+        ("eval math:pi", "neither choose(game) nor act"),
+        ("eval random --level mestro", "did you mean 'maestro'"),
+        ("eval random --games 0", "number of games"),
+        ("eval random --games 99999999999999999999", "number of games"),
+        ("eval random --seed -1", "a seed is"),
+        ("eval random --workers 0", "workers must be"),
+        ("eval random --deals test-v2", "did you mean 'test-v1'"),
+        ("eval random --deals test-v1 --games 5", "fixes the seed"),
+        ("eval random --components none.toml", "none.toml: cannot read"),
+        ("eval random --report nowhere/page.html", "folder does not exist"),
+        ("eval random --csv same --store same", "names this file twice"),
+        ("eval --group one random", "at least two runs"),
+        ("arena random", "2 to 4 agents"),
+        ("rollout random --out .", "it is a folder"),
+        ("rollout random --out o --players 2 --level novel", "only a solo game has a level"),
+        ("rollout random greedy --out o --players 3", "one for each of the 3 players"),
+        ("rollout random --out o --players 0", "players must be"),
+        ("rollout random --out o --epsilon nan", "epsilon must be"),
+        ("rollout random --out o --temperature 0", "temperature must be"),
+        ("replay none.jsonl", "none.jsonl: cannot read"),
+        ("dataset none.jsonl --out o.npz", "none.jsonl: cannot read"),
+    ],
+)
+def test_bad_input_names_its_cause_and_writes_nothing(ink, tmp_path, line, cause):
+    ran = ink(line, status=2)
+    assert cause in ran.err
+    assert ran.out == ""
+    assert list(tmp_path.iterdir()) == []

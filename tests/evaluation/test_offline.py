@@ -1,0 +1,113 @@
+import json
+from pathlib import Path
+
+import gymnasium
+import numpy as np
+import pytest
+
+from ink_agents.offline import read_episodes, to_arrays
+from ink_env import Game, InkError
+
+SAMPLES = Path(__file__).parents[1] / "samples"
+
+
+@pytest.fixture
+def games(ink, tmp_path, monkeypatch):
+    monkeypatch.setenv("MINARI_DATASETS_PATH", str(tmp_path / "minari"))
+    ink("rollout heuristic --games 4 --level novel --epsilon 0.02 --out o.jsonl")
+    return [json.loads(line) for line in Path("o.jsonl").read_text().splitlines()]
+
+
+@pytest.mark.parametrize("reward", ["win", "bottles", "shaped"])
+def test_episodes_are_what_the_environment_gives(games, reward):
+    env = gymnasium.make("ink_env:InkSolo-v0", level="novel", reward=reward)
+    for record, episode in zip(games, read_episodes("o.jsonl", reward), strict=True):
+        observation, info = env.reset(seed=episode.seed)
+        for step, action in enumerate(episode.actions):
+            assert (episode.observations[step] == observation).all()
+            assert (episode.masks[step] == info["action_mask"]).all()
+            observation, paid, ended, cut, info = env.step(action)
+            assert (episode.terminations[step], episode.truncations[step]) == (ended, cut)
+            assert episode.rewards[step] == pytest.approx(paid)
+        assert ended
+        assert (episode.observations[-1] == observation).all()
+        assert episode.probabilities.tolist() == record["probabilities"]
+
+
+def test_at_a_table_each_players_last_move_carries_the_result(ink):
+    ink("rollout heuristic random random --games 1 --out o.jsonl")
+    (episode,) = read_episodes("o.jsonl")
+    assert [episode.rewards[episode.players == player][-1] for player in range(3)] == [2, -1, -1]
+    assert np.count_nonzero(episode.rewards) == 3
+    assert np.isnan(episode.probabilities).all()
+
+
+def test_an_unfinished_record_is_truncated_and_an_empty_one_is_left_out():
+    lines = [json.dumps(Game(1).record() | {"moves": moves}) for moves in ([], ["pass", "pass"])]
+    Path("o.jsonl").write_text("\n".join(lines))
+    arrays = to_arrays(read_episodes("o.jsonl"))
+    assert (arrays["truncations"].tolist(), arrays["terminations"].any()) == ([False, True], False)
+    assert (arrays["lengths"].tolist(), arrays["seeds"].tolist()) == ([2], [-1])
+
+
+@pytest.mark.parametrize("probabilities", [[1, 1], [0], ["1"], 1])
+def test_faulty_probabilities_are_placed(probabilities):
+    Path("o.jsonl").write_text(
+        json.dumps(Game(1).record() | {"moves": ["pass"], "probabilities": probabilities})
+    )
+    with pytest.raises(InkError, match="line 1: probabilities"):
+        list(read_episodes("o.jsonl"))
+
+
+def test_the_npz_file_holds_the_same_arrays(ink, games):
+    ink("dataset o.jsonl --out o.npz")
+    arrays = to_arrays(read_episodes("o.jsonl"))
+    assert arrays["masks"][np.arange(arrays["lengths"].sum()), arrays["actions"]].all()
+    with np.load("o.npz") as stored:
+        np.testing.assert_equal(dict(stored), arrays | {"format": 1})
+
+
+def test_arrays_of_format_1_keep_their_names_and_types(ink, games):
+    ink("dataset o.jsonl --out o.npz")
+    with np.load("o.npz") as now, np.load(SAMPLES / "arrays-1.npz") as then:
+        for name, array in then.items():
+            assert (now[name].dtype, now[name].shape[1:]) == (array.dtype, array.shape[1:])
+
+
+def test_a_cut_off_file_gives_its_whole_games_but_replaces_nothing(ink, games):
+    ink("dataset o.jsonl --out old.npz")
+    Path("o.jsonl").write_bytes(Path("o.jsonl").read_bytes()[:-9])
+    for name, count in (("new.npz", 3), ("old.npz", 4)):
+        assert "line 4" in ink(f"dataset o.jsonl --out {name}", status=2).err
+        with np.load(name) as stored:
+            assert len(stored["lengths"]) == count
+
+
+def test_minari_loads_back_what_was_exported(ink, games):
+    import minari
+
+    ink("dataset o.jsonl --minari ink/novel-v0 --reward win")
+    dataset = minari.load_dataset("ink/novel-v0")
+    for ours, theirs in zip(read_episodes("o.jsonl", "win"), dataset, strict=True):
+        for name in ("observations", "actions", "rewards", "terminations", "truncations"):
+            np.testing.assert_array_equal(getattr(theirs, name), getattr(ours, name), strict=True)
+        assert (theirs.infos["action_mask"] == ours.masks).all()
+        assert (theirs.infos["probability"][1:] == ours.probabilities).all()
+    assert (dataset.recover_environment().reset(seed=3)[0] == dataset[3].observations[0]).all()
+    assert "exists already" in ink("dataset o.jsonl --minari ink/novel-v0", status=2).err
+    assert "is named like" in ink("dataset o.jsonl --minari ../out-v0", status=2).err
+
+
+def test_minari_takes_other_components(ink, games, small_box):
+    import minari
+
+    ink("rollout random --games 2 --out small.jsonl --components", small_box)
+    ink("dataset small.jsonl --minari small-v0")
+    assert minari.load_dataset("small-v0").total_episodes == 2
+
+
+def test_a_refused_export_leaves_no_dataset(ink, games):
+    with open("o.jsonl", "a") as file:
+        file.write(json.dumps(Game(1, "maestro").record() | {"moves": ["pass"]}))
+    assert "share a level" in ink("dataset o.jsonl --minari mixed-v0", status=2).err
+    assert not Path("minari/mixed-v0").exists()
