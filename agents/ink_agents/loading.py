@@ -2,16 +2,14 @@
 
 import os
 import re
-import sys
-from functools import cache
 from pathlib import Path
 from typing import Any
 
 from ink_agents.importing import import_attribute, is_reference
 from ink_agents.players.adapters import adapt
 from ink_agents.players.base import Agent
-from ink_env import Components, InkError
-from ink_env.extras import require
+from ink_agents.players.notices import note_components as note_components
+from ink_env import InkError
 from ink_env.messages import show, suggest
 from ink_env.seeds import check_seed
 
@@ -66,24 +64,6 @@ def weights_of(name: str | os.PathLike[str]) -> Path | None:
     return Path(source) if os.path.exists(source) else None
 
 
-def effort_of(name: str | os.PathLike[str]) -> int | None:
-    return _split_effort(name)[1]
-
-
-def note_components(agent: Agent, components: Components) -> None:
-    """Say, once, that `agent` is playing with other components than it learned on."""
-    if agent.trained_on not in (None, components.fingerprint):
-        _say_once(
-            f"note: {agent.name} was trained on other components ({agent.trained_on}) than "
-            f"{components.name!r} ({components.fingerprint}), and may play worse with these"
-        )
-
-
-@cache
-def _say_once(message: str) -> None:
-    print(message, file=sys.stderr)
-
-
 def _built_in(source: str | os.PathLike[str]) -> str | None:
     word = source.strip().lower() if isinstance(source, str) else None
     return word if word in BUILT_IN else None
@@ -122,7 +102,6 @@ def _trained(path: Path, seed: int, name: str, effort: int | None, searches: boo
         raise InkError(f"{path}: no agent plays with weights of the kind {show(kind)}")
     if searches:
         raise InkError(f"{show(name)}: only champion and value runs take an effort")
-    require("train", "torch")
     from ink_agents.players.ppo import PpoAgent
 
     return PpoAgent(path, seed, name)

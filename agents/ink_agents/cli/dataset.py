@@ -21,6 +21,7 @@ def run(args: argparse.Namespace) -> None:
     from ink_agents.offline import Episode, read_episodes, to_minari, write_arrays
     from ink_env import InkError
     from ink_env.envs.rewards import DEFAULT_REWARD
+    from ink_env.render.words import count_of
 
     check_outputs(args.out, inputs=(args.file,))
     games = moves = 0
@@ -45,6 +46,6 @@ def run(args: argparse.Namespace) -> None:
         write_arrays(whole_episodes(), args.out)
     else:
         to_minari(whole_episodes(), args.minari)
-    print(f"{args.out or args.minari}: {games:,} games, {moves:,} moves", file=sys.stderr)
+    print(f"{args.out or args.minari}: {count_of(games, 'game')}, {count_of(moves, 'move')}", file=sys.stderr)
     if broken:
         raise InkError(f"{broken}. Only the games before it were converted")

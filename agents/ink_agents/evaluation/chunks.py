@@ -14,9 +14,9 @@ from ink_agents.evaluation.failures import AgentFailure
 from ink_agents.evaluation.play import Numbers, Outcomes, Watcher, play_games
 from ink_agents.evaluation.protocol import track_of
 from ink_agents.evaluation.workers import Pool
-from ink_agents.loading import note_components
 from ink_agents.players.adapters import GameAgent, UserAgent
 from ink_agents.players.base import Agent
+from ink_agents.players.notices import note_components
 from ink_agents.players.random import RandomAgent
 from ink_env import Batch, Components
 

@@ -109,6 +109,7 @@ def _agent(entrant: Entrant) -> Document:
         "name": entrant.name,
         "track": track_of(entrant.agent),
         "fingerprint": entrant.fingerprint,
+        "effort": getattr(entrant.agent, "effort", None),
         "trained_on": entrant.agent.trained_on,
         "learning_curve": curve,
     }

@@ -12,7 +12,7 @@ from typing import Any
 
 import ink_env
 from ink_agents.importing import import_module_of, is_reference
-from ink_agents.loading import as_agent, effort_of, weights_of
+from ink_agents.loading import as_agent, weights_of
 from ink_agents.players.adapters import UserAgent
 from ink_agents.players.base import Agent
 from ink_agents.weights import weights_file
@@ -77,7 +77,7 @@ def _fingerprint(agent: Agent, given: Any) -> str:
     digest = hashlib.sha256(f"{ink_env.__version__} {type(agent).__name__} {agent.seed}".encode())
     named = isinstance(given, str | os.PathLike)
     if named and (path := weights_of(given)):
-        digest.update(f"{effort_of(given)}".encode() + weights_file(path).read_bytes())
+        digest.update(str(getattr(agent, "effort", "")).encode() + weights_file(path).read_bytes())
     else:
         digest.update(agent.name.encode(errors="replace"))
         if named and is_reference(given) and (file := getattr(import_module_of(given), "__file__", None)):

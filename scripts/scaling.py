@@ -1,0 +1,66 @@
+"""Measure how `ink rollout` scales over workers, and print the table of docs/scaling.md."""
+
+import argparse
+import os
+import tempfile
+import time
+from importlib.util import find_spec
+
+from ink_agents.evaluation.entrants import Entrant
+from ink_agents.evaluation.rollout import roll_out
+from ink_agents.evaluation.workers import Pool, worker_pool
+from ink_env import load_components
+
+AGENTS = ("random", "heuristic", "champion")
+ENDLESS = range(10**9)
+
+
+def measure(entrant: Entrant, pool: Pool, seconds: float) -> tuple[float, float]:
+    """Games a second, and this process's CPU seconds a game, after a warm-up of the same length."""
+    marks: list[tuple[float, float, int]] = []
+    games = 0
+    with tempfile.TemporaryDirectory() as folder:
+        out = os.path.join(folder, "games.jsonl")
+        chunks = roll_out([entrant], ENDLESS, "maestro", load_components(), None, pool, out)
+        for outcomes in chunks:
+            games += len(outcomes)
+            if not marks or time.perf_counter() - marks[-1][0] > seconds:
+                marks.append((time.perf_counter(), time.process_time(), games))
+            if len(marks) == 3:
+                break
+        os.truncate(out, 0)  # so that there is nothing to announce as kept
+        chunks.close()
+    wall, cpu, played = (end - start for start, end in zip(*marks[1:], strict=True))
+    return played / wall, cpu / played
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("agents", nargs="*", default=AGENTS)
+    parser.add_argument("--workers", type=int, default=2)
+    parser.add_argument("--seconds", type=float, default=6, help="for each figure")
+    args = parser.parse_args()
+    back_ends = {"1 process": (1, None), f"{args.workers} processes": (args.workers, None)}
+    if find_spec("ray"):
+        back_ends[f"Ray, {args.workers} workers"] = (args.workers, "local")
+
+    print(
+        "| agent | back end | games a second | speed-up | driver CPU a game | workers that one driver can feed |"
+    )
+    print("|---|---|--:|--:|--:|--:|")
+    for name in args.agents:
+        entrant = Entrant(name)
+        for label, (workers, ray) in back_ends.items():
+            with worker_pool(workers, ray) as pool:
+                rate, cpu = measure(entrant, pool, args.seconds)
+            if pool.in_process:
+                alone, cpu_alone = rate, cpu
+            driver = " | " if pool.in_process else f"{cpu * 1e6:,.0f} µs | {cpu_alone / cpu:,.0f}"
+            print(
+                f"| `{name}` | {label} | {rate:,.{int(rate < 100)}f} | {rate / alone:.2f} | {driver} |",
+                flush=True,
+            )
+
+
+if __name__ == "__main__":
+    main()
