@@ -21,6 +21,7 @@ from functools import cached_property, partial
 from pathlib import Path
 
 ROOT = Path(__file__).resolve().parents[1]
+TIMEOUT = 3600  # seconds for one command
 ALL_EXTRAS = "train,web,ray,minari,tune"
 SHIPPED = (
     "ink_env/py.typed",
@@ -42,7 +43,10 @@ class Failure(Exception):
 
 def run(*command: object, cwd: Path, status: int = 0) -> subprocess.CompletedProcess[str]:
     words = [str(word) for word in command]
-    result = subprocess.run(words, cwd=cwd, capture_output=True, text=True, stdin=subprocess.DEVNULL)
+    try:
+        result = subprocess.run(words, cwd=cwd, capture_output=True, text=True, input="", timeout=TIMEOUT)
+    except subprocess.TimeoutExpired as error:
+        raise Failure(error) from None
     if result.returncode != status or "Traceback" in result.stderr:
         output = "\n".join([result.stdout[-20_000:], *result.stderr.splitlines()[-30:]])
         raise Failure(f"{' '.join(words)}\nexit status {result.returncode}, expected {status}\n{output}")

@@ -79,9 +79,9 @@ class Config(Settings):
     components: str | None = Field(None, min_length=1, max_length=4096)
     levels: Levels = Field([], validate_default=True)
     curriculum: list[Stage] = Field([], max_length=MAX_LIST)
-    validation: Validation = Validation()
-    ppo: PpoSettings = PpoSettings()
-    value: ValueSettings = ValueSettings()
+    validation: Validation = Validation.model_validate({})
+    ppo: PpoSettings = PpoSettings.model_validate({})
+    value: ValueSettings = ValueSettings.model_validate({})
 
     @field_validator("levels")
     @classmethod

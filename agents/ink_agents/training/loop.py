@@ -65,7 +65,6 @@ def train(
     if out is not None and not str(out).strip():
         raise InkError(f"{out!r} is not a folder's name")
     plan = sittings.plan(config, overrides or {}, None if out is None else Path(out), resume)
-    directory = sittings.fresh_directory(plan.config.algorithm) if out is None else Path(out)
     device = find_device(plan.config.device)
     with contextlib.ExitStack() as stack:
         signals = stack.enter_context(deferred_signals(quiet))
@@ -73,6 +72,7 @@ def train(
         torch.set_num_threads(plan.config.threads)
         learner = _new_learner(plan, device, stack.enter_context(worker_pool(workers, ray)))
 
+        directory = sittings.fresh_directory(plan.config.algorithm) if out is None else Path(out)
         stack.enter_context(sittings.held(directory, plan))
         position = checkpoints.restore_last(directory, learner)
         best = checkpoints.best_score(directory)

@@ -80,8 +80,12 @@ def fresh_directory(algorithm: str) -> Path:
     stem = f"{algorithm}-{datetime.now():%Y%m%d-%H%M%S}"
     for number in itertools.count(1):
         directory = Path("runs", stem if number == 1 else f"{stem}-{number}")
-        if not os.path.lexists(directory):
+        try:
+            directory.mkdir(parents=True)  # claims it, for runs that start in the same second
             break
+        except OSError as error:
+            if not os.path.lexists(directory):
+                raise InkError(f"{directory}: cannot make a run directory here: {cause_of(error)}") from None
     return directory
 
 
@@ -166,7 +170,7 @@ def _check_same_run(before: Config, after: Config, components: Components, store
 
 
 def _flat(table: Mapping[str, Any], prefix: str = "") -> dict[str, Any]:
-    flat = {}
+    flat: dict[str, Any] = {}
     for key, value in table.items():
         flat |= _flat(value, f"{prefix}{key}.") if isinstance(value, Mapping) else {prefix + key: value}
     return flat

@@ -12,7 +12,7 @@ def pack(**parts: Part) -> Tensors:
 
     An optimiser's settings are left out: they come from the config, and its rate from the progress.
     """
-    tensors = {}
+    tensors: Tensors = {}
     for name, part in parts.items():
         if isinstance(part, torch.nn.Module):
             entries = part.state_dict()
@@ -43,7 +43,11 @@ def unpack(tensors: Tensors, **parts: Part) -> None:
 
 def _load_optimiser(optimiser: torch.optim.Optimizer, entries: dict[str, torch.Tensor]) -> None:
     state: dict[int, dict[str, torch.Tensor]] = {}
+    parameters = [parameter for group in optimiser.param_groups for parameter in group["params"]]
     for key, value in entries.items():
         index, _, moment = key.partition(".")
+        # torch does not check this, and its fused optimisers trust it.
+        if value.shape != (() if moment == "step" else parameters[int(index)].shape):
+            raise ValueError(f"the optimiser's {key!r} has the wrong shape, {tuple(value.shape)}")
         state.setdefault(int(index), {})[moment] = value
     optimiser.load_state_dict({"state": state, "param_groups": optimiser.state_dict()["param_groups"]})

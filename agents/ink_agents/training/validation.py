@@ -18,7 +18,7 @@ def validate(agent: Agent, config: Config, components: Components) -> dict[str, 
         level or "table": _score(agent, level, config, components)
         for level in config.validation_levels() or [""]
     }
-    metrics = {}
+    metrics: dict[str, float] = {}
     for figure in ("win_rate", "bottles_left"):
         metrics |= {f"validation/{name}/{figure}": result[figure] for name, result in results.items()}
         metrics[f"validation/{figure}"] = fmean(result[figure] for result in results.values())
