@@ -22,6 +22,7 @@ from ink_env.envs import options as checks
 from ink_env.envs.episodes import EPISODE, SETUP
 from ink_env.envs.observations import observation_space
 from ink_env.envs.options import LevelChoice
+from ink_env.envs.recycling import Recycler
 from ink_env.envs.rewards import DEFAULT_REWARD, FORFEITED, RUNNING, WON
 from ink_env.errors import IllegalMove, InkError
 from ink_env.messages import show
@@ -47,7 +48,7 @@ class Stepped(NamedTuple):
     bottles: NDArray[np.int64]
     observations: NDArray[np.uint8]
     masks: NDArray[np.int8]
-    finals: NDArray[np.uint8]  # set only in the rows that a same-step reset has dealt again
+    finals: NDArray[np.uint8]  # of the rows that a same-step reset dealt again; the next step overwrites it
 
 
 class SoloVectorEnv(VectorEnv):
@@ -91,6 +92,10 @@ class SoloVectorEnv(VectorEnv):
         self._setups["autoreset"] = _AUTORESET_CODES[self.autoreset_mode]
         self._batch = Batch._of_state(*deals.new_state(count, 1), self.components, check_threads(threads))
         self._episodes = np.zeros(count, EPISODE)
+        self._observations = Recycler((count, _OBSERVATION_SIZE), np.uint8)
+        self._masks = Recycler((count, ACTION_COUNT), np.int8)
+        same_step = self.autoreset_mode is AutoresetMode.SAME_STEP
+        self._finals = np.zeros((count, _OBSERVATION_SIZE if same_step else 0), np.uint8)
         self._started = self._warned = False
 
     @property
@@ -150,14 +155,13 @@ class SoloVectorEnv(VectorEnv):
                 raise IllegalMove(
                     f"env {row}: {refusal(batch.tables[row], batch.seats[row], int(checked[row]))}"
                 )
-        same_step = self.autoreset_mode is AutoresetMode.SAME_STEP
         stepped = Stepped(
             np.empty(count, np.float64),
             np.empty(count, np.int8),
             np.empty(count, np.int64),
-            np.empty((count, _OBSERVATION_SIZE), np.uint8),
-            np.empty((count, ACTION_COUNT if self.dense_masks else 0), np.int8),
-            np.empty((count, _OBSERVATION_SIZE if same_step else 0), np.uint8),
+            self._observations.take(),
+            self._masks.take() if self.dense_masks else np.empty((count, 0), np.int8),
+            self._finals,
         )
         self._run(kernels.step_rows, (checked, *stepped), self._setups)
         if not self._warned and FORFEITED in stepped.statuses.tobytes():
@@ -167,7 +171,7 @@ class SoloVectorEnv(VectorEnv):
 
     def action_masks(self) -> NDArray[np.bool_]:
         """Shape (num_envs, actions). Where an episode has ended, only `pass` is marked."""
-        masks = np.empty((self.num_envs, ACTION_COUNT), np.int8)
+        masks = self._masks.take()
         self._run(kernels.mask_rows, (masks,))
         return masks.view(np.bool_)
 

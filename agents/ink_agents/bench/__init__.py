@@ -1,0 +1,1 @@
+"""`ink bench`: speed and memory, measured beside other environments in one run."""

@@ -1,0 +1,135 @@
+"""Other environments, each with random legal actions, observations and masks, by its quickest usual route."""
+
+import random
+from collections.abc import Callable, Sequence
+from typing import Any
+
+import numpy as np
+
+from ink_agents.bench.timing import Reading, Work, at_best_batch, rate
+
+
+def cartpole(seconds: float, mode: str, sizes: Sequence[int]) -> Reading:
+    import gymnasium
+
+    def make(size: int) -> Work:
+        envs, rng = gymnasium.make_vec("CartPole-v1", size, mode), np.random.default_rng(0)
+        envs.reset(seed=0)
+        return lambda: len(envs.step(rng.integers(2, size=size))[0])
+
+    return at_best_batch(make, sizes, seconds)
+
+
+def pettingzoo_connect_four(seconds: float) -> Reading:
+    from pettingzoo.classic.connect_four.connect_four import env as make
+
+    env, choose = make(), random.Random(0).choice
+
+    def work() -> int:
+        env.reset()
+        steps = 0
+        while not (last := env.last())[2]:
+            env.step(choose(last[0]["action_mask"].view(np.bool_).nonzero()[0]))
+            steps += 1
+        return steps
+
+    return {"value": rate(work, seconds)}
+
+
+def open_spiel_connect_four(seconds: float) -> Reading:
+    import pyspiel
+    from open_spiel.python.observation import make_observation
+
+    game, choose = pyspiel.load_game("connect_four"), random.Random(0).choice
+    observation = make_observation(game)
+
+    def work() -> int:
+        state, steps = game.new_initial_state(), 0
+        while not state.is_terminal():
+            observation.set_from(state, state.current_player())
+            state.legal_actions_mask()
+            state.apply_action(choose(state.legal_actions()))
+            steps += 1
+        return steps
+
+    return {"value": rate(work, seconds)}
+
+
+def pgx_game(seconds: float, name: str, sizes: Sequence[int]) -> Reading:
+    import jax
+    import pgx
+    from pgx.experimental import auto_reset
+
+    env = pgx.make(name)
+    step = jax.vmap(auto_reset(env.step, env.init))
+
+    def advance(state: Any, key: Any) -> Any:
+        actions = _random_legal(state.legal_action_mask, key)
+        return step(state, actions, jax.random.split(key, len(actions)))
+
+    return at_best_batch(lambda size: _jax_steps(jax.vmap(env.init), advance, size), sizes, seconds)
+
+
+def jumanji_game(seconds: float, name: str, sizes: Sequence[int], costly_reset: bool) -> Reading:
+    """One wrapper computes a reset for every env at every step; the other resets envs one by one."""
+    import jax
+    import jumanji
+    from jumanji.wrappers import AutoResetWrapper, VmapAutoResetWrapper, VmapWrapper
+
+    single = jumanji.make(name)
+    env = VmapAutoResetWrapper(single) if costly_reset else VmapWrapper(AutoResetWrapper(single))
+
+    def advance(carried: Any, key: Any) -> Any:
+        state, timestep = carried
+        masks = timestep.observation.action_mask
+        flat = _random_legal(masks.reshape(len(masks), -1), key)
+        return env.step(state, jax.numpy.stack(jax.numpy.unravel_index(flat, masks.shape[1:]), axis=1))
+
+    return at_best_batch(lambda size: _jax_steps(env.reset, advance, size), sizes, seconds)
+
+
+def _random_legal(masks: Any, key: Any) -> Any:
+    """The legal action with the highest hash. JAX's own sampler would cost more than some of the games."""
+    import jax
+    import jax.numpy as jnp
+
+    bits = jax.random.bits(key, (len(masks), 1), jnp.uint32) + jnp.arange(masks.shape[1], dtype=jnp.uint32)
+    for multiplier in (0x9E3779B1, 0x85EBCA6B):
+        bits = (bits ^ bits >> 15) * jnp.uint32(multiplier)
+    return jnp.argmax(jnp.where(masks, bits | 1, 0), axis=1)
+
+
+def _jax_steps(start: Callable[[Any], Any], advance: Callable[[Any, Any], Any], size: int) -> Work:
+    import jax
+
+    def step(state: Any, key: Any) -> Any:
+        key, used = jax.random.split(key)
+        return advance(state, used), key
+
+    key = jax.random.PRNGKey(0)
+    state = jax.jit(start)(jax.random.split(key, size))
+    compiled, carried = jax.jit(step), [jax.tree.map(lambda leaf: leaf.astype(leaf.dtype), state), key]
+
+    def work() -> int:
+        carried[:] = jax.block_until_ready(compiled(*carried))
+        return size
+
+    return work
+
+
+def stock_maskable_ppo(seconds: float) -> Reading:
+    """MaskablePPO's MlpPolicy and default settings, on ink-env's own VecEnv, with rollouts of 2,048 steps."""
+    import torch
+    from sb3_contrib import MaskablePPO
+
+    from ink_agents.vec_env import make_vec_env
+
+    torch.set_num_threads(2)
+    envs, steps = 16, 128
+    model = MaskablePPO("MlpPolicy", make_vec_env(envs), n_steps=steps, device="cpu")
+
+    def work() -> int:
+        model.learn(envs * steps, reset_num_timesteps=False)
+        return envs * steps
+
+    return {"value": rate(work, seconds, windows=2), "batch": envs}

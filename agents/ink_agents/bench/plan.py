@@ -1,0 +1,111 @@
+"""What is measured, and the targets that the figures are held to."""
+
+from dataclasses import dataclass, field
+from typing import Any
+
+
+@dataclass(frozen=True)
+class Subject:
+    """One figure: `function(seconds, **options)` of this package, in a process of its own."""
+
+    label: str
+    function: str
+    options: dict[str, Any] = field(default_factory=dict)
+    unit: str = "steps/s"
+    needs: tuple[str, ...] = ()  # modules
+    cores: int = 1
+    warm_up: dict[str, Any] | None = None  # the options of an earlier process, which fills the kernel cache
+
+
+@dataclass(frozen=True)
+class Target:
+    """A bound on a subject's figure, or on its ratio to another's. Without a bound it is only shown."""
+
+    group: str
+    subject: str
+    against: str | None = None
+    at_least: float | None = None
+    at_most: float | None = None
+    key: str = "value"
+
+
+def _pgx(label: str, name: str, *sizes: int) -> Subject:
+    return Subject(f"pgx {label}", "peers:pgx_game", {"name": name, "sizes": sizes}, needs=("pgx",))
+
+
+def _jumanji(name: str, *sizes: int, costly_reset: bool) -> Subject:
+    options = {"name": f"{name}-v0", "sizes": sizes, "costly_reset": costly_reset}
+    return Subject(f"Jumanji {name}", "peers:jumanji_game", options, needs=("jumanji", "tree"))
+
+
+def _threaded(label: str, function: str, threads: int) -> Subject:
+    shown = "one thread" if threads == 1 else "two threads"
+    return Subject(f"{label}, {shown}", f"ours:{function}_on_threads", {"threads": threads}, cores=2)
+
+
+def _rollout(games: int) -> Subject:
+    label = f"`ink rollout` of {games:,} games"
+    return Subject(label, "commands:rollout", {"games": games}, "s", warm_up={"games": 1})
+
+
+SUBJECTS = {
+    "vector": Subject("ink-env vector env", "ours:vector_env"),
+    "vector_sparse": Subject("ink-env vector env, no dense masks", "ours:vector_env", {"dense_masks": False}),
+    "single": Subject("ink-env single env", "ours:single_env"),
+    "rollouts": Subject("ink-env random rollouts", "ours:rollouts"),
+    "cartpole_sync": Subject(
+        "CartPole in a SyncVectorEnv", "peers:cartpole", {"mode": "sync", "sizes": (16, 64, 256)}
+    ),
+    "cartpole_numpy": Subject(
+        "NumPy CartPole", "peers:cartpole", {"mode": "vector_entry_point", "sizes": (1024, 8192, 65536)}
+    ),
+    "jumanji_tetris": _jumanji("Tetris", 256, 1024, 4096, costly_reset=False),
+    "jumanji_flat_pack": _jumanji("FlatPack", 1, 4, 16, costly_reset=True),
+    "pgx_connect_four": _pgx("Connect Four", "connect_four", 1024, 8192, 65536),
+    "pgx_go": _pgx("Go 9×9", "go_9x9", 64, 256, 1024),
+    "pgx_chess": _pgx("chess", "chess", 16, 64, 256),
+    "open_spiel": Subject("OpenSpiel Connect Four", "peers:open_spiel_connect_four", needs=("pyspiel",)),
+    "pettingzoo": Subject("PettingZoo Connect Four", "peers:pettingzoo_connect_four", needs=("pygame",)),
+    "heuristic": Subject("`heuristic`, whole games", "ours:heuristic", unit="placements/s"),
+    "plain_heuristic": Subject("its formula in plain Python", "ours:plain_heuristic", unit="placements/s"),
+    "rollouts_1": _threaded("rollouts", "rollouts", 1),
+    "rollouts_2": _threaded("rollouts", "rollouts", 2),
+    "vector_1": _threaded("vector env", "vector_env", 1),
+    "vector_2": _threaded("vector env", "vector_env", 2),
+    "ppo": Subject("`ink train ppo`", "commands:train_ppo", needs=("sb3_contrib",), cores=2),
+    "stock_ppo": Subject("stock MaskablePPO", "peers:stock_maskable_ppo", needs=("sb3_contrib",), cores=2),
+    "state": Subject("state of a solo game", "ours:state_bytes", unit="bytes"),
+    "million": Subject("peak memory with a million games", "ours:million_games", unit="MB"),
+    "rollout_small": _rollout(3_000),
+    "rollout_large": _rollout(30_000),
+    "help": Subject("`ink --help`", "commands:help_text", unit="s"),
+    "first_step": Subject("first step, warm cache", "commands:first_step", unit="s"),
+    "first_compile": Subject("first step, empty cache", "commands:first_compile", unit="s"),
+}
+
+TARGETS = (
+    Target("vector", "vector", "cartpole_sync", at_least=4),
+    Target("peers", "vector", "jumanji_tetris", at_least=1),
+    Target("peers", "vector", "open_spiel", at_least=1),
+    Target("peers", "vector", "pgx_go", at_least=10),
+    Target("peers", "vector", "pgx_chess", at_least=50),
+    Target("peers", "vector", "jumanji_flat_pack", at_least=50),
+    Target("peers", "vector", "pgx_connect_four"),
+    Target("peers", "vector", "cartpole_numpy"),
+    Target("vector", "vector_sparse"),
+    Target("single", "single", "pettingzoo", at_least=3),
+    Target("rollouts", "rollouts", "cartpole_sync", at_least=10),
+    Target("heuristic", "heuristic", at_least=5_000_000),
+    Target("heuristic", "heuristic", "plain_heuristic"),
+    Target("threads", "rollouts_2", "rollouts_1", at_least=1.7),
+    Target("threads", "vector_2", "vector_1", at_least=1.7),
+    Target("ppo", "ppo", "stock_ppo", at_least=10),
+    Target("memory", "state", at_most=2048),
+    Target("memory", "million"),
+    Target("scaling", "rollout_large", "rollout_small", at_most=11),
+    Target("scaling", "rollout_large", "rollout_small", at_most=1.2, key="megabytes"),
+    Target("startup", "help", at_most=0.3),
+    Target("startup", "first_step", at_most=2),
+    Target("startup", "first_compile", at_most=60),
+)
+GROUPS = tuple(dict.fromkeys(target.group for target in TARGETS))

@@ -1,0 +1,94 @@
+"""Taking the figures, one process each, and holding them to their targets."""
+
+import contextlib
+import json
+import os
+import platform
+import re
+import subprocess
+import sys
+from collections.abc import Collection
+from importlib.metadata import PackageNotFoundError, version
+from importlib.util import find_spec
+from pathlib import Path
+from typing import Any
+
+from ink_agents.bench.plan import SUBJECTS, TARGETS, Subject, Target
+
+Document = dict[str, Any]
+
+FORMAT = 1
+_PACKAGES = "ink-env numpy numba gymnasium pettingzoo jax pgx jumanji open-spiel torch sb3-contrib"
+_CAN_PIN = hasattr(os, "sched_setaffinity")
+
+
+def run_bench(groups: Collection[str], seconds: float) -> Document:
+    targets = [target for target in TARGETS if target.group in groups]
+    names = dict.fromkeys(name for target in targets for name in (target.subject, target.against) if name)
+    cores = sorted(os.sched_getaffinity(0)) if _CAN_PIN else list(range(os.cpu_count() or 1))
+    figures = {}
+    for number, name in enumerate(names, 1):
+        subject = SUBJECTS[name]
+        print(f"[{number}/{len(names)}] {subject.label}", file=sys.stderr, flush=True)
+        figures[name] = {"label": subject.label, "unit": subject.unit, "cores": subject.cores}
+        figures[name] |= measure(subject, seconds, cores)
+    return {
+        "format": FORMAT,
+        "seconds": seconds,
+        "machine": {
+            "processor": _processor(),
+            "cores": len(cores),
+            "system": platform.system(),
+            "pinned": _CAN_PIN,
+        },
+        "versions": _versions(),
+        "figures": figures,
+        "targets": [judge(target, figures) for target in targets],
+    }
+
+
+def measure(subject: Subject, seconds: float, cores: list[int]) -> Document:
+    """A reading with the status "ok", or else "missing" or "failed" and a reason."""
+    absent = [module for module in subject.needs if find_spec(module) is None]
+    if absent:
+        return {"status": "missing", "reason": f"{absent[0]} is not installed"}
+    if len(cores) < subject.cores:
+        return {"status": "missing", "reason": f"it needs {subject.cores} cores"}
+    pinned = cores[-subject.cores :] if _CAN_PIN else []
+    variables = os.environ | {"JAX_PLATFORMS": "cpu", "OMP_NUM_THREADS": str(subject.cores)}
+    for options in [subject.warm_up, subject.options] if subject.warm_up else [subject.options]:
+        order = json.dumps([subject.function, seconds, options, pinned])
+        command = [sys.executable, "-m", "ink_agents.bench.probe", order]
+        done = subprocess.run(command, env=variables, capture_output=True, text=True, errors="replace")
+        if done.returncode:
+            last_words = done.stderr.strip().rpartition("\n")[2][:200]
+            return {"status": "failed", "reason": f"exit status {done.returncode}: {last_words}"}
+    return {"status": "ok", **json.loads(done.stdout.splitlines()[-1])}
+
+
+def judge(target: Target, figures: Document) -> Document:
+    """`value` is None unless every figure that it needs was taken, and then so is `met`."""
+    sides = [figures[name].get(target.key) for name in (target.subject, target.against) if name]
+    value = met = None
+    if None not in sides:
+        value = sides[0] / sides[1] if target.against else sides[0]
+        if target.at_least is not None:
+            met = value >= target.at_least
+        elif target.at_most is not None:
+            met = value <= target.at_most
+    return {**vars(target), "value": value, "met": met}
+
+
+def _processor() -> str:
+    with contextlib.suppress(OSError):
+        if named := re.search(r"model name\s*: (.*)", Path("/proc/cpuinfo").read_text()):
+            return named[1]
+    return platform.processor() or platform.machine()
+
+
+def _versions() -> dict[str, str]:
+    versions = {"python": platform.python_version()}
+    for package in _PACKAGES.split():
+        with contextlib.suppress(PackageNotFoundError):
+            versions[package] = version(package)
+    return versions
