@@ -100,7 +100,7 @@ class Release:
 
     def installed(self, source: str, extras: str = "", *others: str) -> Environment:
         if source == "git":
-            url = f"git+{self.clone.as_uri()}"
+            url = "git+" + self.clone.as_uri().replace("://", "://localhost", 1)  # older pips want a host
         else:
             url = next(self.dist.glob("*.whl" if source == "wheel" else "*.tar.gz")).as_uri()
         if source not in self.environments:
