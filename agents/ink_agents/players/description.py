@@ -95,6 +95,7 @@ REACH_CLASS = np.array([0, 1, 2, 2, 3, 3, 3, 4, 4, 4, 4, 5])
 REACHES, MOST_REACH = 6, len(REACH_CLASS) - 1
 YIELDS = 10
 HARMS = 7
+HARM_SLOTS = 2 * (COLOUR_COUNT + 1)
 LEFT = 25
 LEFT_UNDONE, SECOND_BOTTLE = PHASE_COUNT, PHASE_COUNT + 1
 STAGES = PHASE_COUNT + 2
@@ -188,7 +189,7 @@ def _describe_joins(
 ) -> None:
     """Pairs of areas that one tile could join, as the area that they would make. Counts `reach` too."""
     pairs, cells = local_array(MAX_JOINS, np.int64), local_array(MAX_JOINS, np.int64)
-    labels, corners = local_array(SIDES + 1, np.int64), local_array(SIDES + 1, np.int64)
+    labels, corners = local_array(SIDES, np.int64), local_array(SIDES, np.int64)
     count = 0
     for site in range(survey.site_count):
         touched = 0
@@ -261,7 +262,7 @@ def _describe_colours(
     """Each colour's reserve, and the least harm that the next token would do if it had that colour."""
     crosses = 0 if not queue_has_token(table) else 1 if table.tokens_drawn < queued_x_tokens(table) else 2
     harms = local_array(
-        2 * (COLOUR_COUNT + 1), np.int64
+        HARM_SLOTS, np.int64
     )  # to any area, and to one that can hold both crosses
     for index in range(len(harms)):
         harms[index] = HARMS - 1

@@ -1,0 +1,131 @@
+"""The champion's search: play the best lines on in redrawn futures, halving their number as it goes."""
+
+from typing import Any, TypeAlias
+
+import numpy as np
+
+from ink_agents.players.judge import MARGIN_WEIGHT, chance_of, is_settled, score_by_network, settled_value
+from ink_agents.players.lines import LINE, Line, follow_line, list_lines
+from ink_agents.players.plans import MAX_PLANS, PLAN, best_plan, copy_game, follow_plan
+from ink_agents.players.shortlist import TALLY
+from ink_env.core.actions import CROSS
+from ink_env.core.chance import mix
+from ink_env.core.deal import redraw
+from ink_env.core.jit import clear, copy_record, kernel, local_array, local_record
+from ink_env.core.state import OVER, SEAT, TABLE, Array, Seats, Table
+from ink_env.core.turn import make_move, resolve_chance
+from ink_env.pieces import MAX_PLAYERS
+
+Tuning: TypeAlias = Any
+TUNING = np.dtype(
+    [
+        ("effort", "i8"),  # positions that the network may judge for one decision
+        ("lines", "i8"),
+        ("per_opening", "i8"),
+        ("turns", "i8"),  # played after this one, in each future
+        ("shortlist", "i8"),  # within a future
+        ("per_tile", "i8"),
+        ("gap", "f8"),  # lines that score this far below the best are not tried
+        ("prior", "f8"),  # the futures that the network's own opinion of a line counts as
+        ("margin", "f8"),  # the chance of winning that a turn of margin is worth
+    ]
+)
+
+
+@kernel
+def _play_on(
+    table: Table, seats: Seats, player: int, last_turn: int, network: Array, tuning: Tuning, tally: Array
+) -> tuple[float, float]:
+    """Everyone plays as `value` would, until `player` has moved in `last_turn`. Returns odds and margin."""
+    plans = local_array(MAX_PLANS, PLAN)
+    while True:
+        resolve_chance(table, seats)
+        if is_settled(table, seats, player):
+            return settled_value(table, seats, player)
+        is_last = table.turn >= last_turn and table.player == table.mover == player
+        count = score_by_network(table, seats, network, tuning.shortlist, tuning.per_tile, plans, tally)
+        plan = plans[best_plan(plans, count)]
+        if plan.crossing:
+            make_move(table, seats, CROSS)
+        else:
+            follow_plan(table, seats, plan)
+        if is_last and table.phase > OVER:
+            return plan.odds, (plan.score - plan.odds) / MARGIN_WEIGHT
+
+
+@kernel
+def line_chance(line: Line, tuning: Tuning) -> float:
+    return (line.chances + tuning.prior * chance_of(line.odds)) / (line.futures + tuning.prior)
+
+
+@kernel
+def line_worth(line: Line, tuning: Tuning) -> float:
+    margins = line.margins + tuning.prior * (line.score - line.odds) / MARGIN_WEIGHT
+    return line_chance(line, tuning) + tuning.margin * margins / (line.futures + tuning.prior)
+
+
+@kernel
+def _sort_lines(lines: Array, tuning: Tuning) -> None:
+    moving = local_record(LINE)
+    for index in range(1, len(lines)):
+        copy_record(moving, lines[index])
+        place = index
+        while place > 0 and line_worth(lines[place - 1], tuning) < line_worth(moving, tuning):
+            copy_record(lines[place], lines[place - 1])
+            place -= 1
+        copy_record(lines[place], moving)
+
+
+@kernel
+def _begin_alike(lines: Array) -> bool:
+    alike = True
+    for line in lines:
+        alike &= line.actions[0] == lines[0].actions[0]
+    return alike
+
+
+@kernel
+def _try_future(
+    table: Table, seats: Seats, lines: Array, key: int, network: Array, tuning: Tuning, tally: Array
+) -> None:
+    """Play every line on in the same future, so that luck cancels between them."""
+    future, played, played_seats = local_record(TABLE), local_record(TABLE), local_array(MAX_PLAYERS, SEAT)
+    copy_record(future, table)
+    redraw(future, key)
+    for line in lines:
+        copy_game(played, played_seats, future, seats)
+        follow_line(played, played_seats, line)
+        odds, margin = _play_on(
+            played, played_seats, table.player, table.turn + tuning.turns, network, tuning, tally
+        )
+        line.futures += 1
+        line.chances += chance_of(odds)
+        line.margins += margin
+        tally.positions += MIN_COST
+
+
+MIN_COST = 4  # so that futures which need no network still use up the effort
+
+
+@kernel
+def search(table: Table, seats: Seats, key: int, network: Array, tuning: Tuning, lines: Array) -> int:
+    """Fill `lines` (MAX_LINES long), best first, and return how many there are."""
+    tally = local_record(TALLY)
+    clear(tally)
+    count = list_lines(table, seats, network, tuning.per_opening, lines[: tuning.lines], tally)
+    alive = 1
+    while alive < count and lines[alive].score > lines[0].score - tuning.gap:
+        alive += 1
+    rounds = 1
+    while 1 << rounds < tuning.lines:
+        rounds += 1
+    share = (tuning.effort - tally.positions) // rounds
+    futures = 0
+    while share > 0 and not _begin_alike(lines[:alive]):
+        goal = tally.positions + share
+        while tally.positions < goal:
+            _try_future(table, seats, lines[:alive], mix(key, futures), network, tuning, tally)
+            futures += 1
+        _sort_lines(lines[:alive], tuning)
+        alive = (alive + 1) // 2
+    return count
