@@ -25,7 +25,9 @@ def win_rates(document: Document) -> Element:
         [[_named(name, index), tag("small", track)], *(_rate(results.get(level)) for level in levels)]
         for index, (name, track, results) in enumerate(rows)
     )
-    note = "The share of games won, with its 95% interval. Under each agent is its track."
+    note = (
+        "The share of games won, with its 95% interval. Under each agent is its track: what it decides from."
+    )
     if document["groups"]:
         note += " A group's interval also covers the spread between its training runs."
     return section(

@@ -36,7 +36,11 @@ function hintRow(hint, index) {
 }
 
 export function drawHints() {
-  if (state.thinking) announce("hints", html("p", { class: "faded" }, "The champion is thinking…"));
+  if (state.thinking)
+    announce(
+      "hints",
+      html("p", { class: "faded" }, "The champion is thinking… (The first hint after installing is slow.)"),
+    );
   else if (!state.hints) fill("hints");
   else {
     const note = "The champion's best moves, with its estimate of the chance to win. Choose one to see it.";

@@ -1,0 +1,159 @@
+"""The server, without a browser."""
+
+import json
+import random
+import socket
+import sys
+import types
+
+import pytest
+from starlette.testclient import TestClient
+
+from ink_agents.cli.main import main
+from ink_agents.web.app import MAX_REQUEST_BYTES, create_app
+from ink_agents.web.position import describe_position
+from ink_agents.web.server import listen
+from ink_env import Game, load_components
+from ink_env.core.bonuses import EFFECTS
+from tests.helpers import play_randomly, prepared_game
+
+HOME = "http://127.0.0.1:8642"
+
+
+@pytest.fixture(scope="module")
+def client():
+    return TestClient(create_app(), base_url=HOME)
+
+
+def client_with(monkeypatch, choose):
+    """A server that was given the agent `mine:agent`."""
+    agent = types.SimpleNamespace(choose=choose)
+    monkeypatch.setitem(sys.modules, "mine", types.ModuleType("mine"))
+    sys.modules["mine"].agent = agent
+    return TestClient(create_app(agents=["mine:agent"]), base_url=HOME)
+
+
+@pytest.mark.parametrize(
+    "headers",
+    [
+        {"Host": "example.test"},
+        {"Host": "127.0.0.1.example.test:8642"},
+        {"Host": "localhost@example.test"},
+        {"Origin": "http://example.test"},
+        {"Origin": "http://127.0.0.1:9999"},
+        {"Origin": "null"},
+    ],
+)
+def test_a_foreign_host_or_origin_is_refused(client, headers):
+    assert client.get("/", headers=headers).status_code == 403
+    assert client.post("/api/setup", json={}, headers=headers).status_code == 403
+
+
+def test_the_page_may_be_reached_through_a_forwarded_port_and_may_load_only_its_own_files(client):
+    response = client.get("/", headers={"Host": "localhost:9000", "Origin": "http://localhost:9000"})
+    assert response.status_code == 200
+    assert response.headers["Content-Security-Policy"].startswith("default-src 'self'")
+
+
+def test_the_server_listens_on_loopback_alone_and_moves_on_from_a_busy_port():
+    with listen([0]) as first, listen([first.getsockname()[1], 0]) as second:
+        assert first.getsockname()[0] == second.getsockname()[0] == "127.0.0.1"
+
+
+def test_a_busy_or_impossible_port_and_an_unknown_agent_are_bad_input(capsys):
+    with socket.create_server(("127.0.0.1", 0)) as busy:
+        assert main(["play", "--port", str(busy.getsockname()[1])]) == 2
+    assert "cannot listen on port" in capsys.readouterr().err
+    assert main(["play", "--port", "70000"]) == 2
+    assert main(["play", "--port", "0", "--agent", "nobody"]) == 2
+    assert "unknown agent 'nobody'" in capsys.readouterr().err
+
+
+@pytest.mark.parametrize("path", ["deal", "position", "hint", "agent", "open"])
+@pytest.mark.parametrize(
+    "body",
+    [b"", b"[]", b"{}", b"\xff\xfe{", b"[" * 100_000, b'{"record": {"format": "\\ud800"}, "agent": []}'],
+    ids=range(6),
+)
+def test_a_malformed_request_is_refused_with_a_reason(client, path, body):
+    response = client.post(f"/api/{path}", content=body)
+    assert response.status_code == 400
+    assert response.json()["error"]
+
+
+def test_a_large_request_is_refused_even_if_it_does_not_state_its_size(client):
+    assert client.post("/api/position", content=iter([b" " * MAX_REQUEST_BYTES, b"{}"])).status_code == 413
+
+
+@pytest.mark.parametrize("seed", ["-1", "1.5", "٣", str(2**63), "9" * 5000, 7, None], ids=range(7))
+def test_a_seed_is_a_whole_number_in_range_written_as_text(client, seed):
+    response = client.post("/api/deal", json={"level": "novel", "seed": seed})
+    assert (response.status_code, "seed" in response.json()["error"]) == (400, True)
+
+
+def test_games_are_dealt_from_the_components_given():
+    components = load_components().to_dict() | {"tiles": ["B5 Bo G. Y."] * 9}
+    box = Game.from_record(Game(0).record() | {"components": components}).components
+    answer = TestClient(create_app(box), base_url=HOME).post("/api/deal", json={"level": "master"}).json()
+    assert answer["record"] == Game(int(answer["seed"]), "maestro", components=box).record()
+
+
+def test_a_file_is_opened_at_any_game_and_keeps_only_a_true_seed(client):
+    records = [Game(5).record() | {"seed": 5}, Game(6).record() | {"seed": 5}]
+    contents = "\r\n\r\n".join(map(json.dumps, records)).encode("utf-16")
+    first, second, third = (
+        client.post(f"/api/open?game={game}", content=contents).json() for game in range(3)
+    )
+    assert first == {"record": Game(5).record(), "seed": "5"}
+    assert second == {"record": Game(6).record(), "seed": None}
+    assert third == {"error": "the file has no game 2; its games are numbered 0 to 1"}
+
+
+@pytest.mark.parametrize("name", ["mine:agent", ".", "champion@999999999", None])
+def test_a_request_cannot_name_an_agent_that_was_not_offered(client, monkeypatch, name):
+    client_with(monkeypatch, lambda game: "pass")
+    response = client.post("/api/agent", json={"agent": name, "record": Game(1).record()})
+    assert response.json()["error"].startswith("unknown agent")
+
+
+def test_an_agent_from_the_command_line_plays_without_seeing_the_hidden_order(monkeypatch):
+    bags, record = [], Game(1).record()
+    client = client_with(monkeypatch, lambda game: bags.append(game.record()["deal"]["bag"]) or "take 2")
+    assert client.post("/api/agent", json={"agent": "mine:agent", "record": record}).json() == {
+        "move": "take 2"
+    }
+    assert bags[0] != record["deal"]["bag"]
+
+
+@pytest.mark.parametrize("choose", [lambda game: "done", lambda game: 1 / 0])
+def test_an_agent_that_fails_is_named(monkeypatch, choose):
+    question = {"agent": "mine:agent", "record": Game(1).record()}
+    response = client_with(monkeypatch, choose).post("/api/agent", json=question)
+    assert (response.status_code, "mine:agent" in response.json()["error"]) == (400, True)
+
+
+def test_hints_and_positions_do_not_depend_on_the_hidden_order():
+    game = play_randomly(Game(3), moves=6)
+    answers = []
+    for variant in (game, game.redrawn(1)):
+        client = TestClient(create_app(), base_url=HOME)
+        question = {"record": variant.record()}
+        answers.append([client.post(f"/api/{path}", json=question).json() for path in ("hint", "position")])
+    assert answers[0][0]["hints"]
+    assert answers[0] == answers[1]
+
+
+@pytest.mark.parametrize("effect", EFFECTS)
+def test_every_legal_move_has_its_own_clicks(effect):
+    bag = ["P4 Po P. Po", "B4 Bo Go B."] * 20
+    game = prepared_game(bag, players=2, start="P4 Po Po P.", bonus=effect)
+    for move in ("take 2", "place 0,2 0", "complete 0,0 wild"):
+        game.play(move)
+    chance = random.Random(effect)
+    for _ in range(12):
+        position = describe_position(game)
+        choices, sites = position["choices"], (position["placing"] or {"sites": {}})["sites"]
+        placements = [placement for site in sites.values() for placement in site.values()]
+        assert [choice["move"] for choice in choices + placements] == game.legal_moves()
+        assert len({(frozenset(choice["targets"]), choice["button"]) for choice in choices}) == len(choices)
+        game.play(chance.choice(game.legal_moves()))
