@@ -216,7 +216,7 @@ class SoloVectorEnv(VectorEnv):
         """A seed for each env, or -1 for one that goes on to its next deal."""
         if seed is None:
             return np.full(self.num_envs, -1)
-        if not isinstance(seed, list | tuple | range) and np.ndim(seed) != 1:
+        if not isinstance(seed, list | tuple | range) and getattr(seed, "ndim", 0) != 1:
             return check_seed(seed, self.num_envs) + np.arange(self.num_envs)
         if len(seed) != self.num_envs:
             raise InkError(f"{len(seed)} seeds were given for {self.num_envs} envs")
@@ -237,12 +237,13 @@ class SoloVectorEnv(VectorEnv):
 
     def _final_infos(self, ended: Array, statuses: Array, bottles: Array, finals: Array) -> dict[str, Any]:
         observations = np.full(self.num_envs, None, object)
-        for row in np.flatnonzero(ended).tolist():
-            observations[row] = finals[row].copy()
+        rows = np.flatnonzero(ended)
+        for row, observation in zip(rows.tolist(), finals[rows], strict=True):
+            observations[row] = observation
         masks = None
         if self.dense_masks:
             masks = np.zeros((self.num_envs, ACTION_COUNT), np.int8)
-            masks[ended, PASS] = 1
+            masks[rows, PASS] = 1
         return {
             "final_obs": observations,
             "_final_obs": ended.copy(),

@@ -1,0 +1,59 @@
+import threading
+from concurrent.futures import ThreadPoolExecutor
+
+import numpy as np
+import pytest
+
+from ink_env import Batch
+from ink_env.envs.recycling import Recycler
+from ink_env.threads import run_sliced
+
+
+@pytest.mark.parametrize(("rows", "threads"), [(7, 3), (2, 5), (1, 2)])
+def test_slices_run_at_once_and_cover_each_row_once(rows, threads):
+    def add(part, amount):
+        together.wait(30)
+        part += amount
+
+    counts, together = np.zeros(rows), threading.Barrier(min(rows, threads))
+    run_sliced(add, threads, (counts,), 2)
+    assert counts.tolist() == [2] * rows
+
+
+@pytest.mark.parametrize("failing", [0, 2])
+def test_an_error_in_any_slice_is_raised_once_all_have_finished(failing):
+    def mark(rows, done):
+        if rows[0] == failing:
+            raise IndexError(failing)
+        done[:] = True
+
+    done = np.zeros(3, bool)
+    with pytest.raises(IndexError):
+        run_sliced(mark, 3, (np.arange(3), done))
+    assert done.sum() == 2
+
+
+def test_threads_are_used_again():
+    batch = Batch(8, threads=3)
+    before = threading.active_count()
+    for _ in range(20):
+        batch.sample()
+    assert threading.active_count() == before
+
+
+def test_several_callers_can_use_threads_at_once():
+    def steps(threads):
+        return Batch(64, threads=threads).play_out().tolist()
+
+    with ThreadPoolExecutor(4) as callers:
+        assert list(callers.map(steps, [3] * 20)) == [steps(1)] * 20
+
+
+def test_memory_is_recycled_only_when_no_view_of_it_is_left():
+    recycler = Recycler((512, 512), np.uint8)
+    row = recycler.take().view(np.bool_)[0]
+    address = row.ctypes.data
+    assert recycler.take().ctypes.data != address
+    held = recycler.take()
+    del row
+    assert recycler.take().ctypes.data == address != held.ctypes.data
