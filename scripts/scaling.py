@@ -1,4 +1,4 @@
-"""Measure how `ink rollout` scales over workers, and print the table of docs/scaling.md."""
+"""Measure how `ink rollout` scales over workers, and print a table for docs/scaling.md."""
 
 import argparse
 import os
@@ -40,13 +40,14 @@ def main() -> None:
     parser.add_argument("--workers", type=int, default=2)
     parser.add_argument("--seconds", type=float, default=6, help="for each figure")
     args = parser.parse_args()
-    back_ends = {"1 process": (1, None), f"{args.workers} processes": (args.workers, None)}
+    back_ends: dict[str, tuple[int, str | None]] = {
+        "1 process": (1, None),
+        f"{args.workers} processes": (args.workers, None),
+    }
     if find_spec("ray"):
         back_ends[f"Ray, {args.workers} workers"] = (args.workers, "local")
 
-    print(
-        "| agent | back end | games a second | speed-up | driver CPU a game | workers that one driver can feed |"
-    )
+    print("| agent | back end | games/s | speed-up | driver CPU a game | ceiling |")
     print("|---|---|--:|--:|--:|--:|")
     for name in args.agents:
         entrant = Entrant(name)
@@ -55,11 +56,9 @@ def main() -> None:
                 rate, cpu = measure(entrant, pool, args.seconds)
             if pool.in_process:
                 alone, cpu_alone = rate, cpu
-            driver = " | " if pool.in_process else f"{cpu * 1e6:,.0f} µs | {cpu_alone / cpu:,.0f}"
-            print(
-                f"| `{name}` | {label} | {rate:,.{int(rate < 100)}f} | {rate / alone:.2f} | {driver} |",
-                flush=True,
-            )
+            speed = f"{rate:,.{int(rate < 100)}f} | {rate / alone:.2f}"
+            ceiling = "" if pool.in_process else f"{cpu_alone / cpu:,.0f}"
+            print(f"| `{name}` | {label} | {speed} | {cpu * 1000:.3f} ms | {ceiling} |", flush=True)
 
 
 if __name__ == "__main__":

@@ -26,7 +26,9 @@ def test_outcomes_are_those_of_playing_each_game_by_hand(players):
         assert (outcomes.turns[row], outcomes.steps[row]) == (game.turn, len(game.record()["moves"]))
 
 
-@pytest.mark.parametrize("seating", [["random"], ["heuristic"], ["random", "greedy"]])
+@pytest.mark.parametrize(
+    "seating", [["random"], ["heuristic"], ["ppo"], ["value"], ["champion@30"], ["random", "greedy"]]
+)
 def test_a_game_is_the_same_in_a_batch_of_any_size(seating):
     whole = play_games(seating, range(12), players=len(seating))
     assert len(set(whole.checksums)) == 12

@@ -1,6 +1,7 @@
 import ipaddress
 import itertools
 import os
+import socket
 from pathlib import Path
 
 import numpy as np
@@ -47,7 +48,7 @@ def check_that_a_killed_worker_changes_nothing(ink, options):
 
 
 def check_that_built_in_agents_play_the_same(**options):
-    some = {"agents": ["random", "heuristic", "value", "champion@30"], "level": "maestro", "games": 12}
+    some = {"agents": ["random", "heuristic", "ppo", "value", "champion@30"], "level": "maestro", "games": 12}
     assert figures(ink_agents.evaluate(**some, **options)) == figures(ink_agents.evaluate(**some))
 
 
@@ -76,6 +77,13 @@ def test_a_local_ray_stays_on_loopback_gives_the_same_results_and_survives_a_kil
         ]
         assert listening and all(address.is_loopback for address in listening)
         assert not any(word.endswith("dashboard.py") for each in processes for word in each.cmdline())
+
+
+def test_an_address_where_no_ray_listens_is_refused(ink):
+    with socket.socket() as deaf:
+        deaf.bind(("127.0.0.1", 0))
+        assert "cannot use Ray" in ink(f"eval random --ray 127.0.0.1:{deaf.getsockname()[1]}", status=2).err
+    assert "put agents before --ray" in ink("eval random --ray greedy", status=2).err
 
 
 def test_results_come_in_order_and_tasks_are_drawn_lazily():

@@ -40,7 +40,7 @@ def share_interval(shares: ArrayLike) -> Interval:
 
     Two made-up deals, one lost and one won, keep it from collapsing when all the shares are equal.
     """
-    mean = float(np.mean(shares))
+    mean = float(np.asarray(shares, float).mean())
     padded = np.append(np.asarray(shares, float), [0.0, 1.0])
     half = _student(len(padded) - 1) * padded.std(ddof=1) / math.sqrt(len(padded))
     return float(min(mean, max(0, padded.mean() - half))), float(max(mean, min(1, padded.mean() + half)))

@@ -7,6 +7,7 @@ import contextlib
 import multiprocessing
 import os
 import signal
+import socket
 import threading
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator
@@ -14,6 +15,7 @@ from concurrent.futures import Future, ProcessPoolExecutor
 from concurrent.futures.process import BrokenProcessPool
 from itertools import islice
 from typing import Any, TypeVar
+from urllib.parse import urlsplit
 
 from ink_env import InkError
 from ink_env.extras import require
@@ -136,6 +138,7 @@ class _RayPool(Pool):
             if self._owned and address == LOCAL_RAY:
                 _start_local_ray(ray, workers if workers > 1 else None)
             elif self._owned:
+                _knock(address)
                 ray.init(address, **_RAY_QUIET)
         except (OSError, ValueError, RuntimeError) as error:
             raise InkError(f"cannot use Ray at {show(address)}: {error}") from None
@@ -163,6 +166,15 @@ class _RayPool(Pool):
     def close(self) -> None:
         if self._owned:
             self._ray.shutdown()
+
+
+def _knock(address: str) -> None:
+    """Ray retries for minutes where nothing listens."""
+    if address != "auto":
+        place = urlsplit(address if "://" in address else f"//{address}")
+        if not place.hostname or not place.port:
+            raise ValueError("an address is HOST:PORT, ray://HOST:PORT or auto; put agents before --ray")
+        socket.create_connection((place.hostname, place.port), timeout=10).close()
 
 
 def _start_local_ray(ray: Any, cpus: int | None) -> None:
