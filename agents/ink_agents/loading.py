@@ -8,7 +8,6 @@ from typing import Any
 from ink_agents.importing import import_attribute, is_reference
 from ink_agents.players.adapters import adapt
 from ink_agents.players.base import Agent
-from ink_agents.players.notices import note_components as note_components
 from ink_env import InkError
 from ink_env.messages import show, suggest
 from ink_env.seeds import check_seed
