@@ -57,7 +57,7 @@ def draw_table(view: View, frames: Sequence[Frame] = (), caption: str = "") -> I
         write(image, (_HUB[0], 474), words.sumi_move(view), 12, FADED, align=0.5)
     for index, card in enumerate(view.cards):
         sprite = sprites.card(card.under, card.effect, card.colour, card.effect == view.effect)
-        stamp(image, sprite, (_HUB[0] + 95 * (index - 1.5), HEIGHT - 50))
+        stamp(image, sprite, (_HUB[0] + 96 * (index - 1.5), HEIGHT - 50))
     for player, box in enumerate(_seat_boxes(len(view.seats))):
         draw_seat(image, view, player, box, frames[player] if frames else None)
     return image

@@ -72,15 +72,15 @@ def _paint_cell(brush: Brush, cell: Cell, corner: int, small: bool) -> None:
         brush.letters(centre, cell.colour, 0.6, blend(colour, INK, 0.8))
         return
     if cell.bottle:
-        _paint_bottle(brush, centre, 0.62 if cell.mark == "spot" else -0.62, INK, colour)
+        _paint_bottle(brush, centre, 0.56 if cell.mark == "spot" else -0.56, INK, colour)
     elif cell.mark == "spot":
         brush.disc(centre, 0.245, blend(colour, INK, 0.3))
         brush.disc(centre, 0.21, SHEET)
     elif cell.mark == "objective":
         brush.disc(centre, 0.3, INK)
         brush.letters(centre, str(cell.number), 0.46, SHEET)
-    outer = x + 0.63 * (column - 0.5), y + 0.61 * (row - 0.5)
-    brush.letters(outer, cell.colour, 0.34 if small else 0.27, blend(colour, INK, 0.8))
+    outer = x + 0.66 * (column - 0.5), y + 0.64 * (row - 0.5)
+    brush.letters(outer, cell.colour, 0.34 if small else 0.25, blend(colour, INK, 0.8))
 
 
 @functools.lru_cache(maxsize=1024)

@@ -6,7 +6,7 @@ import re
 import ink_agents
 from ink_env import Game
 from ink_env.core.bonuses import EFFECTS, NEEDS_OPPONENTS
-from tests.helpers import play_randomly, prepared_record
+from tests.helpers import SAMPLES, play_randomly, prepared_record
 
 PHONE = {"viewport": {"width": 360, "height": 700}, "has_touch": True, "is_mobile": True}
 EARN_A_BONUS = ["take 1", "place 0,2 0", "complete 0,0 palette"]
@@ -32,6 +32,9 @@ def test_a_whole_game_is_played_by_clicks_with_a_hint_and_replays_from_its_downl
     player.deal("maestro", 11)
     player.click("Hint")
     assert re.search(r"\d%", player.text("#hints li:first-child"))
+    player.page.keyboard.press("h")
+    assert player.text("#hints") == ""
+    player.click("Hint")
     player.click("Play hint 1")
     hinted = player.record()["moves"]
     assert hinted
@@ -106,6 +109,14 @@ def test_a_reload_keeps_the_game_and_every_digit_of_its_seed(player):
     assert player.record() == Game(seed, "novel").record() | {"moves": ["pass", "take 3"], "seed": seed}
     player.open_file(player.download())
     assert str(seed) in player.text("#subheading")
+
+
+def test_a_game_saved_in_format_1_is_taken_up(player):
+    saved = (SAMPLES / "browser-game-1.json").read_text()
+    player.page.evaluate("text => sessionStorage.setItem('ink-game', text)", saved)
+    player.page.reload()
+    player.wait()
+    assert player.text("#step") == "Move 1 of 2"
 
 
 def test_a_saved_game_that_cannot_be_replayed_gives_way_to_a_new_one(player):

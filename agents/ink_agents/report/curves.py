@@ -27,7 +27,8 @@ def learning_curves(document: Document) -> Element | None:
 
 
 def _curves(rows: list[Document]) -> Content:
-    figures, shown = [], {}
+    figures = []
+    shown: dict[int, str] = {}
     for key, title, name_tick in _FIGURES:
         series = {
             index: points

@@ -1,6 +1,6 @@
 """The sections of the report that show results. They lay figures out, and compute none."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from xml.etree.ElementTree import Element
 
 from ink_agents.evaluation.document import Document
@@ -164,7 +164,7 @@ def _by_level(document: Document, cell: Callable[[Document], Content]) -> Elemen
     return table(["Agent", *map(str.capitalize, document["levels"])], rows)
 
 
-def _breakdown(document: Document, key: str, name_row: Callable[[Document], str]) -> Content:
+def _breakdown(document: Document, key: str, name_row: Callable[[Document], str]) -> Iterator[Element]:
     """A table for each level, of which the first is open."""
     for level in document["levels"]:
         results = [result for result in document["results"] if result["level"] == level]

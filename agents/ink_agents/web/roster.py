@@ -4,8 +4,9 @@ import threading
 from collections.abc import Sequence
 from typing import TYPE_CHECKING, cast
 
-from ink_agents.loading import BUILT_IN, load, note_components
+from ink_agents.loading import BUILT_IN, load
 from ink_agents.players.base import Agent
+from ink_agents.players.notices import note_components
 from ink_env import Components, Game, InkError
 from ink_env.messages import show
 from ink_env.seeds import fresh_seed

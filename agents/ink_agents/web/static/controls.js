@@ -36,6 +36,7 @@ function hintRow(hint, index) {
 }
 
 export function drawHints() {
+  byId("hint").setAttribute("aria-expanded", Boolean(state.hints));
   if (state.thinking)
     announce(
       "hints",

@@ -78,6 +78,7 @@ export const isOver = () => state.position.view.phase === "over";
 
 export function askForHint() {
   if (state.busy || state.autoplay || isOver()) return;
+  if (state.hints) return update({ hints: null, shownHint: null }); // asking again puts them away
   state.thinking = true;
   enqueue(async () => {
     const { hints } = await ask("hint", { record: played(state.game) });

@@ -10,7 +10,7 @@ import { drawLesson } from "./lesson.js";
 import { drawPainting, drawPreview } from "./painting.js";
 import { drawPrompt } from "./prompt.js";
 import { restore } from "./storage.js";
-import { drawTable } from "./table.js";
+import { drawTable, scrollLog } from "./table.js";
 import { drawWheel } from "./wheel.js";
 
 // Each part, and the fields of the state that it shows.
@@ -21,6 +21,7 @@ const PARTS = [
   [drawPreview, "position", "picked", "orientation", "shownHint", "site"],
   [drawPrompt, "position", "picked", "orientation", "shownHint", "site"],
   [drawHints, "hints", "shownHint", "thinking"],
+  [scrollLog, "position", "hints", "thinking"],
   [drawControls, "game", "autoplay", "busy"],
 ];
 

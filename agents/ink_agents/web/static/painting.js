@@ -93,7 +93,7 @@ const completesSomehow = (site) =>
 
 function siteDot(site) {
   const [best] = placementAt(site).completes;
-  const preview = () => state.site === site || state.busy || update({ site, shownHint: null });
+  const preview = () => state.site === site || state.busy || update({ site });
   return atTile(
     site,
     target(
@@ -117,7 +117,7 @@ const ghost = (site, face, className) =>
 
 function caption() {
   const { placing } = state.position;
-  if (state.shownHint) return "The champion's choice is marked in green.";
+  if (state.shownHint && !state.site) return "The champion's choice is marked in green.";
   if (!placing) return "The arcs around a number count the cells of its area.";
   if (!state.site) return "Point at a dot, or tap it, to try the tile there.";
   const { completes } = placementAt(state.site);
@@ -148,9 +148,9 @@ export function drawPreview() {
   const gains = site ? placementAt(site).completes.flatMap(({ area }) => area) : [];
   fill(
     "preview",
+    shownHint?.ghost && ghost(shownHint.ghost.site, shownHint.ghost.tile, "ghost hinted"),
     site && ghost(site, position.placing.orientations[orientation].tile, "ghost"),
     gains.map((place) => atCell(place, square(0.9, { class: "gain" }))),
-    shownHint?.ghost && ghost(shownHint.ghost.site, shownHint.ghost.tile, "ghost hinted"),
   );
   announce("caption", caption());
 }

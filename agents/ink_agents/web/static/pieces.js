@@ -28,7 +28,7 @@ const cross = () => svg("path", { class: "cross", d: "M-.17-.17l.34.34m0-.34l-.3
 
 function mark(cell) {
   if (cell.mark === "token") return cross();
-  if (cell.bottle) return bottle(cell.mark === "spot" ? 0.62 : -0.62);
+  if (cell.bottle) return bottle(cell.mark === "spot" ? 0.57 : -0.57);
   if (cell.mark === "spot") return svg("circle", { class: "spot", r: 0.22 });
   return (
     cell.number && [svg("circle", { class: "objective", r: 0.29 }), lettering(cell.number, 0.42, "light")]

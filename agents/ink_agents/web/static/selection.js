@@ -28,13 +28,13 @@ export const placementAt = (site) => state.position.placing.sites[site][state.or
 /** A mouse previews a site by hovering, and a finger by its first tap. */
 export function pickSite(site) {
   if (state.site === site) play(placementAt(site).move);
-  else update({ site, shownHint: null });
+  else update({ site });
 }
 
 /** `how` is "turned" or "flipped". */
 export function reorient(how) {
   const { placing } = state.position;
-  if (placing) update({ orientation: placing.orientations[state.orientation][how], shownHint: null });
+  if (placing) update({ orientation: placing.orientations[state.orientation][how] });
 }
 
 export const cancel = () => update({ picked: [], site: null, shownHint: null });

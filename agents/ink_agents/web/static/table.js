@@ -84,5 +84,6 @@ export function drawTable() {
     view.seats.map((seat, player) => player !== view.player && opponent(seat, player)),
   );
   fill("log", log.map(logEntry));
-  byId("log").scrollTop = byId("log").scrollHeight;
 }
+
+export const scrollLog = () => (byId("log").scrollTop = byId("log").scrollHeight);
