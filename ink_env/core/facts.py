@@ -18,7 +18,7 @@ AREA, MOVE, STANDING = 1, 2, 3
 FIELD_COUNT = 7
 NO_OBJECTIVE = MAX_NUMBER  # more cells missing than any objective can lack
 
-# The fields of each topic, with their highest values. A count that is higher reads as the highest.
+# The fields of each topic, with their highest values. A count is clipped to 0 and its highest.
 FIELDS = {
     AREA: {
         "size": 10,
@@ -66,7 +66,7 @@ def field_of(fact: int, field: int) -> int:
 def _fact(topic: int, values: Array) -> int:
     fact = topic << 8 * FIELD_COUNT
     for field in range(FIELD_COUNT):
-        fact |= min(values[field], HIGHEST[topic, field]) << 8 * field
+        fact |= min(max(values[field], 0), HIGHEST[topic, field]) << 8 * field
     return fact
 
 
@@ -77,7 +77,7 @@ def area_fact(table: Table, seat: Seat, colour: int, summary: int) -> int:
     values = (
         size,
         spots_of(summary),
-        max(number - size, 0) if number else NO_OBJECTIVE,
+        number - size if number else NO_OBJECTIVE,
         open_sides_of(summary),
         np.int64(on_palette(seat, colour)),
         np.int64(effect_under(table, number)),
@@ -96,7 +96,7 @@ def move_fact(action: int, before: Seat, table: Table, seat: Seat, inkwell: int)
     values = (
         np.int64(VERB_NUMBER[action]),
         before.bottles[PALETTE] - palette,
-        max(before.bottles[WILD] - wild + black, 0),
+        before.bottles[WILD] - wild + black,
         inkwell,
         np.int64(table.effect),
         palette + wild,

@@ -37,8 +37,9 @@ Option: TypeAlias = Any  # an OPTION record
 # An option's facts are two stretches of the menu's: one that the placements on a site share, and its own.
 OPTION = np.dtype([(name, "u4") for name in ("action", "shared_start", "shared_end", "start", "end")])
 MAX_OPTIONS = MAX_TILES * MAX_LEGAL  # every placement of every tile that could be picked
-MAX_CHANGES = 2 * (4 + SIDES)  # a move touches one area, or no more cells than a tile and those beside it
-MAX_OPTION_FACTS = 3 * MAX_CHANGES
+MAX_CHANGES = 2 * (4 + SIDES)  # of picking a tile: its areas and those beside it, before and after
+# The most are a completion's, which can leave every other cell as an area of its own.
+MAX_OPTION_FACTS = MAX_CELLS // 2 + 2
 MAX_FACTS = MAX_TILES * MAX_SITES * (MAX_CHANGES + 2 * SIDES) + MAX_OPTIONS * (1 + 4 + SIDES)
 
 SITE = np.dtype([("contact", CONTACT), ("facts", "i8", SIDES), ("start", "i8"), ("end", "i8")], align=True)
@@ -202,7 +203,7 @@ def write_menu(table: Table, seats: Seats, menu: Menu) -> None:
 
 @kernel
 def list_facts(menu: Menu, option: Option, facts: Array) -> int:
-    """Write an option's facts, less those that cancel, to `facts` (MAX_OPTION_FACTS long). Returns how many."""
+    """Write an option's facts that do not cancel to `facts` (MAX_OPTION_FACTS long), and count them."""
     count = 0
     for start, end in ((option.shared_start, option.shared_end), (option.start, option.end)):
         for fact in menu.facts[start:end]:

@@ -56,7 +56,7 @@ def _prefer_rows(
 
 
 def read_scorer(path: AnyPath) -> tuple[Scorer, str]:
-    """The policy in a weights file or a run directory, and the fingerprint of the components it learned on."""
+    """The policy in a weights file or a run directory, and the fingerprint of its components."""
     weights = load_weights(path, "ppo")
     if (version := weights.settings.get("policy")) != POLICY_VERSION:
         raise InkError(

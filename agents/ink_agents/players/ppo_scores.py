@@ -47,7 +47,7 @@ class Scorer(NamedTuple):
     def run(
         self, rows_kernel: Callable[..., None], batch: Batch, sliced: Sequence[Array], *shared: Array
     ) -> None:
-        """Call `rows_kernel(tables, seats, *sliced, *shared, scorer, menus, scores)` on the batch's threads."""
+        """Call `rows_kernel(tables, seats, *sliced, *shared, scorer, menus, scores)`, on threads."""
 
         def run_slice(*arrays: Array) -> None:
             if not hasattr(_threads, "scores"):

@@ -1,9 +1,11 @@
 """`ink train ppo`: MaskablePPO from reward alone, in solo games or by self-play."""
 
-from collections.abc import Sequence
+import contextlib
+from collections.abc import Iterator, Sequence
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
+import torch
 
 from ink_agents.players.base import Agent
 from ink_agents.players.ppo import POLICY_VERSION, PpoAgent
@@ -18,6 +20,17 @@ if TYPE_CHECKING:
     from ink_agents.training.config import Config
 
 REPORTED = ("entropy_loss", "value_loss", "approx_kl", "clip_fraction", "explained_variance", "learning_rate")
+
+
+@contextlib.contextmanager
+def _one_torch_thread() -> Iterator[None]:
+    """The tensors are small, and torch's idle threads would spin on the cores that score the options."""
+    threads = torch.get_num_threads()
+    torch.set_num_threads(1)
+    try:
+        yield
+    finally:
+        torch.set_num_threads(threads)
 
 
 class PpoLearner(Learner):
@@ -36,8 +49,9 @@ class PpoLearner(Learner):
     def advance(self, progress: float, levels: Sequence[str]) -> dict[str, float]:
         with self.context.clock.part("environment"):
             self._prepare(levels)
-        endings = self.model.collect()
-        logged = self.model.update(progress)
+        with _one_torch_thread():
+            endings = self.model.collect()
+            logged = self.model.update(progress)
         self._updates += 1
         self.steps += self.model.n_steps * self.model.n_envs
         self.games += len(endings)

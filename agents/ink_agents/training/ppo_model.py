@@ -10,7 +10,6 @@ from sb3_contrib.common.maskable.buffers import MaskableRolloutBufferSamples
 from stable_baselines3.common.logger import Logger
 from stable_baselines3.common.vec_env import VecEnv
 
-from ink_agents.training.clock import Clock
 from ink_agents.training.learner import Context
 from ink_agents.training.ppo_draws import Decisions, draw_decisions
 from ink_agents.training.ppo_policy import OptionPolicy
@@ -18,8 +17,7 @@ from ink_agents.training.ppo_settings import PpoSettings
 from ink_env.core.state import Array
 from ink_env.seeds import MAX_SEED
 
-# The policy's loss is in standard deviations of the advantage, and the two networks share no weights.
-MAX_GRADIENT_NORM = 5.0
+MAX_GRADIENT_NORM = 5.0  # the two networks share it, so it is only a guard against spikes
 
 
 class Choice(NamedTuple):
@@ -91,7 +89,7 @@ class OptionPPO(MaskablePPO):
         )
         self.set_logger(Logger(None, []))
         self._settings, self._rng = settings, context.rng
-        self._clock: Clock = context.clock
+        self._clock = context.clock
         self._next: Choice | None = None
 
     def collect(self) -> list[dict[str, Any]]:
