@@ -58,8 +58,8 @@ def _highest_bytes(dtype: np.dtype) -> list[int]:
     return highest
 
 
-def observation_space(players: int = 1) -> Box:
-    """Flat bytes. Neither the size nor the bounds depend on the components."""
+def observation_space(players: int = 1) -> Any:
+    """A Box of flat bytes. Neither the size nor the bounds depend on the components."""
     high = np.array(_highest_bytes(_dtype(players)), np.uint8)
     return Box(np.zeros_like(high), high, dtype=np.uint8)
 

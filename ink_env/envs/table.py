@@ -61,7 +61,7 @@ class TableEnv(AECEnv[str, Observation, Any]):
         self.possible_agents = [f"player_{player}" for player in range(self.players)]
         self.observation_spaces = {agent: _observation_space(self.players) for agent in self.possible_agents}
         self.action_spaces = {agent: spaces.Discrete(ACTION_COUNT) for agent in self.possible_agents}
-        self.agents = []
+        self.agents: list[str] = []
         self._game: Game | None = None
         self._seed, self._episodes = 0, 0
         self._ended = self._warned = False
@@ -97,7 +97,7 @@ class TableEnv(AECEnv[str, Observation, Any]):
         self.truncations = dict.fromkeys(self.agents, False)
         self.infos = self._infos()
         self.agent_selection = self.agents[self._game.player]
-        self._skip_agent_selection = None  # type: ignore[assignment]
+        self._skip_agent_selection = None
 
     def observe(self, agent: str) -> Observation:
         """The game from the seat of `agent`. The mask is empty while another decides; `pass` at the end."""

@@ -77,6 +77,11 @@ def test_a_run_reports_figures_missing_peers_and_failures(monkeypatch, capsys):
     assert "a peer (missing): no_such_peer is not installed" in table and "TypeError" in table
 
 
+def test_a_measurement_that_drags_on_is_given_up(monkeypatch):
+    monkeypatch.setattr(suite, "_PATIENCE", 0)
+    assert "took over" in suite.measure(SUBJECTS["single"], 1e-6, [0])["reason"]
+
+
 @pytest.mark.parametrize("seconds", ["0", "nan", "1e9"])
 def test_a_bad_duration_is_refused(seconds, capsys):
     assert main(["bench", "--seconds", seconds]) == 2

@@ -13,7 +13,7 @@ from ink_env import Batch
 
 ENV = "ink_env:InkSolo-v0"
 BATCHES = (64, 256, 1024, 4096)
-THREADED_BATCH = 2048
+THREADED_BATCH = 8192
 
 
 def _vector_steps(size: int, **options: Any) -> Work:

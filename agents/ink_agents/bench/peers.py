@@ -108,7 +108,8 @@ def _jax_steps(start: Callable[[Any], Any], advance: Callable[[Any, Any], Any], 
 
     key = jax.random.PRNGKey(0)
     state = jax.jit(start)(jax.random.split(key, size))
-    compiled, carried = jax.jit(step), [jax.tree.map(lambda leaf: leaf.astype(leaf.dtype), state), key]
+    state = jax.tree.map(lambda leaf: leaf.astype(leaf.dtype), state)  # weak types would compile twice
+    compiled, carried = jax.jit(step), [state, key]
 
     def work() -> int:
         carried[:] = jax.block_until_ready(compiled(*carried))
@@ -117,16 +118,24 @@ def _jax_steps(start: Callable[[Any], Any], advance: Callable[[Any, Any], Any], 
     return work
 
 
-def stock_maskable_ppo(seconds: float) -> Reading:
-    """MaskablePPO's MlpPolicy and default settings, on ink-env's own VecEnv, with rollouts of 2,048 steps."""
+def stock_maskable_ppo(seconds: float, matched: bool = False) -> Reading:
+    """MlpPolicy on ink-env's own VecEnv: default settings, or `matched` to the sizes of the `ppo` config."""
     import torch
     from sb3_contrib import MaskablePPO
 
+    from ink_agents.training.config_files import load_config
     from ink_agents.vec_env import make_vec_env
 
     torch.set_num_threads(2)
-    envs, steps = 16, 128
-    model = MaskablePPO("MlpPolicy", make_vec_env(envs), n_steps=steps, device="cpu")
+    envs, steps, settings = 16, 128, {}
+    if matched:
+        ours: Any = load_config("ppo").ppo
+        envs, steps, settings = (
+            ours.envs,
+            ours.rollout_steps,
+            {"batch_size": ours.envs, "n_epochs": ours.epochs},
+        )
+    model = MaskablePPO("MlpPolicy", make_vec_env(envs), n_steps=steps, device="cpu", **settings)
 
     def work() -> int:
         model.learn(envs * steps, reset_num_timesteps=False)

@@ -19,6 +19,7 @@ Document = dict[str, Any]
 
 FORMAT = 1
 _PACKAGES = "ink-env numpy numba gymnasium pettingzoo jax pgx jumanji open-spiel torch sb3-contrib"
+_PATIENCE = 240  # seconds; on busy cores, threads that spin while they wait can take a hundred times longer
 _CAN_PIN = hasattr(os, "sched_setaffinity")
 
 
@@ -56,10 +57,16 @@ def measure(subject: Subject, seconds: float, cores: list[int]) -> Document:
         return {"status": "missing", "reason": f"it needs {subject.cores} cores"}
     pinned = cores[-subject.cores :] if _CAN_PIN else []
     variables = os.environ | {"JAX_PLATFORMS": "cpu", "OMP_NUM_THREADS": str(subject.cores)}
+    limit = _PATIENCE + 60 * seconds
     for options in [subject.warm_up, subject.options] if subject.warm_up else [subject.options]:
         order = json.dumps([subject.function, seconds, options, pinned])
         command = [sys.executable, "-m", "ink_agents.bench.probe", order]
-        done = subprocess.run(command, env=variables, capture_output=True, text=True, errors="replace")
+        try:
+            done = subprocess.run(
+                command, env=variables, capture_output=True, text=True, errors="replace", timeout=limit
+            )
+        except subprocess.TimeoutExpired:
+            return {"status": "failed", "reason": f"it took over {limit:.0f} s; is the machine busy?"}
         if done.returncode:
             last_words = done.stderr.strip().rpartition("\n")[2][:200]
             return {"status": "failed", "reason": f"exit status {done.returncode}: {last_words}"}
