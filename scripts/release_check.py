@@ -126,14 +126,10 @@ class Release:
         bare = self.installed(source)
         expect("torch" not in bare.python("-m", "pip", "freeze"), "torch was installed without an extra")
         bare.python("-c", "import gymnasium; gymnasium.make_vec('ink_env:InkSolo-v0', 4).reset(seed=0)")
-        bare.evaluate("random", "greedy", "heuristic", "value", "champion")
+        bare.evaluate("random", "greedy", "heuristic", "ppo", "value", "champion")
         bare.ink("rollout heuristic --out games.jsonl --games 3")
         bare.ink("replay games.jsonl --gif game.gif")
-        for arguments, extra in {
-            "train ppo --out run": "train",
-            "eval ppo": "train",
-            "play --port 0": "web",
-        }.items():
+        for arguments, extra in {"train ppo --out run": "train", "play --port 0": "web"}.items():
             advice = bare.ink(arguments, status=2).stderr
             expect(f"[{extra}]" in advice, f"ink {arguments} does not name the {extra} extra: {advice}")
         if self.with_extras:
@@ -141,7 +137,7 @@ class Release:
             for algorithm in ("ppo", "value"):
                 full.ink(f"train {algorithm} --out {algorithm}-run --steps 2000 --set validation.games=4")
             full.ink("train --out ppo-run --resume --minutes 0.05")
-            full.evaluate("ppo", "ppo-run", "value-run")
+            full.evaluate("ppo-run", "value-run")
 
     def check_examples(self) -> None:
         for example in sorted(self.clone.glob("examples/*.py")):
