@@ -72,7 +72,7 @@ def _feature_rows(tables: Array, seats: Array, starts: Array, features: Array, m
     menu, facts, own = menus[0], local_array(MAX_OPTION_FACTS, np.int64), local_array(_COUNT, np.float32)
     for row in range(len(tables)):
         write_menu(tables[row], seats[row], menu)
-        line, action = starts[row] - 1, -1
+        line, action = starts[row] - 1, np.int64(-1)
         for option in menu.options[: menu.option_count]:
             clear(own)
             for fact in facts[: list_facts(menu, option, facts)]:

@@ -91,7 +91,8 @@ def move_fact(action: int, before: Seat, table: Table, seat: Seat, inkwell: int)
     """`table` and `seat` are as `action` leaves them, but for the inkwell."""
     palette, wild = np.int64(seat.bottles[PALETTE]), np.int64(seat.bottles[WILD])
     if table.phase == FILLING:  # the rest of that reserve must follow
-        palette, wild = (0, wild) if table.paying == PALETTE else (palette, 0)
+        palette *= table.paying != PALETTE
+        wild *= table.paying != WILD
     black = np.int64(seat.black_bottles) - np.int64(before.black_bottles)
     values = (
         np.int64(VERB_NUMBER[action]),

@@ -93,10 +93,9 @@ class TableGames(VecEnv):
         return batch.observe(), rewards.astype(np.float32), dones, infos
 
     def _deal(self, rows: Array) -> None:
-        while len(rows):  # with very few tiles, a game could end before the learner's first move
+        if len(rows):
             self.batch.deal(self._context.seeds.take(len(rows)), rows)
             self._play_opponents()
-            rows = np.flatnonzero(self.batch.over)
 
     def _play_opponents(self) -> None:
         batch = self.batch

@@ -60,11 +60,14 @@ class OptionBuffer:
             arrays = choice.action_values, choice.log_probabilities, self.advantages[step], self.returns[step]
             device = choice.decisions.shares.device
             tensors = (torch.as_tensor(array, device=device) for array in (choice.actions, *arrays))
-            yield MaskableRolloutBufferSamples(choice.decisions, *tensors, None)  # type: ignore[arg-type, call-arg]
+            yield MaskableRolloutBufferSamples(choice.decisions, *tensors, None)  # type: ignore[call-arg]
 
 
 class OptionPPO(MaskablePPO):
-    """Learns on a VecEnv that has a `batch`, from which it reads what its player can see."""
+    """Learns on a VecEnv that has a `batch`, from which it reads what its player can see.
+
+    `collect` and `update` take the place of `learn`, since the training loop owns the budget.
+    """
 
     policy: OptionPolicy
     rollout_buffer: OptionBuffer  # type: ignore[assignment]
