@@ -71,11 +71,6 @@ def _effect_code(components: Components, card: int) -> int:
 @lru_cache(maxsize=64)
 def box_for(components: Components, players: int) -> Array:
     """An array of one BOX record. It is shared: do not change it."""
-    if players > components.max_players:
-        raise InkError(
-            f"the components {components.name!r} have starting tiles and palette cards "
-            f"for {components.max_players} players, not {players}"
-        )
     boxes = np.zeros(1, BOX)
     box = boxes[0]
     for field, count, values in (

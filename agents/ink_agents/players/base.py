@@ -5,6 +5,7 @@ from abc import ABC, abstractmethod
 import numpy as np
 from numpy.typing import NDArray
 
+from ink_agents.players.notices import note_components
 from ink_env import Batch, Game, InkError
 from ink_env.seeds import check_seed, derive
 
@@ -34,6 +35,7 @@ class Agent(ABC):
         """The move to play in `game`."""
         if game.over:
             raise InkError("the game is over, so there is no move to choose")
+        note_components(self, game.components)
         return game.move_of(int(self.decide(Batch.from_games([game]), self._next_key())[0]))
 
     def _next_key(self) -> NDArray[np.int64]:

@@ -5,14 +5,13 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.typing import NDArray
 
-from ink_agents.players.lines import LINE, MAX_LINES
+from ink_agents.players.lines import LINE, MAX_LINES, opening_of
+from ink_agents.players.plans import NO_ACTION
 from ink_agents.players.search import TUNING, Tuning, line_chance, search
 from ink_agents.players.value import Source, ValueAgent
 from ink_env import Batch, Game, InkError
 from ink_env.arrays import whole_numbers
-from ink_env.core.actions import PASS
-from ink_env.core.jit import kernel, local_array
-from ink_env.core.state import OVER, Array
+from ink_env.kernels import CROSS, OVER, PASS, Array, kernel, local_array
 from ink_env.threads import run_sliced
 
 DEFAULT_EFFORT = 4000
@@ -35,7 +34,7 @@ def _search_rows(
     for row in range(len(tables)):
         if tables[row].phase != OVER:
             search(tables[row], seats[row], keys[row], network, tuning, lines)
-            actions[row] = lines[0].actions[0]
+            actions[row] = opening_of(lines[0])
 
 
 class ChampionAgent(ValueAgent):
@@ -54,7 +53,9 @@ class ChampionAgent(ValueAgent):
             raise InkError(
                 f"effort must be a whole number of positions from 1 to {MAX_EFFORT}, not {effort!r}"
             )
-        self._tuning = np.array([(self.effort, 12, 3, 1, 6, 3, 1.0, 2.0, 0.02)], TUNING)
+        self._tuning = np.array(
+            [(self.effort, 12, 1, 1.0, 2.0, 0.02, (64, 12, 16, 24, 1.5, 3), (6, 4, 3, 1, 0.0, 1))], TUNING
+        )
 
     def decide(self, batch: Batch, keys: NDArray[np.int64]) -> NDArray[np.int64]:
         actions = np.full(len(batch), PASS)
@@ -72,7 +73,8 @@ class ChampionAgent(ValueAgent):
         )
         advice: dict[int, Advice] = {}
         for line in lines[:found]:
-            actions = line["actions"][: line["length"]].tolist()
+            pairs = np.stack([line["firsts"], line["seconds"]], axis=1)[: line["length"]]
+            actions = [CROSS] if line["crossing"] else pairs[pairs != NO_ACTION].tolist()
             if actions[0] not in advice and len(advice) < count:
                 advice[actions[0]] = Advice(_moves(game, actions), line_chance(line, self._tuning[0]))
         return list(advice.values())

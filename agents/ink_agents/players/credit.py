@@ -8,10 +8,24 @@ from typing import Any, TypeAlias
 
 import numpy as np
 
-from ink_env.core.areas import effect_under
-from ink_env.core.jit import kernel
-from ink_env.core.state import PALETTE, WILD, Array, Seat, Seats, Table, bottles_left, can_pay
-from ink_env.core.survey import Survey, lowest_number, objectives_of, open_sides_of, size_of, spots_of
+from ink_env.kernels import (
+    PALETTE,
+    WILD,
+    Array,
+    Seat,
+    Seats,
+    Survey,
+    Table,
+    bottles_left,
+    can_pay,
+    effect_under,
+    kernel,
+    lowest_number,
+    objectives_of,
+    open_sides_of,
+    size_of,
+    spots_of,
+)
 from ink_env.pieces import COLOUR_COUNT, MAX_NUMBER, MIN_NUMBER, QUILLS
 
 Outlook: TypeAlias = Any

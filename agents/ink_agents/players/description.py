@@ -28,39 +28,42 @@ from ink_agents.players.credit import (
     reserve_for,
     shape_of,
 )
-from ink_env.core.jit import clear, count_bits, kernel, local_array, local_record
-from ink_env.core.state import (
+from ink_env.kernels import (
     COMPLETING,
+    EMPTY,
     FILLING,
+    GROUPS,
     NO_TILE,
+    ONE_CELL,
     PALETTE,
     PHASE_COUNT,
+    SIDES,
+    SURVEY,
     TOKEN_DUE,
     TURN_ENDED,
+    WALL,
     WILD,
     Seat,
     Seats,
-    Table,
-    on_palette,
-)
-from ink_env.core.survey import (
-    EMPTY,
-    GROUPS,
-    ONE_CELL,
-    SIDES,
-    SURVEY,
-    WALL,
     Survey,
+    Table,
     can_complete,
+    clear,
+    count_bits,
     group_tile,
+    kernel,
+    local_array,
+    local_record,
     lowest_number,
     objectives_of,
+    on_palette,
+    queue_has_token,
+    queued_x_tokens,
     size_of,
     spots_of,
     survey_areas,
     survey_sites,
 )
-from ink_env.core.tokens import queue_has_token, queued_x_tokens
 from ink_env.pieces import CARDS, COLOUR_COUNT, MAX_CELLS, MAX_NUMBER, QUILLS
 
 Description: TypeAlias = Any
@@ -261,9 +264,7 @@ def _describe_colours(
 ) -> None:
     """Each colour's reserve, and the least harm that the next token would do if it had that colour."""
     crosses = 0 if not queue_has_token(table) else 1 if table.tokens_drawn < queued_x_tokens(table) else 2
-    harms = local_array(
-        HARM_SLOTS, np.int64
-    )  # to any area, and to one that can hold both crosses
+    harms = local_array(HARM_SLOTS, np.int64)  # to any area, and to one that can hold both crosses
     for index in range(len(harms)):
         harms[index] = HARMS - 1
     for label in range(1, survey.area_count + 1):

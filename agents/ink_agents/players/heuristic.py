@@ -10,11 +10,26 @@ from ink_agents.players.plans import MAX_PLANS, PLAN, best_plan, copy_game, foll
 from ink_agents.players.preferences import WIDEST, note_preferences, preferences_by
 from ink_agents.players.shortlist import TALLY, shortlist
 from ink_env import Batch
-from ink_env.core.actions import DONE, PASS
-from ink_env.core.jit import clear, kernel, local_array, local_record
-from ink_env.core.state import FILLING, OVER, PALETTE, SEAT, TABLE, Array, Seats, Table, bottles_left
-from ink_env.core.survey import SURVEY, survey_areas
-from ink_env.core.turn import step
+from ink_env.kernels import (
+    DONE,
+    FILLING,
+    OVER,
+    PALETTE,
+    PASS,
+    SEAT,
+    SURVEY,
+    TABLE,
+    Array,
+    Seats,
+    Table,
+    bottles_left,
+    clear,
+    kernel,
+    local_array,
+    local_record,
+    step,
+    survey_areas,
+)
 from ink_env.pieces import MAX_PLAYERS, QUILLS
 from ink_env.threads import run_sliced
 

@@ -9,9 +9,20 @@ from ink_agents.players.description import DESCRIPTION, LEFT, describe
 from ink_agents.players.network import forward
 from ink_agents.players.plans import NO_ACTION, Plan, copy_game, follow_plan, opening_action
 from ink_agents.players.shortlist import shortlist
-from ink_env.core.jit import kernel, local_array, local_record
-from ink_env.core.state import OVER, SEAT, TABLE, TURN_ENDED, Array, Seats, Table, bottles_left
-from ink_env.core.turn import step
+from ink_env.kernels import (
+    OVER,
+    SEAT,
+    TABLE,
+    TURN_ENDED,
+    Array,
+    Seats,
+    Table,
+    bottles_left,
+    kernel,
+    local_array,
+    local_record,
+    step,
+)
 from ink_env.pieces import MAX_PLAYERS
 
 CERTAIN = 30.0  # the log-odds of a game that is decided

@@ -5,17 +5,30 @@ from typing import Any, TypeAlias
 import numpy as np
 
 from ink_agents.players.judge import score_by_network
-from ink_agents.players.plans import MAX_PLANS, NO_ACTION, PLAN, Plan, copy_game, follow_plan, opening_action
-from ink_env.core.jit import copy_record, kernel, local_array, local_record
-from ink_env.core.state import OVER, SEAT, TABLE, Array, Seats, Table
-from ink_env.core.turn import make_move
+from ink_agents.players.plans import MAX_PLANS, PLAN, Plan, copy_game, follow_plan
+from ink_env.kernels import (
+    CROSS,
+    OVER,
+    SEAT,
+    TABLE,
+    Array,
+    Seats,
+    Table,
+    clear,
+    copy_record,
+    kernel,
+    local_array,
+    local_record,
+    make_move,
+)
 from ink_env.pieces import MAX_PLAYERS
 
 Line: TypeAlias = Any
+Breadth: TypeAlias = Any
 
-MAX_MOVES = 30
+MAX_LENGTH = 16
 MAX_LINES = 64
-# `score` and `odds` are the network's at the end of the line. A search adds up `futures` and their outcomes.
+# A line is plans in a row, scored where it ends. A search adds up its `futures` and their outcomes.
 LINE = np.dtype(
     [
         ("score", "f8"),
@@ -24,30 +37,44 @@ LINE = np.dtype(
         ("chances", "f8"),
         ("margins", "f8"),
         ("length", "i2"),
-        ("actions", "i2", MAX_MOVES),
+        ("firsts", "i2", MAX_LENGTH),
+        ("seconds", "i2", MAX_LENGTH),
+        ("crossing", "?"),
     ],
     align=True,
 )
+BREADTH = np.dtype(
+    [
+        ("shortlist", "i8"),  # at the first decision
+        ("later_shortlist", "i8"),
+        ("per_tile", "i8"),
+        ("beam", "i8"),  # unfinished lines that are kept
+        ("gap", "f8"),  # unfinished lines that score this far below the best are dropped
+        ("per_opening", "i8"),  # finished lines that may begin with the same move
+    ]
+)
 
-FIRST_SHORTLIST, LATER_SHORTLIST, PER_TILE = 64, 12, 16
-BEAM = 24
-BEAM_GAP = 1.5  # unfinished lines that score this far below the best are dropped
+
+@kernel
+def opening_of(line: Line) -> int:
+    return CROSS if line.crossing else line.firsts[0]
+
+
+@kernel
+def plan_of(line: Line, index: int, plan: Plan) -> None:
+    plan.first, plan.second, plan.crossing = line.firsts[index], line.seconds[index], line.crossing
 
 
 @kernel
 def follow_line(table: Table, seats: Seats, line: Line) -> None:
+    """Play the line without revealing anything. A crossing stops before its token."""
+    if line.crossing:
+        make_move(table, seats, CROSS)
+        return
+    plan = local_record(PLAN)
     for index in range(line.length):
-        make_move(table, seats, line.actions[index])
-
-
-@kernel
-def _extend(line: Line, plan: Plan) -> None:
-    line.score, line.odds = plan.score, plan.odds
-    line.actions[line.length] = opening_action(plan)
-    line.length += 1
-    if plan.second != NO_ACTION and not plan.crossing:
-        line.actions[line.length] = plan.second
-        line.length += 1
+        plan_of(line, index, plan)
+        follow_plan(table, seats, plan)
 
 
 @kernel
@@ -57,7 +84,7 @@ def _rank_line(lines: Array, count: int, line: Line, per_opening: int) -> int:
     for index in range(count):
         if lines[index].score == line.score:  # the same position by another path
             return count
-        if lines[index].actions[0] == line.actions[0]:
+        if opening_of(lines[index]) == opening_of(line):
             alike += 1
             if alike == per_opening:
                 dropped = index
@@ -72,38 +99,65 @@ def _rank_line(lines: Array, count: int, line: Line, per_opening: int) -> int:
 
 
 @kernel
-def list_lines(
-    table: Table, seats: Seats, network: Array, per_opening: int, lines: Array, tally: Array
+def extend_line(line: Line, plan: Plan) -> None:
+    line.firsts[line.length], line.seconds[line.length] = plan.first, plan.second
+    line.score, line.odds, line.crossing = plan.score, plan.odds, plan.crossing
+    line.length += 1
+
+
+@kernel
+def is_finished(line: Line, after: Table, player: int) -> bool:
+    """Whether `player`'s line can go no further than its afterstate `after`."""
+    return line.crossing or after.phase >= OVER or after.player != player or line.length == MAX_LENGTH
+
+
+@kernel
+def grow_lines(
+    table: Table, seats: Seats, openings: Array, network: Array, breadth: Breadth, lines: Array, tally: Array
 ) -> int:
-    """Fill `lines` with the best ways to go on, best first. Returns how many there are."""
-    beam, next_beam = local_array(BEAM, LINE), local_array(BEAM, LINE)
-    line, plans = local_record(LINE), local_array(MAX_PLANS, PLAN)
+    """Fill `lines` with the best that begin with the scored plans `openings`. Returns how many there are."""
+    beam, next_beam = (
+        local_array(MAX_LINES, LINE)[: breadth.beam],
+        local_array(MAX_LINES, LINE)[: breadth.beam],
+    )
+    line, later = local_record(LINE), local_array(MAX_PLANS, PLAN)
     here, here_seats = local_record(TABLE), local_array(MAX_PLAYERS, SEAT)
     there, there_seats = local_record(TABLE), local_array(MAX_PLAYERS, SEAT)
-    start = beam[0]
-    start.length = start.futures = 0
-    start.score = start.chances = start.margins = 0.0
-    unfinished, finished, width = 1, 0, FIRST_SHORTLIST
+    clear(beam[0])
+    unfinished, finished = 1, 0
     while unfinished > 0:
         going_on = 0
         best = max(beam[0].score, lines[0].score) if finished > 0 else beam[0].score
         for parent in beam[:unfinished]:
-            if parent.score < best - BEAM_GAP:
+            if parent.score < best - breadth.gap:
                 break
             copy_game(here, here_seats, table, seats)
             follow_line(here, here_seats, parent)
-            for plan in plans[: score_by_network(here, here_seats, network, width, PER_TILE, plans, tally)]:
+            plans = openings
+            if parent.length > 0:
+                width = breadth.later_shortlist
+                plans = later[
+                    : score_by_network(here, here_seats, network, width, breadth.per_tile, later, tally)
+                ]
+            for plan in plans:
                 copy_record(line, parent)
-                _extend(line, plan)
-                if plan.crossing:
-                    finished = _rank_line(lines, finished, line, 1)
-                    continue
+                extend_line(line, plan)
                 copy_game(there, there_seats, here, here_seats)
                 follow_plan(there, there_seats, plan)
-                if there.phase >= OVER or there.player != table.player or line.length + 2 > MAX_MOVES:
-                    finished = _rank_line(lines, finished, line, per_opening)
+                if is_finished(line, there, table.player):
+                    finished = _rank_line(lines, finished, line, 1 if line.crossing else breadth.per_opening)
                 else:
-                    going_on = _rank_line(next_beam, going_on, line, BEAM // 2)
+                    going_on = _rank_line(next_beam, going_on, line, max(2, breadth.beam // 2))
         beam, next_beam = next_beam, beam
-        unfinished, width = going_on, LATER_SHORTLIST
+        unfinished = going_on
     return finished
+
+
+@kernel
+def list_lines(
+    table: Table, seats: Seats, network: Array, breadth: Breadth, lines: Array, tally: Array
+) -> int:
+    """Fill `lines` with the best ways to go on, best first. Returns how many there are."""
+    plans = local_array(MAX_PLANS, PLAN)
+    count = score_by_network(table, seats, network, breadth.shortlist, breadth.per_tile, plans, tally)
+    return grow_lines(table, seats, plans[:count], network, breadth, lines, tally)

@@ -14,8 +14,7 @@ from numpy.typing import NDArray
 from ink_agents.players.credit import CREDIT_ROWS
 from ink_agents.players.description import CONTEXT, HEAD, ROWS, SUM_BITS, SUMS, Description
 from ink_agents.players.vectors import WIDTH, add, dot, load, relu, scale, store
-from ink_env.core.jit import clear, kernel, local_array
-from ink_env.core.state import Array
+from ink_env.kernels import Array, clear, kernel, local_array
 from ink_env.pieces import COLOUR_COUNT
 
 DESIGN = 1  # the version of the rows and layers, stored with the weights

@@ -4,10 +4,7 @@ from typing import Any, TypeAlias
 
 import numpy as np
 
-from ink_env.core.actions import CROSS
-from ink_env.core.jit import copy_record, kernel
-from ink_env.core.state import Array, Seats, Table
-from ink_env.core.turn import make_move
+from ink_env.kernels import CROSS, Array, Seats, Table, copy_record, kernel, make_move
 
 Plan: TypeAlias = Any
 

@@ -8,10 +8,7 @@ from numpy.typing import NDArray
 
 from ink_agents.players.plans import MAX_PLANS, opening_action
 from ink_env import Batch
-from ink_env.core.actions import MAX_LEGAL
-from ink_env.core.jit import kernel, local_array
-from ink_env.core.state import Array, Seats, Table
-from ink_env.core.turn import list_legal
+from ink_env.kernels import MAX_LEGAL, Array, Seats, Table, kernel, list_legal, local_array
 from ink_env.threads import run_sliced
 
 WIDEST = MAX_PLANS // 2

@@ -6,10 +6,7 @@ from numpy.typing import NDArray
 from ink_agents.players.base import Agent
 from ink_env import Batch
 from ink_env.arrays import whole_numbers
-from ink_env.core.chance import mix
-from ink_env.core.jit import kernel
-from ink_env.core.state import Array
-from ink_env.core.turn import random_action
+from ink_env.kernels import Array, kernel, mix, random_action
 
 
 @kernel

@@ -4,30 +4,40 @@ from typing import Any, TypeAlias
 
 import numpy as np
 
-from ink_agents.players.judge import MARGIN_WEIGHT, chance_of, is_settled, score_by_network, settled_value
-from ink_agents.players.lines import LINE, Line, follow_line, list_lines
-from ink_agents.players.plans import MAX_PLANS, PLAN, best_plan, copy_game, follow_plan
+from ink_agents.players.judge import MARGIN_WEIGHT, chance_of, is_settled, settled_value
+from ink_agents.players.lines import BREADTH, LINE, Line, follow_line, list_lines, opening_of
+from ink_agents.players.plans import copy_game
 from ink_agents.players.shortlist import TALLY
-from ink_env.core.actions import CROSS
-from ink_env.core.chance import mix
-from ink_env.core.deal import redraw
-from ink_env.core.jit import clear, copy_record, kernel, local_array, local_record
-from ink_env.core.state import OVER, SEAT, TABLE, Array, Seats, Table
-from ink_env.core.turn import make_move, resolve_chance
+from ink_env.kernels import (
+    SEAT,
+    TABLE,
+    Array,
+    Seats,
+    Table,
+    clear,
+    copy_record,
+    kernel,
+    local_array,
+    local_record,
+    mix,
+    redraw,
+    resolve_chance,
+)
 from ink_env.pieces import MAX_PLAYERS
 
 Tuning: TypeAlias = Any
+
+MIN_COST = 4  # so that futures which need no network still use up the effort
 TUNING = np.dtype(
     [
         ("effort", "i8"),  # positions that the network may judge for one decision
         ("lines", "i8"),
-        ("per_opening", "i8"),
         ("turns", "i8"),  # played after this one, in each future
-        ("shortlist", "i8"),  # within a future
-        ("per_tile", "i8"),
         ("gap", "f8"),  # lines that score this far below the best are not tried
         ("prior", "f8"),  # the futures that the network's own opinion of a line counts as
         ("margin", "f8"),  # the chance of winning that a turn of margin is worth
+        ("now", BREADTH),
+        ("later", BREADTH),  # within a future
     ]
 )
 
@@ -36,21 +46,17 @@ TUNING = np.dtype(
 def _play_on(
     table: Table, seats: Seats, player: int, last_turn: int, network: Array, tuning: Tuning, tally: Array
 ) -> tuple[float, float]:
-    """Everyone plays as `value` would, until `player` has moved in `last_turn`. Returns odds and margin."""
-    plans = local_array(MAX_PLANS, PLAN)
+    """Everyone plays their best line, until `player` has moved in `last_turn`. Returns odds and margin."""
+    lines = local_array(1, LINE)
     while True:
         resolve_chance(table, seats)
         if is_settled(table, seats, player):
             return settled_value(table, seats, player)
-        is_last = table.turn >= last_turn and table.player == table.mover == player
-        count = score_by_network(table, seats, network, tuning.shortlist, tuning.per_tile, plans, tally)
-        plan = plans[best_plan(plans, count)]
-        if plan.crossing:
-            make_move(table, seats, CROSS)
-        else:
-            follow_plan(table, seats, plan)
-        if is_last and table.phase > OVER:
-            return plan.odds, (plan.score - plan.odds) / MARGIN_WEIGHT
+        list_lines(table, seats, network, tuning.later, lines, tally)
+        line = lines[0]
+        if table.turn >= last_turn and table.player == table.mover == player:
+            return line.odds, (line.score - line.odds) / MARGIN_WEIGHT
+        follow_line(table, seats, line)
 
 
 @kernel
@@ -80,7 +86,7 @@ def _sort_lines(lines: Array, tuning: Tuning) -> None:
 def _begin_alike(lines: Array) -> bool:
     alike = True
     for line in lines:
-        alike &= line.actions[0] == lines[0].actions[0]
+        alike &= opening_of(line) == opening_of(lines[0])
     return alike
 
 
@@ -104,15 +110,12 @@ def _try_future(
         tally.positions += MIN_COST
 
 
-MIN_COST = 4  # so that futures which need no network still use up the effort
-
-
 @kernel
 def search(table: Table, seats: Seats, key: int, network: Array, tuning: Tuning, lines: Array) -> int:
     """Fill `lines` (MAX_LINES long), best first, and return how many there are."""
     tally = local_record(TALLY)
     clear(tally)
-    count = list_lines(table, seats, network, tuning.per_opening, lines[: tuning.lines], tally)
+    count = list_lines(table, seats, network, tuning.now, lines[: tuning.lines], tally)
     alive = 1
     while alive < count and lines[alive].score > lines[0].score - tuning.gap:
         alive += 1

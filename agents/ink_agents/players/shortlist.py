@@ -4,47 +4,59 @@ import numpy as np
 
 from ink_agents.players.credit import OUTLOOK, Outlook, area_credit, inkwell_row, look_out, painting_credit
 from ink_agents.players.plans import MAX_PLANS, NO_ACTION, PLAN, rank_plan
-from ink_env.core.actions import CROSS, LIFT, MAX_LEGAL, PASS, PICK, PLACE, PLAY, TAKE, VERB_OF, VERBS
-from ink_env.core.bonuses import list_drops
-from ink_env.core.cells import ORIENTATION_COUNT
-from ink_env.core.jit import copy_record, kernel, local_array, local_record, lowest_bit
-from ink_env.core.state import (
+from ink_env.kernels import (
+    CONTACT,
+    CROSS,
     CROSSED,
+    GROUPS,
+    LIFT,
+    MAX_LEGAL,
+    MERGER,
     NO_TILE,
+    ORIENTATION_COUNT,
+    PASS,
+    PICK,
+    PLACE,
     PLACING,
+    PLAY,
     SEAT,
+    SIDES,
+    SURVEY,
     TABLE,
+    TAKE,
+    VERB_OF,
+    VERBS,
     Array,
     Seat,
     Seats,
     Table,
-)
-from ink_env.core.survey import (
-    CONTACT,
-    GROUPS,
-    MERGER,
-    SIDES,
-    SURVEY,
+    apply_action,
+    copy_record,
+    kernel,
+    list_drops,
+    list_legal,
+    local_array,
+    local_record,
+    lowest_bit,
     merge_placement,
     orient_groups,
     survey_areas,
     survey_sites,
     touch_site,
 )
-from ink_env.core.turn import apply_action, list_legal
 from ink_env.pieces import MAX_CELLS, MAX_RESERVED, QUILLS
 
 MAX_OFFERS = QUILLS + MAX_RESERVED
 MAX_PER_TILE = 32
 RANKED_ROOM = MAX_OFFERS * MAX_PER_TILE
 MAX_LABELS = MAX_CELLS + 1
-# A move that names part of the painting changes it. A completion does, but what it earns is beyond the credits.
+# A move that names part of the painting changes it. So does a completion, but credits omit what it earns.
 CHANGES_PAINTING = np.repeat(
     [verb.name != "complete" and not {"cell", "pair", "tile"}.isdisjoint(verb.operands) for verb in VERBS],
     [verb.size for verb in VERBS],
 )
 
-# A tile that could be placed: the move that brings it to hand (NO_ACTION if it is there), and that move's credit.
+# A tile that could be placed, with the move that brings it to hand (or NO_ACTION) and that move's credit.
 OFFER = np.dtype([("credit", "f8"), ("face", "i8"), ("action", "i8"), ("crossing", "?")], align=True)
 # Counts of the work done.
 TALLY = np.dtype([("placements", "i8"), ("positions", "i8")])

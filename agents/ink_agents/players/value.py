@@ -13,10 +13,8 @@ from ink_agents.players.preferences import WIDEST, note_preferences, preferences
 from ink_agents.players.shortlist import TALLY
 from ink_agents.weights import load_weights
 from ink_env import Batch, InkError
-from ink_env.core.actions import PASS
-from ink_env.core.jit import kernel, local_array, local_record
-from ink_env.core.state import OVER, Array
 from ink_env.files import AnyPath
+from ink_env.kernels import OVER, PASS, Array, kernel, local_array, local_record
 from ink_env.threads import run_sliced
 
 # The plans that the network judges at a decision, and the most that may place one tile.

@@ -24,7 +24,7 @@ if TYPE_CHECKING:
     from ink_agents.training.config import Config
 
 GAMES_PER_ADVANCE = 512
-# A round is cut into the same assignments however many workers there are, so that results do not depend on them.
+# A round is cut the same way for any number of workers, so that results do not depend on it.
 GAMES_PER_ASSIGNMENT = 32
 
 

@@ -104,7 +104,7 @@ def _teach_credits(
     lead: float,
     gradient: Array,
 ) -> None:
-    """Make the credits agree with the network on how far the best plan, which scores `lead`, beats a rival."""
+    """Make the credits agree with the network on how far the best plan, scoring `lead`, beats a rival."""
     rival, description = local_record(PLAN), local_record(DESCRIPTION)
     copy_record(rival, plans[below(mix(key, 0), len(plans))])
     if not _is_ranked(rival):

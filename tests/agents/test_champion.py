@@ -1,0 +1,59 @@
+"""The search."""
+
+import ast
+from pathlib import Path
+
+import pytest
+
+import ink_agents
+from ink_agents.loading import weights_of
+from ink_agents.players.champion import ChampionAgent
+from ink_env import Game, InkError
+from tests.helpers import BLANK, play, prepared_game
+
+
+def test_the_champion_finds_a_win_that_goes_through_a_bonus():
+    # Four purple cells earn a square, and only the square can give the blue 3 its third cell.
+    game = prepared_game(
+        [BLANK, "P4 P. P. P.", *[BLANK] * 40],
+        start="B3 Y. B. Y.",
+        bonus="colour_square",
+        palette_bottles=1,
+        wild_bottles=1,
+    )
+    best = ink_agents.load("champion").advise(game)[0]
+    assert [move.split()[0] for move in best.moves] == ["take", "place", "complete", "square", "complete"]
+    assert best.chance == pytest.approx(1)
+    assert play(game, *best.moves).winners == [0]
+
+
+def test_advice_is_playable_begins_differently_and_is_what_the_champion_plays():
+    game = Game(seed=4, level="experto")
+    while not game.over:
+        advice = ink_agents.load("champion@800").advise(game, count=3)
+        assert 1 <= len(advice) == len({line.moves[0] for line in advice}) <= 3
+        for line in advice:
+            assert 0 <= line.chance <= 1
+            play(game.copy(), *line.moves)
+        assert ink_agents.load("champion@800").choose(game) == advice[0].moves[0]
+        game.play(advice[0].moves[0])
+    assert ink_agents.load("champion").advise(game) == []
+
+
+@pytest.mark.parametrize("effort", [0, -5, 2.5, True, 10**12])
+def test_effort_is_a_positive_whole_number(effort):
+    with pytest.raises(InkError, match="effort"):
+        ChampionAgent(weights_of("champion"), effort=effort)
+
+
+def test_the_champion_uses_only_the_public_kernels():
+    folder = Path(ink_agents.__file__).parent / "players"
+    waiting, seen = ["champion"], set()
+    while waiting:
+        seen.add(name := waiting.pop())
+        tree = ast.parse((folder / f"{name}.py").read_text(encoding="utf-8"))
+        modules = [node.module for node in tree.body if isinstance(node, ast.ImportFrom)]
+        assert not [module for module in modules if module.startswith("ink_env.core")], name
+        own = {module.rpartition(".")[2] for module in modules if module.startswith("ink_agents.players.")}
+        waiting += own - seen
+    assert {"search", "shortlist", "description"} <= seen

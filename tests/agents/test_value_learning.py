@@ -1,0 +1,109 @@
+"""The value network and its learner."""
+
+import numpy as np
+import pytest
+import torch
+
+import ink_agents
+from ink_agents.loading import weights_of
+from ink_agents.players.description import DESCRIPTION, ROWS, SUM_BITS, SUMS, describe
+from ink_agents.players.network import flatten, forward
+from ink_agents.players.value import ValueAgent
+from ink_agents.training.value_games import Assignment, Experience, _to_returns, play_assignment
+from ink_agents.training.value_memory import Memory
+from ink_agents.training.value_network import ValueNetwork, _SumRows, sum_rows_anywhere
+from ink_agents.weights import load_weights, save_weights
+from ink_env import Batch, InkError, load_components
+
+TINY = {"steps": 1, "validation.games": 2, "value.warm_up_games": 128, "value.games_per_round": 128}
+
+
+def descriptions(players=1):
+    batch, found = Batch(6, seed=1, players=players), []
+    agent = ink_agents.load("heuristic")
+    while not batch.over.any():
+        for row in range(len(batch)):
+            found.append(np.zeros(1, DESCRIPTION)[0])
+            describe(batch.tables[row], batch.seats[row], batch.player[row], row % 2 == 0, found[-1])
+        batch.step(agent.decide(batch, np.arange(len(batch))))
+    return found
+
+
+def as_tensors(found):
+    entries = np.concatenate([one["entries"][: one["count"]] for one in found])
+    return torch.from_numpy(entries), torch.from_numpy(np.cumsum([one["count"] for one in found]))
+
+
+@pytest.mark.parametrize("players", [1, 4])
+def test_descriptions_name_only_rows_and_sums_that_exist(players):
+    entries, _ = as_tensors(descriptions(players))
+    assert entries.min() >= 0 and (entries >> SUM_BITS).max() < ROWS
+    assert set((entries & (1 << SUM_BITS) - 1).tolist()) == set(range(SUMS))
+
+
+def test_the_compiled_network_is_the_torch_one():
+    network, tensors = ValueNetwork(), load_weights(weights_of("value")).tensors
+    network.load_state_dict({name: torch.from_numpy(tensor) for name, tensor in tensors.items()})
+    found, flat = descriptions(), flatten(tensors)
+    expected = network(*as_tensors(found)).detach().numpy()
+    assert np.array([forward(flat, one) for one in found]) == pytest.approx(expected, abs=1e-3)
+
+
+def test_the_cpu_sums_and_their_gradient_are_those_of_other_devices():
+    rows, embeddings = as_tensors(descriptions()), ValueNetwork().embeddings
+    results = []
+    for summed in (_SumRows.apply, sum_rows_anywhere):
+        sums = summed(embeddings, *rows)
+        results.append((sums, *torch.autograd.grad(sums.square().sum(), embeddings)))
+    torch.testing.assert_close(*results, atol=1e-2, rtol=1e-3)
+
+
+def test_a_return_blends_the_next_prediction_with_the_next_return():
+    targets = np.array([[0.9, 0], [0.2, -2], [0.6, 1]], np.float32)
+    _to_returns(targets, 1.0, 3.0, 0.75)
+    assert targets == pytest.approx(np.array([[0.725, 1.375], [0.9, 2.5], [1, 3]]))
+
+
+def test_memory_keeps_the_newest_afterstates_whole():
+    memory, rng = Memory(capacity=10), np.random.default_rng(0)
+    for first in range(0, 200, 4):
+        numbers = np.arange(first, first + 4)
+        lengths = 1 + numbers % 7
+        targets = np.stack([numbers, -numbers], axis=1).astype(np.float32)
+        memory.add(
+            Experience(np.repeat(numbers, lengths).astype(np.int32), lengths.cumsum(), targets, None, 0)
+        )
+        entries, ends, drawn = memory.draw(100, rng)
+        named = drawn[:, 0].astype(int)
+        assert set(named) == set(range(max(0, first - 6), first + 4))
+        assert entries.tolist() == np.repeat(named, 1 + named % 7).tolist()
+        assert ends[-1] == len(entries)
+
+
+def test_with_no_bootstrapping_every_afterstate_learns_how_its_game_ended():
+    network = ink_agents.load("value").network
+    games = Assignment(network, np.arange(20), ["experto"] * 20, load_components(), (8, 4, 1.0, False))
+    experience = play_assignment(games)
+    chances, margins = experience.targets.T
+    assert 0 < experience.wins < 20
+    assert chances == pytest.approx((margins > 0).astype(float), abs=1e-6)
+    assert np.abs(experience.credit_gradient).sum() > 0
+
+
+def test_training_is_the_same_on_more_workers_and_goes_on_after_a_resume(tmp_path):
+    for workers in (1, 2):
+        ink_agents.train("value", out=tmp_path / str(workers), overrides=TINY, workers=workers)
+    one, two = (load_weights(tmp_path / name / "last.safetensors").tensors for name in "12")
+    assert all((one[name] == two[name]).all() for name in one)
+
+    ink_agents.train("value", out=tmp_path / "1", overrides=TINY | {"steps": 25_000}, resume=True)
+    assert (load_weights(tmp_path / "1" / "last.safetensors").tensors["mixing"] != one["mixing"]).any()
+    assert ink_agents.load(f"{tmp_path / '1'}@100").choose(Batch(1).game(0)).startswith("take")
+
+
+def test_weights_of_another_design_are_refused(tmp_path):
+    save_weights(
+        tmp_path / "next", load_weights(weights_of("value")).tensors, "value", settings={"design": 2}
+    )
+    with pytest.raises(InkError, match="design 1"):
+        ValueAgent(tmp_path / "next")
