@@ -8,9 +8,11 @@ import gymnasium
 import numpy as np
 from numpy.typing import NDArray
 
-import ink_agents
+from ink_agents.loading import as_agent
+from ink_agents.players.adapters import GameAgent
 from ink_agents.players.base import Agent
-from ink_env import Batch, Components, Game, InkError
+from ink_agents.players.notices import note_components
+from ink_env import Batch, Components, Game, InkError, load_components
 from ink_env.envs.options import RENDER_FPS, RENDER_MODES, check_options
 from ink_env.envs.table import TableEnv
 from ink_env.messages import show
@@ -39,7 +41,8 @@ class AgainstAgents(gymnasium.Env[NDArray[np.uint8], Any]):
         strict: bool = False,
         render_mode: str | None = None,
     ) -> None:
-        self.opponents = _loaded(opponents)
+        components = load_components(components)
+        self.opponents = _loaded(opponents, components)
         players = len(self.opponents) + 1
         if seat is not None and (
             isinstance(seat, bool) or not isinstance(seat, int | np.integer) or not 0 <= seat < players
@@ -58,7 +61,7 @@ class AgainstAgents(gymnasium.Env[NDArray[np.uint8], Any]):
 
     def set_opponents(self, opponents: str | Agent | Sequence[str | Agent]) -> None:
         """Replace the opponents with as many others, from their next decision."""
-        loaded = _loaded(opponents)
+        loaded = _loaded(opponents, self._table.components)
         if len(loaded) != len(self.opponents):
             raise InkError(f"this table has {len(self.opponents)} seats for opponents, not {len(loaded)}")
         self.opponents = loaded
@@ -72,6 +75,9 @@ class AgainstAgents(gymnasium.Env[NDArray[np.uint8], Any]):
         drawn, self._key = derive(self._table._deal_seed, [_SEAT_STREAM, _OPPONENT_STREAM]).tolist()
         self.seat = drawn % self._table.players if self._fixed_seat is None else int(self._fixed_seat)
         self._decisions, self._paid = 0, False
+        for place, opponent in enumerate(self.opponents):
+            if isinstance(opponent, GameAgent):
+                opponent.begin_game(int(derive(self._key, -2 - place)))
         self._play_opponents()
         return self._seen()
 
@@ -103,21 +109,18 @@ class AgainstAgents(gymnasium.Env[NDArray[np.uint8], Any]):
         game = self.game
         while not self._table._ended and game.player != self.seat:
             opponent = self.opponents[(game.player - self.seat) % game.players - 1]
-            keys = derive(self._key, [2 * self._decisions, 2 * self._decisions + 1])
             self._decisions += 1
-            shown = Batch.from_games([game])
-            shown.redraw(keys[:1])  # so that not even a user's agent can see the hidden order
-            action = opponent.decide(shown, keys[1:])[0]
+            action = opponent.decide(Batch.from_games([game]), derive(self._key, [self._decisions]))[0]
             if action not in game.legal_actions():
                 raise InkError(f"the opponent {opponent.name!r} chose the illegal action {action}")
             self._table.step(action)
 
 
-def _loaded(opponents: Any) -> list[Agent]:
+def _loaded(opponents: Any, components: Components) -> list[Agent]:
     given = opponents if isinstance(opponents, list | tuple) else [opponents]
     if not 1 <= len(given) < MAX_PLAYERS:
         raise InkError(f"a learner has from 1 to {MAX_PLAYERS - 1} opponents, not {len(given)}")
-    for opponent in given:
-        if not isinstance(opponent, Agent | str | os.PathLike):
-            raise InkError(f"an opponent is an agent or the name of one, not {show(opponent)}")
-    return [each if isinstance(each, Agent) else ink_agents.load(os.fspath(each)) for each in given]
+    agents = [as_agent(opponent) for opponent in given]  # a user's agent is shown only redrawn games
+    for agent in agents:
+        note_components(agent, components)
+    return agents

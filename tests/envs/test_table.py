@@ -171,6 +171,15 @@ def test_opponents_sit_after_the_learner_in_order_and_see_a_redrawn_bag():
     assert seats == {10: {2}, 20: {0}}
 
 
+def test_a_function_can_take_a_seat_and_is_held_to_the_rules():
+    env = AgainstAgents(lambda game: "pass", seat=1)
+    env.reset(seed=0)
+    assert env.game.record()["moves"] == ["pass"]
+    env.set_opponents(lambda game: "skip")
+    with pytest.raises(InkError, match="illegal action"):
+        env.reset(seed=0)
+
+
 def test_the_learner_answers_a_smudge_out_of_turn():
     game = play(about_to_smudge(), "smudge")
     env = AgainstAgents(["random", "random"], seat=2, components=game.components)
@@ -184,7 +193,7 @@ def test_the_learner_answers_a_smudge_out_of_turn():
     [
         ([], None, "opponents"),
         (["random"] * 4, None, "opponents"),
-        (3, None, "an agent"),
+        (3, None, "neither choose"),
         ("random", 2, "seat"),
     ],
 )

@@ -49,15 +49,16 @@ def rollout(seconds: float, games: int) -> Reading:
 
 
 def train_ppo(seconds: float) -> Reading:
-    """The steps and the time in the log of a short run: without compilation, with validation."""
+    """The steps and the time in the log of a short run: less compilation and validation."""
     with tempfile.TemporaryDirectory() as folder:
         run = str(Path(folder, "run"))
         budget = ("--minutes", str(seconds / 2))
         _seconds_of(*_INK, "train", "ppo", "--out", run, *budget, "--threads", "2", "--device", "cpu")
         from ink_agents.training.runs import read_metrics
 
-        last = read_metrics(run)[-1]
-    parts = {
-        part: last[f"time/{part}"] / last["seconds"] for part in ("environment", "inference", "learning")
-    }
-    return {"value": last["steps"] / last["seconds"], "time_shares": parts}
+        rows = read_metrics(run)
+    last = rows[-1]
+    # A row's "seconds" is read before that row's validation, and its parts after.
+    spent = last["seconds"] - (rows[-2].get("time/validation", 0) if len(rows) > 1 else 0)
+    parts = {part: last[f"time/{part}"] / spent for part in ("environment", "inference", "learning")}
+    return {"value": last["steps"] / spent, "time_shares": parts}

@@ -21,7 +21,7 @@ def to_markdown(document: Document) -> str:
         split = ", ".join(f"{part} {share:.0%}" for part, share in shares.items())
         notes.append(f"The time of {figures['ppo']['label']}: {split}.")
     pinning = "" if machine["pinned"] else ", where processes cannot be pinned to cores"
-    notes.append(f"{machine['processor']}, {machine['cores']} cores, {machine['system']}{pinning}.")
+    notes.append(f"{machine['processor']}, {machine['cores']}-core, {machine['system']}{pinning}.")
     notes.append(", ".join(" ".join(pair) for pair in document["versions"].items()) + ".")
     return "\n".join([*lines, "", *notes])
 
