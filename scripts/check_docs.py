@@ -31,7 +31,7 @@ TINY_BY_DEFAULT = {
     r"(ink train|scripts/train\.py)\b": "--steps",
     r"(ink (eval|arena|rollout)|scripts/(evaluate|rollout)\.py|examples/tree_search\.py)\b": "--games",
     r"examples/(maskable_ppo|torch_loop)\.py": "--steps",
-    r"(ink bench|scripts/bench\.py)\b": "--seconds",
+    r"(ink bench|scripts/(bench|scaling)\.py)\b": "--seconds",
 }
 LEFT_OUT = {
     r"\b(pip|venv|git clone|apt|playwright install)\b|^(cd|source|\.) ": "it sets up an environment",
