@@ -1,4 +1,4 @@
-"""Draw the learning curves of runs against their training time. Needs matplotlib.
+"""Draw the learning curves of runs against their training time or games. Needs matplotlib.
 
     python scripts/plot_curves.py runs/a runs/b --out curves.svg
 
@@ -17,6 +17,7 @@ from ink_env.files import atomic_writer
 from ink_env.messages import suggest
 
 FORMATS = (".png", ".svg", ".pdf")
+AXES = {"minutes": ("seconds", 60, "minutes of training"), "games": ("games", 1000, "thousands of games")}
 LEVEL_WIN_RATE = re.compile(r"validation/(\w+)/win_rate")
 Curve = tuple[str, list[dict[str, Any]]]  # a label, and the rows of a run
 
@@ -32,7 +33,7 @@ def choose_metrics(curves: list[Curve], named: list[str] | None) -> list[str]:
     return metrics
 
 
-def draw(curves: list[Curve], metrics: list[str], title: str | None, out: Path) -> None:
+def draw(curves: list[Curve], metrics: list[str], by: str, title: str | None, out: Path) -> None:
     import matplotlib
     from matplotlib.figure import Figure
     from matplotlib.ticker import PercentFormatter
@@ -40,14 +41,15 @@ def draw(curves: list[Curve], metrics: list[str], title: str | None, out: Path) 
     matplotlib.rcParams.update({"text.parse_math": False, "svg.hashsalt": "ink", "svg.fonttype": "none"})
     figure = Figure(figsize=(max(4.5 * len(metrics), 6), 3.6), layout="constrained")
     labels = list(dict.fromkeys(label for label, _ in curves))
+    key, unit, caption = AXES[by]
     lines = {}
     for axes, metric in zip(figure.subplots(1, len(metrics), squeeze=False)[0], metrics, strict=True):
         for label, rows in curves:
-            minutes = [row["seconds"] / 60 for row in rows if metric in row]
+            spent = [row[key] / unit for row in rows if metric in row]
             values = [row[metric] for row in rows if metric in row]
-            [lines[label]] = axes.plot(minutes, values, ".-", color=f"C{labels.index(label)}", markersize=4)
+            [lines[label]] = axes.plot(spent, values, ".-", color=f"C{labels.index(label)}", markersize=4)
         level = LEVEL_WIN_RATE.fullmatch(metric)
-        axes.set(title=level[1].capitalize() if level else metric, xlabel="minutes of training", xlim=0)
+        axes.set(title=level[1].capitalize() if level else metric, xlabel=caption, xlim=0)
         if metric.endswith("win_rate"):
             axes.set(ylabel="validation games won", ylim=0)
             axes.yaxis.set_major_formatter(PercentFormatter(1))
@@ -70,6 +72,7 @@ def main() -> None:
         "--labels", nargs="+", help="one for each run; runs that share a label share a colour"
     )
     parser.add_argument("--metric", action="append", help="a key of metrics.jsonl; may be repeated")
+    parser.add_argument("--by", choices=AXES, default="minutes", help="the horizontal axis")
     parser.add_argument("--title")
     args = parser.parse_args()
     labels = args.labels or args.runs
@@ -81,7 +84,7 @@ def main() -> None:
         if find_spec("matplotlib") is None:
             raise InkError("this needs matplotlib; run: pip install matplotlib")
         curves = list(zip(labels, map(read_metrics, args.runs), strict=True))
-        draw(curves, choose_metrics(curves, args.metric), args.title, args.out)
+        draw(curves, choose_metrics(curves, args.metric), args.by, args.title, args.out)
     except InkError as error:
         parser.exit(2, f"plot_curves.py: error: {error}\n")
 

@@ -141,7 +141,7 @@ def survey_areas(seat: Seat, survey: Survey) -> None:
 
 @kernel
 def survey_sites(seat: Seat, survey: Survey) -> None:
-    """List the free sites, in the order of their actions, with what lies beside each. Needs `survey_areas`."""
+    """List the free sites, in the order of their actions, and what is beside each. Needs `survey_areas`."""
     top = bottom = np.int64(seat.rows[0])
     left = right = np.int64(seat.columns[0])
     for tile in range(seat.tile_count):

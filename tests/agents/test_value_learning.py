@@ -6,8 +6,9 @@ import torch
 
 import ink_agents
 from ink_agents.loading import weights_of
-from ink_agents.players.description import DESCRIPTION, ROWS, SUM_BITS, SUMS, describe
+from ink_agents.players.description import describe
 from ink_agents.players.network import flatten, forward
+from ink_agents.players.rows import DESCRIPTION, ROWS, SUM_BITS, SUMS
 from ink_agents.players.value import ValueAgent
 from ink_agents.training.value_games import Assignment, Experience, _to_returns, play_assignment
 from ink_agents.training.value_memory import Memory

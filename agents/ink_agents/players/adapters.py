@@ -43,7 +43,7 @@ class GameAgent(UserAgent):
         move = choose(game.redrawn(int(derive(key, _REDRAW_STREAM))))
         if isinstance(move, str):
             return game.action_of(move)
-        if isinstance(move, bool) or not isinstance(move, int | np.integer) or abs(move) >> 62:
+        if isinstance(move, bool) or not isinstance(move, int | np.integer) or abs(int(move)) >> 62:
             raise IllegalMove(f"a move is a text such as 'take 1', or an action's number, not {show(move)}")
         return int(move)
 

@@ -7,14 +7,14 @@ from numpy.typing import NDArray
 
 from ink_agents.players.lines import LINE, MAX_LINES, opening_of
 from ink_agents.players.plans import NO_ACTION
-from ink_agents.players.search import TUNING, Tuning, line_chance, search
+from ink_agents.players.search import Tuning, line_chance, search, tuning_for
 from ink_agents.players.value import Source, ValueAgent
 from ink_env import Batch, Game, InkError
 from ink_env.arrays import whole_numbers
 from ink_env.kernels import CROSS, OVER, PASS, Array, kernel, local_array
 from ink_env.threads import run_sliced
 
-DEFAULT_EFFORT = 4000
+DEFAULT_EFFORT = 6000
 MAX_EFFORT = 10**9
 
 
@@ -53,9 +53,7 @@ class ChampionAgent(ValueAgent):
             raise InkError(
                 f"effort must be a whole number of positions from 1 to {MAX_EFFORT}, not {effort!r}"
             )
-        self._tuning = np.array(
-            [(self.effort, 12, 1, 1.0, 2.0, 0.02, (64, 12, 16, 24, 1.5, 3), (6, 4, 3, 1, 0.0, 1))], TUNING
-        )
+        self._tuning = tuning_for(self.effort)
 
     def decide(self, batch: Batch, keys: NDArray[np.int64]) -> NDArray[np.int64]:
         actions = np.full(len(batch), PASS)

@@ -5,9 +5,10 @@ import math
 import numpy as np
 
 from ink_agents.players.credit import BOTTLES_PER_TURN
-from ink_agents.players.description import DESCRIPTION, LEFT, describe
+from ink_agents.players.description import describe
 from ink_agents.players.network import forward
 from ink_agents.players.plans import NO_ACTION, Plan, copy_game, follow_plan, opening_action
+from ink_agents.players.rows import DESCRIPTION, LEFT
 from ink_agents.players.shortlist import shortlist
 from ink_env.kernels import (
     OVER,

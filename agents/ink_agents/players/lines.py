@@ -55,14 +55,14 @@ BREADTH = np.dtype(
 )
 
 
+def breadth_of(**fields: float) -> tuple[float, ...]:
+    """The value of a BREADTH record."""
+    return tuple(fields[name] for name in BREADTH.names or ())
+
+
 @kernel
 def opening_of(line: Line) -> int:
     return CROSS if line.crossing else line.firsts[0]
-
-
-@kernel
-def plan_of(line: Line, index: int, plan: Plan) -> None:
-    plan.first, plan.second, plan.crossing = line.firsts[index], line.seconds[index], line.crossing
 
 
 @kernel
@@ -73,7 +73,7 @@ def follow_line(table: Table, seats: Seats, line: Line) -> None:
         return
     plan = local_record(PLAN)
     for index in range(line.length):
-        plan_of(line, index, plan)
+        plan.first, plan.second = line.firsts[index], line.seconds[index]
         follow_plan(table, seats, plan)
 
 
@@ -99,28 +99,28 @@ def _rank_line(lines: Array, count: int, line: Line, per_opening: int) -> int:
 
 
 @kernel
-def extend_line(line: Line, plan: Plan) -> None:
+def _extend_line(line: Line, plan: Plan) -> None:
     line.firsts[line.length], line.seconds[line.length] = plan.first, plan.second
     line.score, line.odds, line.crossing = plan.score, plan.odds, plan.crossing
     line.length += 1
 
 
 @kernel
-def is_finished(line: Line, after: Table, player: int) -> bool:
+def _is_finished(line: Line, after: Table, player: int) -> bool:
     """Whether `player`'s line can go no further than its afterstate `after`."""
     return line.crossing or after.phase >= OVER or after.player != player or line.length == MAX_LENGTH
 
 
 @kernel
-def grow_lines(
-    table: Table, seats: Seats, openings: Array, network: Array, breadth: Breadth, lines: Array, tally: Array
+def list_lines(
+    table: Table, seats: Seats, network: Array, breadth: Breadth, lines: Array, tally: Array
 ) -> int:
-    """Fill `lines` with the best that begin with the scored plans `openings`. Returns how many there are."""
+    """Fill `lines` with the best ways to go on, best first. Returns how many there are."""
     beam, next_beam = (
         local_array(MAX_LINES, LINE)[: breadth.beam],
         local_array(MAX_LINES, LINE)[: breadth.beam],
     )
-    line, later = local_record(LINE), local_array(MAX_PLANS, PLAN)
+    line, plans = local_record(LINE), local_array(MAX_PLANS, PLAN)
     here, here_seats = local_record(TABLE), local_array(MAX_PLAYERS, SEAT)
     there, there_seats = local_record(TABLE), local_array(MAX_PLAYERS, SEAT)
     clear(beam[0])
@@ -133,31 +133,17 @@ def grow_lines(
                 break
             copy_game(here, here_seats, table, seats)
             follow_line(here, here_seats, parent)
-            plans = openings
-            if parent.length > 0:
-                width = breadth.later_shortlist
-                plans = later[
-                    : score_by_network(here, here_seats, network, width, breadth.per_tile, later, tally)
-                ]
-            for plan in plans:
+            width = breadth.later_shortlist if parent.length > 0 else breadth.shortlist
+            count = score_by_network(here, here_seats, network, width, breadth.per_tile, plans, tally)
+            for plan in plans[:count]:
                 copy_record(line, parent)
-                extend_line(line, plan)
+                _extend_line(line, plan)
                 copy_game(there, there_seats, here, here_seats)
                 follow_plan(there, there_seats, plan)
-                if is_finished(line, there, table.player):
+                if _is_finished(line, there, table.player):
                     finished = _rank_line(lines, finished, line, 1 if line.crossing else breadth.per_opening)
                 else:
                     going_on = _rank_line(next_beam, going_on, line, max(2, breadth.beam // 2))
         beam, next_beam = next_beam, beam
         unfinished = going_on
     return finished
-
-
-@kernel
-def list_lines(
-    table: Table, seats: Seats, network: Array, breadth: Breadth, lines: Array, tally: Array
-) -> int:
-    """Fill `lines` with the best ways to go on, best first. Returns how many there are."""
-    plans = local_array(MAX_PLANS, PLAN)
-    count = score_by_network(table, seats, network, breadth.shortlist, breadth.per_tile, plans, tally)
-    return grow_lines(table, seats, plans[:count], network, breadth, lines, tally)

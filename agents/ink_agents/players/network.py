@@ -12,7 +12,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from ink_agents.players.credit import CREDIT_ROWS
-from ink_agents.players.description import CONTEXT, HEAD, ROWS, SUM_BITS, SUMS, Description
+from ink_agents.players.rows import CONTEXT, HEAD, ROWS, SUM_BITS, SUMS, Description
 from ink_agents.players.vectors import WIDTH, add, dot, load, relu, scale, store
 from ink_env.kernels import Array, clear, kernel, local_array
 from ink_env.pieces import COLOUR_COUNT

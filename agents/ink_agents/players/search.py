@@ -5,7 +5,7 @@ from typing import Any, TypeAlias
 import numpy as np
 
 from ink_agents.players.judge import MARGIN_WEIGHT, chance_of, is_settled, settled_value
-from ink_agents.players.lines import BREADTH, LINE, Line, follow_line, list_lines, opening_of
+from ink_agents.players.lines import BREADTH, LINE, Line, breadth_of, follow_line, list_lines, opening_of
 from ink_agents.players.plans import copy_game
 from ink_agents.players.shortlist import TALLY
 from ink_env.kernels import (
@@ -32,14 +32,34 @@ TUNING = np.dtype(
     [
         ("effort", "i8"),  # positions that the network may judge for one decision
         ("lines", "i8"),
-        ("turns", "i8"),  # played after this one, in each future
+        ("finalists", "i8"),  # when so few lines remain, futures last two more turns, not one
         ("gap", "f8"),  # lines that score this far below the best are not tried
         ("prior", "f8"),  # the futures that the network's own opinion of a line counts as
         ("margin", "f8"),  # the chance of winning that a turn of margin is worth
         ("now", BREADTH),
+        ("last", BREADTH),  # in the last turn, where there is no future to spend the effort on
         ("later", BREADTH),  # within a future
     ]
 )
+
+
+def tuning_for(effort: int) -> Array:
+    """An array of one TUNING. On paired deals, strength hardly moves with these; it does with the effort."""
+    tuning = np.zeros(1, TUNING)
+    settings = {
+        "effort": effort,
+        "lines": 24 if effort >= 4000 else 12,
+        "finalists": 3,
+        "gap": 1.2,
+        "prior": 2.0,
+        "margin": 0.02,
+        "now": breadth_of(shortlist=64, later_shortlist=12, per_tile=16, beam=24, gap=1.5, per_opening=5),
+        "last": breadth_of(shortlist=128, later_shortlist=32, per_tile=32, beam=64, gap=100.0, per_opening=3),
+        "later": breadth_of(shortlist=6, later_shortlist=4, per_tile=3, beam=1, gap=0.0, per_opening=1),
+    }
+    for name, value in settings.items():
+        tuning[name] = value
+    return tuning
 
 
 @kernel
@@ -98,12 +118,11 @@ def _try_future(
     future, played, played_seats = local_record(TABLE), local_record(TABLE), local_array(MAX_PLAYERS, SEAT)
     copy_record(future, table)
     redraw(future, key)
+    last_turn = table.turn + (2 if len(lines) <= tuning.finalists else 1)
     for line in lines:
         copy_game(played, played_seats, future, seats)
         follow_line(played, played_seats, line)
-        odds, margin = _play_on(
-            played, played_seats, table.player, table.turn + tuning.turns, network, tuning, tally
-        )
+        odds, margin = _play_on(played, played_seats, table.player, last_turn, network, tuning, tally)
         line.futures += 1
         line.chances += chance_of(odds)
         line.margins += margin
@@ -115,7 +134,8 @@ def search(table: Table, seats: Seats, key: int, network: Array, tuning: Tuning,
     """Fill `lines` (MAX_LINES long), best first, and return how many there are."""
     tally = local_record(TALLY)
     clear(tally)
-    count = list_lines(table, seats, network, tuning.now, lines[: tuning.lines], tally)
+    breadth = tuning.last if table.turn == table.last_turn else tuning.now
+    count = list_lines(table, seats, network, breadth, lines[: tuning.lines], tally)
     alive = 1
     while alive < count and lines[alive].score > lines[0].score - tuning.gap:
         alive += 1

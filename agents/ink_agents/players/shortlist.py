@@ -126,9 +126,7 @@ def _add_placements(
         for place in range(counts[index]):
             plan = ranked[index * per_tile + place]
             first, second = (
-                (np.int64(plan.first), NO_ACTION)
-                if offer.action == NO_ACTION
-                else (offer.action, np.int64(plan.first))
+                (plan.first, NO_ACTION) if offer.action == NO_ACTION else (offer.action, plan.first)
             )
             count = rank_plan(plans, count, len(plans), plan.score, first, second, offer.crossing)
     return count

@@ -7,7 +7,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from ink_agents.players.credit import CREDIT_ROWS
-from ink_agents.players.description import DESCRIPTION, MAX_ENTRIES, SUM_BITS, Description, describe
+from ink_agents.players.description import describe
 from ink_agents.players.heuristic import formula_credits, score_by_formula
 from ink_agents.players.judge import (
     chance_of,
@@ -19,6 +19,7 @@ from ink_agents.players.judge import (
 )
 from ink_agents.players.network import forward
 from ink_agents.players.plans import MAX_PLANS, PLAN, Plan, best_plan, copy_game, follow_plan
+from ink_agents.players.rows import DESCRIPTION, MAX_ENTRIES, SUM_BITS, Description
 from ink_agents.players.shortlist import CHANGES_PAINTING, TALLY
 from ink_env import Batch, Components
 from ink_env.core.actions import MAX_LEGAL, PLACE, VERB_OF

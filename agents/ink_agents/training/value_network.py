@@ -6,9 +6,9 @@ import numpy as np
 import torch
 from torch import Tensor, nn
 
-from ink_agents.players.description import ROWS, SUM_BITS, SUMS
 from ink_agents.players.heuristic import formula_credits
 from ink_agents.players.network import SHAPES, SUM_FLOATS, sum_rows
+from ink_agents.players.rows import ROWS, SUM_BITS, SUMS
 from ink_agents.players.vectors import WIDTH, add, load, store
 from ink_env.core.jit import kernel
 from ink_env.core.state import Array
@@ -41,13 +41,13 @@ class _SumRows(torch.autograd.Function):
     def forward(saved: Any, embeddings: Tensor, entries: Tensor, ends: Tensor) -> Tensor:
         saved.rows = entries.numpy(), ends.numpy()
         sums = torch.empty(len(ends), SUMS, WIDTH)
-        _sum_all(embeddings.detach().numpy().ravel(), *saved.rows, sums.numpy().ravel())
+        _sum_all(embeddings.detach().numpy().ravel(), entries.numpy(), ends.numpy(), sums.numpy().ravel())
         return sums
 
     @staticmethod
     def backward(saved: Any, *gradients: Tensor) -> tuple[Tensor, None, None]:
-        table = torch.zeros(ROWS, WIDTH)
-        _spread_gradient(table.numpy().ravel(), *saved.rows, gradients[0].contiguous().numpy().ravel())
+        table, (entries, ends) = torch.zeros(ROWS, WIDTH), saved.rows
+        _spread_gradient(table.numpy().ravel(), entries, ends, gradients[0].contiguous().numpy().ravel())
         return table, None, None
 
 
