@@ -1,5 +1,7 @@
 """The value network and its learner."""
 
+import hashlib
+
 import numpy as np
 import pytest
 import torch
@@ -7,7 +9,7 @@ import torch
 import ink_agents
 from ink_agents.loading import weights_of
 from ink_agents.players.description import describe
-from ink_agents.players.network import flatten, forward
+from ink_agents.players.network import SHAPES, flatten, forward
 from ink_agents.players.rows import DESCRIPTION, ROWS, SUM_BITS, SUMS
 from ink_agents.players.value import ValueAgent
 from ink_agents.training.value_games import Assignment, Experience, _to_returns, play_assignment
@@ -108,3 +110,13 @@ def test_weights_of_another_design_are_refused(tmp_path):
     )
     with pytest.raises(InkError, match="design 1"):
         ValueAgent(tmp_path / "next")
+
+
+def test_design_1_reads_positions_as_the_weights_that_users_stored_expect():
+    batch, digest, found = Batch(20, seed=0), hashlib.sha256(), np.zeros(1, DESCRIPTION)[0]
+    while not batch.over.all():
+        for row in np.flatnonzero(~batch.over):
+            describe(batch.tables[row], batch.seats[row], 0, False, found)
+            digest.update(np.sort(found["entries"][: found["count"]]).astype("<i4").tobytes())
+        batch.step(batch.sample())
+    assert (digest.hexdigest()[:16], SHAPES["embeddings"]) == ("9b74a562c39a2733", (10964, 64))
