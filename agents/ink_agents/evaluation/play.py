@@ -26,7 +26,6 @@ from ink_env.files import AnyPath
 from ink_env.seeds import MAX_SEED, derive
 
 Numbers = NDArray[np.int64]
-Decide = Callable[[Batch, Numbers], Numbers]
 # Called before each step with the games still going, their seeds, their keys and the actions chosen.
 # It may overwrite the actions.
 Watcher = Callable[[Batch, Numbers, Numbers, Numbers], None]
