@@ -1,6 +1,6 @@
-"""The compiled engine, for searches of your own. The built-in agents use nothing else of it.
+"""The compiled engine, for searches of your own. The champion uses nothing else of it.
 
-Kernels check nothing: an illegal action or a short array corrupts memory. docs/batch.md lists them.
+Kernels check nothing: an illegal action or a short array corrupts memory. docs/kernels.md lists them.
 """
 
 from ink_env.core.actions import (
@@ -22,7 +22,16 @@ from ink_env.core.bonuses import list_drops
 from ink_env.core.cells import ORIENTATION_COUNT
 from ink_env.core.chance import below, mix
 from ink_env.core.deal import redraw
-from ink_env.core.jit import clear, copy_record, count_bits, kernel, local_array, local_record, lowest_bit
+from ink_env.core.jit import (
+    clear,
+    copy_record,
+    count_bits,
+    inlined_kernel,
+    kernel,
+    local_array,
+    local_record,
+    lowest_bit,
+)
 from ink_env.core.state import (
     BONUS,
     COMPLETING,
@@ -139,6 +148,7 @@ __all__ = [
     "count_bits",
     "effect_under",
     "group_tile",
+    "inlined_kernel",
     "is_legal",
     "kernel",
     "list_drops",

@@ -30,7 +30,17 @@ class _Kernel(CPUDispatcher):
 
 def kernel(function: Function) -> Function:
     """Compile `function` on first use. Between kernels, every integer argument is an int64."""
+    return _dispatcher(function, inlined=False)
+
+
+def inlined_kernel(function: Function) -> Function:
+    """A kernel for an innermost loop: it is built into each caller, however long LLVM finds it."""
+    return _dispatcher(function, inlined=True)
+
+
+def _dispatcher(function: Function, inlined: bool) -> Function:
     options = {
+        "forceinline": inlined,
         "nopython": True,
         "nogil": True,
         "_nrt": False,

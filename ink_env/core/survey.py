@@ -21,7 +21,7 @@ from ink_env.core.cells import (
     mark_of,
     oriented,
 )
-from ink_env.core.jit import clear, kernel, local_array, lowest_bit
+from ink_env.core.jit import clear, inlined_kernel, kernel, local_array, lowest_bit
 from ink_env.core.painting import SITE_OFFSETS
 from ink_env.core.state import NO_CELL, Seat
 from ink_env.pieces import BRIDGED, COLOUR_COUNT, MAX_CELLS, MAX_NUMBER, MAX_TILES, MIN_NUMBER, SPOT
@@ -255,7 +255,7 @@ def orient_groups(face: int, groups: Groups) -> None:
             groups.corners[orientation, group] = corners
 
 
-@kernel
+@inlined_kernel
 def merge_placement(contact: Contact, groups: Groups, orientation: int, merger: Merger) -> int:
     """Fill `merger` for one placement, and return how many areas it has."""
     count = taken = 0

@@ -19,6 +19,7 @@ from ink_env.kernels import (
     bottles_left,
     can_pay,
     effect_under,
+    inlined_kernel,
     kernel,
     lowest_number,
     objectives_of,
@@ -99,7 +100,7 @@ def shape_of(summary: int) -> int:
     return max(number - size, 0) if number else MISSING - 1 + min(size, SHAPES - MISSING)
 
 
-@kernel
+@inlined_kernel
 def area_rows(outlook: Outlook, colour: int, summary: int) -> tuple[int, int, int, int]:
     shape = shape_of(summary)
     spots = min(spots_of(summary), SPOTS - 1)
@@ -121,7 +122,7 @@ def inkwell_row(outlook: Outlook, inkwell: int, crossing: bool) -> int:
     return INKWELL_ROWS + (outlook.horizon * 2 + crossing) * (QUILLS + 1) + inkwell
 
 
-@kernel
+@inlined_kernel
 def area_credit(credits: Array, outlook: Outlook, colour: int, summary: int) -> float:
     form, timing, bonus, supply = area_rows(outlook, colour, summary)
     near = credits[np.uint64(form)] + credits[np.uint64(timing)]

@@ -6,9 +6,10 @@ from numpy.typing import NDArray
 from ink_agents.players import credit
 from ink_agents.players.base import Agent
 from ink_agents.players.credit import OUTLOOK, inkwell_row, look_out, painting_credit
+from ink_agents.players.memo import MEMO, Memo, begin_memo
 from ink_agents.players.plans import MAX_PLANS, PLAN, best_plan, copy_game, follow_plan, opening_action
 from ink_agents.players.preferences import WIDEST, note_preferences, preferences_by
-from ink_agents.players.shortlist import TALLY, shortlist
+from ink_agents.players.shortlist import shortlist
 from ink_env import Batch
 from ink_env.kernels import (
     DONE,
@@ -23,7 +24,6 @@ from ink_env.kernels import (
     Seats,
     Table,
     bottles_left,
-    clear,
     kernel,
     local_array,
     local_record,
@@ -86,12 +86,10 @@ def position_score(table: Table, seats: Seats, player: int, crossing: bool, cred
 
 
 @kernel
-def score_by_formula(
-    table: Table, seats: Seats, credits: Array, width: int, plans: Array, tally: Array
-) -> int:
+def score_by_formula(table: Table, seats: Seats, credits: Array, width: int, plans: Array, memo: Memo) -> int:
     """Shortlist the plans and score their afterstates. `done` and `pass` are last resorts."""
     after_table, after_seats = local_record(TABLE), local_array(MAX_PLAYERS, SEAT)
-    count = shortlist(table, seats, credits, width, width, plans, tally)
+    count = shortlist(table, seats, credits, width, width, plans, memo)
     for plan in plans[:count]:
         copy_game(after_table, after_seats, table, seats)
         follow_plan(after_table, after_seats, plan)
@@ -103,31 +101,33 @@ def score_by_formula(
 
 @kernel
 def _decide_rows(tables: Array, seats: Array, actions: Array, credits: Array) -> None:
-    plans, tally = local_array(MAX_PLANS, PLAN), local_record(TALLY)
+    plans, memo = local_array(MAX_PLANS, PLAN), local_record(MEMO)
+    begin_memo(memo)
     for row in range(len(tables)):
         if tables[row].phase != OVER:
-            count = score_by_formula(tables[row], seats[row], credits, 1, plans, tally)
+            count = score_by_formula(tables[row], seats[row], credits, 1, plans, memo)
             actions[row] = opening_action(plans[best_plan(plans, count)])
 
 
 @kernel
 def _prefer_rows(tables: Array, seats: Array, starts: Array, scores: Array, credits: Array) -> None:
-    plans, tally = local_array(MAX_PLANS, PLAN), local_record(TALLY)
+    plans, memo = local_array(MAX_PLANS, PLAN), local_record(MEMO)
+    begin_memo(memo)
     for row in range(len(tables)):
         if tables[row].phase != OVER:
-            count = score_by_formula(tables[row], seats[row], credits, WIDEST, plans, tally)
+            count = score_by_formula(tables[row], seats[row], credits, WIDEST, plans, memo)
             note_preferences(tables[row], seats[row], plans[:count], scores[starts[row] :])
 
 
 @kernel
 def _play_out_rows(tables: Array, seats: Array, placements: Array, credits: Array) -> None:
-    plans, tally = local_array(MAX_PLANS, PLAN), local_record(TALLY)
+    plans, memo = local_array(MAX_PLANS, PLAN), local_record(MEMO)
     for row in range(len(tables)):
-        clear(tally)
+        begin_memo(memo)
         while tables[row].phase != OVER:
-            count = score_by_formula(tables[row], seats[row], credits, 1, plans, tally)
+            count = score_by_formula(tables[row], seats[row], credits, 1, plans, memo)
             step(tables[row], seats[row], opening_action(plans[best_plan(plans, count)]))
-        placements[row] = tally.placements
+        placements[row] = memo.placements
 
 
 class _FormulaAgent(Agent):

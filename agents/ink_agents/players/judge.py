@@ -6,6 +6,7 @@ import numpy as np
 
 from ink_agents.players.credit import BOTTLES_PER_TURN
 from ink_agents.players.description import describe
+from ink_agents.players.memo import Memo
 from ink_agents.players.network import forward
 from ink_agents.players.plans import NO_ACTION, Plan, copy_game, follow_plan, opening_action
 from ink_agents.players.rows import DESCRIPTION, LEFT
@@ -84,14 +85,14 @@ def evaluate_plan(table: Table, seats: Seats, plan: Plan, network: Array) -> tup
 
 @kernel
 def score_by_network(
-    table: Table, seats: Seats, network: Array, width: int, per_tile: int, plans: Array, tally: Array
+    table: Table, seats: Seats, network: Array, width: int, per_tile: int, plans: Array, memo: Memo
 ) -> int:
     """Shortlist the plans of a decision and give each its odds and score. Returns how many there are."""
-    count = shortlist(table, seats, network, width, per_tile, plans, tally)
+    count = shortlist(table, seats, network, width, per_tile, plans, memo)
     for plan in plans[:count]:
         odds, margin = evaluate_plan(table, seats, plan, network)
         plan.odds, plan.score = odds, score_of(odds, margin)
-    tally.positions += count
+    memo.positions += count
     return count
 
 

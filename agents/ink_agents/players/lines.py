@@ -5,6 +5,7 @@ from typing import Any, TypeAlias
 import numpy as np
 
 from ink_agents.players.judge import score_by_network
+from ink_agents.players.memo import Memo
 from ink_agents.players.plans import MAX_PLANS, PLAN, Plan, copy_game, follow_plan
 from ink_env.kernels import (
     CROSS,
@@ -112,9 +113,7 @@ def _is_finished(line: Line, after: Table, player: int) -> bool:
 
 
 @kernel
-def list_lines(
-    table: Table, seats: Seats, network: Array, breadth: Breadth, lines: Array, tally: Array
-) -> int:
+def list_lines(table: Table, seats: Seats, network: Array, breadth: Breadth, lines: Array, memo: Memo) -> int:
     """Fill `lines` with the best ways to go on, best first. Returns how many there are."""
     beam, next_beam = (
         local_array(MAX_LINES, LINE)[: breadth.beam],
@@ -134,7 +133,7 @@ def list_lines(
             copy_game(here, here_seats, table, seats)
             follow_line(here, here_seats, parent)
             width = breadth.later_shortlist if parent.length > 0 else breadth.shortlist
-            count = score_by_network(here, here_seats, network, width, breadth.per_tile, plans, tally)
+            count = score_by_network(here, here_seats, network, width, breadth.per_tile, plans, memo)
             for plan in plans[:count]:
                 copy_record(line, parent)
                 _extend_line(line, plan)

@@ -6,15 +6,14 @@ import numpy as np
 
 from ink_agents.players.judge import MARGIN_WEIGHT, chance_of, is_settled, settled_value
 from ink_agents.players.lines import BREADTH, LINE, Line, breadth_of, follow_line, list_lines, opening_of
+from ink_agents.players.memo import MEMO, Memo, begin_memo
 from ink_agents.players.plans import copy_game
-from ink_agents.players.shortlist import TALLY
 from ink_env.kernels import (
     SEAT,
     TABLE,
     Array,
     Seats,
     Table,
-    clear,
     copy_record,
     kernel,
     local_array,
@@ -64,7 +63,7 @@ def tuning_for(effort: int) -> Array:
 
 @kernel
 def _play_on(
-    table: Table, seats: Seats, player: int, last_turn: int, network: Array, tuning: Tuning, tally: Array
+    table: Table, seats: Seats, player: int, last_turn: int, network: Array, tuning: Tuning, memo: Memo
 ) -> tuple[float, float]:
     """Everyone plays their best line, until `player` has moved in `last_turn`. Returns odds and margin."""
     lines = local_array(1, LINE)
@@ -72,7 +71,7 @@ def _play_on(
         resolve_chance(table, seats)
         if is_settled(table, seats, player):
             return settled_value(table, seats, player)
-        list_lines(table, seats, network, tuning.later, lines, tally)
+        list_lines(table, seats, network, tuning.later, lines, memo)
         line = lines[0]
         if table.turn >= last_turn and table.player == table.mover == player:
             return line.odds, (line.score - line.odds) / MARGIN_WEIGHT
@@ -112,7 +111,7 @@ def _begin_alike(lines: Array) -> bool:
 
 @kernel
 def _try_future(
-    table: Table, seats: Seats, lines: Array, key: int, network: Array, tuning: Tuning, tally: Array
+    table: Table, seats: Seats, lines: Array, key: int, network: Array, tuning: Tuning, memo: Memo
 ) -> None:
     """Play every line on in the same future, so that luck cancels between them."""
     future, played, played_seats = local_record(TABLE), local_record(TABLE), local_array(MAX_PLAYERS, SEAT)
@@ -122,32 +121,32 @@ def _try_future(
     for line in lines:
         copy_game(played, played_seats, future, seats)
         follow_line(played, played_seats, line)
-        odds, margin = _play_on(played, played_seats, table.player, last_turn, network, tuning, tally)
+        odds, margin = _play_on(played, played_seats, table.player, last_turn, network, tuning, memo)
         line.futures += 1
         line.chances += chance_of(odds)
         line.margins += margin
-        tally.positions += MIN_COST
+        memo.positions += MIN_COST
 
 
 @kernel
 def search(table: Table, seats: Seats, key: int, network: Array, tuning: Tuning, lines: Array) -> int:
     """Fill `lines` (MAX_LINES long), best first, and return how many there are."""
-    tally = local_record(TALLY)
-    clear(tally)
+    memo = local_record(MEMO)
+    begin_memo(memo)
     breadth = tuning.last if table.turn == table.last_turn else tuning.now
-    count = list_lines(table, seats, network, breadth, lines[: tuning.lines], tally)
+    count = list_lines(table, seats, network, breadth, lines[: tuning.lines], memo)
     alive = 1
     while alive < count and lines[alive].score > lines[0].score - tuning.gap:
         alive += 1
     rounds = 1
     while 1 << rounds < tuning.lines:
         rounds += 1
-    share = (tuning.effort - tally.positions) // rounds
+    share = (tuning.effort - memo.positions) // rounds
     futures = 0
     while share > 0 and not _begin_alike(lines[:alive]):
-        goal = tally.positions + share
-        while tally.positions < goal:
-            _try_future(table, seats, lines[:alive], mix(key, futures), network, tuning, tally)
+        goal = memo.positions + share
+        while memo.positions < goal:
+            _try_future(table, seats, lines[:alive], mix(key, futures), network, tuning, memo)
             futures += 1
         _sort_lines(lines[:alive], tuning)
         alive = (alive + 1) // 2

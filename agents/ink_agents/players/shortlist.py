@@ -2,25 +2,21 @@
 
 import numpy as np
 
-from ink_agents.players.credit import OUTLOOK, Outlook, area_credit, inkwell_row, look_out, painting_credit
-from ink_agents.players.plans import MAX_PLANS, NO_ACTION, PLAN, rank_plan
+from ink_agents.players.credit import OUTLOOK, Outlook, inkwell_row, look_out, painting_credit
+from ink_agents.players.memo import Memo
+from ink_agents.players.placements import MAX_OFFERS, OFFER, add_placements
+from ink_agents.players.plans import MAX_PLANS, NO_ACTION, rank_plan
 from ink_env.kernels import (
-    CONTACT,
     CROSS,
     CROSSED,
-    GROUPS,
     LIFT,
     MAX_LEGAL,
-    MERGER,
     NO_TILE,
-    ORIENTATION_COUNT,
     PASS,
     PICK,
-    PLACE,
     PLACING,
     PLAY,
     SEAT,
-    SIDES,
     SURVEY,
     TABLE,
     TAKE,
@@ -37,99 +33,15 @@ from ink_env.kernels import (
     list_legal,
     local_array,
     local_record,
-    lowest_bit,
-    merge_placement,
-    orient_groups,
     survey_areas,
-    survey_sites,
-    touch_site,
 )
-from ink_env.pieces import MAX_CELLS, MAX_RESERVED, QUILLS
+from ink_env.pieces import MAX_CELLS
 
-MAX_OFFERS = QUILLS + MAX_RESERVED
-MAX_PER_TILE = 32
-RANKED_ROOM = MAX_OFFERS * MAX_PER_TILE
-MAX_LABELS = MAX_CELLS + 1
 # A move that names part of the painting changes it. So does a completion, but credits omit what it earns.
 CHANGES_PAINTING = np.repeat(
     [verb.name != "complete" and not {"cell", "pair", "tile"}.isdisjoint(verb.operands) for verb in VERBS],
     [verb.size for verb in VERBS],
 )
-
-# A tile that could be placed, with the move that brings it to hand (or NO_ACTION) and that move's credit.
-OFFER = np.dtype([("credit", "f8"), ("face", "i8"), ("action", "i8"), ("crossing", "?")], align=True)
-# Counts of the work done.
-TALLY = np.dtype([("placements", "i8"), ("positions", "i8")])
-
-
-@kernel
-def _rank_placements(
-    seat: Seat, outlook: Outlook, credits: Array, offers: Array, per_tile: int, ranked: Array, counts: Array
-) -> int:
-    """Put each offer's best placements in its stretch of `ranked`. Returns how many were scored."""
-    survey, contact, merger = local_record(SURVEY), local_record(CONTACT), local_record(MERGER)
-    groups = local_array(MAX_OFFERS, GROUPS)
-    before, after = local_array(MAX_LABELS, np.float64), local_array(SIDES, np.float64)
-    survey_areas(seat, survey)
-    survey_sites(seat, survey)
-    total = 0.0
-    for label in range(1, survey.area_count + 1):
-        before[label] = area_credit(credits, outlook, survey.colours[label], survey.summaries[label])
-        total += before[label]
-    for index in range(len(offers)):
-        orient_groups(offers[index].face, groups[index])
-        counts[index] = 0
-
-    scored = 0
-    for site in range(survey.site_count):
-        touch_site(survey, site, contact)
-        unjoined = total
-        for entry in range(contact.count):
-            label = contact.labels[entry]
-            after[entry] = area_credit(credits, outlook, survey.colours[label], contact.summaries[entry])
-            unjoined += after[entry] - before[label]
-        for index in range(len(offers)):
-            offer, best = offers[index], ranked[index * per_tile :]
-            for orientation in range(ORIENTATION_COUNT):
-                if groups[index].repeats[orientation]:
-                    continue
-                score = unjoined + offer.credit
-                for area in range(merge_placement(contact, groups[index], orientation, merger)):
-                    score += area_credit(credits, outlook, merger.colours[area], merger.summaries[area])
-                    absorbed = merger.absorbed[area]
-                    while absorbed:
-                        score -= after[lowest_bit(absorbed)]
-                        absorbed &= absorbed - 1
-                scored += 1
-                if counts[index] < per_tile or score > best[per_tile - 1].score:
-                    action = PLACE + ORIENTATION_COUNT * survey.sites[site] + orientation
-                    counts[index] = rank_plan(best, counts[index], per_tile, score, action, NO_ACTION, False)
-    return scored
-
-
-@kernel
-def _add_placements(
-    seat: Seat,
-    outlook: Outlook,
-    credits: Array,
-    offers: Array,
-    per_tile: int,
-    plans: Array,
-    count: int,
-    tally: Array,
-) -> int:
-    ranked, counts = local_array(RANKED_ROOM, PLAN), local_array(MAX_OFFERS, np.int64)
-    per_tile = min(per_tile, MAX_PER_TILE)
-    tally.placements += _rank_placements(seat, outlook, credits, offers, per_tile, ranked, counts)
-    for index in range(len(offers)):
-        offer = offers[index]
-        for place in range(counts[index]):
-            plan = ranked[index * per_tile + place]
-            first, second = (
-                (plan.first, NO_ACTION) if offer.action == NO_ACTION else (offer.action, plan.first)
-            )
-            count = rank_plan(plans, count, len(plans), plan.score, first, second, offer.crossing)
-    return count
 
 
 @kernel
@@ -175,7 +87,7 @@ def _add_painting_moves(
     legal: Array,
     per_tile: int,
     plans: Array,
-    tally: Array,
+    memo: Memo,
 ) -> int:
     """Rank moves that change the painting: tokens, fills, and bonuses with their second halves."""
     next_table, next_seat, last_seat = local_record(TABLE), local_record(SEAT), local_record(SEAT)
@@ -188,7 +100,7 @@ def _add_painting_moves(
         apply_action(next_table, next_seat, action)
         if VERB_OF[action] == PICK:
             _offer(offers, 0, next_table.hand, action, 0.0, False)
-            count = _add_placements(next_seat, outlook, credits, offers, per_tile, plans, count, tally)
+            count = add_placements(next_seat, outlook, credits, offers, per_tile, plans, count, memo)
         elif VERB_OF[action] == LIFT:
             for drop in drops[: list_drops(next_seat, next_table.lifted, drops)]:
                 copy_record(last_table, next_table)
@@ -211,7 +123,7 @@ def _append(plans: Array, count: int, action: int) -> int:
 
 @kernel
 def shortlist(
-    table: Table, seats: Seats, credits: Array, width: int, per_tile: int, plans: Array, tally: Array
+    table: Table, seats: Seats, credits: Array, width: int, per_tile: int, plans: Array, memo: Memo
 ) -> int:
     """Fill `plans` (MAX_PLANS long) and return how many there are.
 
@@ -224,13 +136,13 @@ def shortlist(
     ranked = plans[: min(width, MAX_PLANS // 2)]
     if table.phase == PLACING:
         _offer(offers, 0, table.hand, NO_ACTION, 0.0, False)
-        return _add_placements(seat, outlook, credits, offers[:1], width, ranked, 0, tally)
+        return add_placements(seat, outlook, credits, offers[:1], width, ranked, 0, memo)
 
     legal = local_array(MAX_LEGAL, np.int16)
     legal = legal[: list_legal(table, seats, legal)]
     if table.phase <= CROSSED:
         offered = _list_offers(table, seat, outlook, credits, legal, offers)
-        count = _add_placements(seat, outlook, credits, offers[:offered], per_tile, ranked, 0, tally)
+        count = add_placements(seat, outlook, credits, offers[:offered], per_tile, ranked, 0, memo)
         return _append(plans, count, PASS)
 
     unranked = local_array(MAX_LEGAL, np.int16)
@@ -242,7 +154,7 @@ def shortlist(
         else:
             unranked[others] = action
             others += 1
-    count = _add_painting_moves(table, seat, outlook, credits, legal[:changing], per_tile, ranked, tally)
+    count = _add_painting_moves(table, seat, outlook, credits, legal[:changing], per_tile, ranked, memo)
     for index in range(max(0, others - MAX_PLANS // 2), others):
         count = _append(plans, count, unranked[index])
     return count

@@ -7,10 +7,10 @@ from numpy.typing import NDArray
 
 from ink_agents.players.base import Agent
 from ink_agents.players.judge import score_by_network
+from ink_agents.players.memo import MEMO, begin_memo
 from ink_agents.players.network import DESIGN, SHAPES, flatten
 from ink_agents.players.plans import MAX_PLANS, PLAN, best_plan, opening_action
 from ink_agents.players.preferences import WIDEST, note_preferences, preferences_by
-from ink_agents.players.shortlist import TALLY
 from ink_agents.weights import load_weights
 from ink_env import Batch, InkError
 from ink_env.files import AnyPath
@@ -26,19 +26,21 @@ Source = AnyPath | Mapping[str, NDArray[np.float32]]
 
 @kernel
 def _decide_rows(tables: Array, seats: Array, actions: Array, network: Array) -> None:
-    plans, tally = local_array(MAX_PLANS, PLAN), local_record(TALLY)
+    plans, memo = local_array(MAX_PLANS, PLAN), local_record(MEMO)
+    begin_memo(memo)
     for row in range(len(tables)):
         if tables[row].phase != OVER:
-            count = score_by_network(tables[row], seats[row], network, SHORTLIST, PER_TILE, plans, tally)
+            count = score_by_network(tables[row], seats[row], network, SHORTLIST, PER_TILE, plans, memo)
             actions[row] = opening_action(plans[best_plan(plans, count)])
 
 
 @kernel
 def _prefer_rows(tables: Array, seats: Array, starts: Array, scores: Array, network: Array) -> None:
-    plans, tally = local_array(MAX_PLANS, PLAN), local_record(TALLY)
+    plans, memo = local_array(MAX_PLANS, PLAN), local_record(MEMO)
+    begin_memo(memo)
     for row in range(len(tables)):
         if tables[row].phase != OVER:
-            count = score_by_network(tables[row], seats[row], network, WIDEST, PER_TILE, plans, tally)
+            count = score_by_network(tables[row], seats[row], network, WIDEST, PER_TILE, plans, memo)
             note_preferences(tables[row], seats[row], plans[:count], scores[starts[row] :])
 
 

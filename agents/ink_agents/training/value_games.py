@@ -17,10 +17,11 @@ from ink_agents.players.judge import (
     score_of,
     settled_value,
 )
+from ink_agents.players.memo import MEMO, begin_memo
 from ink_agents.players.network import forward
 from ink_agents.players.plans import MAX_PLANS, PLAN, Plan, best_plan, copy_game, follow_plan
 from ink_agents.players.rows import DESCRIPTION, MAX_ENTRIES, SUM_BITS, Description
-from ink_agents.players.shortlist import CHANGES_PAINTING, TALLY
+from ink_agents.players.shortlist import CHANGES_PAINTING
 from ink_env import Batch, Components
 from ink_env.core.actions import MAX_LEGAL, PLACE, VERB_OF
 from ink_env.core.chance import below, mix
@@ -144,17 +145,18 @@ def _play_rows(
     targets: Array,
     gradient: Array,
 ) -> int:
-    plans, tally = local_array(MAX_PLANS, PLAN), local_record(TALLY)
+    plans, memo = local_array(MAX_PLANS, PLAN), local_record(MEMO)
+    begin_memo(memo)
     description = local_record(DESCRIPTION)
     kept = used = 0
     for row in range(len(tables)):
         table, players, first = tables[row], seats[row], kept
         while table.phase != OVER:
             if style.by_formula:
-                count = score_by_formula(table, players, formula, 1, plans, tally)
+                count = score_by_formula(table, players, formula, 1, plans, memo)
             else:
                 count = score_by_network(
-                    table, players, network, style.shortlist, style.per_tile, plans, tally
+                    table, players, network, style.shortlist, style.per_tile, plans, memo
                 )
             plan = plans[best_plan(plans, count)]
             has_room = kept < len(ends) and used + MAX_ENTRIES <= len(entries)
