@@ -3,12 +3,15 @@
 import ast
 from pathlib import Path
 
+import numpy as np
 import pytest
 
 import ink_agents
 from ink_agents.loading import weights_of
 from ink_agents.players.champion import ChampionAgent
-from ink_env import Game, InkError
+from ink_agents.players.lines import LINE, MAX_LINES
+from ink_agents.players.search import search, tuning_for
+from ink_env import Batch, Game, InkError
 from tests.helpers import BLANK, play, prepared_game
 
 
@@ -57,3 +60,15 @@ def test_the_champion_uses_only_the_public_kernels():
         own = {module.rpartition(".")[2] for module in modules if module.startswith("ink_agents.players.")}
         waiting += own - seen
     assert {"search", "shortlist", "description"} <= seen
+
+
+def test_the_search_spends_less_on_a_game_that_is_all_but_lost():
+    def futures(game):
+        batch, lines = Batch.from_games([game]), np.zeros(MAX_LINES, LINE)
+        search(
+            batch.tables[0], batch.seats[0], 0, ink_agents.load("value").network, tuning_for(6000)[0], lines
+        )
+        return lines["futures"].sum()
+
+    even, lost = Game(seed=1, level="maestro"), play(Game(seed=1, level="maestro"), *["pass"] * 5)
+    assert 0 < 2 * futures(lost) < futures(even)

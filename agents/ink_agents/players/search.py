@@ -35,6 +35,7 @@ TUNING = np.dtype(
         ("gap", "f8"),  # lines that score this far below the best are not tried
         ("prior", "f8"),  # the futures that the network's own opinion of a line counts as
         ("margin", "f8"),  # the chance of winning that a turn of margin is worth
+        ("thrift", "f8"),  # how steeply the effort falls as the result grows certain
         ("now", BREADTH),
         ("last", BREADTH),  # in the last turn, where there is no future to spend the effort on
         ("later", BREADTH),  # within a future
@@ -43,7 +44,7 @@ TUNING = np.dtype(
 
 
 def tuning_for(effort: int) -> Array:
-    """An array of one TUNING. On paired deals, strength hardly moves with these; it does with the effort."""
+    """An array of one TUNING. Strength moves with the effort and the thrift, and hardly with the rest."""
     tuning = np.zeros(1, TUNING)
     settings = {
         "effort": effort,
@@ -52,6 +53,7 @@ def tuning_for(effort: int) -> Array:
         "gap": 1.2,
         "prior": 2.0,
         "margin": 0.02,
+        "thrift": 0.25,
         "now": breadth_of(shortlist=64, later_shortlist=12, per_tile=16, beam=24, gap=1.5, per_opening=5),
         "last": breadth_of(shortlist=128, later_shortlist=32, per_tile=32, beam=64, gap=100.0, per_opening=3),
         "later": breadth_of(shortlist=6, later_shortlist=4, per_tile=3, beam=1, gap=0.0, per_opening=1),
@@ -129,6 +131,13 @@ def _try_future(
 
 
 @kernel
+def _effort_worth_spending(best: Line, tuning: Tuning) -> int:
+    """A better move gains the most in an even game, and little in one that is all but decided."""
+    chance = chance_of(best.odds)
+    return int(tuning.effort * (4 * chance * (1 - chance)) ** tuning.thrift)
+
+
+@kernel
 def search(table: Table, seats: Seats, key: int, network: Array, tuning: Tuning, lines: Array) -> int:
     """Fill `lines` (MAX_LINES long), best first, and return how many there are."""
     memo = local_record(MEMO)
@@ -141,7 +150,7 @@ def search(table: Table, seats: Seats, key: int, network: Array, tuning: Tuning,
     rounds = 1
     while 1 << rounds < tuning.lines:
         rounds += 1
-    share = (tuning.effort - memo.positions) // rounds
+    share = (_effort_worth_spending(lines[0], tuning) - memo.positions) // rounds
     futures = 0
     while share > 0 and not _begin_alike(lines[:alive]):
         goal = memo.positions + share
