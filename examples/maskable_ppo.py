@@ -5,11 +5,9 @@ It runs, but it learns little in minutes: doing better from this observation is 
 
 import argparse
 
-import numpy as np
 from sb3_contrib import MaskablePPO
 
 import ink_agents
-from ink_agents.evaluation.play import play_games
 from ink_env.seeds import TRAINING_START
 
 parser = argparse.ArgumentParser(description=__doc__)
@@ -23,5 +21,5 @@ model = MaskablePPO("MlpPolicy", envs, n_steps=64, batch_size=256, n_epochs=4, g
 envs.seed(TRAINING_START)  # SB3 has just set seeds 0 to 15, which are benchmark deals
 model.learn(args.steps, log_interval=10)
 
-outcomes = play_games(ink_agents.from_sb3(model), np.arange(args.games), level="principiante")
-print(f"won {outcomes.won.sum()} of {args.games} games, with {outcomes.bottles_left.mean():.1f} bottles left")
+[result] = ink_agents.evaluate(ink_agents.from_sb3(model), level="principiante", games=args.games)["results"]
+print(f"won {result['wins']} of {args.games} games, with {result['mean_bottles_left']:.1f} bottles left")

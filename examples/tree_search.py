@@ -9,7 +9,6 @@ import argparse
 import numpy as np
 
 import ink_agents
-from ink_agents.evaluation.play import play_games
 from ink_env import Batch, Game
 
 
@@ -49,6 +48,7 @@ if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--games", type=int, default=20)
     games = parser.parse_args().games
-    for name, agent in {"heuristic": "heuristic", "tree search": TreeSearch()}.items():
-        outcomes = play_games(agent, np.arange(games), level="principiante")
-        print(f"{name}: won {outcomes.won.sum()} of {games}, {outcomes.bottles_left.mean():.1f} bottles left")
+    agents = {"heuristic": "heuristic", "tree search": TreeSearch()}
+    for result in ink_agents.evaluate(agents, level="principiante", games=games)["results"]:
+        name, wins, left = result["agent"], result["wins"], result["mean_bottles_left"]
+        print(f"{name}: won {wins} of {games}, {left:.1f} bottles left")
