@@ -108,8 +108,10 @@ def whole_number(low: int, high: int) -> Callable[[object], int]:
 def version(readable: int) -> Callable[[object], int]:
     def parse(value: object) -> int:
         number = _integer(value)
+        if number is None:
+            raise InkError(f"must be the number {readable}, not {show(value)}")
         if number != readable:
-            hint = "; upgrade ink-env" if number and number > readable else ""
+            hint = "; upgrade ink-env" if number > readable else ""
             raise InkError(f"this release reads format {readable}, not {show(value)}{hint}")
         return readable
 

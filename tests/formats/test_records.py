@@ -52,6 +52,7 @@ def test_only_other_components_are_carried_and_they_keep_their_fingerprint():
 @pytest.mark.parametrize(
     ("change", "why"),
     [
+        ({"format": "1"}, "format: must be the number 1, not '1'"),
         ({"format": 2, "players": 9}, "^record: format: this release reads format 1, not 2"),
         ({"players": 5}, "players: must be a whole number from 1 to 4"),
         ({"players": 1.5}, "players: must be a whole number"),
