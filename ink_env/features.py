@@ -5,9 +5,17 @@ from typing import TYPE_CHECKING
 import numpy as np
 from numpy.typing import NDArray
 
-from ink_env.core.actions import VERBS
 from ink_env.core.bonuses import EFFECTS
-from ink_env.core.facts import AREA, FIELD_COUNT, FIELDS, MOVE, NO_OBJECTIVE, field_of, topic_of
+from ink_env.core.facts import (
+    AREA,
+    FIELD_COUNT,
+    FIELDS,
+    MOVE,
+    NO_OBJECTIVE,
+    NUMBERED_VERBS,
+    field_of,
+    topic_of,
+)
 from ink_env.core.jit import clear, kernel, local_array
 from ink_env.core.menu import MAX_OPTION_FACTS, list_facts, own_menus, write_menu
 from ink_env.core.state import NO_EFFECT, Array
@@ -23,7 +31,7 @@ _STATES = ("ready", "missing_1", "missing_2", "missing_3", "missing_more", "no_o
 _MEASURES = ("areas", "cells", "spots", "open_sides")
 
 FEATURE_NAMES = (
-    *(f"verb.{verb.name}" for verb in VERBS),
+    *(f"verb.{verb.name}" for verb in NUMBERED_VERBS),
     *_AMOUNTS,
     *(f"offers.{effect}" for effect in EFFECTS),
     *(f"ready.{effect}" for effect in EFFECTS),

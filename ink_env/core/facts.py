@@ -49,7 +49,12 @@ FIELDS = {
     },
 }
 HIGHEST = np.array([[0] * FIELD_COUNT, *(list(fields.values()) for fields in FIELDS.values())])
-VERB_NUMBER = np.repeat(np.arange(len(VERBS), dtype=np.int8), [verb.size for verb in VERBS])
+# `skip` is always the last verb, but keeps this number, so that a new verb leaves stored weights valid.
+SKIP_NUMBER = 21
+NUMBERED_VERBS = (*VERBS[:SKIP_NUMBER], VERBS[-1], *VERBS[SKIP_NUMBER:-1])
+VERB_NUMBER = np.repeat([NUMBERED_VERBS.index(verb) for verb in VERBS], [verb.size for verb in VERBS]).astype(
+    np.int8
+)
 
 
 @kernel

@@ -41,8 +41,9 @@ class Choice:
 def choice_of(game: Game, view: View, move: str) -> Choice:
     """`view` is of `game`, in which `move` is legal."""
     verb, *operands = move.split()
-    if verb in _BUTTONS:
-        return Choice(move, _BUTTONS[verb], button=_BUTTONS[verb], shortcut=True)
+    if not operands:
+        text = _BUTTONS.get(verb, verb.capitalize())
+        return Choice(move, text, button=text, shortcut=True)
     first, last = operands[0], operands[-1]
     if verb in ("take", "reserve"):
         return Choice(move, f"{verb.capitalize()} the tile at quill {first}", (f"quill {first}",))
@@ -67,7 +68,7 @@ def choice_of(game: Game, view: View, move: str) -> Choice:
         return Choice(move, f"Put a {colour} square on a {name}", targets, colour.capitalize(), last)
     if verb == "number":
         return Choice(move, f"Change the {name} to {last}", targets, last)
-    return Choice(move, _ON_A_CELL[verb].format(name), targets)
+    return Choice(move, _ON_A_CELL.get(verb, f"{verb.capitalize()} a {{}}").format(name), targets)
 
 
 def _name(cell: Cell) -> str:
