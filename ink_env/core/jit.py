@@ -7,6 +7,7 @@ Scratch space comes from the stack, through `local_array` and `local_record`.
 from collections.abc import Callable
 from typing import Any, TypeVar, cast
 
+from llvmlite import ir
 from numba import types
 from numba.core import cgutils
 from numba.core.registry import CPUDispatcher
@@ -16,6 +17,7 @@ from numba.np.arrayobj import populate_array
 from ink_env.core.cache import PACKAGES, KernelCache
 
 Function = TypeVar("Function", bound=Callable[..., Any])
+BLOCK_BYTES = 128
 
 
 def _widened(argument: Any) -> Any:
@@ -133,6 +135,24 @@ def clear(typing: Any, target: Any) -> Any:
         cgutils.memset(builder, _address(context, builder, target, args[0]), size, 0)
 
     return types.void(target), generate
+
+
+@intrinsic
+def clear_block(typing: Any, array: Any, start: Any) -> Any:
+    """Zero BLOCK_BYTES of a contiguous byte array. A block that is zero already is only read."""
+
+    def generate(context: Any, builder: Any, signature: Any, args: Any) -> None:
+        words = BLOCK_BYTES // 8
+        zeros = ir.Constant(ir.VectorType(ir.IntType(64), words), [0] * words)
+        address = builder.gep(_address(context, builder, array, args[0]), [args[1]])
+        block = builder.bitcast(address, zeros.type.as_pointer())
+        used = builder.bitcast(
+            builder.icmp_unsigned("!=", builder.load(block, align=1), zeros), ir.IntType(words)
+        )
+        with builder.if_then(cgutils.is_true(builder, used), likely=False):
+            builder.store(zeros, block, align=1)
+
+    return types.void(array, types.int64), generate
 
 
 @intrinsic

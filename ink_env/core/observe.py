@@ -8,7 +8,7 @@ import numpy as np
 
 from ink_env.core.actions import MAX_LEGAL, PASS
 from ink_env.core.deal import redraw
-from ink_env.core.jit import clear, copy_bytes, kernel, local_array
+from ink_env.core.jit import BLOCK_BYTES, clear, clear_block, copy_bytes, kernel, local_array
 from ink_env.core.painting import rejoin_tiles
 from ink_env.core.state import CENTRE, VISIBLE_SEAT_FIELDS, VISIBLE_TABLE_FIELDS, Array, Seats, Table
 from ink_env.core.turn import list_legal
@@ -62,11 +62,18 @@ def restore(table: Table, seats: Seats, observation: Array, key: int) -> None:
 
 
 @kernel
+def _clear_mask(mask: Array) -> None:
+    """Its memory mostly held an earlier mask, nearly all zeros, and reading is cheaper than writing."""
+    for start in range(0, len(mask), BLOCK_BYTES):
+        clear_block(mask, min(start, len(mask) - BLOCK_BYTES))
+
+
+@kernel
 def write_mask(table: Table, seats: Seats, mask: Array) -> None:
     """Mark the legal actions. A finished game keeps PASS, so that a softmax over its mask is defined."""
     legal = local_array(MAX_LEGAL, np.int16)
     count = list_legal(table, seats, legal)
-    clear(mask)
+    _clear_mask(mask)
     mask[PASS] = count == 0
     for i in range(count):
         mask[np.uint16(legal[i])] = True

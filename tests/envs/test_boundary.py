@@ -6,6 +6,7 @@ import pytest
 from ink_agents import make_vec_env
 from ink_env import Batch, IllegalMove, InkError
 from ink_env.core.actions import ACTION_COUNT
+from ink_env.core.observe import write_mask
 from ink_env.envs.vector import SoloVectorEnv
 from tests.envs.playing import quietly
 
@@ -125,3 +126,15 @@ def test_scribbling_on_what_a_step_returns_changes_nothing():
             assert np.array_equal(array, other)
             array[...] = 1 - (array > 0)
             array.flags.writeable = False
+
+
+def test_a_mask_is_exact_whatever_its_memory_held():
+    batch = Batch(1)
+    truth = np.isin(np.arange(ACTION_COUNT), batch.legal_actions()[0])
+    memory = np.ones(ACTION_COUNT + 2, np.bool_)
+    mask = memory[1:-1]
+    for stale in range(ACTION_COUNT):
+        mask[stale] = True
+        write_mask(batch.tables[0], batch.seats[0], mask)
+        assert (mask == truth).all()
+    assert memory[0] and memory[-1]
