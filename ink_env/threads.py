@@ -5,6 +5,7 @@ environments start. Serial kernels that release the GIL, on a pool that a child 
 """
 
 import os
+from collections import deque
 from collections.abc import Callable, Sequence
 from itertools import pairwise
 from queue import SimpleQueue
@@ -14,6 +15,7 @@ from typing import Any
 from ink_env.errors import InkError
 
 MAX_THREADS = 256
+SLICE_ROWS = 512  # enough work to hide the cost of a call
 
 
 def check_threads(threads: object) -> int:
@@ -55,6 +57,13 @@ def _hire() -> _Worker:
         return _Worker()
 
 
+def _claim(spans: deque[tuple[int, int]]) -> tuple[int, int] | None:
+    try:
+        return spans.popleft()
+    except IndexError:
+        return None
+
+
 def run_sliced(kernel: Callable[..., None], threads: int, sliced: Sequence[Any], *shared: Any) -> None:
     """Call `kernel(*sliced, *shared)`, with the arrays of `sliced` cut along their first axis."""
     rows = len(sliced[0])
@@ -62,12 +71,20 @@ def run_sliced(kernel: Callable[..., None], threads: int, sliced: Sequence[Any],
     if threads <= 1:
         kernel(*sliced, *shared)
         return
-    bounds = [rows * part // threads for part in range(threads + 1)]
-    own, *others = ([*(array[start:stop] for array in sliced), *shared] for start, stop in pairwise(bounds))
-    workers = [_hire() for _ in others]
-    for worker, arguments in zip(workers, others, strict=True):
-        worker.calls.put((kernel, arguments))
-    errors = [_error_of(kernel, own), *(worker.errors.get() for worker in workers)]
+    slices = max(threads, rows // SLICE_ROWS)
+    spans = list(pairwise(rows * part // slices for part in range(slices + 1)))
+    # Each thread has one slice of its own. The rest go to whichever is free, since cores differ in speed.
+    unclaimed = deque(spans[threads:])
+
+    def work(span: tuple[int, int] | None) -> None:
+        while span:
+            kernel(*(array[span[0] : span[1]] for array in sliced), *shared)
+            span = _claim(unclaimed)
+
+    workers = [_hire() for _ in range(threads - 1)]
+    for worker, span in zip(workers, spans[1:threads], strict=True):
+        worker.calls.put((work, [span]))
+    errors = [_error_of(work, [spans[0]]), *(worker.errors.get() for worker in workers)]
     _idle.extend(reversed(workers))  # so that each has the same slice, and its cache, next time
     for error in errors:
         if error is not None:

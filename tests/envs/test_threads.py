@@ -6,7 +6,7 @@ import pytest
 
 from ink_env import Batch
 from ink_env.envs.recycling import Recycler
-from ink_env.threads import run_sliced
+from ink_env.threads import SLICE_ROWS, run_sliced
 
 
 @pytest.mark.parametrize(("rows", "threads"), [(7, 3), (2, 5), (1, 2)])
@@ -18,6 +18,23 @@ def test_slices_run_at_once_and_cover_each_row_once(rows, threads):
     counts, together = np.zeros(rows), threading.Barrier(min(rows, threads))
     run_sliced(add, threads, (counts,), 2)
     assert counts.tolist() == [2] * rows
+
+
+def test_a_free_thread_takes_over_the_slices_of_a_slow_one():
+    def count(rows, counts):
+        if rows[0] == 0:
+            assert last_done.wait(30)
+        else:
+            takers.append(threading.current_thread())
+        counts += 1
+        if rows[-1] == size - 1:
+            last_done.set()
+
+    size, last_done, takers = 6 * SLICE_ROWS + 5, threading.Event(), []
+    counts = np.zeros(size, int)
+    run_sliced(count, 2, (np.arange(size), counts))
+    assert (counts == 1).all()
+    assert len(takers) == 5 and threading.current_thread() not in takers
 
 
 @pytest.mark.parametrize("failing", [0, 2])
