@@ -8,6 +8,7 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from ink_env import deals
+from ink_env._compile.threads import check_threads, run_sliced
 from ink_env.arrays import as_array, numbers_below, observation_bytes, whole_numbers
 from ink_env.components import Components, load_components
 from ink_env.core import rows as kernels
@@ -19,7 +20,6 @@ from ink_env.game import Game
 from ink_env.limits import MAX_BATCH
 from ink_env.refusals import refusal
 from ink_env.seeds import MAX_SEED, check_seed, derive
-from ink_env.threads import check_threads, run_sliced
 
 Levels = str | Sequence[str] | None
 _SAMPLER_STREAM = 1 << 40  # apart from the streams of the deal

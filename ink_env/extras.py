@@ -1,5 +1,7 @@
-"""Optional dependencies."""
+"""Libraries that may be missing, or may be of a version whose private parts have changed."""
 
+import contextlib
+from collections.abc import Iterator
 from importlib.util import find_spec
 
 from ink_env.errors import InkError
@@ -13,3 +15,27 @@ def require(extra: str, *modules: str) -> None:
                 f"this needs {module}, which comes with the '{extra}' extra. "
                 f'In a checkout of ink-env, run: pip install ".[{extra}]"'
             )
+
+
+@contextlib.contextmanager
+def expecting_internals(library: str) -> Iterator[None]:
+    """Explain a name that the block fails to find in `library`, given as pip knows it."""
+    try:
+        yield
+    except (ImportError, AttributeError) as error:
+        raise unsupported(library, str(error)) from error
+
+
+def require_attributes(owner: object, *names: str) -> None:
+    """Raise AttributeError for the first of `names` that `owner` lacks."""
+    for name in names:
+        getattr(owner, name)
+
+
+def unsupported(library: str, cause: str) -> InkError:
+    from importlib.metadata import version
+
+    return InkError(
+        f"ink-env relies on private parts of {library}, and cannot work with {library} {version(library)} "
+        f"({cause}). Install ink-env again with pip, which picks a version that has been tested"
+    )

@@ -5,6 +5,9 @@ from typing import TYPE_CHECKING
 import numpy as np
 from numpy.typing import NDArray
 
+from ink_env._compile.intrinsics import clear, local_array
+from ink_env._compile.jit import kernel
+from ink_env._compile.threads import run_sliced
 from ink_env.core.bonuses import EFFECTS
 from ink_env.core.facts import (
     AREA,
@@ -16,10 +19,8 @@ from ink_env.core.facts import (
     field_of,
     topic_of,
 )
-from ink_env.core.jit import clear, kernel, local_array
 from ink_env.core.menu import MAX_OPTION_FACTS, list_facts, own_menus, write_menu
 from ink_env.core.state import NO_EFFECT, Array
-from ink_env.threads import run_sliced
 
 if TYPE_CHECKING:
     from ink_env.batch import Batch

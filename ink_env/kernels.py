@@ -3,6 +3,8 @@
 Kernels check nothing: an illegal action or a short array corrupts memory. docs/kernels.md lists them.
 """
 
+from ink_env._compile.intrinsics import clear, copy_record, count_bits, local_array, local_record, lowest_bit
+from ink_env._compile.jit import inlined_kernel, kernel
 from ink_env.core.actions import (
     ACTION_COUNT,
     CROSS,
@@ -22,16 +24,6 @@ from ink_env.core.bonuses import list_drops
 from ink_env.core.cells import ORIENTATION_COUNT
 from ink_env.core.chance import below, mix
 from ink_env.core.deal import redraw
-from ink_env.core.jit import (
-    clear,
-    copy_record,
-    count_bits,
-    inlined_kernel,
-    kernel,
-    local_array,
-    local_record,
-    lowest_bit,
-)
 from ink_env.core.state import (
     BONUS,
     COMPLETING,

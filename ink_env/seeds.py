@@ -9,8 +9,8 @@ import secrets
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
+from ink_env._compile.jit import kernel
 from ink_env.core.chance import mix
-from ink_env.core.jit import kernel
 from ink_env.core.rows import mix_rows
 from ink_env.errors import InkError
 

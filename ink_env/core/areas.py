@@ -2,9 +2,10 @@
 
 import numpy as np
 
+from ink_env._compile.intrinsics import clear, local_array
+from ink_env._compile.jit import kernel
 from ink_env.core.actions import COMPLETE, FILL
 from ink_env.core.cells import colour_of, is_available_in, is_free_objective, is_free_spot, mark_of
-from ink_env.core.jit import clear, kernel, local_array
 from ink_env.core.state import BLACK, BONUS, FILLING, NO_CELL, NO_EFFECT, Array, Seat, Table, can_pay
 from ink_env.pieces import BRIDGED, COVERED, MAX_CELLS, MIN_NUMBER
 

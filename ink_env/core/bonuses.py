@@ -4,6 +4,7 @@ An effect is a name in EFFECTS, a branch of `list_bonus_moves`, a branch of `pla
 in `actions`.
 """
 
+from ink_env._compile.jit import kernel
 from ink_env.core.actions import (
     CONVERT,
     DONATE,
@@ -30,7 +31,6 @@ from ink_env.core.cells import (
     with_bottle,
     with_mark,
 )
-from ink_env.core.jit import kernel
 from ink_env.core.painting import is_on_edge, remove_tile, stays_connected_without
 from ink_env.core.state import (
     BONUS,

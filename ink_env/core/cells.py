@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from ink_env.core.jit import kernel
+from ink_env._compile.jit import kernel
 from ink_env.pieces import BRIDGED, COLOUR_BITS, COVERED, MARK_BITS, MARK_SHIFT, MIN_NUMBER, SPOT
 
 # The cells of a tile, in reading order, after it is laid in each orientation.

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from ink_env.core.jit import kernel
+from ink_env._compile.jit import kernel
 from ink_env.core.state import Array
 
 

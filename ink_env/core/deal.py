@@ -4,8 +4,9 @@ from typing import Any, TypeAlias
 
 import numpy as np
 
+from ink_env._compile.intrinsics import clear, copy_bytes, local_array
+from ink_env._compile.jit import kernel
 from ink_env.core.chance import below, mix, shuffle_front
-from ink_env.core.jit import clear, copy_bytes, kernel, local_array
 from ink_env.core.painting import add_tile
 from ink_env.core.rounds import begin_round
 from ink_env.core.state import CENTRE, Array, Seats, Table

@@ -6,10 +6,11 @@ Weights are indexed by topic, field and value, so a change here needs a new vers
 
 import numpy as np
 
+from ink_env._compile.intrinsics import count_bits
+from ink_env._compile.jit import kernel
 from ink_env.core.actions import VERBS
 from ink_env.core.areas import effect_under
 from ink_env.core.bonuses import EFFECTS
-from ink_env.core.jit import count_bits, kernel
 from ink_env.core.state import FILLING, PALETTE, WILD, Array, Seat, Seats, Table, bottles_left, on_palette
 from ink_env.core.survey import lowest_number, objectives_of, open_sides_of, size_of, spots_of
 from ink_env.pieces import MAX_NUMBER, QUILLS

@@ -9,10 +9,11 @@ from typing import Any, TypeAlias
 
 import numpy as np
 
+from ink_env._compile.intrinsics import copy_record, local_array, local_record, lowest_bit
+from ink_env._compile.jit import kernel
 from ink_env.core.actions import CROSS, MAX_LEGAL, PICK, PLACE, PLAY, RESERVE, TAKE, VERB_OF
 from ink_env.core.cells import ORIENTATION_COUNT
 from ink_env.core.facts import area_fact, move_fact
-from ink_env.core.jit import copy_record, kernel, local_array, local_record, lowest_bit
 from ink_env.core.state import NO_TILE, PLACING, SEAT, TABLE, Array, Seat, Seats, Table
 from ink_env.core.survey import (
     CONTACT,

@@ -6,9 +6,10 @@ fields, the observer's first.
 
 import numpy as np
 
+from ink_env._compile.intrinsics import BLOCK_BYTES, clear, clear_block, copy_bytes, local_array
+from ink_env._compile.jit import kernel
 from ink_env.core.actions import MAX_LEGAL, PASS
 from ink_env.core.deal import redraw
-from ink_env.core.jit import BLOCK_BYTES, clear, clear_block, copy_bytes, kernel, local_array
 from ink_env.core.painting import rejoin_tiles
 from ink_env.core.state import CENTRE, VISIBLE_SEAT_FIELDS, VISIBLE_TABLE_FIELDS, Array, Seats, Table
 from ink_env.core.turn import list_legal

@@ -6,9 +6,10 @@ twelve offsets; only the oldest such tile names it.
 
 import numpy as np
 
+from ink_env._compile.intrinsics import lowest_bit
+from ink_env._compile.jit import kernel
 from ink_env.core.actions import PLACE, SITES_PER_TILE
 from ink_env.core.cells import ORIENTATION_COUNT, face_cell
-from ink_env.core.jit import kernel, lowest_bit
 from ink_env.core.state import CENTRE, NO_CELL, Array, Seat
 
 SITE_OFFSETS = np.array(

@@ -1,6 +1,6 @@
 """The order of turns, and the end of the game."""
 
-from ink_env.core.jit import kernel
+from ink_env._compile.jit import kernel
 from ink_env.core.state import GETTING, NO_EFFECT, NO_TILE, OVER, Seats, Table, bottles_left
 from ink_env.core.sumi import play_sumi
 from ink_env.core.wheel import has_room, refill_wheel

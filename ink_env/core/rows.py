@@ -2,10 +2,11 @@
 
 import numpy as np
 
+from ink_env._compile.intrinsics import copy_bytes, local_array
+from ink_env._compile.jit import kernel
 from ink_env.core.actions import MAX_LEGAL
 from ink_env.core.chance import mix
 from ink_env.core.deal import deal, redraw
-from ink_env.core.jit import copy_bytes, kernel, local_array
 from ink_env.core.observe import observe, restore, write_mask
 from ink_env.core.soundness import is_sound
 from ink_env.core.state import OVER, Array

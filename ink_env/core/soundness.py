@@ -1,8 +1,9 @@
 """Whether bytes from outside can be an observation. Kernels do not check their indices; this does."""
 
+from ink_env._compile.intrinsics import copy_bytes
+from ink_env._compile.jit import kernel
 from ink_env.core.bonuses import EFFECTS
 from ink_env.core.cells import colour_of, face_cell
-from ink_env.core.jit import copy_bytes, kernel
 from ink_env.core.observe import FIRST_SEAT, OBSERVER, SEAT_BYTES, TABLE_BYTES, restore_visible
 from ink_env.core.painting import stays_connected_without
 from ink_env.core.state import (

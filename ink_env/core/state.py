@@ -8,7 +8,7 @@ from typing import Any, TypeAlias
 
 import numpy as np
 
-from ink_env.core.jit import kernel
+from ink_env._compile.jit import kernel
 from ink_env.pieces import (
     CARDS,
     COLOUR_COUNT,

@@ -1,7 +1,7 @@
 """Sumi, the opponent of the solo game."""
 
+from ink_env._compile.jit import kernel
 from ink_env.core.cells import colour_of, face_cell, is_free_objective, is_free_spot, with_bottle
-from ink_env.core.jit import kernel
 from ink_env.core.state import NO_TILE, Table
 from ink_env.core.tokens import reveal_x_token
 from ink_env.core.wheel import refill_wheel

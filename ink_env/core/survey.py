@@ -10,6 +10,8 @@ from typing import Any, TypeAlias
 
 import numpy as np
 
+from ink_env._compile.intrinsics import clear, local_array, lowest_bit
+from ink_env._compile.jit import inlined_kernel, kernel
 from ink_env.core.actions import SITES_PER_TILE
 from ink_env.core.areas import gather_area
 from ink_env.core.cells import (
@@ -21,7 +23,6 @@ from ink_env.core.cells import (
     mark_of,
     oriented,
 )
-from ink_env.core.jit import clear, inlined_kernel, kernel, local_array, lowest_bit
 from ink_env.core.painting import SITE_OFFSETS
 from ink_env.core.state import NO_CELL, Seat
 from ink_env.pieces import BRIDGED, COLOUR_COUNT, MAX_CELLS, MAX_NUMBER, MAX_TILES, MIN_NUMBER, SPOT

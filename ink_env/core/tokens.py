@@ -2,9 +2,10 @@
 
 import numpy as np
 
+from ink_env._compile.intrinsics import local_array
+from ink_env._compile.jit import kernel
 from ink_env.core.actions import COVER
 from ink_env.core.cells import colour_of, is_available, with_mark
-from ink_env.core.jit import kernel, local_array
 from ink_env.core.painting import second_of_pair
 from ink_env.core.state import COMPLETING, COVERING, CROSSED, NO_CELL, TOKEN_DUE, Array, Seat, Table
 from ink_env.pieces import COVERED, MAX_CELLS, TOKEN, XX_TOKENS

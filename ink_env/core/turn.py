@@ -6,6 +6,8 @@ afterstate, which an agent may look at without learning the hidden order.
 
 import numpy as np
 
+from ink_env._compile.intrinsics import local_array
+from ink_env._compile.jit import kernel
 from ink_env.core.actions import (
     COMPLETE,
     COVER,
@@ -24,7 +26,6 @@ from ink_env.core.areas import SOURCES, complete, fill, list_completions, list_f
 from ink_env.core.bonuses import end_bonus, list_bonus_moves, list_drops, play_bonus
 from ink_env.core.cells import ORIENTATION_COUNT, oriented
 from ink_env.core.chance import below
-from ink_env.core.jit import kernel, local_array
 from ink_env.core.painting import add_tile, list_placements, site_position
 from ink_env.core.rounds import end_turn, finish_game
 from ink_env.core.state import (

@@ -4,10 +4,11 @@ from typing import Any, TypeAlias
 
 import numpy as np
 
+from ink_env._compile.intrinsics import clear, copy_bytes, local_array
+from ink_env._compile.jit import kernel
 from ink_env.core.actions import MAX_LEGAL, PASS
 from ink_env.core.chance import below, mix
 from ink_env.core.deal import BOX, deal
-from ink_env.core.jit import clear, copy_bytes, kernel, local_array
 from ink_env.core.observe import observe, write_mask
 from ink_env.core.state import OVER, Array, Seats, Table, bottles_left
 from ink_env.core.turn import is_legal, list_legal, random_action, step

@@ -11,6 +11,7 @@ from gymnasium.vector import AutoresetMode, VectorEnv
 from numpy.typing import ArrayLike, NDArray
 
 from ink_env import deals
+from ink_env._compile.threads import check_threads, run_sliced
 from ink_env.arrays import whole_numbers
 from ink_env.batch import Batch, check_size
 from ink_env.components import Components, load_components
@@ -28,7 +29,6 @@ from ink_env.errors import IllegalMove, InkError
 from ink_env.messages import show
 from ink_env.refusals import refusal
 from ink_env.seeds import check_seed, fresh_seed
-from ink_env.threads import check_threads, run_sliced
 
 __all__ = ["SoloVectorEnv"]
 

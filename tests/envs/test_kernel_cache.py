@@ -10,15 +10,18 @@ import pytest
 
 import ink_env
 
-INNER = "from ink_env.core.jit import kernel\n\n@kernel\ndef inner(x):\n    return x + {}\n"
-OUTER = """\
-from ink_env.core.jit import kernel
-from ink_env.inner import inner
+INNER = """\
+import numpy as np
+from ink_env._compile.jit import kernel
+
+STEP = {}
+STEPS = np.array([0, STEP])
 
 @kernel
-def outer(x):
-    return 2 * inner(x)
+def inner(x):
+    return x + {}
 """
+OUTER = "from ink_env._compile.jit import kernel\n{}\n\n@kernel\ndef outer(x):\n    return 2 * {}\n"
 
 
 @pytest.fixture
@@ -26,8 +29,8 @@ def site(tmp_path):
     package = tmp_path / "site" / "ink_env"
     shutil.copytree(Path(ink_env.__file__).parent, package, ignore=shutil.ignore_patterns("__pycache__"))
     (package / "__init__.py").write_text("")  # spares each process the import of Gymnasium
-    (package / "inner.py").write_text(INNER.format(1))
-    (package / "outer.py").write_text(OUTER)
+    (package / "inner.py").write_text(INNER.format(1, 1))
+    (package / "outer.py").write_text(OUTER.format("from ink_env.inner import inner", "inner(x)"))
     return package.parent
 
 
@@ -45,13 +48,38 @@ def finish(process):
     return int(result), "compiling" in messages
 
 
-def test_an_edit_to_a_called_kernel_is_never_served_from_the_cache(site):
-    assert finish(start(site)) == (22, True)
-    assert finish(start(site)) == (22, False)
+def edit(site, step, added):
     inner = site / "ink_env" / "inner.py"
     before = inner.stat()
-    inner.write_text(INNER.format(2))
+    inner.write_text(INNER.format(step, added))
     os.utime(inner, ns=(before.st_atime_ns, before.st_mtime_ns))
+
+
+@pytest.mark.parametrize(
+    ("imported", "used"),
+    [
+        ("from ink_env.inner import inner", "inner(x)"),
+        ("from .inner import inner as called", "called(x)"),
+        ("from . import inner", "inner.inner(x)"),
+        ("import ink_env.inner as other", "other.inner(x)"),
+        ("import ink_env.inner", "ink_env.inner.inner(x)"),
+        ("from .inner import *", "(x + STEPS[1])"),
+        ("import ink_env.inner as other\nDERIVED = (0, other.STEP)", "(x + DERIVED[1])"),
+    ],
+)
+def test_an_edit_is_never_served_from_the_cache_however_it_is_imported(site, imported, used):
+    (site / "ink_env" / "outer.py").write_text(OUTER.format(imported, used))
+    assert finish(start(site)) == (22, True)
+    edit(site, 2, 2)
+    assert finish(start(site)) == (24, True)
+
+
+def test_only_what_changes_the_machine_code_compiles_again(site):
+    edit(site, 1, "STEP")
+    assert finish(start(site)) == (22, True)
+    edit(site, "1\nUNUSED = 5", "STEP  # a remark")
+    assert finish(start(site)) == (22, False)
+    edit(site, 2, "STEP")
     assert finish(start(site)) == (24, True)
     assert finish(start(site, NUMBA_BOUNDSCHECK="1")) == (24, True)
 
@@ -78,8 +106,37 @@ def test_processes_that_compile_at_once_leave_a_whole_cache(site):
     assert len(list((site.parent / "cache").iterdir())) == 2
 
 
-def test_a_truncated_entry_is_compiled_again(site):
+@pytest.mark.parametrize(
+    "damage",
+    [
+        lambda code: code[:100],
+        lambda code: code[:4096] + bytes(4096) + code[8192:],
+        lambda code: code[:2000] + bytes([code[2000] ^ 1]) + code[2001:],
+    ],
+    ids=["truncated", "a zeroed block", "a flipped bit"],
+)
+def test_a_damaged_entry_is_compiled_again(site, damage):
     finish(start(site))
     for entry in (site.parent / "cache").iterdir():
-        entry.write_bytes(entry.read_bytes()[:100])
-    assert finish(start(site)) == (22, True)
+        entry.write_bytes(damage(entry.read_bytes()))
+    assert [finish(start(site)) for _ in range(2)] == [(22, True), (22, False)]
+
+
+def test_old_entries_are_removed_and_other_files_are_not(site):
+    cache = site.parent / "cache"
+    cache.mkdir()
+    for name in (f"ink_env.core.turn.step-{'0a' * 12}", ".ink_env.core.turn.ste.0a0a0a0a.tmp", "ink_env.txt"):
+        (cache / name).touch()
+        os.utime(cache / name, (0, 0))
+    for step in range(5):
+        edit(site, step, step)
+        finish(start(site))
+    kernels = sorted(path.name.partition("-")[0] for path in cache.iterdir())
+    assert kernels == ["ink_env.inner.inner"] * 3 + ["ink_env.outer.outer"] * 3 + ["ink_env.txt"]
+    assert finish(start(site)) == (28, False)
+
+
+def test_a_numba_that_lacks_a_private_part_is_named(site):
+    (site / "ink_env" / "__init__.py").write_text("import numba.np.arrayobj as m\ndel m.populate_array")
+    messages = start(site).communicate(timeout=120)[1]
+    assert "relies on private parts of numba" in messages and "populate_array" in messages

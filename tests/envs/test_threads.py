@@ -5,8 +5,8 @@ import numpy as np
 import pytest
 
 from ink_env import Batch
+from ink_env._compile.threads import SLICE_ROWS, run_sliced
 from ink_env.envs.recycling import Recycler
-from ink_env.threads import SLICE_ROWS, run_sliced
 
 
 @pytest.mark.parametrize(("rows", "threads"), [(7, 3), (2, 5), (1, 2)])

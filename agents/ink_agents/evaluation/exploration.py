@@ -12,8 +12,8 @@ from ink_agents.players.adapters import UserAgent
 from ink_agents.players.base import Agent
 from ink_agents.players.random import RandomAgent
 from ink_env import Batch, InkError
+from ink_env._compile.jit import kernel
 from ink_env.core.chance import below, mix, uniform
-from ink_env.core.jit import kernel
 from ink_env.core.state import Array
 from ink_env.messages import show
 

@@ -10,9 +10,9 @@ from ink_agents.players.plans import NO_ACTION
 from ink_agents.players.search import Tuning, line_chance, search, tuning_for
 from ink_agents.players.value import Source, ValueAgent
 from ink_env import Batch, Game, InkError
+from ink_env._compile.threads import run_sliced
 from ink_env.arrays import whole_numbers
 from ink_env.kernels import CROSS, OVER, PASS, Array, kernel, local_array
-from ink_env.threads import run_sliced
 
 DEFAULT_EFFORT = 6000
 MAX_EFFORT = 10**9

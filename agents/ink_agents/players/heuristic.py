@@ -11,6 +11,7 @@ from ink_agents.players.plans import MAX_PLANS, PLAN, best_plan, copy_game, foll
 from ink_agents.players.preferences import WIDEST, note_preferences, preferences_by
 from ink_agents.players.shortlist import shortlist
 from ink_env import Batch
+from ink_env._compile.threads import run_sliced
 from ink_env.kernels import (
     DONE,
     FILLING,
@@ -31,7 +32,6 @@ from ink_env.kernels import (
     survey_areas,
 )
 from ink_env.pieces import MAX_PLAYERS, QUILLS
-from ink_env.threads import run_sliced
 
 BOTTLE_COST = 0.45
 PALETTE_BOTTLE_COST = 0.03

@@ -7,8 +7,8 @@ from ink_agents.players.base import Agent
 from ink_agents.players.ppo_scores import EMBEDDING_ROWS, MAX_WIDTH, Scorer, Scores, score_menu
 from ink_agents.weights import load_weights
 from ink_env import Batch, InkError
+from ink_env._compile.jit import kernel
 from ink_env.core.actions import PASS
-from ink_env.core.jit import kernel
 from ink_env.core.menu import Menu
 from ink_env.core.state import Array
 from ink_env.files import AnyPath

@@ -11,12 +11,13 @@ from typing import Any, NamedTuple, TypeAlias
 
 import numpy as np
 
+from ink_env._compile.intrinsics import clear, local_array
+from ink_env._compile.jit import kernel
+from ink_env._compile.threads import run_sliced
 from ink_env.batch import Batch
 from ink_env.core.facts import FIELD_COUNT, FIELDS, HIGHEST, field_of, standing_fact, topic_of
-from ink_env.core.jit import clear, kernel, local_array
 from ink_env.core.menu import MAX_FACTS, MAX_OPTIONS, Menu, own_menus, write_menu
 from ink_env.core.state import Array, Seats, Table
-from ink_env.threads import run_sliced
 
 VALUES = int(HIGHEST.max()) + 1
 EMBEDDING_ROWS = len(FIELDS) * FIELD_COUNT * VALUES

@@ -8,8 +8,8 @@ from numpy.typing import NDArray
 
 from ink_agents.players.plans import MAX_PLANS, opening_action
 from ink_env import Batch
+from ink_env._compile.threads import run_sliced
 from ink_env.kernels import MAX_LEGAL, Array, Seats, Table, kernel, list_legal, local_array
-from ink_env.threads import run_sliced
 
 WIDEST = MAX_PLANS // 2
 UNLISTED_PENALTY = 1.0

@@ -13,9 +13,9 @@ from ink_agents.players.plans import MAX_PLANS, PLAN, best_plan, opening_action
 from ink_agents.players.preferences import WIDEST, note_preferences, preferences_by
 from ink_agents.weights import load_weights
 from ink_env import Batch, InkError
+from ink_env._compile.threads import run_sliced
 from ink_env.files import AnyPath
 from ink_env.kernels import OVER, PASS, Array, kernel, local_array, local_record
-from ink_env.threads import run_sliced
 
 # The plans that the network judges at a decision, and the most that may place one tile.
 SHORTLIST = 48

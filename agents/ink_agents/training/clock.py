@@ -6,10 +6,10 @@ import time
 from collections import defaultdict
 from collections.abc import Iterator
 
-from numba.core import event
+from ink_env._compile.jit import watch_compiler
 
 
-class Clock(event.Listener):
+class Clock:
     """Counts seconds within `running`, but not while Numba compiles a kernel or loads one from its cache."""
 
     def __init__(self) -> None:
@@ -29,7 +29,7 @@ class Clock(event.Listener):
         self._seconds = start
         self._release()
         try:
-            with event.install_listener("numba:compiler_lock", self):
+            with watch_compiler(self._hold, self._release):
                 yield
         finally:
             self._hold()
@@ -47,12 +47,6 @@ class Clock(event.Listener):
         """Each part's share of the time, in words."""
         parts = self.parts | {"other": max(self.seconds - sum(self.parts.values()), 0)}
         return ", ".join(f"{name} {seconds / sum(parts.values()):.0%}" for name, seconds in parts.items())
-
-    def on_start(self, _: event.Event) -> None:
-        self._hold()
-
-    def on_end(self, _: event.Event) -> None:
-        self._release()
 
     def _hold(self) -> None:
         with self._lock:

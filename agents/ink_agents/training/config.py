@@ -8,12 +8,12 @@ from pydantic import BeforeValidator, Field, ValidationInfo, field_validator, mo
 from ink_agents.training.ppo_settings import PpoSettings
 from ink_agents.training.settings import Settings
 from ink_agents.training.value_settings import ValueSettings
+from ink_env._compile.threads import MAX_THREADS
 from ink_env.errors import InkError
 from ink_env.fields import version
 from ink_env.levels import LEVELS, level_name
 from ink_env.messages import show
 from ink_env.pieces import MAX_PLAYERS
-from ink_env.threads import MAX_THREADS
 
 FORMAT = 1
 ALGORITHMS = ("ppo", "value")

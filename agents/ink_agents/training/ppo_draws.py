@@ -12,9 +12,9 @@ from numpy.typing import NDArray
 
 from ink_agents.players.ppo_scores import Scorer, embedding_row, hash_slot, score_menu
 from ink_env import Batch
+from ink_env._compile.jit import kernel
 from ink_env.core.chance import below, mix, uniform
 from ink_env.core.facts import FIELD_COUNT, standing_fact
-from ink_env.core.jit import kernel
 from ink_env.core.menu import MAX_OPTION_FACTS, list_facts
 from ink_env.core.state import Array
 from ink_env.pieces import MAX_CELLS

@@ -23,9 +23,10 @@ from ink_agents.players.plans import MAX_PLANS, PLAN, Plan, best_plan, copy_game
 from ink_agents.players.rows import DESCRIPTION, MAX_ENTRIES, SUM_BITS, Description
 from ink_agents.players.shortlist import CHANGES_PAINTING
 from ink_env import Batch, Components
+from ink_env._compile.intrinsics import copy_bytes, copy_record, local_array, local_record
+from ink_env._compile.jit import kernel
 from ink_env.core.actions import MAX_LEGAL, PLACE, VERB_OF
 from ink_env.core.chance import below, mix
-from ink_env.core.jit import copy_bytes, copy_record, kernel, local_array, local_record
 from ink_env.core.painting import list_placements
 from ink_env.core.state import CROSSED, OVER, SEAT, TABLE, Array, Seats, Table
 

@@ -4,7 +4,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 from ink_agents.training.value_games import Experience
-from ink_env.core.jit import copy_bytes, kernel
+from ink_env._compile.intrinsics import copy_bytes
+from ink_env._compile.jit import kernel
 from ink_env.core.state import Array
 
 

@@ -10,7 +10,7 @@ from ink_agents.players.heuristic import formula_credits
 from ink_agents.players.network import SHAPES, SUM_FLOATS, sum_rows
 from ink_agents.players.rows import ROWS, SUM_BITS, SUMS
 from ink_agents.players.vectors import WIDTH, add, load, store
-from ink_env.core.jit import kernel
+from ink_env._compile.jit import kernel
 from ink_env.core.state import Array
 from ink_env.pieces import COLOUR_COUNT
 

@@ -1,58 +1,14 @@
-"""The `kernel` decorator, and the few memory operations that Numba lacks.
+"""The few memory and bit operations that Numba lacks. They work only inside compiled code."""
 
-Kernels release the GIL and never allocate, so they run without reference counting.
-Scratch space comes from the stack, through `local_array` and `local_record`.
-"""
-
-from collections.abc import Callable
-from typing import Any, TypeVar, cast
+from typing import Any
 
 from llvmlite import ir
 from numba import types
-from numba.core import cgutils
-from numba.core.registry import CPUDispatcher
 from numba.extending import intrinsic
-from numba.np.arrayobj import populate_array
 
-from ink_env.core.cache import PACKAGES, KernelCache
+from ink_env._compile.numba_internals import cgutils, populate_array
 
-Function = TypeVar("Function", bound=Callable[..., Any])
 BLOCK_BYTES = 128
-
-
-def _widened(argument: Any) -> Any:
-    return types.int64 if isinstance(argument, types.Integer) else types.unliteral(argument)
-
-
-class _Kernel(CPUDispatcher):
-    def get_call_template(self, args: Any, kws: Any) -> Any:
-        # Otherwise each constant and each integer width that a caller passes compiles another copy.
-        return super().get_call_template(tuple(_widened(argument) for argument in args), kws)
-
-
-def kernel(function: Function) -> Function:
-    """Compile `function` on first use. Between kernels, every integer argument is an int64."""
-    return _dispatcher(function, inlined=False)
-
-
-def inlined_kernel(function: Function) -> Function:
-    """A kernel for an innermost loop: it is built into each caller, however long LLVM finds it."""
-    return _dispatcher(function, inlined=True)
-
-
-def _dispatcher(function: Function, inlined: bool) -> Function:
-    options = {
-        "forceinline": inlined,
-        "nopython": True,
-        "nogil": True,
-        "_nrt": False,
-        "error_model": "numpy",
-        "no_cfunc_wrapper": True,
-    }
-    compiled = _Kernel(function, targetoptions=options)
-    if function.__module__.partition(".")[0] in PACKAGES:
-        compiled._cache = KernelCache(function)
-    return cast(Function, compiled)
 
 
 def _reserve(context: Any, builder: Any, item: Any, count: int) -> Any:
@@ -165,4 +121,5 @@ def lowest_bit(typing: Any, bits: Any) -> Any:
 
 @intrinsic
 def count_bits(typing: Any, bits: Any) -> Any:
+    """The number of set bits."""
     return types.int64(types.int64), lambda context, builder, signature, args: builder.ctpop(args[0])

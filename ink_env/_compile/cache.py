@@ -1,0 +1,92 @@
+"""The disk cache of compiled kernels.
+
+Numba's own cache looks only at the file that defines a function, so it serves stale code after an edit to a
+kernel that the function calls. Here an entry is named by the kernel's `fingerprint`. The cache lives in the
+user's cache folder, and each entry is one file, written atomically, so read-only installs and processes
+that compile at the same time both work. An entry begins with a checksum, since damaged machine code would
+crash or, worse, play wrongly.
+"""
+
+import contextlib
+import hashlib
+import os
+import re
+import sys
+import time
+from collections.abc import Callable
+from functools import cache
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+from platformdirs import user_cache_path
+
+from ink_env._compile.fingerprint import fingerprint
+from ink_env.files import write_atomic
+
+DAY = 24 * 60 * 60
+UNUSED_DAYS = 30
+VERSIONS_KEPT = 3  # of one kernel, so that a few installs can share the folder
+_CHECKSUM_BYTES = hashlib.sha256().digest_size
+# Entries, those of release 0.1.0, and drafts that a killed process left. The folder may hold other files too.
+_OURS = re.compile(r"\.?ink_(env|agents)\.[\w.]*(-[0-9a-f]*)*(\.[0-9a-f]{8}\.tmp|-[0-9a-f]{24})")
+
+
+def cache_folder() -> Path:
+    return Path(os.environ.get("INK_CACHE_DIR") or user_cache_path("ink-env", appauthor=False))
+
+
+class KernelCache:
+    """Stores the compiled forms of one kernel."""
+
+    def __init__(self, function: Callable[..., Any]) -> None:
+        self._function = function
+
+    def load(self, variant: str) -> bytes | None:
+        """The code that `save` was given, or None if there is none or it is damaged."""
+        path = self._path(variant)
+        try:
+            entry = path.read_bytes()
+        except OSError:
+            entry = b""
+        checksum, code = entry[:_CHECKSUM_BYTES], entry[_CHECKSUM_BYTES:]
+        if checksum != _checksum(path, code):
+            _announce_compiling()
+            return None
+        with contextlib.suppress(OSError):
+            os.utime(path)  # an entry's age counts from its last use
+        return code
+
+    def save(self, variant: str, code: bytes) -> None:
+        path = self._path(variant)
+        with contextlib.suppress(OSError, ValueError):  # without a writable folder, each process compiles
+            path.parent.mkdir(parents=True, exist_ok=True, mode=0o700)
+            write_atomic(path, _checksum(path, code) + code)
+            versions = path.parent.glob(f"{path.name.rpartition('-')[0]}-*")
+            for old in sorted(versions, key=os.path.getmtime)[:-VERSIONS_KEPT]:
+                old.unlink()
+            _remove_unused(path.parent)
+
+    def _path(self, variant: str) -> Path:
+        function = self._function
+        target = hashlib.sha256(repr((variant, sys.version, np.__version__)).encode()).hexdigest()
+        name = f"{function.__module__}.{function.__name__}-{target[:16]}-{fingerprint(function)[:24]}"
+        return cache_folder() / name
+
+
+def _checksum(path: Path, code: bytes) -> bytes:
+    return hashlib.sha256(path.name.encode() + code).digest()
+
+
+@cache
+def _remove_unused(folder: Path) -> None:
+    """Once in a process, and only when it adds to the cache."""
+    for path in folder.iterdir():
+        with contextlib.suppress(OSError):
+            if _OURS.fullmatch(path.name) and path.stat().st_mtime < time.time() - UNUSED_DAYS * DAY:
+                path.unlink()
+
+
+@cache
+def _announce_compiling() -> None:
+    print(f"ink-env: compiling kernels; they are kept in {cache_folder()} for next time", file=sys.stderr)

@@ -1,0 +1,45 @@
+"""The `kernel` decorator.
+
+Kernels release the GIL and never allocate, so they run without reference counting.
+Scratch space comes from the stack, through `local_array` and `local_record`.
+"""
+
+import contextlib
+from collections.abc import Callable, Iterator
+from typing import Any, TypeVar, cast
+
+from ink_env._compile.cache import KernelCache
+from ink_env._compile.numba_internals import event, new_dispatcher
+
+Function = TypeVar("Function", bound=Callable[..., Any])
+CACHED_PACKAGES = ("ink_env", "ink_agents")
+
+
+def kernel(function: Function) -> Function:
+    """Compile `function` on first use. Between kernels, every integer argument is an int64."""
+    return _compiled(function, inlined=False)
+
+
+def inlined_kernel(function: Function) -> Function:
+    """A kernel for an innermost loop: it is built into each caller, however long LLVM finds it."""
+    return _compiled(function, inlined=True)
+
+
+def _compiled(function: Function, inlined: bool) -> Function:
+    is_ours = function.__module__.partition(".")[0] in CACHED_PACKAGES
+    return cast(Function, new_dispatcher(function, inlined, KernelCache(function) if is_ours else None))
+
+
+@contextlib.contextmanager
+def watch_compiler(on_start: Callable[[], None], on_end: Callable[[], None]) -> Iterator[None]:
+    """Within the block, call these around each compilation or load from the cache. The calls may nest."""
+
+    class Listener(event.Listener):
+        def on_start(self, _: object) -> None:
+            on_start()
+
+        def on_end(self, _: object) -> None:
+            on_end()
+
+    with event.install_listener("numba:compiler_lock", Listener()):
+        yield
