@@ -17,7 +17,7 @@ if TYPE_CHECKING:
     from ink_env.game import Game
     from ink_env.levels import LEVELS
 
-__version__ = "0.1.0"
+__version__ = "0.2.0"
 __all__ = ["LEVELS", "Batch", "Components", "Game", "IllegalMove", "InkError", "load_components", "table_env"]
 
 _HOMES = {

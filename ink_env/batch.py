@@ -7,28 +7,27 @@ from typing import Any
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-from ink_env import deals
+from ink_env import batch_kernels as kernels
+from ink_env import deals, streams
+from ink_env._checks.numbers import as_array, numbers_below, whole_number, whole_numbers
+from ink_env._compile.structs import Array
 from ink_env._compile.threads import check_threads, run_sliced
-from ink_env.arrays import as_array, numbers_below, observation_bytes, whole_numbers
+from ink_env.analysis.dense_features import dense_features
 from ink_env.components import Components, load_components
-from ink_env.core import rows as kernels
 from ink_env.core.actions import ACTION_COUNT
-from ink_env.core.observe import observation_size
-from ink_env.core.state import OVER, SEAT, TABLE, Array
+from ink_env.core.state import OVER, SEAT, TABLE
+from ink_env.encodings.flat import observation_bytes, observation_size
 from ink_env.errors import IllegalMove, InkError
 from ink_env.game import Game
 from ink_env.limits import MAX_BATCH
-from ink_env.refusals import refusal
+from ink_env.notation.refusals import refusal
 from ink_env.seeds import MAX_SEED, check_seed, derive
 
 Levels = str | Sequence[str] | None
-_SAMPLER_STREAM = 1 << 40  # apart from the streams of the deal
 
 
 def check_size(size: object, what: str = "the number of games") -> int:
-    if isinstance(size, bool) or not isinstance(size, int | np.integer) or not 1 <= size <= MAX_BATCH:
-        raise InkError(f"{what} must be a whole number from 1 to {MAX_BATCH}, not {size!r}")
-    return int(size)
+    return whole_number(size, what, 1, MAX_BATCH)
 
 
 class Batch:
@@ -107,19 +106,22 @@ class Batch:
 
     @property
     def players(self) -> int:
+        """The number of players, which is the same in every game."""
         return int(self.seats.shape[1])
 
     @property
     def player(self) -> NDArray[np.int64]:
-        """Who decides in each game."""
+        """Shape (N,): who decides in each game."""
         return self.tables["player"].astype(np.int64)
 
     @property
     def turn(self) -> NDArray[np.int64]:
+        """Shape (N,): the round of each game, from 1."""
         return self.tables["turn"].astype(np.int64)
 
     @property
     def over(self) -> NDArray[np.bool_]:
+        """Shape (N,): whether each game has ended."""
         return self.tables["phase"] == OVER
 
     @property
@@ -142,7 +144,7 @@ class Batch:
         run_sliced(kernels.deal_rows, self.threads, (tables, seats, turns, checked), box)
         if rows is not None:
             self.tables[chosen], self.seats[chosen] = tables, seats
-        self._streams[chosen] = derive(checked, _SAMPLER_STREAM) >> 1
+        self._streams[chosen] = derive(checked, streams.BATCH_SAMPLER) >> 1
 
     def step(self, actions: ArrayLike) -> None:
         """One action for each game; a finished game ignores its own. If any is illegal, nothing changes."""
@@ -170,10 +172,14 @@ class Batch:
         return masks
 
     def sample(self) -> NDArray[np.int64]:
-        """A uniformly random legal action for each game, from a stream that the row's seed began."""
+        """Shape (N,): a uniformly random legal action for each game, from the row's own stream."""
         actions = np.empty(len(self), np.int64)
         self._run(kernels.sample_rows, self._streams, actions)
         return actions
+
+    def seed_sampler(self, seeds: ArrayLike) -> None:
+        """Begin each row's stream for `sample` and `play_out` again, from `seeds` of shape (N,)."""
+        self._streams = numbers_below(seeds, len(self), MAX_SEED + 1, "seeds") >> 1
 
     def play_out(self) -> NDArray[np.int64]:
         """Finish every game as `step(sample())` would, in one call. Returns the steps that each took."""
@@ -182,7 +188,7 @@ class Batch:
         return steps
 
     def observe(self, player: int | None = None) -> NDArray[np.uint8]:
-        """What `player`, by default whoever decides, can see of each game."""
+        """Shape (N, bytes): what `player`, by default whoever decides, can see of each game."""
         seen_by = (
             self.player
             if player is None
@@ -193,10 +199,12 @@ class Batch:
         return observations
 
     def move_features(self) -> NDArray[np.float32]:
-        """A row of features for each action of `legal_actions`. They use nothing hidden."""
-        from ink_env.features import move_features
+        """Shape (legal actions, features): a row of `FEATURE_NAMES` for each action of `legal_actions`.
 
-        return move_features(self)
+        They use nothing hidden. For an action that leads to placing a known tile, each column is the highest
+        that any placement reaches.
+        """
+        return dense_features(self.tables, self.seats, self.legal_actions()[1], self.threads)
 
     def redraw(self, seed: ArrayLike) -> None:
         """Give each game a new hidden order, from `seed + i` or from one seed for each row."""
@@ -212,8 +220,8 @@ class Batch:
         batch = self._of_state(
             self.tables.take(chosen), self.seats.take(chosen, 0), self.components, self.threads
         )
-        streams = self._streams[chosen]
-        batch._streams = streams if rows is None else derive(streams, np.arange(len(chosen))) >> 1
+        samplers = self._streams[chosen]
+        batch._streams = samplers if rows is None else derive(samplers, np.arange(len(chosen))) >> 1
         return batch
 
     def overwrite(self, rows: ArrayLike, source: "Batch", source_rows: ArrayLike | None = None) -> None:
@@ -234,9 +242,11 @@ class Batch:
         return Game._of_state(self.tables.take(chosen), self.seats.take(chosen, 0), self.components, None, [])
 
     def move_of(self, row: int, action: int) -> str:
+        """The text of `action` in the game of `row`."""
         return self.game(row).move_of(action)
 
     def action_of(self, row: int, move: str) -> int:
+        """The action that `move` stands for in the game of `row`."""
         return self.game(row).action_of(move)
 
     def __copy__(self) -> "Batch":

@@ -9,19 +9,13 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
+from ink_env._checks.messages import show, suggest
+from ink_env._io.fields import Fields, key_text, number_from, once, palette, short_text, version
+from ink_env._io.files import AnyPath, parse_toml, read_text
+from ink_env._io.toml_text import lines_of_values
 from ink_env.errors import InkError
-from ink_env.fields import (
-    Fields,
-    key_text,
-    once,
-    palette,
-    short_text,
-    version,
-    whole_number,
-)
-from ink_env.files import AnyPath, parse_toml, read_text
 from ink_env.limits import MAX_CARD_NUMBER, MAX_CARDS_OF_A_COLOUR, MAX_STARTING_TILES
-from ink_env.messages import show, suggest
+from ink_env.notation.tiles import canonical_tile
 from ink_env.pieces import (
     CARDS,
     COLOURS,
@@ -34,8 +28,6 @@ from ink_env.pieces import (
     X_TOKENS,
     XX_TOKENS,
 )
-from ink_env.tiles import canonical_tile
-from ink_env.toml_text import lines_of_values
 
 FORMAT = 1
 STANDARD_FILE = Path(__file__).with_name("standard.toml")
@@ -222,7 +214,7 @@ def _supply(fields: Fields, key: str, kinds: Sequence[str]) -> tuple[int, ...]:
 
     for name in table.keys():  # noqa: SIM118
         kind = table.attempt(kind_of, key_text(name), key_text(name))
-        count = table.attempt(whole_number(0, MAX_SUPPLY), table.table[name], key_text(name))
+        count = table.attempt(number_from(0, MAX_SUPPLY), table.table[name], key_text(name))
         if kind and count:
             counts[kind] = count
     return tuple(counts.values())

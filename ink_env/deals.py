@@ -5,29 +5,25 @@ from functools import lru_cache
 
 import numpy as np
 
+from ink_env._checks.numbers import whole_number
+from ink_env._compile.structs import Array
 from ink_env.components import Components
 from ink_env.core.bonuses import EFFECTS
 from ink_env.core.deal import BOX, begin_game, lay_out
 from ink_env.core.painting import add_tile
-from ink_env.core.state import CENTRE, SEAT, TABLE, Array, Table
+from ink_env.core.state import CENTRE, SEAT, TABLE, Table
 from ink_env.errors import InkError
 from ink_env.levels import LEVELS, level_name
+from ink_env.notation.tiles import format_tile, parse_tile
 from ink_env.pieces import COLOURS, MAX_PLAYERS, MAX_ROUNDS
 from ink_env.records import Deal
-from ink_env.tiles import format_tile, parse_tile
 
 DEFAULT_LEVEL = "principiante"
 
 
 def check_level(level: str | None, players: int) -> str | None:
     """The level's Spanish name, or None at a table. Checks the number of players too."""
-    if (
-        isinstance(players, bool)
-        or not isinstance(players, int | np.integer)
-        or not 1 <= players <= MAX_PLAYERS
-    ):
-        raise InkError(f"players must be a whole number from 1 to {MAX_PLAYERS}, not {players!r}")
-    if players == 1:
+    if whole_number(players, "players", 1, MAX_PLAYERS) == 1:
         return level_name(DEFAULT_LEVEL if level is None else level)
     if level is not None:
         raise InkError(f"only a solo game has a level, and this one has {players} players")

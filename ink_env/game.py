@@ -10,17 +10,18 @@ import numpy as np
 from numpy.typing import NDArray
 
 from ink_env import deals
+from ink_env._checks.messages import show
+from ink_env._compile.structs import Array
 from ink_env.components import Components, load_components
 from ink_env.core.actions import ACTION_COUNT
 from ink_env.core.deal import deal, redraw
-from ink_env.core.observe import observation_size, observe, write_mask
-from ink_env.core.state import OVER, SEAT, TABLE, Array
+from ink_env.core.state import OVER, SEAT, TABLE
 from ink_env.core.turn import is_legal, step
+from ink_env.encodings.flat import observation_size, observe, write_mask
 from ink_env.errors import IllegalMove, InkError
-from ink_env.messages import show
-from ink_env.notation import Notation
+from ink_env.notation.moves import Notation
+from ink_env.notation.refusals import action_number, legal_actions, refusal
 from ink_env.records import Deal, Record, parse_record
-from ink_env.refusals import legal_actions, refusal
 from ink_env.seeds import check_seed
 
 
@@ -85,6 +86,7 @@ class Game:
 
     @property
     def players(self) -> int:
+        """The number of players: 1 in a solo game."""
         return len(self._seats)
 
     @property
@@ -94,6 +96,7 @@ class Game:
 
     @property
     def components(self) -> Components:
+        """The set of tiles, cards and tokens that the game was dealt from."""
         return self._components
 
     @property
@@ -113,10 +116,12 @@ class Game:
 
     @property
     def bottles_left(self) -> list[int]:
+        """For each player, the bottles in both reserves."""
         return [palette + wild for palette, wild in self._seats["bottles"].tolist()]
 
     @property
     def over(self) -> bool:
+        """Whether the game has ended."""
         return bool(self._table["phase"] == OVER)
 
     @property
@@ -129,6 +134,7 @@ class Game:
         return list(map(self._notation().write, self.legal_actions().tolist()))
 
     def legal_actions(self) -> NDArray[np.int64]:
+        """Shape (legal moves,): the legal actions, ascending. Empty once the game is over."""
         return legal_actions(self._table, self._seats)
 
     def play(self, move: str) -> None:
@@ -137,7 +143,7 @@ class Game:
 
     def play_action(self, action: int) -> None:
         """Make a move given as an action of the environments."""
-        action = _whole(action)
+        action = action_number(action)
         if not 0 <= action < ACTION_COUNT or not is_legal(self._table, self._seats, action):
             raise refusal(self._table, self._seats, action)
         step(self._table, self._seats, action)
@@ -149,10 +155,10 @@ class Game:
 
     def move_of(self, action: int) -> str:
         """The text of `action` in this position, legal or not."""
-        return self._notation().write(_whole(action))
+        return self._notation().write(action_number(action))
 
     def observe(self, player: int | None = None) -> NDArray[np.uint8]:
-        """What `player`, by default the one who decides, can see."""
+        """Shape (bytes,): what `player`, by default the one who decides, can see."""
         if player is not None and player not in range(self.players):
             raise InkError(f"there is no player {show(player)} in a game for {self.players}")
         observation = np.empty(observation_size(self.players), np.uint8)
@@ -160,11 +166,13 @@ class Game:
         return observation
 
     def action_mask(self) -> NDArray[np.bool_]:
+        """Shape (actions,): which actions are legal. A finished game keeps `pass`."""
         mask = np.empty(ACTION_COUNT, np.bool_)
         write_mask(self._table, self._seats, mask)
         return mask
 
     def copy(self) -> "Game":
+        """An independent game with the same history and the same hidden order."""
         state = self._tables.copy(), self._all_seats.copy()
         return self._of_state(*state, self._components, self._origin, self._actions.copy())
 
@@ -238,11 +246,3 @@ class Game:
         from ink_env.render import to_png
 
         return to_png(self)
-
-
-def _whole(action: Any) -> int:
-    if isinstance(action, np.ndarray) and action.shape == ():
-        action = action.item()
-    if isinstance(action, bool) or not isinstance(action, int | np.integer):
-        raise IllegalMove(f"an action is a whole number, not {show(action)}")
-    return max(-(1 << 64), min(int(action), 1 << 64))  # longer numbers could not even be printed

@@ -1,10 +1,44 @@
-"""The compiled engine, for searches of your own. The champion uses nothing else of it.
+"""The compiled engine, for searches of your own. The built-in agents use nothing else of it.
 
 Kernels check nothing: an illegal action or a short array corrupts memory. docs/kernels.md lists them.
 """
 
-from ink_env._compile.intrinsics import clear, copy_record, count_bits, local_array, local_record, lowest_bit
-from ink_env._compile.jit import inlined_kernel, kernel
+from ink_env._compile.intrinsics import (
+    clear,
+    copy_bytes,
+    copy_record,
+    count_bits,
+    local_array,
+    local_record,
+    lowest_bit,
+)
+from ink_env._compile.jit import inlined_kernel, kernel, watch_compiler
+from ink_env._compile.structs import Array, Bool, Float64, Int8, Int16, Int64, Struct, Structs, dtype_of
+from ink_env._compile.threads import run_sliced
+from ink_env.analysis.survey import (
+    CONTACT,
+    EMPTY,
+    GROUPS,
+    MAX_LABELS,
+    MERGER,
+    ONE_CELL,
+    SIDES,
+    SURVEY,
+    WALL,
+    Survey,
+    can_complete,
+    group_tile,
+    lowest_number,
+    merge_placement,
+    objectives_of,
+    open_sides_of,
+    orient_groups,
+    size_of,
+    spots_of,
+    survey_areas,
+    survey_sites,
+    touch_site,
+)
 from ink_env.core.actions import (
     ACTION_COUNT,
     CROSS,
@@ -21,9 +55,10 @@ from ink_env.core.actions import (
 )
 from ink_env.core.areas import effect_under
 from ink_env.core.bonuses import list_drops
-from ink_env.core.cells import ORIENTATION_COUNT
-from ink_env.core.chance import below, mix
+from ink_env.core.cells import ORIENTATION_COUNT, ORIENTATIONS, oriented
+from ink_env.core.chance import below, mix, uniform
 from ink_env.core.deal import redraw
+from ink_env.core.painting import SITE_OFFSETS, list_placements, placement_action
 from ink_env.core.state import (
     BONUS,
     COMPLETING,
@@ -43,36 +78,12 @@ from ink_env.core.state import (
     TOKEN_DUE,
     TURN_ENDED,
     WILD,
-    Array,
     Seat,
     Seats,
     Table,
     bottles_left,
     can_pay,
     on_palette,
-)
-from ink_env.core.survey import (
-    CONTACT,
-    EMPTY,
-    GROUPS,
-    MERGER,
-    ONE_CELL,
-    SIDES,
-    SURVEY,
-    WALL,
-    Survey,
-    can_complete,
-    group_tile,
-    lowest_number,
-    merge_placement,
-    objectives_of,
-    open_sides_of,
-    orient_groups,
-    size_of,
-    spots_of,
-    survey_areas,
-    survey_sites,
-    touch_site,
 )
 from ink_env.core.tokens import queue_has_token, queued_x_tokens
 from ink_env.core.turn import (
@@ -100,10 +111,12 @@ __all__ = [
     "GETTING",
     "GROUPS",
     "LIFT",
+    "MAX_LABELS",
     "MAX_LEGAL",
     "MERGER",
     "NO_TILE",
     "ONE_CELL",
+    "ORIENTATIONS",
     "ORIENTATION_COUNT",
     "OVER",
     "PALETTE",
@@ -115,6 +128,7 @@ __all__ = [
     "PLAY",
     "SEAT",
     "SIDES",
+    "SITE_OFFSETS",
     "SURVEY",
     "TABLE",
     "TAKE",
@@ -126,8 +140,15 @@ __all__ = [
     "WALL",
     "WILD",
     "Array",
+    "Bool",
+    "Float64",
+    "Int8",
+    "Int16",
+    "Int64",
     "Seat",
     "Seats",
+    "Struct",
+    "Structs",
     "Survey",
     "Table",
     "apply_action",
@@ -136,8 +157,10 @@ __all__ = [
     "can_complete",
     "can_pay",
     "clear",
+    "copy_bytes",
     "copy_record",
     "count_bits",
+    "dtype_of",
     "effect_under",
     "group_tile",
     "inlined_kernel",
@@ -145,6 +168,7 @@ __all__ = [
     "kernel",
     "list_drops",
     "list_legal",
+    "list_placements",
     "local_array",
     "local_record",
     "lowest_bit",
@@ -156,15 +180,20 @@ __all__ = [
     "on_palette",
     "open_sides_of",
     "orient_groups",
+    "oriented",
+    "placement_action",
     "queue_has_token",
     "queued_x_tokens",
     "random_action",
     "redraw",
     "resolve_chance",
+    "run_sliced",
     "size_of",
     "spots_of",
     "step",
     "survey_areas",
     "survey_sites",
     "touch_site",
+    "uniform",
+    "watch_compiler",
 ]

@@ -1,7 +1,7 @@
 """The five levels of the solo game."""
 
+from ink_env._checks.messages import show, suggest
 from ink_env.errors import InkError
-from ink_env.messages import show, suggest
 
 # The turns that the player and Sumi each get.
 LEVELS: dict[str, int] = {

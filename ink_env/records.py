@@ -5,22 +5,15 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field
 from typing import Any
 
+from ink_env._checks.messages import show
+from ink_env._io.fields import Fields, colour_letters, number_from, palette, short_text, version
+from ink_env._io.json_lines import read_objects as read_records
 from ink_env.components import Components, load_components, read_components
 from ink_env.errors import InkError
-from ink_env.fields import (
-    Fields,
-    colour_letters,
-    palette,
-    short_text,
-    version,
-    whole_number,
-)
-from ink_env.json_lines import read_objects as read_records
 from ink_env.levels import level_name
 from ink_env.limits import MAX_CARD_NUMBER, MAX_MOVES
-from ink_env.messages import show
+from ink_env.notation.tiles import canonical_tile
 from ink_env.pieces import CARDS, MAX_BAG, MAX_PLAYERS, X_TOKENS, XX_TOKENS
-from ink_env.tiles import canonical_tile
 
 __all__ = ["Deal", "Record", "parse_record", "read_records"]
 
@@ -118,7 +111,7 @@ def _deal(fields: Fields, players: int, components: Components | None) -> Deal:
 
 
 def _card(value: object, players: int, components: Components | None) -> int:
-    card = whole_number(1, MAX_CARD_NUMBER)(value)
+    card = number_from(1, MAX_CARD_NUMBER)(value)
     if components is not None:
         effect = components.effect_of(card)
         if players == 1 and not any(card in cards for cards in components.cards_for(players)):

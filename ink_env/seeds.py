@@ -9,10 +9,10 @@ import secrets
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
+from ink_env._checks.numbers import whole_number
 from ink_env._compile.jit import kernel
+from ink_env._compile.structs import Array
 from ink_env.core.chance import mix
-from ink_env.core.rows import mix_rows
-from ink_env.errors import InkError
 
 VALIDATION_START = 1 << 61
 TRAINING_START = 1 << 62
@@ -21,14 +21,7 @@ MAX_SEED = (1 << 63) - 1
 
 def check_seed(seed: object, count: int = 1) -> int:
     """`seed`, if it can be the first of `count` seeds in a row."""
-    if (
-        isinstance(seed, bool)
-        or not isinstance(seed, int | np.integer)
-        or not 0 <= seed <= MAX_SEED - count + 1
-    ):
-        shown = "a larger number" if isinstance(seed, int) and seed.bit_length() > 128 else repr(seed)[:40]
-        raise InkError(f"a seed is a whole number from 0 to {MAX_SEED - count + 1}, not {shown}")
-    return int(seed)
+    return whole_number(seed, "a seed", 0, MAX_SEED - count + 1)
 
 
 def fresh_seed() -> int:
@@ -36,11 +29,17 @@ def fresh_seed() -> int:
     return TRAINING_START + secrets.randbits(60)
 
 
+@kernel
+def _mix_rows(keys: Array, counters: Array, mixed: Array) -> None:
+    for row in range(len(keys)):
+        mixed[row] = mix(keys[row], counters[row])
+
+
 def derive(keys: ArrayLike, counters: ArrayLike) -> NDArray[np.int64]:
     """Independent random keys, one for each broadcast pair of key and counter."""
     pairs = np.array(np.broadcast_arrays(np.asarray(keys, np.int64), np.asarray(counters, np.int64)))
     mixed = np.empty(pairs[0].size, np.int64)
-    mix_rows(pairs[0].reshape(-1), pairs[1].reshape(-1), mixed)
+    _mix_rows(pairs[0].reshape(-1), pairs[1].reshape(-1), mixed)
     return mixed.reshape(pairs[0].shape)
 
 

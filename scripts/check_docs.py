@@ -21,6 +21,7 @@ from collections.abc import Iterator
 from pathlib import Path
 
 ROOT = Path(__file__).resolve().parents[1]
+PAGES = [ROOT / "README.md", *sorted(ROOT.glob("docs/**/*.md"))]
 TIMEOUT = 900  # seconds for one command, which may have to compile the engine
 
 BLOCK = re.compile(r"^( *)```(\w*)[^\n]*\n(.*?)^\1```", re.MULTILINE | re.DOTALL)
@@ -63,7 +64,7 @@ def shrunk(command: str) -> str:
     if not re.search("|".join([*TINY, "--help"]), command):
         for pattern, flag in TINY_BY_DEFAULT.items():
             command = re.sub(pattern, rf"\g<0> {flag} {TINY[flag]}", command)
-    return command
+    return re.sub(r"^ink train (?!.*--resume)", "ink train --set validation.games=4 ", command)
 
 
 def run_command(command: str) -> None:
@@ -112,19 +113,25 @@ def run_page(page: Path) -> None:
                 run_command(command)
 
 
-def passes(page: Path) -> bool:
-    """Run a page in a process and a folder of its own. Its output is shown only if it fails."""
+def passes(page: Path, overlay: Path | None = None) -> bool:
+    """Run a page in a process and a folder of its own. Its output is shown only if it fails.
+
+    The files of `overlay` are copied over those of the checkout.
+    """
     began = time.monotonic()
     path = f"{Path(sys.executable).parent}{os.pathsep}{os.environ.get('PATH', '')}"
     with tempfile.TemporaryDirectory() as folder:
         for name in ("scripts", "examples", "configs"):
             shutil.copytree(ROOT / name, Path(folder, name))
+        if overlay:
+            shutil.copytree(overlay, folder, dirs_exist_ok=True)
         result = subprocess.run(
             [sys.executable, Path(__file__).resolve(), "--here", page.resolve()],
             cwd=folder,
             env=os.environ | {"PATH": path},
             capture_output=True,
             text=True,
+            timeout=2 * TIMEOUT,
         )
     print(f"{'FAILED' if result.returncode else 'ok'} {page.name} ({time.monotonic() - began:.0f} s)")
     print(result.stdout, end="", flush=True)
@@ -141,8 +148,7 @@ def main() -> int:
     if args.here:
         run_page(args.here)
         return 0
-    pages = args.pages or [ROOT / "README.md", *sorted(ROOT.glob("docs/**/*.md"))]
-    return int(False in [passes(page) for page in pages])
+    return int(False in [passes(page) for page in args.pages or PAGES])
 
 
 if __name__ == "__main__":

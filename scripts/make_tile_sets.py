@@ -9,8 +9,8 @@ import random
 import re
 from pathlib import Path
 
+from ink_env._io.files import write_atomic
 from ink_env.components import STANDARD_FILE, load_components
-from ink_env.files import write_atomic
 from ink_env.pieces import COLOURS
 
 Design = list[str]  # a tile's words

@@ -13,8 +13,8 @@ from typing import Any
 
 from ink_agents.training import read_metrics
 from ink_env import InkError
-from ink_env.files import atomic_writer
-from ink_env.messages import suggest
+from ink_env._checks.messages import suggest
+from ink_env._io.files import atomic_writer
 
 FORMATS = (".png", ".svg", ".pdf")
 AXES = {"minutes": ("seconds", 60, "minutes of training"), "games": ("games", 1000, "thousands of games")}

@@ -1,6 +1,6 @@
 """From a bare Python to results. It needs only the standard library.
 
-    python scripts/quickstart.py        train ppo for 3 minutes, and compare it with the baselines
+    python scripts/quickstart.py        train our PPO variant for 3 minutes, and compare it with the baselines
     python scripts/quickstart.py test   run the tests; further arguments go to pytest
 
 Both install the checkout into .venv, which later calls reuse.

@@ -6,9 +6,10 @@ import tempfile
 import time
 from importlib.util import find_spec
 
-from ink_agents.evaluation.entrants import Entrant
-from ink_agents.evaluation.rollout import roll_out
-from ink_agents.evaluation.workers import Pool, worker_pool
+from ink_agents.datasets.rollout import roll_out
+from ink_agents.play.entrants import Entrant
+from ink_agents.play.pool import Pool
+from ink_agents.play.workers import worker_pool
 from ink_env import load_components
 
 AGENTS = ("random", "heuristic", "champion")

@@ -13,8 +13,8 @@ from pathlib import Path
 from typing import Any
 
 from ink_env import InkError
-from ink_env.extras import require
-from ink_env.files import write_atomic
+from ink_env._checks.libraries import require
+from ink_env._io.files import write_atomic
 
 try:
     require("tune", "optuna", "torch")
@@ -30,7 +30,7 @@ from optuna.trial import TrialState
 from sqlalchemy import URL
 
 from ink_agents.training import Config, load_config, read_metrics, train
-from ink_agents.training.config_files import parse_override
+from ink_agents.training.config.files import parse_override
 from ink_agents.weights import NotFinite
 
 FINISHED = (TrialState.COMPLETE, TrialState.PRUNED)

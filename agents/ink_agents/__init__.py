@@ -27,7 +27,7 @@ def __getattr__(name: str) -> Any:
     if name not in _HOMES:
         raise AttributeError(f"module 'ink_agents' has no attribute {name!r}")
     if name == "make_vec_env":
-        from ink_env.extras import require
+        from ink_env._checks.libraries import require
 
         require("train", "stable_baselines3")
     return getattr(import_module(f"ink_agents.{_HOMES[name]}"), name)

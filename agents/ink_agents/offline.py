@@ -17,11 +17,11 @@ import numpy as np
 from numpy.typing import NDArray
 
 import ink_env
-from ink_agents.evaluation.episodes import Episode, read_episodes
+from ink_agents.datasets.episodes import Episode, read_episodes
 from ink_env import InkError
-from ink_env.extras import require
-from ink_env.files import AnyPath, atomic_writer
-from ink_env.messages import show
+from ink_env._checks.libraries import require
+from ink_env._checks.messages import show
+from ink_env._io.files import AnyPath, atomic_writer
 
 __all__ = ["Episode", "read_episodes", "to_arrays", "to_minari", "write_arrays"]
 

@@ -9,19 +9,17 @@ import numpy as np
 from numpy.typing import NDArray
 
 from ink_agents.loading import as_agent
+from ink_agents.play.seats import Numbers, play_opponents
 from ink_agents.players.adapters import GameAgent
-from ink_agents.players.base import Agent
-from ink_agents.players.notices import note_components
-from ink_env import Batch, Components, Game, InkError, load_components
+from ink_agents.players.base import Agent, note_components
+from ink_env import Batch, Components, Game, InkError, load_components, streams
+from ink_env._checks.numbers import whole_number
 from ink_env.envs.options import RENDER_FPS, RENDER_MODES, check_options
 from ink_env.envs.table import TableEnv
-from ink_env.messages import show
 from ink_env.pieces import MAX_PLAYERS
 from ink_env.seeds import derive
 
 __all__ = ["AgainstAgents"]
-
-_SEAT_STREAM, _OPPONENT_STREAM = 1 << 43, 1 << 44  # apart from the streams of the deal
 
 
 class AgainstAgents(gymnasium.Env[NDArray[np.uint8], Any]):
@@ -44,10 +42,8 @@ class AgainstAgents(gymnasium.Env[NDArray[np.uint8], Any]):
         components = load_components(components)
         self.opponents = _loaded(opponents, components)
         players = len(self.opponents) + 1
-        if seat is not None and (
-            isinstance(seat, bool) or not isinstance(seat, int | np.integer) or not 0 <= seat < players
-        ):
-            raise InkError(f"seat must be None or a number from 0 to {players - 1}, not {show(seat)}")
+        if seat is not None:
+            seat = whole_number(seat, "seat", 0, players - 1)
         self._table = TableEnv(players, components=components, strict=strict, render_mode=render_mode)
         self._fixed_seat, self.seat = seat, int(seat or 0)
         self.render_mode = render_mode
@@ -57,6 +53,7 @@ class AgainstAgents(gymnasium.Env[NDArray[np.uint8], Any]):
 
     @property
     def game(self) -> Game:
+        """The game of this episode. Each reset makes a new one."""
         return self._table.game
 
     def set_opponents(self, opponents: str | Agent | Sequence[str | Agent]) -> None:
@@ -72,7 +69,7 @@ class AgainstAgents(gymnasium.Env[NDArray[np.uint8], Any]):
         """Deal game `seed`, or the next one, and play up to the learner's first decision."""
         self._table.reset(seed, dict(check_options(options, "game")))
         super().reset(seed=None if seed is None else int(seed))
-        drawn, self._key = derive(self._table._deal_seed, [_SEAT_STREAM, _OPPONENT_STREAM]).tolist()
+        drawn, self._key = derive(self._table.episode_seed, [streams.SEAT, streams.OPPONENTS]).tolist()
         self.seat = drawn % self._table.players if self._fixed_seat is None else int(self._fixed_seat)
         self._decisions, self._paid = 0, False
         for place, opponent in enumerate(self.opponents):
@@ -82,15 +79,17 @@ class AgainstAgents(gymnasium.Env[NDArray[np.uint8], Any]):
         return self._seen()
 
     def step(self, action: Any) -> tuple[NDArray[np.uint8], float, bool, bool, dict[str, Any]]:
-        if not self._table._ended:
+        """Play the learner's decision, and then the opponents' up to its next one."""
+        if not self._table.ended:
             self._table.step(action)
             self._play_opponents()
         reward = 0.0 if self._paid else self._table.rewards[self._learner]
-        self._paid = self._table._ended
+        self._paid = self._table.ended
         observation, info = self._seen()
-        return observation, reward, self._table._ended, False, info
+        return observation, reward, self._table.ended, False, info
 
     def action_masks(self) -> NDArray[np.bool_]:
+        """Shape (actions,): which of the learner's actions are legal."""
         return self._table.observe(self._learner)["action_mask"].view(np.bool_)
 
     def render(self) -> Any:
@@ -106,14 +105,19 @@ class AgainstAgents(gymnasium.Env[NDArray[np.uint8], Any]):
         return seen["observation"], info
 
     def _play_opponents(self) -> None:
+        if not self._table.ended and self.game.player != self.seat:
+            play_opponents(Batch.from_games([self.game]), self.seat, self._opponents_move)
+
+    def _opponents_move(self, copy: Batch, rows: Numbers) -> Numbers:
+        """Decide on a copy of the game, and make the move at the table too, which keeps the record."""
         game = self.game
-        while not self._table._ended and game.player != self.seat:
-            opponent = self.opponents[(game.player - self.seat) % game.players - 1]
-            self._decisions += 1
-            action = opponent.decide(Batch.from_games([game]), derive(self._key, [self._decisions]))[0]
-            if action not in game.legal_actions():
-                raise InkError(f"the opponent {opponent.name!r} chose the illegal action {action}")
-            self._table.step(action)
+        opponent = self.opponents[(game.player - self.seat) % game.players - 1]
+        self._decisions += 1
+        actions = opponent.decide(copy, derive(self._key, [self._decisions]))
+        if actions[0] not in game.legal_actions():
+            raise InkError(f"the opponent {opponent.name!r} chose the illegal action {actions[0]}")
+        self._table.step(actions[0])
+        return actions
 
 
 def _loaded(opponents: Any, components: Components) -> list[Agent]:

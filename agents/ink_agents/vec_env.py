@@ -8,16 +8,11 @@ import gymnasium
 import numpy as np
 from gymnasium.vector import AutoresetMode
 
+from ink_agents.sb3_internals import BatchVecEnv, Monitor, VecEnvIndices, VecEnvStepReturn
 from ink_env import Batch, InkError
 from ink_env.envs.options import check_options
 from ink_env.envs.rewards import FORFEITED, RUNNING, WON
 from ink_env.envs.vector import SoloVectorEnv
-from ink_env.extras import require
-
-require("train", "stable_baselines3")
-
-from stable_baselines3.common.monitor import Monitor  # noqa: E402
-from stable_baselines3.common.vec_env.base_vec_env import VecEnv, VecEnvIndices, VecEnvStepReturn  # noqa: E402
 
 __all__ = ["InkVecEnv", "make_vec_env"]
 
@@ -35,7 +30,7 @@ def make_vec_env(num_envs: int = 1, *, seed: int | None = None, **options: Any) 
     return envs
 
 
-class InkVecEnv(VecEnv):
+class InkVecEnv(BatchVecEnv):
     """Made by `make_vec_env`. It reports episodes as `Monitor` does, so it needs no `VecMonitor`."""
 
     def __init__(self, native: SoloVectorEnv) -> None:
@@ -48,13 +43,14 @@ class InkVecEnv(VecEnv):
 
     @property
     def batch(self) -> Batch:
+        """The games behind the environment, not a copy."""
         return self.native.batch
 
     def reset(self) -> np.ndarray:
-        games = [check_options(options, "game").get("game") for options in self._options]
-        observations, _ = self.native.reset(seed=self._seeds, options={"game": games})
-        self._reset_seeds()
-        self._reset_options()
+        seeds, all_options = self.pending_reset()
+        games = [check_options(options, "game").get("game") for options in all_options]
+        observations, _ = self.native.reset(seed=seeds, options={"game": games})
+        self.clear_pending_reset()
         self._returns[:] = self._lengths[:] = 0
         return observations
 
@@ -62,7 +58,7 @@ class InkVecEnv(VecEnv):
         self._actions = actions
 
     def step_wait(self) -> VecEnvStepReturn:
-        stepped = self.native._step(self._actions)
+        stepped = self.native.step_arrays(self._actions)
         self._returns += stepped.rewards
         self._lengths += 1
         dones = stepped.statuses != RUNNING
@@ -85,16 +81,18 @@ class InkVecEnv(VecEnv):
         return stepped.observations, stepped.rewards.astype(np.float32), dones, infos
 
     def action_masks(self) -> np.ndarray:
+        """Shape (num_envs, actions): which actions are legal."""
         return self.native.action_masks()
 
     def set_level(self, level: str | Sequence[str]) -> None:
+        """Choose the level, or the levels to draw from, of the episodes that begin from now on."""
         self.native.set_level(level)
 
     def has_attr(self, attr_name: str) -> bool:
         return attr_name in ("game", "batch") or hasattr(self.native, attr_name)
 
     def get_attr(self, attr_name: str, indices: VecEnvIndices = None) -> list[Any]:
-        rows = self._get_indices(indices)
+        rows = self.rows_of(indices)
         if attr_name == "game":
             return [self.batch.game(row) for row in rows]
         if attr_name in ("observation_space", "action_space"):
@@ -121,12 +119,12 @@ class InkVecEnv(VecEnv):
         else:
             self._require_all(indices, f"call {method_name}")
             results = [method(*method_args, **method_kwargs)] * self.num_envs
-        return list(results) if indices is None else [results[row] for row in self._get_indices(indices)]
+        return list(results) if indices is None else [results[row] for row in self.rows_of(indices)]
 
     def env_is_wrapped(
         self, wrapper_class: type[gymnasium.Wrapper], indices: VecEnvIndices = None
     ) -> list[bool]:
-        return [wrapper_class is Monitor for _ in self._get_indices(indices)]
+        return [wrapper_class is Monitor for _ in self.rows_of(indices)]
 
     def get_images(self) -> Sequence[np.ndarray | None]:
         return self.native.render() if self.render_mode == "rgb_array" else [None] * self.num_envs
@@ -135,5 +133,5 @@ class InkVecEnv(VecEnv):
         self.native.close()
 
     def _require_all(self, indices: VecEnvIndices, what: str) -> None:
-        if set(self._get_indices(indices)) != set(range(self.num_envs)):
+        if set(self.rows_of(indices)) != set(range(self.num_envs)):
             raise InkError(f"the envs are one batch: {what} for all of them, without indices")

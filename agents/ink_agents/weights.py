@@ -13,10 +13,10 @@ from numpy.typing import NDArray
 from safetensors import SafetensorError, safe_open
 
 import ink_env
+from ink_env._checks.messages import show
+from ink_env._io.files import AnyPath, write_atomic
 from ink_env.components import Components, load_components
 from ink_env.errors import InkError
-from ink_env.files import AnyPath, write_atomic
-from ink_env.messages import show
 
 __all__ = ["Weights", "load_weights", "save_weights"]
 

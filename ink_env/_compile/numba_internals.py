@@ -6,7 +6,7 @@ from typing import Any, Protocol
 
 import numba
 
-from ink_env.extras import expecting_internals, require_attributes
+from ink_env._checks.libraries import expecting_internals, require_attributes
 
 with expecting_internals("numba"):
     from numba.core import cgutils, event

@@ -12,16 +12,14 @@ from queue import SimpleQueue
 from threading import Thread
 from typing import Any
 
-from ink_env.errors import InkError
+from ink_env._checks.numbers import whole_number
+from ink_env.limits import MAX_THREADS
 
-MAX_THREADS = 256
 SLICE_ROWS = 512  # enough work to hide the cost of a call
 
 
 def check_threads(threads: object) -> int:
-    if isinstance(threads, bool) or not isinstance(threads, int) or not 1 <= threads <= MAX_THREADS:
-        raise InkError(f"threads must be a whole number from 1 to {MAX_THREADS}, not {threads!r}")
-    return threads
+    return whole_number(threads, "threads", 1, MAX_THREADS)
 
 
 class _Worker:

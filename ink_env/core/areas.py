@@ -4,9 +4,10 @@ import numpy as np
 
 from ink_env._compile.intrinsics import clear, local_array
 from ink_env._compile.jit import kernel
+from ink_env._compile.structs import Array
 from ink_env.core.actions import COMPLETE, FILL
 from ink_env.core.cells import colour_of, is_available_in, is_free_objective, is_free_spot, mark_of
-from ink_env.core.state import BLACK, BONUS, FILLING, NO_CELL, NO_EFFECT, Array, Seat, Table, can_pay
+from ink_env.core.state import BLACK, BONUS, FILLING, NO_CELL, NO_EFFECT, Seat, Table, can_pay
 from ink_env.pieces import BRIDGED, COVERED, MAX_CELLS, MIN_NUMBER
 
 SOURCES = 3
@@ -43,6 +44,7 @@ def gather_area(seat: Seat, start: int, members: Array, labels: Array, label: in
 
 @kernel
 def effect_under(table: Table, number: int) -> int:
+    """The code of the bonus that an objective with this number earns; 0 for none."""
     return table.effects[number - MIN_NUMBER - 1] if number > MIN_NUMBER else NO_EFFECT
 
 

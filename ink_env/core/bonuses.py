@@ -5,6 +5,7 @@ in `actions`.
 """
 
 from ink_env._compile.jit import kernel
+from ink_env._compile.structs import Array
 from ink_env.core.actions import (
     CONVERT,
     DONATE,
@@ -44,7 +45,6 @@ from ink_env.core.state import (
     TILE_DUE,
     TOKEN_DUE,
     WILD,
-    Array,
     Seat,
     Table,
     can_pay,
@@ -99,6 +99,7 @@ def _list_upright_bottles(seat: Seat, verb: int, legal: Array) -> int:
 
 @kernel
 def list_drops(seat: Seat, lifted: int, legal: Array) -> int:
+    """Write the `drop` actions for the bottle from cell `lifted` to `legal`, and count them."""
     count = 0
     for cell in range(4 * seat.tile_count):
         count = _offer(legal, count, DROP + cell, is_free_spot(seat.cells[cell]) & (cell != lifted))

@@ -5,7 +5,10 @@ import numpy as np
 from ink_env._compile.jit import kernel
 from ink_env.pieces import BRIDGED, COLOUR_BITS, COVERED, MARK_BITS, MARK_SHIFT, MIN_NUMBER, SPOT
 
-# The cells of a tile, in reading order, after it is laid in each orientation.
+# The cells of a tile, in reading order, after it is laid in each orientation:
+#
+#   0 1   2 0   3 2   1 3   1 0   3 1   2 3   0 2
+#   2 3   3 1   1 0   0 2   3 2   2 0   0 1   1 3
 ORIENTATIONS = np.array(
     [
         [0, 1, 2, 3],
@@ -80,6 +83,7 @@ def with_bottle(face: int, corner: int) -> int:
 
 @kernel
 def oriented(face: int, orientation: int) -> int:
+    """The face as it reads when laid in `orientation`."""
     turned = 0
     for corner in range(4):
         turned |= face_cell(face, ORIENTATIONS[orientation, corner]) << 8 * corner

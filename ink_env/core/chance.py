@@ -3,7 +3,7 @@
 import numpy as np
 
 from ink_env._compile.jit import kernel
-from ink_env.core.state import Array
+from ink_env._compile.structs import Array
 
 
 @kernel

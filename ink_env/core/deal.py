@@ -1,45 +1,44 @@
 """Dealing a game from a seed, and redrawing what is still hidden."""
 
-from typing import Any, TypeAlias
+from typing import Annotated
 
 import numpy as np
 
+from ink_env import streams
 from ink_env._compile.intrinsics import clear, copy_bytes, local_array
 from ink_env._compile.jit import kernel
+from ink_env._compile.structs import Array, Int8, Int16, Struct, dtype_of
 from ink_env.core.chance import below, mix, shuffle_front
 from ink_env.core.painting import add_tile
 from ink_env.core.rounds import begin_round
-from ink_env.core.state import CENTRE, Array, Seats, Table
+from ink_env.core.state import CENTRE, Seats, Table
 from ink_env.core.tokens import queued_x_tokens
 from ink_env.core.wheel import refill_wheel
 from ink_env.pieces import CARDS, COLOUR_COUNT, MAX_BAG, NUMBER_COUNT, X_TOKENS
 
-Box: TypeAlias = Any  # a BOX record
 MAX_CHOICES = 250
 
-# A set of components, as the deal needs it for one number of players.
-BOX = np.dtype(
-    [
-        ("bag", "u4", MAX_BAG),  # sorted
-        ("starts", "u4", MAX_CHOICES),
-        ("palettes", "i1", (MAX_CHOICES, 2)),
-        ("cards", "i2", (2, MAX_CHOICES, 2)),  # blue and red; each a number and an effect
-        ("bag_count", "i2"),
-        ("start_count", "i2"),
-        ("palette_count", "i2"),
-        ("card_counts", "i2", 2),
-        ("bottles", "i1", 2),
-        ("x_tokens", "i1", COLOUR_COUNT),
-        ("xx_tokens", "i1", COLOUR_COUNT),
-        ("squares", "i1", COLOUR_COUNT),
-        ("number_tokens", "i1", NUMBER_COUNT),
-        ("spot_tokens", "i1"),
-    ],
-    align=True,
-)
 
-# Each part of a deal has a random stream of its own.
-BAG_STREAM, X_STREAM, XX_STREAM, START_STREAM, PALETTE_STREAM, CARD_STREAM, REDRAW_STREAM = range(7)
+class Box(Struct):
+    """A set of components, as the deal needs it for one number of players."""
+
+    bag: Annotated[Array, "u4", MAX_BAG]  # sorted
+    starts: Annotated[Array, "u4", MAX_CHOICES]
+    palettes: Annotated[Array, "i1", (MAX_CHOICES, 2)]
+    cards: Annotated[Array, "i2", (2, MAX_CHOICES, 2)]  # blue and red; each a number and an effect
+    bag_count: Int16
+    start_count: Int16
+    palette_count: Int16
+    card_counts: Annotated[Array, "i2", 2]
+    bottles: Annotated[Array, "i1", 2]
+    x_tokens: Annotated[Array, "i1", COLOUR_COUNT]
+    xx_tokens: Annotated[Array, "i1", COLOUR_COUNT]
+    squares: Annotated[Array, "i1", COLOUR_COUNT]
+    number_tokens: Annotated[Array, "i1", NUMBER_COUNT]
+    spot_tokens: Int8
+
+
+BOX = dtype_of(Box)
 
 
 @kernel
@@ -55,26 +54,26 @@ def _arrange(tokens: Array, counts: Array, key: int) -> None:
 
 @kernel
 def _order_hidden(table: Table, key: int) -> None:
-    bag_key = mix(key, BAG_STREAM)
+    bag_key = mix(key, streams.BAG)
     for index in range(table.bag_count):
         table.picks[index] = below(mix(bag_key, index), index + 1)
 
     x_drawn = min(table.tokens_drawn, queued_x_tokens(table))
     sumi_drawn = table.turn if table.player_count == 1 else 0
     unseen = local_array(X_TOKENS, np.int8)[: X_TOKENS - x_drawn - sumi_drawn]
-    _arrange(unseen, table.x_unseen, mix(key, X_STREAM))
+    _arrange(unseen, table.x_unseen, mix(key, streams.X_TOKENS))
     used = 0
     for index in range(x_drawn, X_TOKENS):
         if not 1 <= index <= sumi_drawn:
             table.x_tokens[index] = unseen[used]
             used += 1
-    _arrange(table.xx_tokens[table.tokens_drawn - x_drawn :], table.xx_unseen, mix(key, XX_STREAM))
+    _arrange(table.xx_tokens[table.tokens_drawn - x_drawn :], table.xx_unseen, mix(key, streams.XX_TOKENS))
 
 
 @kernel
 def redraw(table: Table, key: int) -> None:
     """Give all that is still hidden a new order, which depends on `key` and not on the old order."""
-    _order_hidden(table, mix(key, REDRAW_STREAM))  # else the game's own seed would restore the true order
+    _order_hidden(table, mix(key, streams.REDRAW))  # else the game's own seed would restore the true order
 
 
 @kernel
@@ -117,12 +116,12 @@ def lay_out(table: Table, seats: Seats, box: Box, last_turn: int, seed: int) -> 
     copy_bytes(table.squares, box.squares, COLOUR_COUNT)
     copy_bytes(table.number_tokens, box.number_tokens, NUMBER_COUNT)
     _order_hidden(table, seed)
-    _deal_cards(table, box, mix(seed, CARD_STREAM))
+    _deal_cards(table, box, mix(seed, streams.CARDS))
 
     starts = local_array(MAX_CHOICES, np.int16)
     palettes = local_array(MAX_CHOICES, np.int16)
-    _choose(starts, len(seats), box.start_count, mix(seed, START_STREAM))
-    _choose(palettes, len(seats), box.palette_count, mix(seed, PALETTE_STREAM))
+    _choose(starts, len(seats), box.start_count, mix(seed, streams.STARTING_TILES))
+    _choose(palettes, len(seats), box.palette_count, mix(seed, streams.PALETTES))
     for player in range(len(seats)):
         seat = seats[player]
         copy_bytes(seat.palette, box.palettes[palettes[player]], 2)

@@ -2,15 +2,24 @@
 
 A painting has no frame. A site, a place for a tile, is named by a tile that it touches and one of
 twelve offsets; only the oldest such tile names it.
+Each number below is the top-left cell of that site, around a tile with the cells a b c d:
+
+     .  0  1  2  .
+     3  .  .  .  4
+     5  .  a  b  6
+     7  .  c  d  8
+     .  9 10 11  .
 """
 
 import numpy as np
 
-from ink_env._compile.intrinsics import lowest_bit
-from ink_env._compile.jit import kernel
+from ink_env._compile.intrinsics import local_array, lowest_bit
+from ink_env._compile.jit import inlined_kernel, kernel
+from ink_env._compile.structs import Array
 from ink_env.core.actions import PLACE, SITES_PER_TILE
 from ink_env.core.cells import ORIENTATION_COUNT, face_cell
-from ink_env.core.state import CENTRE, NO_CELL, Array, Seat
+from ink_env.core.state import CENTRE, NO_CELL, Seat
+from ink_env.pieces import MAX_TILES
 
 SITE_OFFSETS = np.array(
     [
@@ -21,6 +30,7 @@ SITE_OFFSETS = np.array(
     ],
     dtype=np.int8,
 )
+MAX_SITES = SITES_PER_TILE * MAX_TILES
 ALL_SITES = (1 << SITES_PER_TILE) - 1
 REACH = 4  # tiles further apart than this share no site
 
@@ -94,7 +104,8 @@ def add_tile(seat: Seat, face: int, row: int, column: int) -> None:
 
 @kernel
 def site_position(seat: Seat, site: int) -> tuple[int, int]:
-    tile, offset = site // SITES_PER_TILE, site % SITES_PER_TILE
+    """The row and column of the site's top-left cell."""
+    tile, offset = np.uint64(site // SITES_PER_TILE), np.uint64(site % SITES_PER_TILE)
     return seat.rows[tile] + SITE_OFFSETS[offset, 0], seat.columns[tile] + SITE_OFFSETS[offset, 1]
 
 
@@ -113,7 +124,7 @@ def remove_tile(seat: Seat, tile: int) -> int:
         seat.cells[cell] = seat.cells[cell + 4] if cell < 4 * last else np.uint8(0)
     seat.rows[last] = seat.columns[last] = seat.sites[last] = 0
     pinned = np.int64(seat.pinned)
-    seat.pinned = pinned & ((1 << tile) - 1) | (pinned >> (tile + 1)) << tile
+    seat.pinned = int(pinned & ((1 << tile) - 1) | (pinned >> (tile + 1)) << tile)
     _recentre(seat)
     rejoin_tiles(seat)
     return face
@@ -130,17 +141,34 @@ def _recentre(seat: Seat) -> None:
 
 
 @kernel
-def list_placements(seat: Seat, legal: Array) -> int:
+def placement_action(site: int, orientation: int) -> int:
+    """The `place` action for a site and an orientation."""
+    return PLACE + ORIENTATION_COUNT * site + orientation
+
+
+@inlined_kernel
+def list_sites(seat: Seat, sites: Array) -> int:
+    """Write the free sites, ascending, to `sites` (MAX_SITES long) and return how many there are."""
     count = 0
     for tile in range(seat.tile_count):
-        sites = np.int64(seat.sites[tile])
-        while sites:
-            first = PLACE + (tile * SITES_PER_TILE + lowest_bit(sites)) * ORIENTATION_COUNT
-            for orientation in range(ORIENTATION_COUNT):
-                legal[np.uint64(count + orientation)] = first + orientation
-            count += ORIENTATION_COUNT
-            sites &= sites - 1
+        free = np.int64(seat.sites[tile])
+        while free:
+            sites[np.uint64(count)] = SITES_PER_TILE * tile + lowest_bit(free)
+            count += 1
+            free &= free - 1
     return count
+
+
+@kernel
+def list_placements(seat: Seat, legal: Array) -> int:
+    """Write every `place` action of the painting, ascending, to `legal` and return how many there are."""
+    sites = local_array(MAX_SITES, np.int16)
+    count = list_sites(seat, sites)
+    for index in range(count):
+        first = placement_action(sites[np.uint64(index)], 0)
+        for orientation in range(ORIENTATION_COUNT):
+            legal[np.uint64(ORIENTATION_COUNT * index + orientation)] = first + orientation
+    return ORIENTATION_COUNT * count
 
 
 @kernel

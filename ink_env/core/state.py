@@ -4,11 +4,19 @@ Each record begins with the fields that everyone at the table can see; an observ
 A face is a tile off the painting: its four cell codes in one integer, cell 0 in the lowest byte, or 0.
 """
 
-from typing import Any, TypeAlias
-
-import numpy as np
+from typing import Annotated, TypeAlias
 
 from ink_env._compile.jit import kernel
+from ink_env._compile.structs import (
+    Array,
+    Int8,
+    Int16,
+    Struct,
+    Structs,
+    UInt8,
+    UInt32,
+    dtype_of,
+)
 from ink_env.pieces import (
     CARDS,
     COLOUR_COUNT,
@@ -21,11 +29,6 @@ from ink_env.pieces import (
     X_TOKENS,
     XX_TOKENS,
 )
-
-Table: TypeAlias = Any  # a TABLE record
-Seat: TypeAlias = Any  # a SEAT record
-Seats: TypeAlias = Any  # the SEAT records of one game
-Array: TypeAlias = Any
 
 # Phases in which a player decides.
 GETTING = 0
@@ -54,83 +57,90 @@ NO_CELL = -1
 NO_EFFECT = 0
 CENTRE = 64  # the row and column of a painting's first tile, so that every position fits a byte
 
-VISIBLE_TABLE_FIELDS: list[Any] = [
-    ("phase", "i1"),
-    ("effect", "i1"),  # the bonus that is on offer, or will be after `fill`
-    ("player", "i1"),  # who decides
-    ("mover", "i1"),  # whose turn it is
-    ("player_count", "i1"),
-    ("turn", "i1"),
-    ("last_turn", "i1"),
-    ("winners", "i1"),  # a bit for each player
-    ("paying", "i1"),  # the reserve that `fill` takes from
-    ("bottle_moves", "i1"),  # made so far with this move_bottles bonus
-    ("lifted", "i1"),  # the cell whose bottle is in the air
-    ("token_colour", "i1"),
-    ("token_crosses", "i1"),  # 1 for an X token in hand, 2 for XX
-    ("tokens_drawn", "i1"),
-    ("sumi_inkwell", "i1"),
-    ("sumi_colour", "i1"),  # the colour she revealed last
-    ("sumi_corner", "i1"),  # the cell she marked then, from 1; 0 if she discarded a tile
-    ("spot_tokens", "i1"),
-    ("squares", "i1", COLOUR_COUNT),
-    ("number_tokens", "i1", NUMBER_COUNT),
-    ("effects", "i1", CARDS),
-    ("x_unseen", "i1", COLOUR_COUNT),
-    ("xx_unseen", "i1", COLOUR_COUNT),
-    ("bag_count", "i2"),
-    ("unfilled", "u1", MAX_CELLS // 8),  # a bit for each spot that `fill` may name
-    ("hand", "u4"),
-    ("wheel", "u4", QUILLS),
-    ("bag", "u4", MAX_BAG),  # sorted, so it shows which tiles remain and not their order
-]
-TABLE = np.dtype(
-    [
-        *VISIBLE_TABLE_FIELDS,
-        ("cards", "i2", CARDS),
-        # The hidden order. With n tiles in the bag, the next one is bag[picks[n - 1]].
-        ("picks", "u1", MAX_BAG),
-        ("x_tokens", "i1", X_TOKENS),
-        ("xx_tokens", "i1", XX_TOKENS),
-    ],
-    align=True,
-)
 
-VISIBLE_SEAT_FIELDS: list[Any] = [
-    ("inkwell", "i1"),
-    ("palette", "i1", 2),
-    ("bottles", "i1", 2),  # by PALETTE and WILD
-    ("black_bottles", "u1"),
-    ("tile_count", "i1"),
-    ("reserved_count", "i1"),
-    ("pinned", "u4"),  # a bit for each tile that shares a token with another
-    ("reserved", "u4", MAX_RESERVED),
-    ("rows", "i1", MAX_TILES),
-    ("columns", "i1", MAX_TILES),
-    ("cells", "u1", MAX_CELLS),  # cell 4t + k is cell k of tile t
-]
-SEAT = np.dtype(
-    [
-        *VISIBLE_SEAT_FIELDS,
-        # What to add to `rows` and `columns` for the coordinates of the notation.
-        ("row_shift", "i2"),
-        ("column_shift", "i2"),
-        # Kept up to date as tiles are placed.
-        ("sites", "i2", MAX_TILES),  # a bit for each free site that the tile names
-        ("beside", "i1", MAX_CELLS),  # the cell of another tile to the left or right
-        ("above_below", "i1", MAX_CELLS),
-    ],
-    align=True,
-)
+class VisibleTable(Struct):
+    phase: Int8
+    effect: Int8  # the bonus that is on offer, or will be after `fill`
+    player: Int8  # who decides
+    mover: Int8  # whose turn it is
+    player_count: Int8
+    turn: Int8
+    last_turn: Int8
+    winners: Int8  # a bit for each player
+    paying: Int8  # the reserve that `fill` takes from
+    bottle_moves: Int8  # made so far with this move_bottles bonus
+    lifted: Int8  # the cell whose bottle is in the air
+    token_colour: Int8
+    token_crosses: Int8  # 1 for an X token in hand, 2 for XX
+    tokens_drawn: Int8
+    sumi_inkwell: Int8
+    sumi_colour: Int8  # the colour she revealed last
+    sumi_corner: Int8  # the cell she marked then, from 1; 0 if she discarded a tile
+    spot_tokens: Int8
+    squares: Annotated[Array, "i1", COLOUR_COUNT]
+    number_tokens: Annotated[Array, "i1", NUMBER_COUNT]
+    effects: Annotated[Array, "i1", CARDS]
+    x_unseen: Annotated[Array, "i1", COLOUR_COUNT]
+    xx_unseen: Annotated[Array, "i1", COLOUR_COUNT]
+    bag_count: Int16
+    unfilled: Annotated[Array, "u1", MAX_CELLS // 8]  # a bit for each spot that `fill` may name
+    hand: UInt32
+    wheel: Annotated[Array, "u4", QUILLS]
+    bag: Annotated[Array, "u4", MAX_BAG]  # sorted, so it shows which tiles remain and not their order
+
+
+class Table(VisibleTable):
+    """All of a game that belongs to no one player, the hidden order included."""
+
+    cards: Annotated[Array, "i2", CARDS]
+    # The hidden order. With n tiles in the bag, the next one is bag[picks[n - 1]].
+    picks: Annotated[Array, "u1", MAX_BAG]
+    x_tokens: Annotated[Array, "i1", X_TOKENS]
+    xx_tokens: Annotated[Array, "i1", XX_TOKENS]
+
+
+TABLE = dtype_of(Table)
+
+
+class VisibleSeat(Struct):
+    inkwell: Int8
+    palette: Annotated[Array, "i1", 2]
+    bottles: Annotated[Array, "i1", 2]  # by PALETTE and WILD
+    black_bottles: UInt8
+    tile_count: Int8
+    reserved_count: Int8
+    pinned: UInt32  # a bit for each tile that shares a token with another
+    reserved: Annotated[Array, "u4", MAX_RESERVED]
+    rows: Annotated[Array, "i1", MAX_TILES]
+    columns: Annotated[Array, "i1", MAX_TILES]
+    cells: Annotated[Array, "u1", MAX_CELLS]  # cell 4t + k is cell k of tile t
+
+
+class Seat(VisibleSeat):
+    """One player's painting and reserves."""
+
+    # What to add to `rows` and `columns` for the coordinates of the notation.
+    row_shift: Int16
+    column_shift: Int16
+    # Kept up to date as tiles are placed.
+    sites: Annotated[Array, "i2", MAX_TILES]  # a bit for each free site that the tile names
+    beside: Annotated[Array, "i1", MAX_CELLS]  # the cell of another tile to the left or right
+    above_below: Annotated[Array, "i1", MAX_CELLS]
+
+
+SEAT = dtype_of(Seat)
+Seats: TypeAlias = Structs[Seat]  # those of one game
 
 
 @kernel
 def bottles_left(seat: Seat) -> int:
+    """The bottles in both reserves."""
     return seat.bottles[PALETTE] + seat.bottles[WILD]
 
 
 @kernel
 def on_palette(seat: Seat, colour: int) -> bool:
+    """Whether `colour`, from 1, is on the seat's palette card."""
     return (colour == seat.palette[0]) | (colour == seat.palette[1])
 
 

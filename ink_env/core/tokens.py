@@ -4,10 +4,11 @@ import numpy as np
 
 from ink_env._compile.intrinsics import local_array
 from ink_env._compile.jit import kernel
+from ink_env._compile.structs import Array
 from ink_env.core.actions import COVER
 from ink_env.core.cells import colour_of, is_available, with_mark
 from ink_env.core.painting import second_of_pair
-from ink_env.core.state import COMPLETING, COVERING, CROSSED, NO_CELL, TOKEN_DUE, Array, Seat, Table
+from ink_env.core.state import COMPLETING, COVERING, CROSSED, NO_CELL, TOKEN_DUE, Seat, Table
 from ink_env.pieces import COVERED, MAX_CELLS, TOKEN, XX_TOKENS
 
 MAX_PAIRS = 2 * MAX_CELLS
@@ -15,11 +16,13 @@ MAX_PAIRS = 2 * MAX_CELLS
 
 @kernel
 def queued_x_tokens(table: Table) -> int:
+    """How many X tokens come before the XX tokens in the queue."""
     return 1 if table.player_count == 1 else 3 * table.player_count
 
 
 @kernel
 def queue_has_token(table: Table) -> bool:
+    """Whether crossing would draw a token."""
     return table.tokens_drawn < queued_x_tokens(table) + XX_TOKENS
 
 

@@ -8,6 +8,7 @@ import numpy as np
 
 from ink_env._compile.intrinsics import local_array
 from ink_env._compile.jit import kernel
+from ink_env._compile.structs import Array
 from ink_env.core.actions import (
     COMPLETE,
     COVER,
@@ -42,7 +43,6 @@ from ink_env.core.state import (
     TILE_DUE,
     TOKEN_DUE,
     TURN_ENDED,
-    Array,
     Seat,
     Seats,
     Table,
@@ -83,6 +83,7 @@ def list_legal(table: Table, seats: Seats, legal: Array) -> int:
 
 @kernel
 def is_legal(table: Table, seats: Seats, action: int) -> bool:
+    """Whether the deciding player may play `action`, which can be any number."""
     legal = local_array(MAX_LEGAL, np.int16)
     found = False
     for i in range(list_legal(table, seats, legal)):

@@ -2,8 +2,9 @@
 
 from ink_env._compile.intrinsics import copy_bytes
 from ink_env._compile.jit import kernel
+from ink_env._compile.structs import Array
 from ink_env.core.actions import CROSS, PASS, PLAY, TAKE
-from ink_env.core.state import GETTING, NO_TILE, PLACING, START, Array, Seat, Table
+from ink_env.core.state import GETTING, NO_TILE, PLACING, START, Seat, Table
 from ink_env.pieces import MAX_TILES, QUILLS
 
 

@@ -1,49 +1,48 @@
 """The kernels of the solo environments: a game, and the episode around it."""
 
-from typing import Any, TypeAlias
+from typing import Annotated
 
 import numpy as np
 
+from ink_env import streams
 from ink_env._compile.intrinsics import clear, copy_bytes, local_array
 from ink_env._compile.jit import kernel
+from ink_env._compile.structs import Array, Float64, Int8, Int16, Int64, Struct, dtype_of
 from ink_env.core.actions import MAX_LEGAL, PASS
 from ink_env.core.chance import below, mix
-from ink_env.core.deal import BOX, deal
-from ink_env.core.observe import observe, write_mask
-from ink_env.core.state import OVER, Array, Seats, Table, bottles_left
+from ink_env.core.deal import Box, deal
+from ink_env.core.state import OVER, Seats, Table, bottles_left
 from ink_env.core.turn import is_legal, list_legal, random_action, step
+from ink_env.encodings.flat import observe, write_mask
 from ink_env.envs.rewards import FORFEITED, LOST, RUNNING, WON, solo_reward
 from ink_env.seeds import episode_seed
 
-Episode: TypeAlias = Any  # an EPISODE record
-Setup: TypeAlias = Any  # a SETUP record
-
 MAX_LEVEL_CHOICES = 1000
-LEVEL_STREAM, SAMPLER_STREAM = 1 << 41, 1 << 42  # apart from the streams of the deal
 NEXT_STEP, SAME_STEP, DISABLED = range(3)
 
-EPISODE = np.dtype(
-    [
-        ("seed", "i8"),  # given to the last seeded reset
-        ("number", "i8"),  # episodes begun since then
-        ("stream", "i8"),  # of the sampler
-        ("first_bottles", "i2"),
-        ("status", "i1"),
-    ],
-    align=True,
-)
-SETUP = np.dtype(
-    [
-        ("gamma", "f8"),
-        ("bottle_share", "f8"),  # the progress that one bottle makes
-        ("box", BOX),
-        ("level_count", "i2"),
-        ("last_turns", "i1", MAX_LEVEL_CHOICES),
-        ("reward", "i1"),
-        ("autoreset", "i1"),
-    ],
-    align=True,
-)
+
+class Episode(Struct):
+    seed: Int64  # given to the last seeded reset
+    number: Int64  # episodes begun since then
+    stream: Int64  # of the sampler
+    first_bottles: Int16
+    status: Int8
+
+
+EPISODE = dtype_of(Episode)
+
+
+class Setup(Struct):
+    gamma: Float64
+    bottle_share: Float64  # the progress that one bottle makes
+    box: Box
+    level_count: Int16
+    last_turns: Annotated[Array, "i1", MAX_LEVEL_CHOICES]
+    reward: Int8
+    autoreset: Int8
+
+
+SETUP = dtype_of(Setup)
 
 
 @kernel
@@ -51,10 +50,10 @@ def begin_episode(table: Table, seats: Seats, episode: Episode, setup: Setup, de
     """Start the next episode, on a new deal or else on the game as it stands. Returns the deal's seed."""
     seed = episode_seed(episode.seed, episode.number)
     if dealing:
-        level = below(mix(seed, LEVEL_STREAM), setup.level_count)
+        level = below(mix(seed, streams.LEVEL), setup.level_count)
         deal(table, seats, setup.box, setup.last_turns[level], seed)
     episode.number += 1
-    episode.stream = mix(seed, SAMPLER_STREAM) >> 1
+    episode.stream = mix(seed, streams.ENV_SAMPLER) >> 1
     episode.first_bottles = bottles_left(seats[0])
     episode.status = RUNNING
     return seed

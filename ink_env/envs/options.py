@@ -8,14 +8,14 @@ from typing import Any
 import numpy as np
 
 from ink_env import deals
+from ink_env._checks.messages import show, suggest
+from ink_env._compile.structs import Array
 from ink_env.components import Components
-from ink_env.core.state import Array
 from ink_env.envs.episodes import DISABLED, MAX_LEVEL_CHOICES, SETUP
 from ink_env.envs.rewards import reward_code
 from ink_env.errors import InkError
 from ink_env.game import Game
 from ink_env.levels import LEVELS, level_name
-from ink_env.messages import show, suggest
 
 LevelChoice = str | Sequence[str] | None
 RENDER_MODES = ["ansi", "rgb_array"]

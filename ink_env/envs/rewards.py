@@ -7,10 +7,10 @@ In solo, progress is the share of a player's bottles that the episode has placed
 - `shaped`: `win`, shaped with progress as the potential, which is 0 at the end.
 """
 
+from ink_env._checks.messages import show, suggest
 from ink_env._compile.intrinsics import count_bits
 from ink_env._compile.jit import kernel
 from ink_env.errors import InkError
-from ink_env.messages import show, suggest
 
 __all__ = ["REWARDS"]
 

@@ -11,15 +11,15 @@ from numpy.typing import NDArray
 from ink_env import deals
 from ink_env.components import Components, load_components
 from ink_env.core.actions import ACTION_COUNT
-from ink_env.core.observe import observation_size
+from ink_env.encodings.flat import observation_size
 from ink_env.envs import episodes as kernels
 from ink_env.envs import options as checks
 from ink_env.envs.episodes import EPISODE, SETUP
 from ink_env.envs.observations import observation_space
 from ink_env.envs.options import LevelChoice
 from ink_env.envs.rewards import DEFAULT_REWARD, FORFEITED, RUNNING, WON
-from ink_env.game import Game, _whole
-from ink_env.refusals import refusal
+from ink_env.game import Game
+from ink_env.notation.refusals import action_number, refusal
 from ink_env.seeds import check_seed, fresh_seed
 
 __all__ = ["SoloEnv"]
@@ -29,9 +29,15 @@ _OBSERVATION_SIZE = observation_size(1)
 
 
 class SoloEnv(gymnasium.Env[Observation, Any]):
-    """The solo game. `level` is a name, a list of names to draw from for each episode, or "all".
+    """`InkSolo-v0`: the solo game against Sumi, one decision a step.
 
-    An illegal action ends the episode with the worst return, or raises IllegalMove if `strict`.
+    Observation: uint8 of shape (1389,), the byte codes that `observations.unpack` names.
+    Action: `Discrete(5755)`, of which `action_masks()` and `info["action_mask"]` mark the legal ones.
+    Reward: `bottles`, `win` or `shaped`, as `ink_env.envs.rewards` defines them.
+    The episode terminates with a win or with the last turn, and is never truncated.
+
+    `level` is a name, a list of names to draw from for each episode, or "all". An illegal action ends the
+    episode with the worst return, or raises IllegalMove if `strict`.
     """
 
     metadata = {"render_modes": checks.RENDER_MODES, "render_fps": checks.RENDER_FPS}  # noqa: RUF012
@@ -86,14 +92,19 @@ class SoloEnv(gymnasium.Env[Observation, Any]):
         return game.observe(0), _info(mask, RUNNING, game.bottles_left[0])
 
     def step(self, action: Any) -> tuple[Observation, float, bool, bool, dict[str, Any]]:
+        """Play one decision. The observation has shape (1389,), and `info["action_mask"]` (5755,)."""
         game = self._game or self.game
         action = (
-            int(action) if type(action) is np.int64 else action if type(action) is int else _whole(action)
+            int(action)
+            if type(action) is np.int64
+            else action
+            if type(action) is int
+            else action_number(action)
         )
         checked = action if 0 <= action < ACTION_COUNT else -1
         state = game._tables, game._all_seats, self._episodes
         if self.strict and kernels.first_illegal_row(*state, np.array([checked], np.int64)) == 0:
-            raise refusal(game._table, game._seats, _whole(action))
+            raise refusal(game._table, game._seats, action_number(action))
         observation = np.empty(_OBSERVATION_SIZE, np.uint8)
         mask = np.empty(ACTION_COUNT, np.int8)
         reward, status, bottles, played = kernels.step_one(*state, self._setups, checked, observation, mask)

@@ -10,14 +10,15 @@ from numpy.typing import NDArray
 from pettingzoo import AECEnv
 
 from ink_env import deals
+from ink_env._checks.messages import show
 from ink_env.components import Components, load_components
 from ink_env.core.actions import ACTION_COUNT, PASS
 from ink_env.envs import options as checks
 from ink_env.envs.observations import observation_space
 from ink_env.envs.rewards import table_reward
 from ink_env.errors import IllegalMove, InkError
-from ink_env.game import Game, _whole
-from ink_env.messages import show
+from ink_env.game import Game
+from ink_env.notation.refusals import action_number
 from ink_env.seeds import check_seed, episode_seed, fresh_seed
 
 __all__ = ["TableEnv", "table_env"]
@@ -73,6 +74,16 @@ class TableEnv(AECEnv[str, Observation, Any]):
             raise ResetNeeded("there is no game until reset() is called")
         return self._game
 
+    @property
+    def ended(self) -> bool:
+        """Whether the episode has ended, by the rules or by an illegal action."""
+        return self._ended
+
+    @property
+    def episode_seed(self) -> int:
+        """The seed that this episode's chance comes from, even if it began from a given game."""
+        return self._deal_seed
+
     def observation_space(self, agent: str) -> spaces.Space[Any]:
         return self.observation_spaces[agent]
 
@@ -112,13 +123,14 @@ class TableEnv(AECEnv[str, Observation, Any]):
         return {"observation": game.observe(player), "action_mask": mask}
 
     def step(self, action: Any) -> None:
+        """Play a decision of `agent_selection`, or None to let it leave a game that has ended."""
         game = self.game
         if not self.agents:
             raise ResetNeeded("every agent has left the game; call reset()")
         if self._ended:
             self._was_dead_step(action)
             return
-        action, player = _whole(action), game.player
+        action, player = action_number(action), game.player
         try:
             game.play_action(action)
         except IllegalMove:

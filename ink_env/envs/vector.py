@@ -11,13 +11,14 @@ from gymnasium.vector import AutoresetMode, VectorEnv
 from numpy.typing import ArrayLike, NDArray
 
 from ink_env import deals
+from ink_env._checks.messages import show
+from ink_env._checks.numbers import whole_numbers
+from ink_env._compile.structs import Array
 from ink_env._compile.threads import check_threads, run_sliced
-from ink_env.arrays import whole_numbers
 from ink_env.batch import Batch, check_size
 from ink_env.components import Components, load_components
 from ink_env.core.actions import ACTION_COUNT, PASS
-from ink_env.core.observe import observation_size
-from ink_env.core.state import Array
+from ink_env.encodings.flat import observation_size
 from ink_env.envs import episodes as kernels
 from ink_env.envs import options as checks
 from ink_env.envs.episodes import EPISODE, SETUP
@@ -26,8 +27,7 @@ from ink_env.envs.options import LevelChoice
 from ink_env.envs.recycling import Recycler
 from ink_env.envs.rewards import DEFAULT_REWARD, FORFEITED, RUNNING, WON
 from ink_env.errors import IllegalMove, InkError
-from ink_env.messages import show
-from ink_env.refusals import refusal
+from ink_env.notation.refusals import refusal
 from ink_env.seeds import check_seed, fresh_seed
 
 __all__ = ["SoloVectorEnv"]
@@ -136,7 +136,8 @@ class SoloVectorEnv(VectorEnv):
         return batch.observe(), _infos(masks, episodes["status"], batch.bottles_left[:, 0], chosen)
 
     def step(self, actions: ArrayLike) -> tuple[Array, Array, Array, Array, dict[str, Any]]:
-        rewards, statuses, bottles, observations, masks, finals = self._step(actions)
+        """Play `actions` of shape (num_envs,). Observations have shape (num_envs, 1389)."""
+        rewards, statuses, bottles, observations, masks, finals = self.step_arrays(actions)
         ended = statuses != RUNNING
         final = {}
         if self.autoreset_mode is AutoresetMode.SAME_STEP and ended.any():
@@ -146,7 +147,8 @@ class SoloVectorEnv(VectorEnv):
         infos = _infos(masks if self.dense_masks else None, statuses, bottles) | final
         return observations, rewards, ended, np.zeros(self.num_envs, np.bool_), infos
 
-    def _step(self, actions: ArrayLike) -> Stepped:
+    def step_arrays(self, actions: ArrayLike) -> Stepped:
+        """A step without Gymnasium's infos, for adapters to other interfaces."""
         batch, count = self.batch, self.num_envs
         checked = whole_numbers(actions, count, "actions")
         if self.strict:

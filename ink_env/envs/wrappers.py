@@ -10,9 +10,9 @@ from gymnasium.vector.utils import batch_space
 from numpy.typing import ArrayLike, NDArray
 
 from ink_env import pieces
+from ink_env._checks.numbers import whole_number
 from ink_env.envs.observations import as_records
 from ink_env.errors import InkError
-from ink_env.messages import show
 
 __all__ = ["PLANES", "GridPlanes", "VectorGridPlanes", "grid_planes"]
 
@@ -47,8 +47,7 @@ def grid_planes(observations: ArrayLike, size: int = DEFAULT_SIZE) -> NDArray[np
 
     Cells that do not fit are left out. A size of 64 holds any painting.
     """
-    if isinstance(size, bool) or not isinstance(size, int | np.integer) or not 2 <= size <= FULL_SIZE:
-        raise InkError(f"size must be a whole number from 2 to {FULL_SIZE}, not {show(size)}")
+    size = whole_number(size, "size", 2, FULL_SIZE)
     all_seats = as_records(observations)["seats"]
     seats = all_seats.reshape(-1)
     laid = np.arange(pieces.MAX_TILES) < seats["tile_count"][:, None]

@@ -5,7 +5,7 @@ from typing import Any
 
 from PIL import Image
 
-from ink_env.files import AnyPath, atomic_writer
+from ink_env._io.files import AnyPath, atomic_writer
 from ink_env.render import words
 from ink_env.render.painting import frame_of
 from ink_env.render.picture import HEIGHT, WIDTH, draw_table

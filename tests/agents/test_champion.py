@@ -9,8 +9,8 @@ import pytest
 import ink_agents
 from ink_agents.loading import weights_of
 from ink_agents.players.champion import ChampionAgent
-from ink_agents.players.lines import LINE, MAX_LINES
-from ink_agents.players.search import search, tuning_for
+from ink_agents.players.search.halving import params_for, search
+from ink_agents.players.search.variations import MAX_VARIATIONS, VARIATION
 from ink_env import Batch, Game, InkError
 from tests.helpers import BLANK, play, prepared_game
 
@@ -64,11 +64,16 @@ def test_the_champion_uses_only_the_public_kernels():
 
 def test_the_search_spends_less_on_a_game_that_is_all_but_lost():
     def futures(game):
-        batch, lines = Batch.from_games([game]), np.zeros(MAX_LINES, LINE)
+        batch, variations = Batch.from_games([game]), np.zeros(MAX_VARIATIONS, VARIATION)
         search(
-            batch.tables[0], batch.seats[0], 0, ink_agents.load("value").network, tuning_for(6000)[0], lines
+            batch.tables[0],
+            batch.seats[0],
+            0,
+            ink_agents.load("value").network,
+            params_for(6000)[0],
+            variations,
         )
-        return lines["futures"].sum()
+        return variations["rollouts"].sum()
 
     even, lost = Game(seed=1, level="maestro"), play(Game(seed=1, level="maestro"), *["pass"] * 5)
     assert 0 < 2 * futures(lost) < futures(even)

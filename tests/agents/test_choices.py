@@ -1,7 +1,5 @@
 """What holds for every built-in agent."""
 
-import subprocess
-import sys
 from itertools import pairwise
 from pathlib import Path
 
@@ -11,6 +9,7 @@ import pytest
 import ink_agents
 from ink_env import Batch, Game, InkError
 from ink_env.seeds import derive
+from tests import processes
 from tests.helpers import prepared_game
 
 AGENTS = ["random", "greedy", "heuristic", "ppo", "value", "champion@600"]
@@ -27,6 +26,7 @@ def play_out(agent, batch):
 
 @pytest.mark.parametrize("name", AGENTS)
 @pytest.mark.parametrize("players", [1, 3])
+@pytest.mark.slow
 def test_no_choice_changes_with_the_hidden_order(name, players):
     agent, batch = ink_agents.load(name), Batch(4, seed=11, players=players)
     step = 0
@@ -63,6 +63,7 @@ def test_agents_play_other_tile_sets(name, components):
 @pytest.mark.parametrize("name", AGENTS)
 @pytest.mark.parametrize("players", [1, 4])
 @pytest.mark.parametrize("bonus", ["draw_tile", "reserve_tile", "move_tile", "move_bottles", "colour_square"])
+@pytest.mark.slow
 def test_agents_play_crowded_paintings_with_many_bottles(name, players, bonus):
     bag = ["P4 P4 Po P4", "B4 P4 Bo B4", "P4 Bo Go P4", "Go G4 G4 G."] * 20
     game = prepared_game(bag, players=players, bonus=bonus, palette_bottles=60, wild_bottles=60)
@@ -72,6 +73,7 @@ def test_agents_play_crowded_paintings_with_many_bottles(name, players, bonus):
 
 
 @pytest.mark.parametrize("name", ["greedy", "heuristic", "value"])
+@pytest.mark.slow
 def test_the_chosen_action_has_the_highest_preference(name):
     agent, batch = ink_agents.load(name), Batch(8, seed=2)
     agreed = decisions = 0
@@ -87,12 +89,14 @@ def test_the_chosen_action_has_the_highest_preference(name):
     assert agreed > 0.95 * decisions  # preferences look at a longer shortlist
 
 
+@pytest.mark.slow
 def test_stronger_agents_leave_fewer_bottles_on_the_same_deals():
     names = ["random", "greedy", "heuristic", "value", "champion@600"]
     left = [play_out(ink_agents.load(name), Batch(60, level="maestro")).bottles_left.mean() for name in names]
     assert left == sorted(left, reverse=True)
 
 
+@pytest.mark.slow
 def test_value_and_champion_play_without_torch():
     code = """
 import sys
@@ -100,7 +104,7 @@ sys.modules["torch"] = None
 import ink_agents, ink_env
 print(*(ink_agents.load(name).choose(ink_env.Game(seed=1)) for name in ("value", "champion")))
 """
-    result = subprocess.run([sys.executable, "-c", code], capture_output=True, text=True)
+    result = processes.python(code)
     assert result.stdout.count("take") == 2, result.stderr
 
 

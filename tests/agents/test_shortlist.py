@@ -3,10 +3,10 @@
 import numpy as np
 import pytest
 
-from ink_agents.players.credit import CREDIT_ROWS, OUTLOOK, look_out, painting_credit
-from ink_agents.players.memo import MEMO
-from ink_agents.players.plans import MAX_PLANS, PLAN
-from ink_agents.players.shortlist import shortlist
+from ink_agents.players.shortlist.linear_score import CONTEXT, LINEAR_FEATURES, painting_score, read_context
+from ink_agents.players.shortlist.macro_actions import MACRO_ACTION, MAX_MACROS
+from ink_agents.players.shortlist.ranking_cache import RANKING_CACHE
+from ink_agents.players.shortlist.selection import shortlist
 from ink_env import Batch, kernels
 from tests.helpers import prepared_game
 
@@ -14,28 +14,28 @@ from tests.helpers import prepared_game
 DIAGONALS = ["P3 Bo B. Po", "Po B4 Bo P. nw-se", "B. Po P5 Bo ne-sw", "P. Po Po B3", "Bo B. B6 Bo"] * 12
 
 
-def credit_after(batch, action, credits):
-    after, outlook, survey = batch.copy(), np.zeros(1, OUTLOOK)[0], np.zeros(1, kernels.SURVEY)[0]
+def credit_after(batch, action, weights):
+    after, context, survey = batch.copy(), np.zeros(1, CONTEXT)[0], np.zeros(1, kernels.SURVEY)[0]
     table, seats = after.tables[0], after.seats[0]
-    look_out(table, seats, table["player"], outlook)
+    read_context(table, seats, table["player"], context)
     kernels.make_move(table, seats, action)
     kernels.survey_areas(seats[batch.player[0]], survey)
-    return painting_credit(credits, outlook, survey)
+    return painting_score(weights, context, survey)
 
 
 @pytest.mark.parametrize("bag", [None, DIAGONALS])
 def test_the_shortlist_holds_the_best_placements_with_their_true_credit(bag):
-    credits = np.random.default_rng(0).normal(size=CREDIT_ROWS).astype(np.float32)
-    plans, memo = np.zeros(MAX_PLANS, PLAN), np.zeros(1, MEMO)[0]
+    weights = np.random.default_rng(0).normal(size=LINEAR_FEATURES).astype(np.float32)
+    macros, cache = np.zeros(MAX_MACROS, MACRO_ACTION), np.zeros(1, RANKING_CACHE)[0]
     batch = Batch.from_games([prepared_game(bag, players=2)]) if bag else Batch(1, seed=3, players=2)
     checked = 0
     while not batch.over[0] and checked < 25:
         if batch.tables["phase"][0] == kernels.PLACING:
-            count = shortlist(batch.tables[0], batch.seats[0], credits, 30, 30, plans, memo)
+            count = shortlist(batch.tables[0], batch.seats[0], weights, 30, 30, macros, cache)
             truth = {
-                action: credit_after(batch, action, credits) for action in batch.legal_actions()[0].tolist()
+                action: credit_after(batch, action, weights) for action in batch.legal_actions()[0].tolist()
             }
-            listed = plans[:count]
+            listed = macros[:count]
             assert listed["score"] == pytest.approx([truth[action] for action in listed["first"]], abs=1e-3)
             better = {round(score, 2) for score in truth.values() if score > listed["score"][-1] + 1e-3}
             assert all(np.isclose(listed["score"], score, atol=0.01).any() for score in better)
@@ -45,8 +45,8 @@ def test_the_shortlist_holds_the_best_placements_with_their_true_credit(bag):
 
 
 def test_a_memo_saves_work_and_changes_no_shortlist():
-    credits = np.random.default_rng(0).normal(size=CREDIT_ROWS).astype(np.float32)
-    kept, afresh = np.zeros(1, MEMO)[0], 0
+    weights = np.random.default_rng(0).normal(size=LINEAR_FEATURES).astype(np.float32)
+    kept, afresh = np.zeros(1, RANKING_CACHE)[0], 0
     # One painting and wheel, with other reserves, cards and turns left: each needs a ranking of its own.
     games = [
         prepared_game(DIAGONALS, level=level, bonus=bonus, wild_bottles=wild)
@@ -58,11 +58,13 @@ def test_a_memo_saves_work_and_changes_no_shortlist():
     while not batch.over.all():
         for row in np.flatnonzero(~batch.over):
             for per_tile in (2, 3, 6):
-                blank, lists = np.zeros(1, MEMO)[0], []
-                for memo in (kept, blank):
-                    plans = np.zeros(MAX_PLANS, PLAN)
-                    count = shortlist(batch.tables[row], batch.seats[row], credits, 8, per_tile, plans, memo)
-                    lists.append(plans[:count].tolist())
+                blank, lists = np.zeros(1, RANKING_CACHE)[0], []
+                for cache in (kept, blank):
+                    macros = np.zeros(MAX_MACROS, MACRO_ACTION)
+                    count = shortlist(
+                        batch.tables[row], batch.seats[row], weights, 8, per_tile, macros, cache
+                    )
+                    lists.append(macros[:count].tolist())
                 assert lists[0] == lists[1]
                 afresh += blank["placements"]
         batch.step(batch.sample())

@@ -8,26 +8,26 @@ import torch
 
 import ink_agents
 from ink_agents.loading import weights_of
-from ink_agents.players.description import describe
-from ink_agents.players.network import SHAPES, flatten, forward
-from ink_agents.players.rows import DESCRIPTION, ROWS, SUM_BITS, SUMS
 from ink_agents.players.value import ValueAgent
-from ink_agents.training.value_games import Assignment, Experience, _to_returns, play_assignment
-from ink_agents.training.value_memory import Memory
-from ink_agents.training.value_network import ValueNetwork, _SumRows, sum_rows_anywhere
+from ink_agents.players.value_net.encoder import encode
+from ink_agents.players.value_net.feature_indices import ACTIVE_FEATURES, FEATURE_COUNT, SUM_BITS, SUMS
+from ink_agents.players.value_net.network import SHAPES, flatten, forward
+from ink_agents.training.value.network import ValueNetwork, _SumEmbeddings, sum_embeddings_anywhere
+from ink_agents.training.value.replay_buffer import ReplayBuffer
+from ink_agents.training.value.rollouts import Experience, RolloutTask, _to_returns, play_task
 from ink_agents.weights import load_weights, save_weights
 from ink_env import Batch, InkError, load_components
 
 TINY = {"steps": 1, "validation.games": 2, "value.warm_up_games": 128, "value.games_per_round": 128}
 
 
-def descriptions(players=1):
+def encoded(players=1):
     batch, found = Batch(6, seed=1, players=players), []
     agent = ink_agents.load("heuristic")
     while not batch.over.any():
         for row in range(len(batch)):
-            found.append(np.zeros(1, DESCRIPTION)[0])
-            describe(batch.tables[row], batch.seats[row], batch.player[row], row % 2 == 0, found[-1])
+            found.append(np.zeros(1, ACTIVE_FEATURES)[0])
+            encode(batch.tables[row], batch.seats[row], batch.player[row], row % 2 == 0, found[-1])
         batch.step(agent.decide(batch, np.arange(len(batch))))
     return found
 
@@ -39,23 +39,23 @@ def as_tensors(found):
 
 @pytest.mark.parametrize("players", [1, 4])
 def test_descriptions_name_only_rows_and_sums_that_exist(players):
-    entries, _ = as_tensors(descriptions(players))
-    assert entries.min() >= 0 and (entries >> SUM_BITS).max() < ROWS
+    entries, _ = as_tensors(encoded(players))
+    assert entries.min() >= 0 and (entries >> SUM_BITS).max() < FEATURE_COUNT
     assert set((entries & (1 << SUM_BITS) - 1).tolist()) == set(range(SUMS))
 
 
 def test_the_compiled_network_is_the_torch_one():
     network, tensors = ValueNetwork(), load_weights(weights_of("value")).tensors
     network.load_state_dict({name: torch.from_numpy(tensor) for name, tensor in tensors.items()})
-    found, flat = descriptions(), flatten(tensors)
+    found, flat = encoded(), flatten(tensors)
     expected = network(*as_tensors(found)).detach().numpy()
     assert np.array([forward(flat, one) for one in found]) == pytest.approx(expected, abs=1e-3)
 
 
 def test_the_cpu_sums_and_their_gradient_are_those_of_other_devices():
-    rows, embeddings = as_tensors(descriptions()), ValueNetwork().embeddings
+    rows, embeddings = as_tensors(encoded()), ValueNetwork().embeddings
     results = []
-    for summed in (_SumRows.apply, sum_rows_anywhere):
+    for summed in (_SumEmbeddings.apply, sum_embeddings_anywhere):
         sums = summed(embeddings, *rows)
         results.append((sums, *torch.autograd.grad(sums.square().sum(), embeddings)))
     torch.testing.assert_close(*results, atol=1e-2, rtol=1e-3)
@@ -68,7 +68,7 @@ def test_a_return_blends_the_next_prediction_with_the_next_return():
 
 
 def test_memory_keeps_the_newest_afterstates_whole():
-    memory, rng = Memory(capacity=10), np.random.default_rng(0)
+    memory, rng = ReplayBuffer(capacity=10), np.random.default_rng(0)
     for first in range(0, 200, 4):
         numbers = np.arange(first, first + 4)
         lengths = 1 + numbers % 7
@@ -85,14 +85,15 @@ def test_memory_keeps_the_newest_afterstates_whole():
 
 def test_with_no_bootstrapping_every_afterstate_learns_how_its_game_ended():
     network = ink_agents.load("value").network
-    games = Assignment(network, np.arange(20), ["experto"] * 20, load_components(), (8, 4, 1.0, False))
-    experience = play_assignment(games)
+    games = RolloutTask(network, np.arange(20), ["experto"] * 20, load_components(), (8, 4, 1.0, False))
+    experience = play_task(games)
     chances, margins = experience.targets.T
     assert 0 < experience.wins < 20
     assert chances == pytest.approx((margins > 0).astype(float), abs=1e-6)
-    assert np.abs(experience.credit_gradient).sum() > 0
+    assert np.abs(experience.linear_gradient).sum() > 0
 
 
+@pytest.mark.slow
 def test_training_is_the_same_on_more_workers_and_goes_on_after_a_resume(tmp_path):
     for workers in (1, 2):
         ink_agents.train("value", out=tmp_path / str(workers), overrides=TINY, workers=workers)
@@ -104,6 +105,17 @@ def test_training_is_the_same_on_more_workers_and_goes_on_after_a_resume(tmp_pat
     assert ink_agents.load(f"{tmp_path / '1'}@100").choose(Batch(1).game(0)).startswith("take")
 
 
+@pytest.mark.slow
+def test_training_improves_play(tmp_path):
+    def bottles_left(steps):
+        settings = {"steps": steps, "validation.games": 2, "value.warm_up_games": 0}
+        ink_agents.train("value", out=tmp_path / str(steps), overrides=settings, quiet=True)
+        last = tmp_path / str(steps) / "last.safetensors"
+        return ink_agents.evaluate(last, level="novel", games=200)["results"][0]["mean_bottles_left"]
+
+    assert bottles_left(150_000) < bottles_left(1) - 3
+
+
 def test_weights_of_another_design_are_refused(tmp_path):
     save_weights(
         tmp_path / "next", load_weights(weights_of("value")).tensors, "value", settings={"design": 2}
@@ -113,10 +125,10 @@ def test_weights_of_another_design_are_refused(tmp_path):
 
 
 def test_design_1_reads_positions_as_the_weights_that_users_stored_expect():
-    batch, digest, found = Batch(20, seed=0), hashlib.sha256(), np.zeros(1, DESCRIPTION)[0]
+    batch, digest, found = Batch(20, seed=0), hashlib.sha256(), np.zeros(1, ACTIVE_FEATURES)[0]
     while not batch.over.all():
         for row in np.flatnonzero(~batch.over):
-            describe(batch.tables[row], batch.seats[row], 0, False, found)
+            encode(batch.tables[row], batch.seats[row], 0, False, found)
             digest.update(np.sort(found["entries"][: found["count"]]).astype("<i4").tobytes())
         batch.step(batch.sample())
     assert (digest.hexdigest()[:16], SHAPES["embeddings"]) == ("9b74a562c39a2733", (10964, 64))

@@ -1,7 +1,6 @@
 """The benchmark's workings. No test here depends on how fast anything is."""
 
 import json
-import subprocess
 import sys
 from pathlib import Path
 
@@ -13,15 +12,16 @@ from ink_agents.bench.plain_scorer import placing_positions, score_placements
 from ink_agents.bench.plan import SUBJECTS, TARGETS, Subject, Target
 from ink_agents.bench.table import number, to_markdown
 from ink_agents.cli.main import main
-from ink_agents.players.heuristic import BOTTLE_COST, formula_credits, position_score
+from ink_agents.players.heuristic import BOTTLE_COST, formula_weights, position_score
 from ink_env.core.turn import apply_action
+from tests import processes
 from tests.helpers import SAMPLES
 
 ROOT = Path(__file__).parents[2]
 
 
 def test_the_plain_scorer_computes_the_compiled_formula():
-    credits, compared = formula_credits(), 0
+    credits, compared = formula_weights(), 0
     for position in [*placing_positions(0), *placing_positions(1)]:
         compiled = []
         for action in position.game.legal_actions().tolist():
@@ -65,6 +65,7 @@ def test_a_target_is_judged_on_the_figures_of_the_same_run(target, value, met):
     assert (judged["value"], judged["met"]) == (value, met)
 
 
+@pytest.mark.slow
 def test_a_run_reports_figures_missing_peers_and_failures(monkeypatch, capsys):
     monkeypatch.setitem(SUBJECTS, "pettingzoo", Subject("a peer", "peers:cartpole", needs=("no_such_peer",)))
     monkeypatch.setitem(SUBJECTS, "million", Subject("a crash", "timing:rate"))
@@ -92,11 +93,15 @@ def test_numbers_have_three_digits_and_no_exponent():
     assert list(map(number, (12_345_678, 999.9, 12.34, 0.04567))) == ["12,300,000", "1,000", "12.3", "0.0457"]
 
 
+@pytest.mark.slow
 def test_a_stored_run_becomes_the_table_and_chart_of_a_page(tmp_path):
     pytest.importorskip("matplotlib")
     page, sample = tmp_path / "speed.md", SAMPLES / "bench-1.json"
     page.write_text("before\n<!-- figures -->\nstale\n<!-- end of figures -->\nafter\n")
-    subprocess.run([sys.executable, ROOT / "scripts" / "plot_speed.py", sample, "--page", page], check=True)
+    assert (
+        processes.run([sys.executable, ROOT / "scripts" / "plot_speed.py", sample, "--page", page]).returncode
+        == 0
+    )
     text = page.read_text(encoding="utf-8")
     assert to_markdown(json.loads(sample.read_text())) in text
     assert text.startswith("before") and text.endswith("after\n") and "stale" not in text

@@ -87,6 +87,7 @@ def test_a_redraw_changes_the_future_and_nothing_visible(players):
 
 
 @pytest.mark.parametrize("players", [1, 2, 4])
+@pytest.mark.slow
 def test_observations_hold_all_but_the_hidden_order(players):
     batch, rng = Batch(40, players=players), np.random.default_rng(1)
     for time in range(150):

@@ -2,13 +2,16 @@
 
 import os
 import shutil
-import subprocess
 import sys
+from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
 import pytest
 
 import ink_env
+from tests import processes
+
+pytestmark = pytest.mark.slow
 
 INNER = """\
 import numpy as np
@@ -34,18 +37,17 @@ def site(tmp_path):
     return package.parent
 
 
-def start(site, **variables):
+def run(site, **variables):
     settings = {"INK_CACHE_DIR": str(site.parent / "cache"), "NUMBA_BOUNDSCHECK": "0", **variables}
     command = [sys.executable, "-B", "-c", "from ink_env.outer import outer; print(outer(10))"]
-    pipe = subprocess.PIPE
-    return subprocess.Popen(command, cwd=site, env=os.environ | settings, stdout=pipe, stderr=pipe, text=True)
+    return processes.run(command, cwd=site, env=os.environ | settings)
 
 
-def finish(process):
+def outcome(site, **variables):
     """The kernel's result, and whether the process said that it had to compile."""
-    result, messages = process.communicate(timeout=120)
-    assert process.returncode == 0, messages
-    return int(result), "compiling" in messages
+    ran = run(site, **variables)
+    assert ran.returncode == 0, ran.stderr
+    return int(ran.stdout), "compiling" in ran.stderr
 
 
 def edit(site, step, added):
@@ -69,19 +71,19 @@ def edit(site, step, added):
 )
 def test_an_edit_is_never_served_from_the_cache_however_it_is_imported(site, imported, used):
     (site / "ink_env" / "outer.py").write_text(OUTER.format(imported, used))
-    assert finish(start(site)) == (22, True)
+    assert outcome(site) == (22, True)
     edit(site, 2, 2)
-    assert finish(start(site)) == (24, True)
+    assert outcome(site) == (24, True)
 
 
 def test_only_what_changes_the_machine_code_compiles_again(site):
     edit(site, 1, "STEP")
-    assert finish(start(site)) == (22, True)
+    assert outcome(site) == (22, True)
     edit(site, "1\nUNUSED = 5", "STEP  # a remark")
-    assert finish(start(site)) == (22, False)
+    assert outcome(site) == (22, False)
     edit(site, 2, "STEP")
-    assert finish(start(site)) == (24, True)
-    assert finish(start(site, NUMBA_BOUNDSCHECK="1")) == (24, True)
+    assert outcome(site) == (24, True)
+    assert outcome(site, NUMBA_BOUNDSCHECK="1") == (24, True)
 
 
 def test_a_read_only_install_is_cached_and_never_written_to(site):
@@ -89,7 +91,7 @@ def test_a_read_only_install_is_cached_and_never_written_to(site):
     for path in paths:
         path.chmod(0o555)
     try:
-        assert [finish(start(site)) for _ in range(2)] == [(22, True), (22, False)]
+        assert [outcome(site) for _ in range(2)] == [(22, True), (22, False)]
         assert sorted(site.rglob("*")) == paths  # root could have written in spite of the mode
     finally:
         for path in paths:
@@ -97,12 +99,13 @@ def test_a_read_only_install_is_cached_and_never_written_to(site):
 
 
 def test_without_a_writable_cache_kernels_still_run(site):
-    assert finish(start(site, INK_CACHE_DIR=str(site / "ink_env" / "inner.py" / "cache"))) == (22, True)
+    assert outcome(site, INK_CACHE_DIR=str(site / "ink_env" / "inner.py" / "cache")) == (22, True)
 
 
 def test_processes_that_compile_at_once_leave_a_whole_cache(site):
-    assert [finish(process)[0] for process in [start(site) for _ in range(3)]] == [22] * 3
-    assert finish(start(site)) == (22, False)
+    with ThreadPoolExecutor(3) as threads:
+        assert [result for result, _ in threads.map(outcome, [site] * 3)] == [22] * 3
+    assert outcome(site) == (22, False)
     assert len(list((site.parent / "cache").iterdir())) == 2
 
 
@@ -116,10 +119,10 @@ def test_processes_that_compile_at_once_leave_a_whole_cache(site):
     ids=["truncated", "a zeroed block", "a flipped bit"],
 )
 def test_a_damaged_entry_is_compiled_again(site, damage):
-    finish(start(site))
+    outcome(site)
     for entry in (site.parent / "cache").iterdir():
         entry.write_bytes(damage(entry.read_bytes()))
-    assert [finish(start(site)) for _ in range(2)] == [(22, True), (22, False)]
+    assert [outcome(site) for _ in range(2)] == [(22, True), (22, False)]
 
 
 def test_old_entries_are_removed_and_other_files_are_not(site):
@@ -130,13 +133,13 @@ def test_old_entries_are_removed_and_other_files_are_not(site):
         os.utime(cache / name, (0, 0))
     for step in range(5):
         edit(site, step, step)
-        finish(start(site))
+        outcome(site)
     kernels = sorted(path.name.partition("-")[0] for path in cache.iterdir())
     assert kernels == ["ink_env.inner.inner"] * 3 + ["ink_env.outer.outer"] * 3 + ["ink_env.txt"]
-    assert finish(start(site)) == (28, False)
+    assert outcome(site) == (28, False)
 
 
 def test_a_numba_that_lacks_a_private_part_is_named(site):
     (site / "ink_env" / "__init__.py").write_text("import numba.np.arrayobj as m\ndel m.populate_array")
-    messages = start(site).communicate(timeout=120)[1]
+    messages = run(site).stderr
     assert "relies on private parts of numba" in messages and "populate_array" in messages

@@ -1,7 +1,7 @@
 import numpy as np
 import pytest
 
-from ink_agents.evaluation.play import play_games
+from ink_agents.play.loop import play_games
 
 
 def test_each_agent_plays_each_deal_from_each_seat(ink):

@@ -1,10 +1,8 @@
-import subprocess
-import sys
-
 import pytest
 
 import ink_env
 from ink_agents.cli.main import COMMANDS
+from tests import processes
 
 
 def test_help_imports_neither_numpy_nor_the_engine():
@@ -13,17 +11,18 @@ def test_help_imports_neither_numpy_nor_the_engine():
         "try: main(['--help'])\n"
         "except SystemExit: print([m for m in ('numpy', 'ink_env') if m in sys.modules])"
     )
-    out = subprocess.run([sys.executable, "-c", script], capture_output=True, text=True).stdout
+    out = processes.python(script).stdout
     assert "rollout" in out
     assert out.endswith("[]\n")
 
 
+@pytest.mark.slow
 def test_evaluating_the_baselines_needs_no_torch():
     script = (
         "import sys\nsys.modules['torch'] = None\nfrom ink_agents.cli.main import main\n"
         "sys.exit(main('eval random heuristic --games 2 --level maestro'.split()))"
     )
-    assert subprocess.run([sys.executable, "-c", script], capture_output=True).returncode == 0
+    assert processes.python(script).returncode == 0
 
 
 @pytest.mark.parametrize("command", COMMANDS)
@@ -50,7 +49,7 @@ def test_the_version_is_the_packages(ink):
         ("eval random --level mestro", "did you mean 'maestro'"),
         ("eval random --games 0", "number of games"),
         ("eval random --games 99999999999999999999", "number of games"),
-        ("eval random --seed -1", "a seed is"),
+        ("eval random --seed -1", "a seed must be"),
         ("eval random --workers 0", "workers must be"),
         ("eval random --deals test-v2", "did you mean 'test-v1'"),
         ("eval random --deals test-v1 --games 5", "fixes the seed"),

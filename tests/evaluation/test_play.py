@@ -4,8 +4,8 @@ import numpy as np
 import pytest
 
 import ink_agents
-from ink_agents.evaluation.failures import AgentFailure
-from ink_agents.evaluation.play import play_games
+from ink_agents.play.failures import AgentFailure
+from ink_agents.play.loop import play_games
 from ink_env import Batch, Game
 
 

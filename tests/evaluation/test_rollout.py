@@ -11,12 +11,13 @@ import pytest
 from PIL import Image
 
 import ink_agents
-from ink_agents.evaluation.exploration import Exploration
+from ink_agents.datasets.exploration import Exploration
 from ink_env import Batch, Game
 from ink_env.core.actions import VERBS
 from ink_env.seeds import derive
+from tests import processes
+from tests.processes import INK
 
-INK = [sys.executable, "-m", "ink_agents"]
 posix_only = pytest.mark.skipif(sys.platform == "win32", reason="needs signals and resource limits")
 
 
@@ -25,6 +26,7 @@ def records(path="o.jsonl"):
 
 
 @pytest.mark.parametrize("players", [1, 4])
+@pytest.mark.slow
 def test_records_are_those_that_a_game_would_write(ink, players):
     ink(f"rollout greedy --epsilon 0.3 --out o.jsonl --players {players} --games {240 // players} --seed 7")
     verbs = set()
@@ -96,13 +98,14 @@ def test_a_whole_rollout_replaces_an_earlier_file(ink, tmp_path):
 
 
 @posix_only
+@pytest.mark.slow
 def test_a_full_disk_leaves_whole_games_and_the_earlier_file(tmp_path):
     script = (
         "import resource, sys\nfrom ink_agents.cli.main import main\n"
         "resource.setrlimit(resource.RLIMIT_FSIZE, (1_000_000, 1_000_000))\n"
         "print([main(f'rollout random --games 900 --seed {s} --out o.jsonl'.split()) for s in (0, 5)])"
     )
-    ran = subprocess.run([sys.executable, "-c", script], capture_output=True, text=True)
+    ran = processes.python(script)
     assert ran.stdout == "[2, 2]\n"
     assert "o.jsonl: cannot write it" in ran.stderr
     (partial,) = tmp_path.glob("*.partial")
@@ -113,9 +116,10 @@ def test_a_full_disk_leaves_whole_games_and_the_earlier_file(tmp_path):
 
 
 @posix_only
+@pytest.mark.slow
 def test_a_closed_pipe_ends_the_command_quietly():
     line = [*INK, "rollout", "random", "--games", "1000000000", "--out", "-"]
-    with subprocess.Popen(line, stdout=subprocess.PIPE, stderr=subprocess.PIPE) as process:
+    with processes.started(line, stdout=subprocess.PIPE, stderr=subprocess.PIPE) as process:
         assert json.loads(process.stdout.readline())["seed"] == 0
         process.stdout.close()
         assert b"Error" not in process.stderr.read()
@@ -123,11 +127,12 @@ def test_a_closed_pipe_ends_the_command_quietly():
 
 
 @posix_only
+@pytest.mark.slow
 def test_ctrl_c_keeps_the_finished_games_and_ends_the_workers():
     import os
 
     line = [*INK, "rollout", "random", "--games", "1000000000", "--out", "o.jsonl", "--workers", "2"]
-    with subprocess.Popen(line, stderr=subprocess.PIPE, start_new_session=True) as process:
+    with processes.started(line, stderr=subprocess.PIPE, start_new_session=True) as process:
         while process.poll() is None and not (Path("o.jsonl").exists() and Path("o.jsonl").stat().st_size):
             time.sleep(0.05)
         os.killpg(process.pid, signal.SIGINT)

@@ -5,9 +5,9 @@ from pathlib import Path
 import pytest
 
 import ink_agents
-from ink_agents.evaluation.entrants import Entrant
 from ink_agents.evaluation.store import Store
 from ink_agents.loading import weights_of
+from ink_agents.play.entrants import Entrant
 from ink_agents.weights import load_weights, save_weights
 from ink_env import load_components
 

@@ -9,10 +9,11 @@ import psutil
 import pytest
 
 import ink_agents
-from ink_agents.evaluation.chunks import CHUNK_GAMES, Cutter
-from ink_agents.evaluation.entrants import Entrant
-from ink_agents.evaluation.play import Outcomes
-from ink_agents.evaluation.workers import Pool, worker_pool
+from ink_agents.play.chunks import CHUNK_GAMES, Cutter
+from ink_agents.play.entrants import Entrant
+from ink_agents.play.loop import Outcomes
+from ink_agents.play.pool import Pool
+from ink_agents.play.workers import worker_pool
 from ink_env import InkError, load_components
 
 # Kills the worker that it runs in, once, in the middle of a game of the second chunk.
@@ -52,15 +53,18 @@ def check_that_built_in_agents_play_the_same(**options):
     assert figures(ink_agents.evaluate(**some, **options)) == figures(ink_agents.evaluate(**some))
 
 
+@pytest.mark.slow
 def test_local_workers_give_the_same_results():
     check_that_built_in_agents_play_the_same(workers=2)
 
 
+@pytest.mark.slow
 def test_a_killed_local_worker_loses_no_game_and_repeats_none(ink, mine):
     mine(FATAL)
     check_that_a_killed_worker_changes_nothing(ink, "--workers 2")
 
 
+@pytest.mark.slow
 def test_a_local_ray_stays_on_loopback_gives_the_same_results_and_survives_a_killed_worker(ink, mine):
     mine(FATAL)
     with worker_pool(2, ray="local") as pool:  # the commands below join this instance
@@ -79,6 +83,18 @@ def test_a_local_ray_stays_on_loopback_gives_the_same_results_and_survives_a_kil
         assert not any(word.endswith("dashboard.py") for each in processes for word in each.cmdline())
 
 
+@pytest.mark.parametrize("change", ["newer", "ENABLE_RAY_CLUSTER", "start_api_server"])
+def test_a_local_ray_that_cannot_be_protected_is_never_started(ink, monkeypatch, change):
+    import ray
+
+    monkeypatch.setattr(ray, "init", lambda *_, **__: pytest.fail("Ray was started"))
+    if change == "newer":
+        monkeypatch.setattr(ray, "__version__", "2.62.0")
+    else:
+        monkeypatch.delattr(f"ray._private.{'ray_constants' if change.isupper() else 'services'}.{change}")
+    assert "relies on private parts of ray" in ink("eval random --ray", status=2).err
+
+
 def test_an_address_where_no_ray_listens_is_refused(ink):
     with socket.socket() as deaf:
         deaf.bind(("127.0.0.1", 0))
@@ -93,8 +109,9 @@ def test_results_come_in_order_and_tasks_are_drawn_lazily():
     assert next(tasks) < 30
 
 
+@pytest.mark.slow
 def test_a_task_that_always_kills_its_worker_is_given_up(monkeypatch):
-    monkeypatch.setattr("ink_agents.evaluation.workers.RETRIES", 1)
+    monkeypatch.setattr("ink_agents.play.processes.RETRIES", 1)
     with worker_pool(2) as pool, pytest.raises(InkError, match="a worker died"):
         list(pool.map(os._exit, [1]))
 

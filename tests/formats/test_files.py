@@ -5,7 +5,7 @@ import threading
 import pytest
 
 from ink_env import InkError
-from ink_env.files import atomic_writer, read_text, read_toml, write_atomic
+from ink_env._io.files import atomic_writer, parse_toml, read_text, write_atomic
 from ink_env.limits import MAX_FILE_BYTES, MAX_NESTING
 
 posix = pytest.mark.skipif(os.name != "posix", reason="needs links, modes and pipes")
@@ -40,14 +40,18 @@ def test_encoding_and_line_ends_do_not_matter(tmp_path, encoding, bom, newline):
 def test_a_faulty_toml_file_is_refused_with_its_name_and_the_cause(tmp_path, data, why):
     (tmp_path / "f.toml").write_bytes(data)
     with pytest.raises(InkError, match=rf"f\.toml.*{why}"):
-        read_toml(tmp_path / "f.toml")
+        parse_toml(read_text(tmp_path / "f.toml"), str(tmp_path / "f.toml"))
 
 
 def test_brackets_and_dots_in_strings_comments_and_numbers_are_not_nesting(tmp_path):
     noise = "[{." * MAX_NESTING * 2
     text = f'a = \'{noise}\' # {noise}\nb = """\n\\"{noise}"""\nc = [{"0.5, " * 99}]'
     (tmp_path / "f").write_text(text)
-    assert read_toml(tmp_path / "f") == {"a": noise, "b": '"' + noise, "c": [0.5] * 99}
+    assert parse_toml(read_text(tmp_path / "f"), str(tmp_path / "f")) == {
+        "a": noise,
+        "b": '"' + noise,
+        "c": [0.5] * 99,
+    }
 
 
 @pytest.mark.parametrize("name", ["absent", ".", "a\0b", "x" * 5000])

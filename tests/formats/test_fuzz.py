@@ -12,9 +12,9 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from ink_env import Game, IllegalMove, InkError, load_components
-from ink_env.files import read_toml
+from ink_env._io.files import parse_toml, read_text
+from ink_env.notation.tiles import format_tile, parse_tile
 from ink_env.records import parse_record, read_records
-from ink_env.tiles import format_tile, parse_tile
 from tests.helpers import SAMPLES, play_randomly
 
 BOX = (SAMPLES / "components-1.toml").read_bytes()
@@ -125,7 +125,7 @@ def test_an_altered_record_is_refused_or_plays_to_its_end(record):
 def test_a_damaged_components_file_is_refused_or_plays(path, data):
     path.write_bytes(data)
     with refused_politely(str(path)):
-        assert isinstance(read_toml(path), dict)
+        assert isinstance(parse_toml(read_text(path), str(path)), dict)
         assert play_randomly(Game(seed=0, components=load_components(path))).over
 
 

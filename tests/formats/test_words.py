@@ -4,8 +4,8 @@ import pytest
 
 from ink_env import Game, InkError
 from ink_env.levels import level_name
+from ink_env.notation.tiles import format_tile, parse_tile
 from ink_env.pieces import BRIDGED, COVERED
-from ink_env.tiles import format_tile, parse_tile
 from tests.helpers import play
 
 

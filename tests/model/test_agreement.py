@@ -72,6 +72,7 @@ def play_scenario(name):
 
 
 @pytest.mark.parametrize("name", SCENARIOS)
+@pytest.mark.slow
 def test_the_engine_agrees_with_the_model_on_written_deals(name):
     assert any(play_scenario(name).values())
 

@@ -4,9 +4,14 @@ import numpy as np
 import pytest
 
 from ink_env import Batch
+from ink_env.analysis.candidates import (
+    MAX_CANDIDATE_FEATURES,
+    candidate_buffer,
+    list_candidates,
+    list_features,
+)
+from ink_env.analysis.sparse_features import AREA, topic_of
 from ink_env.core.actions import PICK, PLACE, TAKE, VERB_OF, VERBS
-from ink_env.core.facts import AREA, topic_of
-from ink_env.core.menu import MAX_OPTION_FACTS, list_facts, own_menus, write_menu
 from ink_env.core.painting import add_tile
 from ink_env.core.state import COMPLETING
 from ink_env.features import FEATURE_NAMES
@@ -21,21 +26,23 @@ def features_of(game, move):
     return {name: value for name, value in zip(FEATURE_NAMES, row, strict=True) if value}
 
 
-def menu_of(batch, row):
-    """The areas, and each option's action and area facts."""
-    menu, facts = own_menus()[0], np.empty(MAX_OPTION_FACTS, np.int64)
-    write_menu(batch.tables[row], batch.seats[row], menu)
-    options = []
-    for option in menu["options"][: menu["option_count"]]:
-        listed = facts[: list_facts(menu, option, facts)].tolist()
-        options.append((int(option["action"]), [fact for fact in listed if topic_of(abs(fact)) == AREA]))
-    return Counter(menu["areas"][: menu["area_count"]].tolist()), options
+def candidates_of(batch, row):
+    """The areas, and each candidate's action and area features."""
+    candidates, features = candidate_buffer()[0], np.empty(MAX_CANDIDATE_FEATURES, np.int64)
+    list_candidates(batch.tables[row], batch.seats[row], candidates)
+    items = []
+    for candidate in candidates["items"][: candidates["count"]]:
+        listed = features[: list_features(candidates, candidate, features)].tolist()
+        items.append(
+            (int(candidate["action"]), [feature for feature in listed if topic_of(abs(feature)) == AREA])
+        )
+    return Counter(candidates["areas"][: candidates["area_count"]].tolist()), items
 
 
-def changed(areas, facts):
+def changed(areas, features):
     areas = areas.copy()
-    for fact in facts:
-        areas[abs(fact)] += 1 if fact > 0 else -1
+    for feature in features:
+        areas[abs(feature)] += 1 if feature > 0 else -1
     return areas
 
 
@@ -74,23 +81,24 @@ def test_taking_a_tile_shows_the_most_that_its_placements_can_do():
 
 
 @pytest.mark.parametrize("players", [1, 3])
-def test_an_option_s_facts_turn_the_areas_before_it_into_those_after_it(players):
+@pytest.mark.slow
+def test_a_candidate_s_features_turn_the_areas_before_it_into_those_after_it(players):
     batch, rng, verbs = positions(24 // players**2, players), np.random.default_rng(1), set()
     for row in range(len(batch)):
         if VERB_OF[batch.copy([row]).legal_actions()[0][0]] in (TAKE, PLACE) and rng.random() > 0.05:
             continue
-        areas, options = menu_of(batch, row)
-        index = rng.integers(len(options))
-        action, facts = options[index]
+        areas, items = candidates_of(batch, row)
+        index = rng.integers(len(items))
+        action, features = items[index]
         after = batch.copy([row])
         after.step([action])
         if VERB_OF[action] in (TAKE, PICK):
-            placement = index - [each for each, _ in options].index(action)
+            placement = index - [each for each, _ in items].index(action)
             after.step([after.legal_actions()[0][placement]])
-        elif sum(each == action for each, _ in options) > 1:
+        elif sum(each == action for each, _ in items) > 1:
             continue
         after.tables["player"], after.tables["phase"] = batch.player[row], 0
-        assert changed(areas, facts) == menu_of(after, 0)[0], batch.move_of(row, action)
+        assert changed(areas, features) == candidates_of(after, 0)[0], batch.move_of(row, action)
         verbs.add(batch.move_of(row, action).split()[0])
     assert verbs >= {"take", "place", "cover", "complete", *(["pick", "square", "lift"] * (players == 1))}
 
@@ -121,5 +129,5 @@ def test_the_completion_that_leaves_the_most_areas_fits_its_buffer():
     plain, spot, objective = 0x01, 0x11, 0x31
     batch.seats["cells"][0, 0] = [plain, objective, spot, plain, *[plain, spot, spot, plain] * 31]
     batch.seats["bottles"][0, 0], batch.tables["phase"] = 0, COMPLETING
-    _, [(_, facts), _] = menu_of(batch, 0)
-    assert len(facts) + 1 == MAX_OPTION_FACTS
+    _, [(_, features), _] = candidates_of(batch, 0)
+    assert len(features) + 1 == MAX_CANDIDATE_FEATURES

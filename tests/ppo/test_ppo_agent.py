@@ -2,7 +2,7 @@ import numpy as np
 import pytest
 
 import ink_agents
-from ink_agents.evaluation.play import play_games
+from ink_agents.play.loop import play_games
 from ink_agents.players.ppo import PpoAgent
 from ink_agents.players.ppo_scores import EMBEDDING_ROWS, Scorer
 from ink_agents.weights import save_weights

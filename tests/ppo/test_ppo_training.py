@@ -1,16 +1,15 @@
 import numpy as np
 import pytest
 import torch
-from sb3_contrib import MaskablePPO
 
 import ink_agents
 from ink_agents.players.ppo import PpoAgent
 from ink_agents.training import load_config, read_metrics, train
 from ink_agents.training.clock import Clock
 from ink_agents.training.learner import Context, TrainingSeeds
-from ink_agents.training.ppo import PpoLearner
-from ink_agents.training.ppo_draws import draw_decisions
-from ink_agents.training.ppo_model import Choice, OptionBuffer
+from ink_agents.training.ppo.learner import PpoLearner
+from ink_agents.training.ppo.model import CandidateBuffer, Choice
+from ink_agents.training.ppo.samples import sample_decisions
 from ink_agents.weights import load_weights
 from ink_env import Batch
 from ink_env.components import load_components
@@ -34,13 +33,21 @@ def policy():
     return policy
 
 
-def test_the_update_is_that_of_maskable_ppo():
-    assert type(new_learner().model).train is MaskablePPO.train
+def test_an_update_makes_the_actions_with_an_advantage_likelier_and_the_others_less_so():
+    model = new_learner(**{"ppo.entropy": 0.0, "ppo.epochs": 4}).model
+    model.env.reset()
+    model.collect()
+    first = next(sample for sample in model.rollout_buffer.get(32) if sample.actions.max() < 6)
+    model.rollout_buffer.advantages[:] = 0
+    model.rollout_buffer.advantages[0] = first.actions.numpy() == 0  # `take 1`, against the other quills
+    model.update(0.0)
+    moved = model.policy.evaluate_actions(first.observations, first.actions)[1] - first.old_log_prob
+    assert moved[first.actions == 0].mean() > 0.01 and moved[first.actions != 0].mean() < 0
 
 
 def test_torch_and_the_kernel_give_the_same_logits(policy):
     batch = positions(2)
-    _, decisions = draw_decisions(policy.actor.scorer(), batch, np.arange(len(batch)), 8, CPU)
+    _, decisions = sample_decisions(policy.actor.scorer(), batch, np.arange(len(batch)), 8, CPU)
     gaps = (policy.actor(decisions) - decisions.log_chances).detach()
     assert decisions.log_chances.std() > 0.5
     for game in range(len(batch)):  # a softmax ignores a shift
@@ -50,25 +57,32 @@ def test_torch_and_the_kernel_give_the_same_logits(policy):
 def test_actions_are_drawn_as_often_as_the_policy_says(policy):
     scorer, batch = policy.actor.scorer(), Batch(1, seed=4)
     chances = np.exp(PpoAgent(scorer).preferences(batch, np.arange(1)))
-    actions, _ = draw_decisions(scorer, batch.copy([0] * 3000), np.arange(3000), 4, CPU)
+    actions, _ = sample_decisions(scorer, batch.copy([0] * 3000), np.arange(3000), 4, CPU)
     assert chances.max() < 0.9
     assert [np.mean(actions == each) for each in batch.legal_actions()[0]] == pytest.approx(chances, abs=0.03)
 
 
-def test_the_draws_estimate_how_far_an_action_s_probability_has_moved(policy):
-    batch = Batch(1, seed=4)
-    before = PpoAgent(policy.actor.scorer()).preferences(batch, np.arange(1))
-    _, decisions = draw_decisions(policy.actor.scorer(), batch, np.arange(1), 4096, CPU)
-    action = torch.tensor([int(batch.legal_actions()[0][before.argmax()])])
-    old = policy.evaluate_actions(decisions, action)[1].item()
+@pytest.mark.parametrize(
+    ("count", "bias", "noise"), [(8, 0.05, 1 / 2), (64, 0.01, 1 / 8)], ids=["default", "most"]
+)
+def test_the_samples_estimate_how_far_an_action_s_probability_has_moved(policy, count, bias, noise):
+    assert load_config("ppo", {"ppo.draws": count}).ppo.draws == count
+    batch, keys = Batch(1, seed=4), np.arange(2000)
+    before = PpoAgent(policy.actor.scorer()).preferences(batch, keys[:1])
+    played, decisions = sample_decisions(policy.actor.scorer(), batch.copy(0 * keys), keys, count, CPU)
+    actions = torch.from_numpy(played)
+    old = policy.evaluate_actions(decisions, actions)[1]
     policy.actor.output.data *= 0.7
-    exact = (PpoAgent(policy.actor.scorer()).preferences(batch, np.arange(1)) - before)[before.argmax()]
+    exact = (PpoAgent(policy.actor.scorer()).preferences(batch, keys[:1]) - before)[before.argmax()]
+    likeliest = actions == batch.legal_actions()[0][before.argmax()]
+    estimates = (policy.evaluate_actions(decisions, actions)[1] - old)[likeliest].detach()
     assert abs(exact) > 0.05
-    assert policy.evaluate_actions(decisions, action)[1].item() - old == pytest.approx(exact, abs=0.01)
+    assert estimates.mean().item() == pytest.approx(exact, abs=bias)
+    assert estimates.std().item() < noise * abs(exact)
 
 
 def test_a_return_stops_at_the_end_of_its_game_and_luck_counts_in_part():
-    buffer = OptionBuffer(gae_lambda=0.5, luck_weight=0.25, rng=None)
+    buffer = CandidateBuffer(gae_lambda=0.5, luck_weight=0.25, rng=None)
     choices = [
         Choice(None, None, None, np.array([v]), np.array([q])) for v, q in [(1, 2.0), (3, 5.0), (7, 7.0)]
     ]
@@ -77,6 +91,7 @@ def test_a_return_stops_at_the_end_of_its_game_and_luck_counts_in_part():
     assert buffer.advantages.ravel().tolist() == [1 + 0.25 * 4, 2 + 0.25 * 4, 0.25]
 
 
+@pytest.mark.slow
 def test_a_short_run_places_far_more_bottles_than_it_began_with(tmp_path):
     train("ppo", out=tmp_path, overrides=TINY | {"steps": 50_000, "ppo.envs": 128}, quiet=True)
     rows = read_metrics(tmp_path)

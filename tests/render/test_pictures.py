@@ -6,11 +6,11 @@ import pytest
 from PIL import Image, ImageColor
 
 from ink_env import Game, InkError, load_components
+from ink_env.notation.tiles import parse_tile
 from ink_env.render import components_sheet, sprites, to_image, to_png, to_rgb, write_gif
 from ink_env.render.brush import COLOURS
 from ink_env.render.picture import draw_table
 from ink_env.render.view import LaidTile, tile_of, view_of
-from ink_env.tiles import parse_tile
 from tests.helpers import play_randomly
 
 
@@ -19,6 +19,7 @@ def tile(text):
 
 
 @pytest.mark.parametrize("players", [1, 2, 3, 4])
+@pytest.mark.slow
 def test_every_position_gives_a_new_picture_of_one_size_that_hides_the_hidden_order(players):
     game = Game(players, players=players)
     before = to_rgb(game)

@@ -33,7 +33,10 @@ def test_a_page_passes_only_if_all_its_blocks_run(tmp_path, ending, sound):
 @pytest.mark.parametrize(
     ("command", "tiny"),
     [
-        ("ink train ppo --out a --minutes 10", "ink train ppo --out a --minutes 0.02"),
+        (
+            "ink train ppo --out a --minutes 10",
+            "ink train --set validation.games=4 ppo --out a --minutes 0.02",
+        ),
         ("ink eval greedy", "ink eval --games 8 greedy"),
         ("ink rollout greedy --games 3", "ink rollout greedy --games 3"),
         ("ink replay games.jsonl --game 2", "ink replay games.jsonl --game 2"),

@@ -1,12 +1,12 @@
 """The real install is a part of the release check. Here its commands are only recorded."""
 
-import subprocess
 import sys
 from types import SimpleNamespace
 
 import pytest
 
 from scripts import quickstart
+from tests import processes
 
 
 @pytest.fixture
@@ -54,4 +54,4 @@ def test_a_failed_install_is_tried_again(machine):
 
 
 def test_it_needs_only_the_standard_library():
-    assert subprocess.run([sys.executable, "-I", "-S", quickstart.__file__, "--help"]).returncode == 0
+    assert processes.run([sys.executable, "-I", "-S", quickstart.__file__, "--help"]).returncode == 0

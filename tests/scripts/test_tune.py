@@ -8,6 +8,7 @@ from tests.training.toy import CONFIG, ToyLearner
 RANGES = ["ppo.learning_rate=1e-4:1e-2:log", "seed=0:99", "levels=novel,maestro"]
 
 
+@pytest.mark.slow
 def test_an_interrupted_search_resumes_its_trial_and_repeats_none(tmp_path, toy, monkeypatch):
     config, advance = load_config(CONFIG, {"checkpoint_seconds": 0}), ToyLearner.advance
 

@@ -7,7 +7,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from ink_agents.training import load_config
-from ink_agents.training.config_files import parse_override, shipped_configs
+from ink_agents.training.config.files import parse_override, shipped_configs
 from ink_env import LEVELS, InkError
 
 TEXT = """format = 1
@@ -182,6 +182,7 @@ def assert_refused_or_sound(*arguments):
 @given(
     st.sampled_from(["ppo", "value"]), st.dictionaries(st.sampled_from(KEYS) | st.text(), VALUES, max_size=2)
 )
+@pytest.mark.slow
 def test_any_overrides_are_refused_or_give_a_sound_config(algorithm, overrides):
     assert_refused_or_sound({"algorithm": algorithm}, overrides)
 

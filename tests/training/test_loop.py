@@ -45,8 +45,8 @@ def test_a_run_directory_tells_how_it_was_made(run, capsys):
     outcome = train(CONFIG, out=run, overrides={"seed": 4})
     assert (outcome.steps, outcome.games, outcome.finished) == (500, 5, True)
     assert load_config(run / "config.toml") == load_config(load_config(CONFIG, {"seed": 4}))
-    [sitting] = json.loads((run / "run.json").read_text())["sittings"]
-    assert sitting["versions"]["torch"].startswith(torch.__version__.split("+")[0])
+    [segment] = json.loads((run / "run.json").read_text())["sittings"]
+    assert segment["versions"]["torch"].startswith(torch.__version__.split("+")[0])
     assert column(run, "steps") == [100, 200, 300, 400, 500]
     assert 0.01 <= column(run, "time/environment")[-1] <= outcome.seconds
     board = EventAccumulator(str(run / "tensorboard")).Reload()

@@ -15,6 +15,7 @@ from ink_agents.cli.main import main
 from ink_agents.training import load_config, read_metrics
 from ink_agents.weights import load_weights
 from ink_env import Game, InkError
+from tests import processes
 from tests.training import toy as toy_module
 
 posix_only = pytest.mark.skipif(os.name != "posix", reason="it sends POSIX signals")
@@ -36,14 +37,11 @@ def logged_steps(run):
 def training(run, words, until):
     """A process that has trained for `until` steps, and goes on."""
     words = [sys.executable, toy_module.__file__, *words, "--steps", "1000000000"]
-    with subprocess.Popen(words, stderr=subprocess.PIPE, text=True) as process:
-        try:
-            while logged_steps(run) < until:
-                assert process.poll() is None, process.stderr.read()
-                time.sleep(0.02)
-            yield process
-        finally:
-            process.kill()
+    with processes.started(words, stderr=subprocess.PIPE, text=True) as process:
+        while logged_steps(run) < until:
+            assert process.poll() is None, process.stderr.read()
+            time.sleep(0.02)
+        yield process
 
 
 def resume_for_two_updates(run, command):
@@ -53,6 +51,7 @@ def resume_for_two_updates(run, command):
     assert [row["steps"] for row in rows] == [*range(100, 100 * len(rows) + 1, 100)]
 
 
+@pytest.mark.slow
 def test_after_kill_9_a_run_loads_and_resumes_from_its_last_checkpoint(tmp_path, command, toy):
     run = tmp_path / "run"
     for _ in range(2):  # with a checkpoint at each update, a kill often falls within a write
@@ -65,6 +64,7 @@ def test_after_kill_9_a_run_loads_and_resumes_from_its_last_checkpoint(tmp_path,
 
 @posix_only
 @pytest.mark.parametrize(("number", "status"), [(signal.SIGINT, 130), (signal.SIGTERM, -signal.SIGTERM)])
+@pytest.mark.slow
 def test_a_signal_saves_and_exits_and_until_then_the_run_is_locked(
     tmp_path, command, toy, capsys, number, status
 ):
@@ -103,6 +103,7 @@ def test_bad_input_ends_with_status_2_and_its_cause(command, toy, capsys, words,
 
 
 @pytest.mark.parametrize("algorithm", ["ppo", "value"])
+@pytest.mark.slow
 def test_a_shipped_config_trains_resumes_and_loads_as_an_agent(tmp_path, algorithm):
     words = ["train", algorithm, "--out", str(tmp_path), "--threads", "1"]
     assert main([*words, "--steps", "1", "--set", "validation.games=2"]) == 0

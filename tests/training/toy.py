@@ -7,7 +7,7 @@ import torch
 
 from ink_agents.cli.main import main
 from ink_agents.players.random import RandomAgent
-from ink_agents.training import loop
+from ink_agents.training.algorithms import ALGORITHMS
 from ink_agents.training.learner import Learner
 from ink_agents.training.torch_state import pack, unpack
 
@@ -58,5 +58,5 @@ class ToyLearner(Learner):
 
 
 if __name__ == "__main__":
-    loop.LEARNERS["ppo"] = "__main__:ToyLearner"
+    ALGORITHMS["ppo"] = ALGORITHMS["ppo"]._replace(learner="__main__:ToyLearner")
     sys.exit(main())

@@ -11,6 +11,8 @@ from pathlib import Path
 
 import pytest
 
+from tests import processes
+
 FLAGS = [
     "--disable-gpu",
     "--disable-quic",
@@ -49,11 +51,8 @@ def launch(playwright):
 def ink_play(*arguments):
     """The address of a running `ink play`."""
     command = [sys.executable, "-m", "ink_agents", "play", "--port", "0", *arguments]
-    with subprocess.Popen(command, stdout=subprocess.PIPE, text=True) as server:
-        try:
-            yield re.search(r"http://\S+", server.stdout.readline())[0]
-        finally:
-            server.terminate()
+    with processes.started(command, stdout=subprocess.PIPE, text=True) as server:
+        yield re.search(r"http://\S+", server.stdout.readline())[0]
 
 
 class Player:

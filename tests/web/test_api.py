@@ -144,6 +144,7 @@ def test_hints_and_positions_do_not_depend_on_the_hidden_order():
 
 
 @pytest.mark.parametrize("effect", EFFECTS)
+@pytest.mark.slow
 def test_every_legal_move_has_its_own_clicks(effect):
     bag = ["P4 Po P. Po", "B4 Bo Go B."] * 20
     game = prepared_game(bag, players=2, start="P4 Po Po P.", bonus=effect)

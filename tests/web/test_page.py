@@ -3,6 +3,8 @@
 import json
 import re
 
+import pytest
+
 import ink_agents
 from ink_env import Game
 from ink_env.core.bonuses import EFFECTS, NEEDS_OPPONENTS
@@ -20,6 +22,8 @@ BONUS_MOVES = {
     "change_number": ["number 0,2 3"],
     "draw_tile": ["draw", "place 1,-2 5"],
 }
+
+pytestmark = pytest.mark.slow
 
 
 def puzzle(**options):

@@ -54,7 +54,7 @@ def train_ppo(seconds: float) -> Reading:
         run = str(Path(folder, "run"))
         budget = ("--minutes", str(seconds / 2))
         _seconds_of(*_INK, "train", "ppo", "--out", run, *budget, "--threads", "2", "--device", "cpu")
-        from ink_agents.training.runs import read_metrics
+        from ink_agents.runs import read_metrics
 
         rows = read_metrics(run)
     last = rows[-1]

@@ -123,13 +123,13 @@ def stock_maskable_ppo(seconds: float, matched: bool = False) -> Reading:
     import torch
     from sb3_contrib import MaskablePPO
 
-    from ink_agents.training.config_files import load_config
+    from ink_agents.training.config.files import load_config
     from ink_agents.vec_env import make_vec_env
 
     torch.set_num_threads(2)
     envs, steps, settings = 16, 128, {}
     if matched:
-        ours: Any = load_config("ppo").ppo
+        ours: Any = load_config("ppo").settings
         envs, steps, settings = (
             ours.envs,
             ours.rollout_steps,

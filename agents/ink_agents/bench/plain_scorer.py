@@ -5,11 +5,8 @@ from dataclasses import dataclass
 
 from ink_agents.players.heuristic import HeuristicAgent
 from ink_env import Game
-from ink_env.core.actions import PLACE, SITES_PER_TILE
-from ink_env.core.cells import ORIENTATIONS
-from ink_env.core.painting import SITE_OFFSETS
-from ink_env.core.state import PLACING
 from ink_env.envs.observations import unpack
+from ink_env.kernels import ORIENTATIONS, PLACE, PLACING, SITE_OFFSETS
 from ink_env.pieces import BRIDGED, COLOUR_BITS, COVERED, MARK_BITS, MARK_SHIFT, MIN_NUMBER, SPOT
 
 Square = tuple[int, int]
@@ -42,8 +39,8 @@ def _position(game: Game) -> Position:
     placements = []
     for action in game.legal_actions().tolist():
         site, orientation = divmod(action - PLACE, len(ORIENTATIONS))
-        row, column = corners[site // SITES_PER_TILE]
-        down, right = SITE_OFFSETS[site % SITES_PER_TILE].tolist()
+        row, column = corners[site // len(SITE_OFFSETS)]
+        down, right = SITE_OFFSETS[site % len(SITE_OFFSETS)].tolist()
         placements.append(
             ([seen["hand"][k] for k in ORIENTATIONS[orientation]], (row + down, column + right))
         )

@@ -23,10 +23,10 @@ def configure(parser: argparse.ArgumentParser) -> None:
 
 def run(args: argparse.Namespace) -> None:
     from ink_agents.evaluation.arena import Arena
-    from ink_agents.evaluation.entrants import seat
     from ink_agents.evaluation.protocol import check_games, choose_deals
     from ink_agents.evaluation.terminal import arena_text
-    from ink_agents.evaluation.workers import worker_pool
+    from ink_agents.play.entrants import seat
+    from ink_agents.play.workers import worker_pool
     from ink_env import InkError, load_components
     from ink_env.pieces import MAX_PLAYERS
 

@@ -8,9 +8,9 @@ from collections import Counter
 from collections.abc import Iterable
 from pathlib import Path
 
+from ink_env._io.files import write_atomic
 from ink_env.components import STANDARD_FILE, Components, load_components
 from ink_env.errors import InkError
-from ink_env.files import write_atomic
 from ink_env.pieces import COLOURS, MAX_NUMBER, MIN_NUMBER
 
 NUMBERS = [str(number) for number in range(MIN_NUMBER, MAX_NUMBER + 1)]

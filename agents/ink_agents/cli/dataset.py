@@ -17,8 +17,8 @@ def configure(parser: argparse.ArgumentParser) -> None:
 
 
 def run(args: argparse.Namespace) -> None:
-    from ink_agents.evaluation.chunks import progress_bar
     from ink_agents.offline import Episode, read_episodes, to_minari, write_arrays
+    from ink_agents.play.chunks import progress_bar
     from ink_env import InkError
     from ink_env.envs.rewards import DEFAULT_REWARD
     from ink_env.render.words import count_of

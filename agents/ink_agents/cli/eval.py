@@ -7,6 +7,7 @@ import sys
 from typing import Any
 
 from ink_agents.cli.options import add_components, add_workers, check_outputs
+from ink_agents.players.registry import AGENTS
 
 
 def configure(parser: argparse.ArgumentParser) -> None:
@@ -14,8 +15,7 @@ def configure(parser: argparse.ArgumentParser) -> None:
         "agents",
         nargs="*",
         metavar="AGENT",
-        help="random, greedy, heuristic, ppo, value, champion, champion@EFFORT, a run directory, "
-        "a weights file, or module:attribute",
+        help=f"{', '.join(AGENTS)}, champion@EFFORT, a run directory, a weights file, or module:attribute",
     )
     parser.add_argument("--level", action="append", metavar="L", help="may be repeated (default: all five)")
     parser.add_argument("--games", type=int, metavar="N", help="for each agent and level (default: 2000)")
@@ -84,7 +84,7 @@ def _print(document: dict[str, Any], as_json: bool) -> None:
 
 def _write_files(document: dict[str, Any], args: argparse.Namespace) -> None:
     from ink_agents.evaluation import tables
-    from ink_env.files import write_atomic
+    from ink_env._io.files import write_atomic
 
     if args.export:
         tables.export(document, args.export)

@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING
 from ink_agents.cli.options import check_outputs
 
 if TYPE_CHECKING:
-    from ink_agents.evaluation.recorded import Recorded
+    from ink_agents.datasets.recorded import Recorded
     from ink_env import Game
 
 LISTED = 20
@@ -25,7 +25,7 @@ def configure(parser: argparse.ArgumentParser) -> None:
 
 
 def run(args: argparse.Namespace) -> None:
-    from ink_agents.evaluation.recorded import read_games
+    from ink_agents.datasets.recorded import read_games
     from ink_env import InkError
 
     if args.list and (args.gif is not None or args.game is not None):
@@ -85,7 +85,7 @@ def _print_moves(turn: tuple[int, int] | None, moves: list[str], players: int) -
 
 
 def _check_others(games: Iterator["Recorded"]) -> None:
-    from ink_agents.evaluation.chunks import progress_bar
+    from ink_agents.play.chunks import progress_bar
 
     number = 0
     with progress_bar(None) as bar:

@@ -25,12 +25,12 @@ def configure(parser: argparse.ArgumentParser) -> None:
 
 
 def run(args: argparse.Namespace) -> None:
-    from ink_agents.evaluation.chunks import progress_bar
-    from ink_agents.evaluation.entrants import seat
-    from ink_agents.evaluation.exploration import Exploration
+    from ink_agents.datasets.exploration import Exploration
+    from ink_agents.datasets.rollout import STANDARD_OUTPUT, roll_out
     from ink_agents.evaluation.protocol import check_games
-    from ink_agents.evaluation.rollout import STANDARD_OUTPUT, roll_out
-    from ink_agents.evaluation.workers import worker_pool
+    from ink_agents.play.chunks import progress_bar
+    from ink_agents.play.entrants import seat
+    from ink_agents.play.workers import worker_pool
     from ink_env import InkError, load_components
     from ink_env.deals import check_level
     from ink_env.seeds import check_seed

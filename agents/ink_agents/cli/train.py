@@ -36,7 +36,7 @@ def configure(parser: argparse.ArgumentParser) -> None:
 
 def run(args: argparse.Namespace) -> None:
     from ink_agents.training import train
-    from ink_agents.training.config_files import parse_override
+    from ink_agents.training.config.files import parse_override
 
     overrides = dict(map(parse_override, args.set))
     overrides |= {flag: getattr(args, flag) for flag in _FLAGS if getattr(args, flag) is not None}

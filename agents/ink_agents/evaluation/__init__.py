@@ -1,1 +1,1 @@
-"""Playing many games: benchmarks, arenas, rollouts and datasets."""
+"""Comparing agents: the benchmark, the arena, their statistics and their output."""

@@ -5,14 +5,14 @@ from itertools import chain
 
 import numpy as np
 
-from ink_agents.evaluation.chunks import Cutter, play_chunk, progress_bar
 from ink_agents.evaluation.document import FORMAT, Document, provenance
-from ink_agents.evaluation.entrants import Entrant
-from ink_agents.evaluation.failures import AgentFailure
-from ink_agents.evaluation.play import Outcomes
 from ink_agents.evaluation.protocol import describe_deals
 from ink_agents.evaluation.statistics import share_interval
-from ink_agents.evaluation.workers import Pool
+from ink_agents.play.chunks import Cutter, play_chunk, progress_bar
+from ink_agents.play.entrants import Entrant
+from ink_agents.play.failures import AgentFailure
+from ink_agents.play.loop import Outcomes
+from ink_agents.play.pool import Pool
 from ink_env import Components
 
 

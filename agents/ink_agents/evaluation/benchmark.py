@@ -1,6 +1,5 @@
 """Agents against Sumi's levels, on the same deals."""
 
-import os
 import sys
 from collections import deque
 from collections.abc import Iterator, Mapping, Sequence
@@ -8,18 +7,17 @@ from typing import Any
 
 import numpy as np
 
-from ink_agents.evaluation.chunks import Chunk, Cutter, Played, play_chunk, progress_bar
 from ink_agents.evaluation.document import Document, build_document
-from ink_agents.evaluation.entrants import Entrant
-from ink_agents.evaluation.failures import AgentFailure
-from ink_agents.evaluation.play import Outcomes
-from ink_agents.evaluation.protocol import choose_deals, track_of
+from ink_agents.evaluation.protocol import choose_deals
+from ink_agents.evaluation.results import Results
 from ink_agents.evaluation.store import Store
-from ink_agents.evaluation.workers import Pool, worker_pool
-from ink_env import LEVELS, Components, InkError, load_components
-from ink_env.files import AnyPath
-from ink_env.levels import level_name
-from ink_env.messages import show
+from ink_agents.play.chunks import Chunk, Cutter, Played, play_chunk, progress_bar
+from ink_agents.play.entrants import Entrant
+from ink_agents.play.failures import AgentFailure
+from ink_agents.play.pool import Pool
+from ink_agents.play.workers import worker_pool
+from ink_env import Components
+from ink_env._io.files import AnyPath
 
 
 def evaluate(
@@ -51,37 +49,8 @@ def evaluate(
     return document
 
 
-class Benchmark:
+class Benchmark(Results):
     """An evaluation under way. `document` gives what has finished, even after an interruption."""
-
-    def __init__(
-        self,
-        agents: Any,
-        level: str | Sequence[str] | None,
-        seeds: range,
-        components: AnyPath | Components | None = None,
-        groups: Mapping[str, Sequence[Any]] | None = None,
-    ) -> None:
-        self.seeds, self.levels = seeds, _levels(level)
-        self.components = load_components(components)
-        self.components_file = os.fspath(components) if isinstance(components, str | os.PathLike) else None
-        self.entrants: list[Entrant] = []
-        self._given: list[Any] = []
-        if isinstance(agents, Mapping):
-            for label, agent in agents.items():
-                self._enter(agent, str(label))
-        else:
-            for agent in agents if isinstance(agents, list | tuple) else [agents]:
-                self._enter(agent)
-        self.groups = {name: self._group(name, members) for name, members in (groups or {}).items()}
-        if not self.entrants:
-            raise InkError("name at least one agent")
-        self.failures: dict[str, str] = {}
-        self._parts = {
-            (entrant.name, level): [Outcomes.blank(np.zeros(0, np.int64))]
-            for entrant in self.entrants
-            for level in self.levels
-        }
 
     def run(self, store_path: AnyPath | None, workers: int, ray: str | bool | None, progress: bool) -> None:
         with worker_pool(workers, ray) as pool:
@@ -100,37 +69,8 @@ class Benchmark:
                     if played.failure:
                         self.failures[entrant.name] = played.failure
 
-    def outcomes(self, name: str, level: str) -> Outcomes:
-        """The finished games, by seed."""
-        joined = Outcomes.join(self._parts[name, level])
-        return joined[np.unique(joined.seeds, return_index=True)[1]]
-
     def document(self) -> Document:
         return build_document(self)
-
-    def _enter(self, agent: Any, label: str | None = None) -> Entrant:
-        for given, entrant in zip(self._given, self.entrants, strict=True):
-            if label is None and (given is agent or (isinstance(agent, str) and given == agent)):
-                return entrant
-        entrant = Entrant(agent, label)
-        track_of(entrant.agent)
-        names, name = {each.name for each in self.entrants}, entrant.name
-        for number in range(2, len(names) + 2):
-            if entrant.name in names:
-                entrant.name = f"{name} #{number}"
-        self._given.append(agent)
-        self.entrants.append(entrant)
-        return entrant
-
-    def _group(self, name: str, members: Sequence[Any]) -> list[str]:
-        labels = {entrant.name for entrant in self.entrants}
-        names = [
-            member if isinstance(member, str) and member in labels else self._enter(member).name
-            for member in ([members] if isinstance(members, str) else members)
-        ]
-        if len(set(names)) < 2:
-            raise InkError(f"the group {show(name)} needs at least two runs after its name")
-        return list(dict.fromkeys(names))
 
     def _reuse(self, entrant: Entrant, store: Store) -> None:
         chunks = store.chunks(entrant)
@@ -175,12 +115,6 @@ class Benchmark:
             entrant, level = sent.popleft()
             if entrant.name not in self.failures:  # else what is kept would depend on the workers
                 yield entrant, level, played
-
-
-def _levels(level: str | Sequence[str] | None) -> list[str]:
-    given = list(level) if isinstance(level, list | tuple) else [] if level is None else [level]
-    chosen = {level_name(each) for each in given if each != "all"}
-    return [name for name in LEVELS if name in chosen or not chosen or "all" in given]
 
 
 def _note(message: str) -> None:

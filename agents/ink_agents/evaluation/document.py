@@ -5,23 +5,22 @@ import shlex
 import sys
 from importlib.metadata import version
 from itertools import combinations
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
 import ink_env
-from ink_agents.evaluation.entrants import Entrant
-from ink_agents.evaluation.play import BATCH_SIZE, Outcomes
-from ink_agents.evaluation.protocol import describe_deals, track_of
+from ink_agents.evaluation.protocol import describe_deals
+from ink_agents.evaluation.results import Results
 from ink_agents.evaluation.statistics import across_runs, paired_difference, wilson
-from ink_agents.training.runs import read_metrics
+from ink_agents.play.entrants import Entrant
+from ink_agents.play.loop import BATCH_SIZE, Outcomes
+from ink_agents.players.base import track_of
+from ink_agents.runs import read_metrics
 from ink_agents.weights import ENV_VERSION
 from ink_env import LEVELS, Batch, Components, InkError
 from ink_env.pieces import COLOURS
-
-if TYPE_CHECKING:
-    from ink_agents.evaluation.benchmark import Benchmark
 
 Document = dict[str, Any]
 
@@ -29,7 +28,7 @@ FORMAT = 1
 WORST_LOSSES = 5
 
 
-def build_document(benchmark: "Benchmark") -> Document:
+def build_document(benchmark: Results) -> Document:
     played = {
         (entrant.name, level): outcomes
         for entrant in benchmark.entrants
@@ -131,7 +130,7 @@ def _rate(won: NDArray[np.bool_]) -> Document:
 
 
 def _result(
-    benchmark: "Benchmark",
+    benchmark: Results,
     entrant: Entrant,
     level: str,
     outcomes: Outcomes,
@@ -206,7 +205,7 @@ def _pooled(won: list[NDArray[np.bool_]]) -> Document:
     }
 
 
-def _command(benchmark: "Benchmark") -> str | None:
+def _command(benchmark: Results) -> str | None:
     """None if an agent or the components were given as objects, which no command can name."""
     words = {entrant.name: _word(entrant.source) for entrant in benchmark.entrants}
     options = ["--games", str(len(benchmark.seeds)), "--seed", str(benchmark.seeds.start)]
@@ -218,14 +217,14 @@ def _command(benchmark: "Benchmark") -> str | None:
     return _shell("ink", "eval", *words.values(), *options, *groups, *_components_option(benchmark))
 
 
-def _replay_command(benchmark: "Benchmark", entrant: Entrant, level: str, seed: int) -> str | None:
+def _replay_command(benchmark: Results, entrant: Entrant, level: str, seed: int) -> str | None:
     file = f"loss-{level}-{seed}.jsonl"
     options = ["--level", level, "--seed", str(seed), "--games", "1", "--out", file]
     rollout = _shell("ink", "rollout", _word(entrant.source), *options, *_components_option(benchmark))
     return rollout and f"{rollout} && ink replay {file}"
 
 
-def _components_option(benchmark: "Benchmark") -> list[str | None]:
+def _components_option(benchmark: Results) -> list[str | None]:
     return [] if benchmark.components.is_standard else ["--components", _word(benchmark.components_file)]
 
 

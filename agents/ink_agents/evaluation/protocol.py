@@ -1,12 +1,12 @@
-"""What a published figure refers to: a named set of deals, and a track."""
+"""What a published figure refers to: a named set of deals."""
 
 import sys
 from typing import Any
 
-from ink_agents.players.base import Agent
 from ink_env import Components, InkError
+from ink_env._checks.messages import show, suggest
+from ink_env._checks.numbers import whole_number
 from ink_env.limits import MAX_BATCH
-from ink_env.messages import show, suggest
 from ink_env.seeds import TRAINING_START, VALIDATION_START, check_seed
 
 # Frozen: a test pins the deals of each. Other deals get another name.
@@ -16,14 +16,10 @@ DEAL_SETS = {
     "large-v1": range(20_000),
 }
 DEFAULT_DEALS = "test-v1"
-TRACKS = ("observation", "features", "search")
-_TRACK_OF_CLASS = {"RandomAgent": "observation", "ChampionAgent": "search"}
 
 
 def check_games(games: object, most: int = MAX_BATCH) -> int:
-    if isinstance(games, bool) or not hasattr(games, "__index__") or not 1 <= games.__index__() <= most:
-        raise InkError(f"the number of games must be a whole number from 1 to {most:,}, not {show(games)}")
-    return int(games.__index__())
+    return whole_number(games, "the number of games", 1, most)
 
 
 def choose_deals(name: str | None, seed: int | None, games: int | None) -> range:
@@ -56,11 +52,3 @@ def describe_deals(seeds: range, components: Components) -> dict[str, Any]:
         "games": len(seeds),
         "held_out": seeds.stop <= VALIDATION_START,
     }
-
-
-def track_of(agent: Agent) -> str:
-    """The track that the agent declares, or else the one for what it is given."""
-    track = getattr(agent, "track", _TRACK_OF_CLASS.get(type(agent).__name__, "features"))
-    if not isinstance(track, str) or track not in TRACKS:
-        raise InkError(f"agent {show(agent.name)}: a track is one of {', '.join(TRACKS)}, not {show(track)}")
-    return track

@@ -11,14 +11,13 @@ from typing import Any
 
 import numpy as np
 
-from ink_agents.evaluation.appending import append_lines
-from ink_agents.evaluation.entrants import Entrant
-from ink_agents.evaluation.play import Outcomes
+from ink_agents.play.entrants import Entrant
+from ink_agents.play.loop import Outcomes
 from ink_env import LEVELS, Components, InkError
-from ink_env.files import AnyPath
-from ink_env.json_lines import read_objects
-from ink_env.limits import MAX_RECORD_CHARACTERS
-from ink_env.messages import show
+from ink_env._checks.messages import show
+from ink_env._io.appending import append_lines, mend_last_line
+from ink_env._io.files import AnyPath
+from ink_env._io.json_lines import read_objects
 from ink_env.pieces import MAX_RESERVE_BOTTLES
 
 FORMAT = 1
@@ -79,7 +78,7 @@ class Store:
             raise InkError(f"{path}: this file is not a store of `ink eval`, so it is left as it is")
         if header.get("format") != FORMAT:
             raise InkError(f"{path}: this release reads format {FORMAT}, not {show(header.get('format'))}")
-        _mend_last_line(path)
+        mend_last_line(path)
         for number, line in read_objects(path):
             try:
                 self._take(line)
@@ -103,20 +102,3 @@ class Store:
             raise ValueError("a number is out of range")
         outcomes = Outcomes(seeds, won[:, None] > 0, bottles[:, None], turns, steps, checksums, seconds)
         self._chunks[line["fingerprint"]].append((line["level"], outcomes))
-
-
-def _mend_last_line(path: AnyPath) -> None:
-    """Cut off the half line that a killed evaluation left, or end a whole one that an editor did not."""
-    with open(path, "rb+") as stream:
-        if b"\0" in stream.read(4):
-            raise InkError(f"{path}: lines are added to a store in UTF-8; save the file as UTF-8")
-        size = stream.seek(0, os.SEEK_END)
-        stream.seek(max(0, size - MAX_RECORD_CHARACTERS))
-        tail = stream.read().rpartition(b"\n")[2]
-        try:
-            json.loads(tail)
-        except (ValueError, RecursionError):
-            if tail:
-                stream.truncate(size - len(tail))
-        else:
-            stream.write(b"\n")

@@ -8,7 +8,7 @@ from pathlib import Path
 from typing import Any
 
 from ink_agents.evaluation.document import Document
-from ink_env.files import AnyPath, write_atomic
+from ink_env._io.files import AnyPath, write_atomic
 
 _RATE = ("games", "wins", "win_rate", "low", "high")
 COLUMNS = {

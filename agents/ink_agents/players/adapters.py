@@ -7,20 +7,16 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from ink_agents.importing import USER_ERRORS, describe
 from ink_agents.players.base import Agent
-from ink_env import Batch, Game, IllegalMove, InkError
-from ink_env.arrays import whole_numbers
-from ink_env.messages import show
+from ink_agents.players.importing import USER_ERRORS, describe
+from ink_env import Batch, Game, IllegalMove, InkError, streams
+from ink_env._checks.messages import show
+from ink_env._checks.numbers import as_integer, whole_numbers
 from ink_env.seeds import derive
-
-_REDRAW_STREAM = 1 << 42
 
 
 class UserAgent(Agent):
     """Wraps `wrapped`, whose mistakes are bad input and not faults of ours."""
-
-    track: str
 
     def __init__(self, wrapped: Any, name: str, seed: int, track: str) -> None:
         super().__init__(name, seed)
@@ -40,12 +36,12 @@ class GameAgent(UserAgent):
 
     def action_in(self, game: Game, key: int) -> int:
         choose = getattr(self.wrapped, "choose", self.wrapped)
-        move = choose(game.redrawn(int(derive(key, _REDRAW_STREAM))))
+        move = choose(game.redrawn(int(derive(key, streams.AGENT_REDRAW))))
         if isinstance(move, str):
             return game.action_of(move)
-        if isinstance(move, bool) or not isinstance(move, int | np.integer) or abs(int(move)) >> 62:
+        if (action := as_integer(move)) is None or abs(action) >> 62:
             raise IllegalMove(f"a move is a text such as 'take 1', or an action's number, not {show(move)}")
-        return int(move)
+        return action
 
     def choose(self, game: Game) -> str:
         if game.over:
@@ -144,8 +140,8 @@ def adapt(thing: Any, name: str | None = None, seed: int = 0) -> Agent:
 
 def _redrawn(batch: Batch, keys: NDArray[np.int64]) -> Batch:
     copy = batch.copy()
-    copy.redraw(derive(keys, _REDRAW_STREAM))
-    copy._streams = derive(keys, _REDRAW_STREAM + 1) >> 1  # so that `sample` follows the keys
+    copy.redraw(derive(keys, streams.AGENT_REDRAW))
+    copy.seed_sampler(derive(keys, streams.AGENT_SAMPLER))  # so that `sample` follows the keys
     return copy
 
 

@@ -1,13 +1,17 @@
 """What every agent can do."""
 
+import sys
 from abc import ABC, abstractmethod
+from functools import cache
 
 import numpy as np
 from numpy.typing import NDArray
 
-from ink_agents.players.notices import note_components
-from ink_env import Batch, Game, InkError
+from ink_env import Batch, Components, Game, InkError
+from ink_env._checks.messages import show
 from ink_env.seeds import check_seed, derive
+
+TRACKS = ("observation", "features", "search")
 
 
 class Agent(ABC):
@@ -15,6 +19,8 @@ class Agent(ABC):
 
     # The fingerprint of the components that it learned on; None for an agent that did not learn.
     trained_on: str | None = None
+    # What it may use, of TRACKS. A batch offers the whole engine, so an agent that uses less says so.
+    track: str = "search"
 
     def __init__(self, name: str, seed: int = 0) -> None:
         self.name = name
@@ -23,7 +29,7 @@ class Agent(ABC):
 
     @abstractmethod
     def decide(self, batch: Batch, keys: NDArray[np.int64]) -> NDArray[np.int64]:
-        """An action for each game, given a random key for each. A finished game's action means nothing."""
+        """Shape (N,): an action for each game, given a random key for each. Finished games ignore theirs."""
 
     def preferences(self, batch: Batch, keys: NDArray[np.int64]) -> NDArray[np.float32]:
         """A score for each action of `batch.legal_actions()`, higher for better, to explore with."""
@@ -44,3 +50,25 @@ class Agent(ABC):
 
     def __repr__(self) -> str:
         return f"<Agent {self.name}>"
+
+
+def track_of(agent: Agent) -> str:
+    """The track that the agent declares, checked."""
+    track = agent.track
+    if not isinstance(track, str) or track not in TRACKS:
+        raise InkError(f"agent {show(agent.name)}: a track is one of {', '.join(TRACKS)}, not {show(track)}")
+    return track
+
+
+def note_components(agent: Agent, components: Components) -> None:
+    """Say, once, that `agent` is playing with other components than it learned on."""
+    if agent.trained_on not in (None, components.fingerprint):
+        _say_once(
+            f"note: {agent.name} was trained on other components ({agent.trained_on}) than "
+            f"{components.name!r} ({components.fingerprint}), and may play worse with these"
+        )
+
+
+@cache
+def _say_once(message: str) -> None:
+    print(message, file=sys.stderr)

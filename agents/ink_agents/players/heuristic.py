@@ -3,15 +3,21 @@
 import numpy as np
 from numpy.typing import NDArray
 
-from ink_agents.players import credit
 from ink_agents.players.base import Agent
-from ink_agents.players.credit import OUTLOOK, inkwell_row, look_out, painting_credit
-from ink_agents.players.memo import MEMO, Memo, begin_memo
-from ink_agents.players.plans import MAX_PLANS, PLAN, best_plan, copy_game, follow_plan, opening_action
-from ink_agents.players.preferences import WIDEST, note_preferences, preferences_by
-from ink_agents.players.shortlist import shortlist
+from ink_agents.players.shortlist import linear_score
+from ink_agents.players.shortlist.linear_score import CONTEXT, inkwell_index, painting_score, read_context
+from ink_agents.players.shortlist.macro_actions import (
+    MACRO_ACTION,
+    MAX_MACROS,
+    best_macro,
+    copy_game,
+    follow_macro,
+    opening_action,
+)
+from ink_agents.players.shortlist.preferences import WIDEST, note_preferences, preferences_by
+from ink_agents.players.shortlist.ranking_cache import RANKING_CACHE, RankingCache, clear_cache
+from ink_agents.players.shortlist.selection import shortlist
 from ink_env import Batch
-from ink_env._compile.threads import run_sliced
 from ink_env.kernels import (
     DONE,
     FILLING,
@@ -28,6 +34,7 @@ from ink_env.kernels import (
     kernel,
     local_array,
     local_record,
+    run_sliced,
     step,
     survey_areas,
 )
@@ -46,94 +53,102 @@ def _formula(shape: int, spots: int, open_sides: int) -> float:
         return 0.9 * (1 + spots)
     if open_sides == 0:
         return 0.0
-    if shape < credit.MISSING:
+    if shape < linear_score.MISSING:
         return 0.75 ** (1 + shape) * (1 + spots)
-    return spots * min(0.5, 0.12 + 0.07 * (shape - credit.MISSING + 1))
+    return spots * min(0.5, 0.12 + 0.07 * (shape - linear_score.MISSING + 1))
 
 
-def formula_credits() -> NDArray[np.float32]:
-    credits = np.zeros(credit.CREDIT_ROWS, np.float32)
-    areas = np.fromfunction(np.vectorize(_formula), (credit.SHAPES, credit.SPOTS, credit.OPEN_SIDES))
-    credits[credit.FORM_ROWS : credit.TIMING_ROWS] = np.outer([0, 0.7, 1], BOTTLE_COST * areas).ravel()
-    costs = np.add.outer([0, CROSSING_COST], INKWELL_COST * np.arange(QUILLS + 1))
-    credits[credit.INKWELL_ROWS :] = np.tile(-costs.ravel(), credit.HORIZONS)
-    return credits
-
-
-def greedy_credits() -> NDArray[np.float32]:
-    """Only the bottles that can be placed at once count. Crossing is the last resort before passing."""
-    credits = np.zeros(credit.CREDIT_ROWS, np.float32)
-    areas = credits[credit.FORM_ROWS : credit.TIMING_ROWS].reshape(
-        credit.PAYERS, credit.SHAPES, credit.SPOTS, -1
+def formula_weights() -> NDArray[np.float32]:
+    weights = np.zeros(linear_score.LINEAR_FEATURES, np.float32)
+    areas = np.fromfunction(
+        np.vectorize(_formula), (linear_score.SHAPES, linear_score.SPOTS, linear_score.OPEN_SIDES)
     )
-    areas[credit.WILD_ONLY :, 0] = BOTTLE_COST * (1 + np.arange(credit.SPOTS))[:, None]
-    credits[credit.INKWELL_ROWS :].reshape(credit.HORIZONS, 2, -1)[:, 1] = -0.01
-    return credits
+    weights[linear_score.FORM_FEATURES : linear_score.TIMING_FEATURES] = np.outer(
+        [0, 0.7, 1], BOTTLE_COST * areas
+    ).ravel()
+    costs = np.add.outer([0, CROSSING_COST], INKWELL_COST * np.arange(QUILLS + 1))
+    weights[linear_score.INKWELL_FEATURES :] = np.tile(-costs.ravel(), linear_score.HORIZONS)
+    return weights
+
+
+def greedy_weights() -> NDArray[np.float32]:
+    """Only the bottles that can be placed at once count. Crossing is the last resort before passing."""
+    weights = np.zeros(linear_score.LINEAR_FEATURES, np.float32)
+    areas = weights[linear_score.FORM_FEATURES : linear_score.TIMING_FEATURES].reshape(
+        linear_score.PAYERS, linear_score.SHAPES, linear_score.SPOTS, -1
+    )
+    areas[linear_score.WILD_ONLY :, 0] = BOTTLE_COST * (1 + np.arange(linear_score.SPOTS))[:, None]
+    weights[linear_score.INKWELL_FEATURES :].reshape(linear_score.HORIZONS, 2, -1)[:, 1] = -0.01
+    return weights
 
 
 @kernel
-def position_score(table: Table, seats: Seats, player: int, crossing: bool, credits: Array) -> float:
+def position_score(table: Table, seats: Seats, player: int, crossing: bool, weights: Array) -> float:
     seat = seats[player]
-    outlook, survey = local_record(OUTLOOK), local_record(SURVEY)
-    look_out(table, seats, player, outlook)
+    context, survey = local_record(CONTEXT), local_record(SURVEY)
+    read_context(table, seats, player, context)
     survey_areas(seat, survey)
     bottles, palette = bottles_left(seat) - np.int64(seat.black_bottles), np.int64(seat.bottles[PALETTE])
     if table.phase == FILLING:  # the rest of that reserve is as good as placed
         bottles -= seat.bottles[table.paying]
         palette *= table.paying != PALETTE
-    score = painting_credit(credits, outlook, survey) + credits[inkwell_row(outlook, seat.inkwell, crossing)]
+    score = painting_score(weights, context, survey) + weights[inkwell_index(context, seat.inkwell, crossing)]
     return score - BOTTLE_COST * bottles - PALETTE_BOTTLE_COST * palette
 
 
 @kernel
-def score_by_formula(table: Table, seats: Seats, credits: Array, width: int, plans: Array, memo: Memo) -> int:
-    """Shortlist the plans and score their afterstates. `done` and `pass` are last resorts."""
+def score_by_formula(
+    table: Table, seats: Seats, weights: Array, width: int, macros: Array, cache: RankingCache
+) -> int:
+    """Shortlist the macro-actions and score their afterstates. `done` and `pass` are last resorts."""
     after_table, after_seats = local_record(TABLE), local_array(MAX_PLAYERS, SEAT)
-    count = shortlist(table, seats, credits, width, width, plans, memo)
-    for plan in plans[:count]:
+    count = shortlist(table, seats, weights, width, width, macros, cache)
+    for macro in macros[:count]:
         copy_game(after_table, after_seats, table, seats)
-        follow_plan(after_table, after_seats, plan)
-        plan.score = position_score(after_table, after_seats, table.player, plan.crossing, credits)
-        if plan.first == DONE or plan.first == PASS:
-            plan.score -= RELUCTANCE
+        follow_macro(after_table, after_seats, macro)
+        macro.score = position_score(after_table, after_seats, table.player, macro.crossing, weights)
+        if macro.first == DONE or macro.first == PASS:
+            macro.score -= RELUCTANCE
     return count
 
 
 @kernel
-def _decide_rows(tables: Array, seats: Array, actions: Array, credits: Array) -> None:
-    plans, memo = local_array(MAX_PLANS, PLAN), local_record(MEMO)
-    begin_memo(memo)
+def _decide_rows(tables: Array, seats: Array, actions: Array, weights: Array) -> None:
+    macros, cache = local_array(MAX_MACROS, MACRO_ACTION), local_record(RANKING_CACHE)
+    clear_cache(cache)
     for row in range(len(tables)):
         if tables[row].phase != OVER:
-            count = score_by_formula(tables[row], seats[row], credits, 1, plans, memo)
-            actions[row] = opening_action(plans[best_plan(plans, count)])
+            count = score_by_formula(tables[row], seats[row], weights, 1, macros, cache)
+            actions[row] = opening_action(macros[best_macro(macros, count)])
 
 
 @kernel
-def _prefer_rows(tables: Array, seats: Array, starts: Array, scores: Array, credits: Array) -> None:
-    plans, memo = local_array(MAX_PLANS, PLAN), local_record(MEMO)
-    begin_memo(memo)
+def _prefer_rows(tables: Array, seats: Array, starts: Array, scores: Array, weights: Array) -> None:
+    macros, cache = local_array(MAX_MACROS, MACRO_ACTION), local_record(RANKING_CACHE)
+    clear_cache(cache)
     for row in range(len(tables)):
         if tables[row].phase != OVER:
-            count = score_by_formula(tables[row], seats[row], credits, WIDEST, plans, memo)
-            note_preferences(tables[row], seats[row], plans[:count], scores[starts[row] :])
+            count = score_by_formula(tables[row], seats[row], weights, WIDEST, macros, cache)
+            note_preferences(tables[row], seats[row], macros[:count], scores[starts[row] :])
 
 
 @kernel
-def _play_out_rows(tables: Array, seats: Array, placements: Array, credits: Array) -> None:
-    plans, memo = local_array(MAX_PLANS, PLAN), local_record(MEMO)
+def _play_out_rows(tables: Array, seats: Array, placements: Array, weights: Array) -> None:
+    macros, cache = local_array(MAX_MACROS, MACRO_ACTION), local_record(RANKING_CACHE)
     for row in range(len(tables)):
-        begin_memo(memo)
+        clear_cache(cache)
         while tables[row].phase != OVER:
-            count = score_by_formula(tables[row], seats[row], credits, 1, plans, memo)
-            step(tables[row], seats[row], opening_action(plans[best_plan(plans, count)]))
-        placements[row] = memo.placements
+            count = score_by_formula(tables[row], seats[row], weights, 1, macros, cache)
+            step(tables[row], seats[row], opening_action(macros[best_macro(macros, count)]))
+        placements[row] = cache.placements
 
 
 class _FormulaAgent(Agent):
-    def __init__(self, name: str, seed: int, credits: NDArray[np.float32]) -> None:
+    track = "features"
+
+    def __init__(self, name: str, seed: int, weights: NDArray[np.float32]) -> None:
         super().__init__(name, seed)
-        self._credits = credits
+        self._credits = weights  # pickled environments hold this name
 
     def decide(self, batch: Batch, keys: NDArray[np.int64]) -> NDArray[np.int64]:
         actions = np.full(len(batch), PASS)
@@ -154,11 +169,11 @@ class GreedyAgent(_FormulaAgent):
     """Plays for the most bottles now."""
 
     def __init__(self, seed: int = 0) -> None:
-        super().__init__("greedy", seed, greedy_credits())
+        super().__init__("greedy", seed, greedy_weights())
 
 
 class HeuristicAgent(_FormulaAgent):
     """Plays the move that leaves the best position by a hand-made formula."""
 
     def __init__(self, seed: int = 0) -> None:
-        super().__init__("heuristic", seed, formula_credits())
+        super().__init__("heuristic", seed, formula_weights())

@@ -1,56 +1,54 @@
-"""The agent that plays a policy learned by PPO. It needs no torch."""
+"""The agent that plays a policy learned by our PPO variant on move features. It needs no torch."""
 
 import numpy as np
 from numpy.typing import NDArray
 
 from ink_agents.players.base import Agent
-from ink_agents.players.ppo_scores import EMBEDDING_ROWS, MAX_WIDTH, Scorer, Scores, score_menu
+from ink_agents.players.ppo_scores import EMBEDDING_ROWS, MAX_WIDTH, Scorer, Scores, score_candidates
 from ink_agents.weights import load_weights
 from ink_env import Batch, InkError
-from ink_env._compile.jit import kernel
-from ink_env.core.actions import PASS
-from ink_env.core.menu import Menu
-from ink_env.core.state import Array
-from ink_env.files import AnyPath
-from ink_env.messages import show
+from ink_env._checks.messages import show
+from ink_env._io.files import AnyPath
+from ink_env.features import Candidates
+from ink_env.kernels import PASS, Array, kernel
 
-POLICY_VERSION = 1  # of the facts and the network
+POLICY_VERSION = 1  # of the features and the network
 
 
 @kernel
-def _action_logit(menu: Menu, scores: Scores, first: int) -> tuple[float, int]:
-    """The log of the summed odds of the action whose options begin at `first`, and where they end."""
-    best, odds, end = -np.inf, 0.0, first
-    while end < menu.option_count and menu.options[end].action == menu.options[first].action:
-        best, odds = max(best, scores.logits[end]), odds + scores.odds[end]
+def _action_logit(candidates: Candidates, scores: Scores, first: int) -> tuple[float, int]:
+    """The log of the summed weights of the action whose candidates begin at `first`, and where they end."""
+    best, weights, end = -np.inf, 0.0, first
+    while end < candidates.count and candidates.items[end].action == candidates.items[first].action:
+        best, weights = max(best, scores.logits[end]), weights + scores.weights[end]
         end += 1
-    return (np.log(odds) if odds > 0 and end > first + 1 else best), end
+    return (np.log(weights) if weights > 0 and end > first + 1 else best), end
 
 
 @kernel
 def _decide_rows(
-    tables: Array, seats: Array, actions: Array, scorer: Scorer, menus: Array, scores: Array
+    tables: Array, seats: Array, actions: Array, scorer: Scorer, buffers: Array, scores: Array
 ) -> None:
-    menu = menus[0]
+    candidates = buffers[0]
     for row in range(len(tables)):
-        score_menu(tables[row], seats[row], scorer, menu, scores[0])
+        score_candidates(tables[row], seats[row], scorer, candidates, scores[0])
         best, first = -np.inf, 0
-        while first < menu.option_count:
-            logit, end = _action_logit(menu, scores[0], first)
+        while first < candidates.count:
+            logit, end = _action_logit(candidates, scores[0], first)
             if logit > best:
-                best, actions[row] = logit, menu.options[first].action
+                best, actions[row] = logit, candidates.items[first].action
             first = end
 
 
 @kernel
 def _prefer_rows(
-    tables: Array, seats: Array, starts: Array, logits: Array, scorer: Scorer, menus: Array, scores: Array
+    tables: Array, seats: Array, starts: Array, logits: Array, scorer: Scorer, buffers: Array, scores: Array
 ) -> None:
     for row in range(len(tables)):
-        score_menu(tables[row], seats[row], scorer, menus[0], scores[0])
+        score_candidates(tables[row], seats[row], scorer, buffers[0], scores[0])
         line, first = starts[row], 0
-        while first < menus[0].option_count:
-            logit, first = _action_logit(menus[0], scores[0], first)
+        while first < buffers[0].count:
+            logit, first = _action_logit(buffers[0], scores[0], first)
             logits[line] = logit - np.log(scores[0].total)
             line += 1
 
@@ -71,6 +69,8 @@ def read_scorer(path: AnyPath) -> tuple[Scorer, str]:
 
 class PpoAgent(Agent):
     """Plays the policy's most likely action; the lowest of equals."""
+
+    track = "features"
 
     def __init__(self, path: AnyPath | Scorer, seed: int = 0, name: str = "ppo") -> None:
         super().__init__(name, seed)

@@ -5,8 +5,8 @@ from numpy.typing import NDArray
 
 from ink_agents.players.base import Agent
 from ink_env import Batch
-from ink_env.arrays import whole_numbers
-from ink_env.kernels import Array, kernel, mix, random_action
+from ink_env._checks.numbers import whole_numbers
+from ink_env.kernels import Array, kernel, mix, random_action, run_sliced
 
 
 @kernel
@@ -16,12 +16,17 @@ def _decide_rows(tables: Array, seats: Array, keys: Array, actions: Array) -> No
 
 
 class RandomAgent(Agent):
+    """Chooses uniformly among the legal moves."""
+
+    track = "observation"
+
     def __init__(self, seed: int = 0) -> None:
         super().__init__("random", seed)
 
     def decide(self, batch: Batch, keys: NDArray[np.int64]) -> NDArray[np.int64]:
         actions = np.empty(len(batch), np.int64)
-        batch._run(_decide_rows, whole_numbers(keys, len(batch), "keys"), actions)
+        sliced = batch.tables, batch.seats, whole_numbers(keys, len(batch), "keys"), actions
+        run_sliced(_decide_rows, batch.threads, sliced)
         return actions
 
     def preferences(self, batch: Batch, keys: NDArray[np.int64]) -> NDArray[np.float32]:

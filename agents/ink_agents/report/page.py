@@ -10,7 +10,7 @@ from ink_agents.evaluation.tables import deals_phrase, to_csv, to_latex
 from ink_agents.report import results
 from ink_agents.report.curves import learning_curves
 from ink_agents.report.markup import Content, section, table, tag
-from ink_env.files import AnyPath, write_atomic
+from ink_env._io.files import AnyPath, write_atomic
 
 _STYLE = Path(__file__).with_name("report.css")
 _POLICY = "default-src 'none'; style-src 'unsafe-inline'; img-src data:"

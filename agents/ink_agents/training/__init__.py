@@ -3,21 +3,20 @@
 from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
-from ink_env.extras import require
+from ink_agents.runs import read_metrics
+from ink_env._checks.libraries import require
 
 if TYPE_CHECKING:
-    from ink_agents.training.config import Config
-    from ink_agents.training.config_files import load_config
+    from ink_agents.training.config.files import load_config
+    from ink_agents.training.config.schema import Config
     from ink_agents.training.loop import Outcome, train
-    from ink_agents.training.runs import read_metrics
 
 __all__ = ["Config", "Outcome", "load_config", "read_metrics", "train"]
 
 _HOMES = {
-    "Config": "config",
+    "Config": "config.schema",
     "Outcome": "loop",
-    "load_config": "config_files",
-    "read_metrics": "runs",
+    "load_config": "config.files",
     "train": "loop",
 }
 
@@ -25,6 +24,5 @@ _HOMES = {
 def __getattr__(name: str) -> Any:
     if name not in _HOMES:
         raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
-    if name != "read_metrics":
-        require("train", "torch", "pydantic", "sb3_contrib", "tensorboard", "tomli_w", "filelock")
+    require("train", "torch", "pydantic", "sb3_contrib", "tensorboard", "tomli_w", "filelock")
     return getattr(import_module(f"{__name__}.{_HOMES[name]}"), name)

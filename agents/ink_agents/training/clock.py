@@ -6,7 +6,7 @@ import time
 from collections import defaultdict
 from collections.abc import Iterator
 
-from ink_env._compile.jit import watch_compiler
+from ink_env.kernels import watch_compiler
 
 
 class Clock:

@@ -3,34 +3,32 @@
 from abc import ABC, abstractmethod
 from collections.abc import Sequence
 from dataclasses import dataclass
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
-from ink_agents.evaluation.workers import Pool
+from ink_agents.play.pool import Pool
 from ink_agents.players.base import Agent
 from ink_agents.training.clock import Clock
+from ink_agents.training.config.schema import Config
 from ink_agents.weights import Tensors
 from ink_env.components import Components
 from ink_env.seeds import training_seeds
 
-if TYPE_CHECKING:
-    from ink_agents.training.config import Config
-
-_DEALS_IN_A_SITTING = 1 << 40
+_DEALS_IN_A_SEGMENT = 1 << 40
 
 
 class TrainingSeeds:
     """Deals that a run has not seen.
 
-    Each sitting of a run (its start, and every resume) numbers its deals apart, so even the deals played
+    Each segment of a run (its start, and every resume) numbers its deals apart, so even the deals played
     between the last checkpoint and a crash do not come again.
     """
 
-    def __init__(self, run_seed: int, sitting: int = 0) -> None:
+    def __init__(self, run_seed: int, segment: int = 0) -> None:
         self._run_seed = run_seed
-        self._next = sitting * _DEALS_IN_A_SITTING
+        self._next = segment * _DEALS_IN_A_SEGMENT
 
     def take(self, count: int) -> NDArray[np.int64]:
         self._next += count
@@ -58,8 +56,9 @@ class Context:
 class Learner(ABC):
     """One algorithm. It adds to `steps` (decisions) and `games`; the loop saves and restores both."""
 
-    def __init__(self, config: "Config", context: Context) -> None:
+    def __init__(self, config: Config, context: Context) -> None:
         self.config = config
+        self.settings = config.settings
         self.context = context
         self.steps = 0
         self.games = 0

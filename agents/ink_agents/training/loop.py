@@ -5,30 +5,29 @@ import math
 import time
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass
-from importlib import import_module
 from pathlib import Path
+from pkgutil import resolve_name
 from typing import Any
 
 import numpy as np
 import torch
 
-from ink_agents.evaluation.workers import Pool, worker_pool
-from ink_agents.training import checkpoints, sittings
-from ink_agents.training.checkpoints import Position, Score
+from ink_agents.play.pool import Pool
+from ink_agents.play.workers import worker_pool
+from ink_agents.training.algorithms import ALGORITHMS
 from ink_agents.training.clock import Clock
-from ink_agents.training.config_files import ConfigSource
+from ink_agents.training.config.files import ConfigSource
 from ink_agents.training.devices import find_device
-from ink_agents.training.interrupts import deferred_signals
 from ink_agents.training.learner import Context, Learner, TrainingSeeds
-from ink_agents.training.log import Log
+from ink_agents.training.run import checkpoints, segments
+from ink_agents.training.run.checkpoints import Position, Score
+from ink_agents.training.run.interrupts import deferred_signals
+from ink_agents.training.run.log import Log
 from ink_agents.training.validation import validate
+from ink_env._io.files import AnyPath
 from ink_env.errors import InkError
-from ink_env.files import AnyPath
 
 Callback = Callable[[dict[str, float]], bool | None]
-
-# Imported only when used, since each brings its own kernels.
-LEARNERS = {"ppo": "ink_agents.training.ppo:PpoLearner", "value": "ink_agents.training.value:ValueLearner"}
 
 
 @dataclass(frozen=True)
@@ -64,7 +63,7 @@ def train(
         raise InkError("name the run directory to resume")
     if out is not None and not str(out).strip():
         raise InkError(f"{out!r} is not a folder's name")
-    plan = sittings.plan(config, overrides or {}, None if out is None else Path(out), resume)
+    plan = segments.plan(config, overrides or {}, None if out is None else Path(out), resume)
     device = find_device(plan.config.device)
     with contextlib.ExitStack() as stack:
         signals = stack.enter_context(deferred_signals(quiet))
@@ -72,11 +71,11 @@ def train(
         torch.set_num_threads(plan.config.threads)
         learner = _new_learner(plan, device, stack.enter_context(worker_pool(workers, ray)))
 
-        directory = sittings.fresh_directory(plan.config.algorithm) if out is None else Path(out)
-        stack.enter_context(sittings.held(directory, plan))
+        directory = segments.fresh_directory(plan.config.algorithm) if out is None else Path(out)
+        stack.enter_context(segments.held(directory, plan))
         position = checkpoints.restore_last(directory, learner)
         best = checkpoints.best_score(directory)
-        sittings.record(directory, plan, device)
+        segments.record(directory, plan, device)
         log = stack.enter_context(contextlib.closing(Log(directory, position, quiet)))
         if position.steps:
             log.say(f"Resuming {directory} at step {position.steps:,}, on {device}.")
@@ -86,14 +85,13 @@ def train(
         return _Loop(directory, learner, position, best, log).run(callback, signals)
 
 
-def _new_learner(plan: sittings.Plan, device: str, pool: Pool) -> Learner:
-    config, sitting = plan.config, len(plan.earlier)
-    rng = np.random.default_rng([config.seed, sitting])
+def _new_learner(plan: segments.Plan, device: str, pool: Pool) -> Learner:
+    config, segment = plan.config, len(plan.earlier)
+    rng = np.random.default_rng([config.seed, segment])
     torch.manual_seed(int(rng.integers(1 << 62)))
-    seeds = TrainingSeeds(config.seed, sitting)
+    seeds = TrainingSeeds(config.seed, segment)
     context = Context(device, config.threads, plan.components, pool, pool.workers, seeds, rng, Clock())
-    module, _, name = LEARNERS[config.algorithm].partition(":")
-    return getattr(import_module(module), name)(config, context)
+    return resolve_name(ALGORITHMS[config.algorithm].learner)(config, context)
 
 
 def _periods(progress: float, every: float) -> int:

@@ -4,10 +4,10 @@ from statistics import fmean
 
 import numpy as np
 
-from ink_agents.evaluation.play import play_games
+from ink_agents.play.loop import play_games
 from ink_agents.players.base import Agent
 from ink_agents.players.heuristic import HeuristicAgent
-from ink_agents.training.config import Config
+from ink_agents.training.config.schema import Config
 from ink_env.components import Components
 from ink_env.seeds import VALIDATION_START
 

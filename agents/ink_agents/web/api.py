@@ -12,9 +12,9 @@ from ink_agents.web.hints import describe_advice
 from ink_agents.web.position import describe_position
 from ink_agents.web.roster import Roster
 from ink_env import LEVELS, Components, Game, InkError, load_components
-from ink_env.files import AnyPath
+from ink_env._checks.messages import show
+from ink_env._io.files import AnyPath
 from ink_env.levels import ALIASES, level_name
-from ink_env.messages import show
 from ink_env.records import read_records
 
 Json = dict[str, Any]

@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass
 
-from ink_agents.web.outlook import bottles_placed
+from ink_agents.web.previews import bottles_placed
 from ink_env import Game
 from ink_env.render.view import Cell, View
 from ink_env.render.words import COLOUR_NAMES, count_of

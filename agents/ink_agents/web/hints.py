@@ -4,7 +4,7 @@ from dataclasses import asdict
 from typing import TYPE_CHECKING, Any
 
 from ink_agents.web.choices import choice_of
-from ink_agents.web.outlook import hand_laid
+from ink_agents.web.previews import hand_laid
 from ink_env import Game
 from ink_env.render.view import view_of
 

@@ -4,9 +4,9 @@ from dataclasses import asdict
 from typing import Any
 
 from ink_agents.web.choices import choice_of
-from ink_agents.web.outlook import areas, completions_after, hand_laid
+from ink_agents.web.previews import areas, completions_after, hand_laid
 from ink_env import Game
-from ink_env.core.cells import ORIENTATIONS
+from ink_env.kernels import ORIENTATIONS
 from ink_env.render import words
 from ink_env.render.view import View, view_of
 

@@ -4,11 +4,11 @@ import threading
 from collections.abc import Sequence
 from typing import TYPE_CHECKING, cast
 
-from ink_agents.loading import BUILT_IN, load
-from ink_agents.players.base import Agent
-from ink_agents.players.notices import note_components
+from ink_agents.loading import load
+from ink_agents.players.base import Agent, note_components
+from ink_agents.players.registry import AGENTS
 from ink_env import Components, Game, InkError
-from ink_env.messages import show
+from ink_env._checks.messages import show
 from ink_env.seeds import fresh_seed
 
 if TYPE_CHECKING:
@@ -17,7 +17,7 @@ if TYPE_CHECKING:
 
 class Roster:
     def __init__(self, given: Sequence[str], components: Components) -> None:
-        self.names = list(dict.fromkeys([*given, *reversed(BUILT_IN)]))
+        self.names = list(dict.fromkeys([*given, *reversed(AGENTS)]))
         self._components = components
         self._agents: dict[str, Agent] = {}
         self._lock = threading.Lock()  # agents keep scratch space, and requests come on several threads

@@ -1,0 +1,1 @@
+"""Writing games to files of records, and reading them back as episodes."""

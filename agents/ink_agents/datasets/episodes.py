@@ -1,0 +1,107 @@
+"""A record as the steps of an environment."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from ink_agents.datasets.recorded import Recorded, read_games
+from ink_env import Components, Game, InkError
+from ink_env._io.files import AnyPath
+from ink_env.envs.rewards import DEFAULT_REWARD, reward_code, table_reward
+from ink_env.envs.solo import SoloEnv
+from ink_env.seeds import MAX_SEED
+
+
+@dataclass(frozen=True, eq=False)
+class Episode:
+    """A game of T moves. `observations` and `masks` have T + 1 rows, and the other arrays T."""
+
+    observations: NDArray[np.uint8]
+    masks: NDArray[np.bool_]
+    actions: NDArray[np.int64]
+    rewards: NDArray[np.float32]
+    terminations: NDArray[np.bool_]
+    truncations: NDArray[np.bool_]  # on the last move of a record that stops before the game's end
+    players: NDArray[np.int8]  # who moved
+    probabilities: NDArray[np.float64]  # NaN where the record has none
+    seed: int | None
+    level: str | None
+    reward: str  # the name of the reward of a solo game
+    player_count: int
+    components: Components
+
+
+def read_episodes(path: AnyPath, reward: str = DEFAULT_REWARD) -> Iterator[Episode]:
+    """The games of a file, one at a time. A record with no moves is left out.
+
+    Solo games are paid as `InkSolo-v0` pays with this `reward`. At a table, each player's last move
+    carries that player's result.
+    """
+    reward_code(reward)
+    players = None
+    for recorded in read_games(path):
+        end = recorded.end()
+        if players not in (None, end.players):
+            raise InkError(
+                f"{recorded.place}: this game is for {end.players} and those before are for {players} "
+                "players, so their observations differ in size"
+            )
+        players = end.players
+        if recorded.record["moves"]:
+            yield _episode(recorded, reward)
+
+
+def _episode(recorded: Recorded, reward: str) -> Episode:
+    game, moves = recorded.start(), recorded.record["moves"]
+    env = SoloEnv(game.level, reward=reward, components=game.components) if game.players == 1 else None
+    if env:
+        env.reset(options={"game": game})
+        game = env.game
+    observations, masks = [game.observe()], [game.action_mask()]
+    actions, rewards = np.zeros(len(moves), np.int64), np.zeros(len(moves), np.float32)
+    players = np.zeros(len(moves), np.int8)
+    for step, move in enumerate(moves):
+        actions[step], players[step] = game.action_of(move), game.player
+        if env:
+            rewards[step] = env.step(actions[step])[1]
+        else:
+            game.play_action(actions[step])
+        observations.append(game.observe())
+        masks.append(game.action_mask())
+    if not env:
+        _pay_the_table(game, players, rewards)
+    last = np.arange(len(moves)) == len(moves) - 1
+    seed = recorded.record.get("seed")
+    return Episode(
+        observations=np.array(observations),
+        masks=np.array(masks),
+        actions=actions,
+        rewards=rewards,
+        terminations=last & game.over,
+        truncations=last & (not game.over),
+        players=players,
+        probabilities=_probabilities(recorded.record.get("probabilities"), len(moves), recorded.place),
+        seed=seed if type(seed) is int and 0 <= seed <= MAX_SEED else None,
+        level=game.level,
+        reward=reward,
+        player_count=game.players,
+        components=game.components,
+    )
+
+
+def _pay_the_table(game: Game, players: NDArray[np.int8], rewards: NDArray[np.float32]) -> None:
+    winners = sum(1 << player for player in game.winners)
+    for player in np.unique(players).tolist():
+        rewards[np.flatnonzero(players == player)[-1]] = table_reward(winners, game.players, player)
+
+
+def _probabilities(given: Any, moves: int, place: str) -> NDArray[np.float64]:
+    if given is None:
+        return np.full(moves, np.nan)
+    sound = isinstance(given, list) and all(type(each) in (int, float) and 0 < each <= 1 for each in given)
+    if not sound or len(given) != moves:
+        raise InkError(f"{place}: probabilities: must be {moves} numbers in (0, 1], one for each move")
+    return np.array(given, np.float64)

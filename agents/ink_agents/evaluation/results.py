@@ -1,0 +1,83 @@
+"""Who takes part in a benchmark, on which deals, and the games that they have finished."""
+
+import os
+from collections.abc import Mapping, Sequence
+from typing import Any
+
+import numpy as np
+
+from ink_agents.play.entrants import Entrant
+from ink_agents.play.loop import Outcomes
+from ink_agents.players.base import track_of
+from ink_env import LEVELS, Components, InkError, load_components
+from ink_env._checks.messages import show
+from ink_env._io.files import AnyPath
+from ink_env.levels import level_name
+
+
+class Results:
+    """`agents` is one agent, a list of them, or a dict of them by label."""
+
+    def __init__(
+        self,
+        agents: Any,
+        level: str | Sequence[str] | None,
+        seeds: range,
+        components: AnyPath | Components | None = None,
+        groups: Mapping[str, Sequence[Any]] | None = None,
+    ) -> None:
+        self.seeds, self.levels = seeds, _levels(level)
+        self.components = load_components(components)
+        self.components_file = os.fspath(components) if isinstance(components, str | os.PathLike) else None
+        self.entrants: list[Entrant] = []
+        self._given: list[Any] = []
+        if isinstance(agents, Mapping):
+            for label, agent in agents.items():
+                self._enter(agent, str(label))
+        else:
+            for agent in agents if isinstance(agents, list | tuple) else [agents]:
+                self._enter(agent)
+        self.groups = {name: self._group(name, members) for name, members in (groups or {}).items()}
+        if not self.entrants:
+            raise InkError("name at least one agent")
+        self.failures: dict[str, str] = {}
+        self._parts = {
+            (entrant.name, level): [Outcomes.blank(np.zeros(0, np.int64))]
+            for entrant in self.entrants
+            for level in self.levels
+        }
+
+    def outcomes(self, name: str, level: str) -> Outcomes:
+        """The finished games, by seed."""
+        joined = Outcomes.join(self._parts[name, level])
+        return joined[np.unique(joined.seeds, return_index=True)[1]]
+
+    def _enter(self, agent: Any, label: str | None = None) -> Entrant:
+        for given, entrant in zip(self._given, self.entrants, strict=True):
+            if label is None and (given is agent or (isinstance(agent, str) and given == agent)):
+                return entrant
+        entrant = Entrant(agent, label)
+        track_of(entrant.agent)
+        names, name = {each.name for each in self.entrants}, entrant.name
+        for number in range(2, len(names) + 2):
+            if entrant.name in names:
+                entrant.name = f"{name} #{number}"
+        self._given.append(agent)
+        self.entrants.append(entrant)
+        return entrant
+
+    def _group(self, name: str, members: Sequence[Any]) -> list[str]:
+        labels = {entrant.name for entrant in self.entrants}
+        names = [
+            member if isinstance(member, str) and member in labels else self._enter(member).name
+            for member in ([members] if isinstance(members, str) else members)
+        ]
+        if len(set(names)) < 2:
+            raise InkError(f"the group {show(name)} needs at least two runs after its name")
+        return list(dict.fromkeys(names))
+
+
+def _levels(level: str | Sequence[str] | None) -> list[str]:
+    given = list(level) if isinstance(level, list | tuple) else [] if level is None else [level]
+    chosen = {level_name(each) for each in given if each != "all"}
+    return [name for name in LEVELS if name in chosen or not chosen or "all" in given]

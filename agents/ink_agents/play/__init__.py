@@ -1,0 +1,1 @@
+"""Playing many games: the one loop, and the workers that run it."""

@@ -1,0 +1,94 @@
+"""An agent as it travels to a worker, and the fingerprint that tells whether it is still the same one."""
+
+import contextlib
+import hashlib
+import os
+import pickle
+import sys
+from collections.abc import Sequence
+from functools import lru_cache
+from pathlib import Path
+from typing import Any
+
+from ink_agents.loading import as_agent, weights_of
+from ink_agents.players.adapters import UserAgent
+from ink_agents.players.base import Agent
+from ink_agents.players.importing import import_module_of, is_reference
+from ink_agents.weights import weights_file
+from ink_env import InkError
+from ink_env._checks.messages import show
+
+# The last release that changed what a built-in agent plays with given weights.
+MOVES_LAST_CHANGED = "0.1.0"
+
+
+class Entrant:
+    """An agent given by name is loaded anew in each worker. One given as an object is pickled."""
+
+    def __init__(self, given: Any, name: str | None = None) -> None:
+        self.source = os.fspath(given) if isinstance(given, str | os.PathLike) else None
+        self._given, self._folder = given, os.getcwd()
+        with contextlib.redirect_stdout(sys.stderr):  # a user's module may print as it is imported
+            self._agent: Agent | None = as_agent(given)
+        self.name = name or self._agent.name
+        self.fingerprint = _fingerprint(self._agent, given)
+
+    @property
+    def agent(self) -> Agent:
+        if self._agent is None:
+            self._agent = _load_again(self._given, self._folder, self.fingerprint)
+        return self._agent
+
+    @property
+    def run_directory(self) -> Path | None:
+        path = weights_of(self._given) if self.source else None
+        return path if path and path.is_dir() else None
+
+    def check_it_travels(self) -> None:
+        try:
+            pickle.dumps(self)
+        except Exception as error:
+            raise InkError(
+                f"agent {show(self.name)} cannot be sent to workers ({error}); name it as module:attribute"
+            ) from None
+
+    def __getstate__(self) -> dict[str, Any]:
+        return vars(self) | ({"_agent": None} if self.source else {"_given": None})
+
+
+def seat(names: Sequence[str]) -> list[Entrant]:
+    """An entrant for each seat. A name that comes twice is loaded once."""
+    entrants = {name: Entrant(name) for name in dict.fromkeys(names)}
+    return [entrants[name] for name in names]
+
+
+@lru_cache(maxsize=16)
+def _load_again(name: str | os.PathLike[str], folder: str, fingerprint: str) -> Agent:
+    with contextlib.chdir(folder if os.path.isdir(folder) else "."):
+        entrant = Entrant(name)
+    if entrant.fingerprint != fingerprint:
+        raise InkError(
+            f"agent {show(entrant.name)} is not the same in a worker as when the command began. If it is "
+            "still training, copy its weights first; on a cluster, give each node the same files and version"
+        )
+    return entrant.agent
+
+
+def _fingerprint(agent: Agent, given: Any) -> str:
+    """A digest of the agent's weights and settings, and of the file that defines a user's agent."""
+    digest = hashlib.sha256(f"{MOVES_LAST_CHANGED} {type(agent).__name__} {agent.seed}".encode())
+    named = isinstance(given, str | os.PathLike)
+    if named and (path := weights_of(given)):
+        digest.update(str(getattr(agent, "effort", "")).encode() + weights_file(path).read_bytes())
+    else:
+        digest.update(agent.name.encode(errors="replace"))
+        if named and is_reference(given) and (file := getattr(import_module_of(given), "__file__", None)):
+            with contextlib.suppress(OSError):
+                digest.update(Path(file).read_bytes())
+    if isinstance(agent, UserAgent):
+        digest.update(str(getattr(agent.wrapped, "fingerprint", "")).encode(errors="replace"))
+        # Not every `state_dict` is torch's. What this misses, the store's replay of stored games finds.
+        with contextlib.suppress(Exception):
+            for tensor in agent.wrapped.state_dict().values():
+                digest.update(tensor.detach().cpu().numpy().tobytes())
+    return digest.hexdigest()[:16]

@@ -1,0 +1,35 @@
+"""What every pool of workers offers.
+
+A task is a pure function of its argument, so one whose worker died is simply run again.
+"""
+
+from collections.abc import Callable, Iterable, Iterator
+from typing import TypeVar
+
+from ink_env import InkError
+
+Task = TypeVar("Task")
+Result = TypeVar("Result")
+
+RETRIES = 3
+TASKS_A_WORKER = 3  # in flight: enough to ride out a slow task, and few enough to bound memory
+
+
+class Pool:
+    """Runs tasks in this process."""
+
+    workers = 1
+    in_process = True
+
+    def map(self, function: Callable[[Task], Result], tasks: Iterable[Task]) -> Iterator[Result]:
+        """The results in order. Tasks are drawn only a little ahead of the results that are read."""
+        return map(function, tasks)
+
+    def close(self) -> None:
+        pass
+
+
+def worker_died() -> InkError:
+    return InkError(
+        f"a worker died {RETRIES + 1} times on one task; is memory short, or does the agent crash Python?"
+    )

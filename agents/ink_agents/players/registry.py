@@ -1,0 +1,32 @@
+"""The built-in agents. To add one, write its file and give it a line here."""
+
+from dataclasses import dataclass
+from pathlib import Path
+from pkgutil import resolve_name
+from typing import Any
+
+TRAINED = Path(__file__).parents[1] / "trained"
+
+
+@dataclass(frozen=True)
+class BuiltIn:
+    """An agent that learned is made as `Class(weights, seed, name)`, and any other as `Class(seed)`."""
+
+    home: str  # `module:Class` under `players`, imported on first use since each brings its own kernels
+    kind: str | None = None  # of the weights that it plays with
+    weights: str | None = None  # the shipped ones, in `trained/`
+    searches: bool = False  # whether it also takes an `effort`
+
+    def agent_class(self) -> Any:
+        return resolve_name(f"{__package__}.{self.home}")
+
+
+# From the weakest to the strongest.
+AGENTS = {
+    "random": BuiltIn("random:RandomAgent"),
+    "greedy": BuiltIn("heuristic:GreedyAgent"),
+    "heuristic": BuiltIn("heuristic:HeuristicAgent"),
+    "ppo": BuiltIn("ppo:PpoAgent", "ppo", "ppo.safetensors"),
+    "value": BuiltIn("value:ValueAgent", "value", "value.safetensors"),
+    "champion": BuiltIn("champion:ChampionAgent", "value", "value.safetensors", searches=True),
+}

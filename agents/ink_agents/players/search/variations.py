@@ -1,0 +1,165 @@
+"""A beam search over the rest of a turn, as far as the next thing to be revealed."""
+
+from typing import Annotated
+
+from ink_agents.players.shortlist.macro_actions import (
+    MACRO_ACTION,
+    MAX_MACROS,
+    MacroAction,
+    copy_game,
+    follow_macro,
+)
+from ink_agents.players.shortlist.ranking_cache import RankingCache
+from ink_agents.players.value_net.evaluator import score_by_network
+from ink_env.kernels import (
+    CROSS,
+    OVER,
+    SEAT,
+    TABLE,
+    Array,
+    Bool,
+    Float64,
+    Int16,
+    Int64,
+    Seats,
+    Struct,
+    Table,
+    clear,
+    copy_record,
+    dtype_of,
+    kernel,
+    local_array,
+    local_record,
+    make_move,
+)
+from ink_env.pieces import MAX_PLAYERS
+
+MAX_LENGTH = 16
+MAX_VARIATIONS = 64
+
+
+class Variation(Struct):
+    """Macro-actions in a row, scored where they end. A search adds up its `rollouts` and their outcomes."""
+
+    score: Float64
+    logit: Float64
+    rollouts: Int64
+    chances: Float64
+    margins: Float64
+    length: Int16
+    firsts: Annotated[Array, "i2", MAX_LENGTH]
+    seconds: Annotated[Array, "i2", MAX_LENGTH]
+    crossing: Bool
+
+
+VARIATION = dtype_of(Variation)
+
+
+class Breadth(Struct):
+    shortlist: Int64  # at the first decision
+    later_shortlist: Int64
+    per_tile: Int64
+    beam: Int64  # unfinished variations that are kept
+    gap: Float64  # unfinished variations that score this far below the best are dropped
+    per_opening: Int64  # finished variations that may begin with the same move
+
+
+BREADTH = dtype_of(Breadth)
+
+
+def breadth_of(**fields: float) -> tuple[float, ...]:
+    """The value of a BREADTH record."""
+    return tuple(fields[name] for name in BREADTH.names or ())
+
+
+@kernel
+def opening_of(variation: Variation) -> int:
+    return CROSS if variation.crossing else variation.firsts[0]
+
+
+@kernel
+def follow_variation(table: Table, seats: Seats, variation: Variation) -> None:
+    """Play the variation without revealing anything. A crossing stops before its token."""
+    if variation.crossing:
+        make_move(table, seats, CROSS)
+        return
+    macro = local_record(MACRO_ACTION)
+    for index in range(variation.length):
+        macro.first, macro.second = variation.firsts[index], variation.seconds[index]
+        follow_macro(table, seats, macro)
+
+
+@kernel
+def _rank_variation(variations: Array, count: int, variation: Variation, per_opening: int) -> int:
+    """Insert it into `variations[:count]`, best first, with at most `per_opening` that begin alike."""
+    alike, dropped = 0, min(count, len(variations) - 1)
+    for index in range(count):
+        if variations[index].score == variation.score:  # the same position by another path
+            return count
+        if opening_of(variations[index]) == opening_of(variation):
+            alike += 1
+            if alike == per_opening:
+                dropped = index
+    if dropped < count and variations[dropped].score > variation.score:
+        return count
+    place = dropped
+    while place > 0 and variations[place - 1].score < variation.score:
+        copy_record(variations[place], variations[place - 1])
+        place -= 1
+    copy_record(variations[place], variation)
+    return max(count, dropped + 1)
+
+
+@kernel
+def _extend_variation(variation: Variation, macro: MacroAction) -> None:
+    variation.firsts[variation.length], variation.seconds[variation.length] = macro.first, macro.second
+    variation.score, variation.logit, variation.crossing = macro.score, macro.logit, macro.crossing
+    variation.length += 1
+
+
+@kernel
+def _is_finished(variation: Variation, after: Table, player: int) -> bool:
+    """Whether `player`'s variation can go no further than its afterstate `after`."""
+    return (
+        variation.crossing or after.phase >= OVER or after.player != player or variation.length == MAX_LENGTH
+    )
+
+
+@kernel
+def beam_search(
+    table: Table, seats: Seats, network: Array, breadth: Breadth, variations: Array, cache: RankingCache
+) -> int:
+    """Fill `variations` with the best ways to go on, best first. Returns how many there are."""
+    beam, next_beam = (
+        local_array(MAX_VARIATIONS, VARIATION)[: breadth.beam],
+        local_array(MAX_VARIATIONS, VARIATION)[: breadth.beam],
+    )
+    variation, macros = local_record(VARIATION), local_array(MAX_MACROS, MACRO_ACTION)
+    here, here_seats = local_record(TABLE), local_array(MAX_PLAYERS, SEAT)
+    there, there_seats = local_record(TABLE), local_array(MAX_PLAYERS, SEAT)
+    clear(beam[0])
+    unfinished, finished = 1, 0
+    while unfinished > 0:
+        going_on = 0
+        best = max(beam[0].score, variations[0].score) if finished > 0 else beam[0].score
+        for parent in beam[:unfinished]:
+            if parent.score < best - breadth.gap:
+                break
+            copy_game(here, here_seats, table, seats)
+            follow_variation(here, here_seats, parent)
+            width = breadth.later_shortlist if parent.length > 0 else breadth.shortlist
+            count = score_by_network(here, here_seats, network, width, breadth.per_tile, macros, cache)
+            for macro in macros[:count]:
+                copy_record(variation, parent)
+                _extend_variation(variation, macro)
+                copy_game(there, there_seats, here, here_seats)
+                follow_macro(there, there_seats, macro)
+                if _is_finished(variation, there, table.player):
+                    finished = _rank_variation(
+                        variations, finished, variation, 1 if variation.crossing else breadth.per_opening
+                    )
+                else:
+                    going_on = _rank_variation(next_beam, going_on, variation, max(2, breadth.beam // 2))
+        beam, next_beam = next_beam, beam
+        unfinished = going_on
+    return finished

@@ -1,0 +1,56 @@
+"""The files of a run directory, and reading them. Needs no extra."""
+
+import json
+import os
+from pathlib import Path
+from typing import Any
+
+from ink_env._io.fields import version
+from ink_env._io.files import AnyPath, read_text
+from ink_env._io.json_lines import read_objects
+from ink_env.errors import InkError
+
+FORMAT = 1
+MANIFEST = "run.json"
+CONFIG = "config.toml"
+COMPONENTS = "components.toml"
+METRICS = "metrics.jsonl"
+TENSORBOARD = "tensorboard"
+
+
+def read_metrics(run_dir: AnyPath) -> list[dict[str, Any]]:
+    """The rows of a run's log, oldest first. A last line that is still being written is left out."""
+    path = Path(run_dir, METRICS)
+    if holds_run(run_dir) and not path.exists():
+        return []
+    return [row for _, row in read_objects(path, growing=True)]
+
+
+def holds_run(run_dir: AnyPath) -> bool:
+    return os.path.isfile(Path(run_dir, MANIFEST))
+
+
+def read_segments(run_dir: AnyPath) -> list[dict[str, Any]]:
+    """The command, overrides and versions of the run's start and of each resume."""
+    path = Path(run_dir, MANIFEST)
+    manifest = _json_object(read_text(path, limit=1 << 26))
+    if manifest is None:
+        raise InkError(f"{path}: the file is damaged: expected one JSON object")
+    try:
+        version(FORMAT)(manifest.get("format"))
+    except InkError as error:
+        raise InkError(f"{path}: format: {error}") from None
+    segments = manifest.get("sittings")
+    if not isinstance(segments, list) or not all(
+        isinstance(segment, dict) and isinstance(segment.get("overrides"), dict) for segment in segments
+    ):
+        raise InkError(f"{path}: sittings: must be a list of objects, each with its overrides")
+    return segments
+
+
+def _json_object(text: str) -> dict[str, Any] | None:
+    try:
+        value = json.loads(text)
+    except (ValueError, RecursionError):
+        return None
+    return value if isinstance(value, dict) else None

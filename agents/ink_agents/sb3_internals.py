@@ -1,0 +1,56 @@
+"""Every use of Stable-Baselines3's private parts. pyproject.toml caps it at the newest version tested."""
+
+from abc import abstractmethod
+from collections.abc import Iterable
+from typing import Any
+
+from ink_env._checks.libraries import expecting_internals, require, require_attributes
+
+require("train", "stable_baselines3", "sb3_contrib")
+
+with expecting_internals("stable-baselines3"):
+    from sb3_contrib.common.maskable.policies import MaskableActorCriticPolicy
+    from stable_baselines3.common.base_class import BaseAlgorithm
+    from stable_baselines3.common.monitor import Monitor
+    from stable_baselines3.common.type_aliases import Schedule
+    from stable_baselines3.common.vec_env.base_vec_env import VecEnv, VecEnvIndices, VecEnvStepReturn
+
+    require_attributes(VecEnv, "_get_indices", "_reset_seeds", "_reset_options")
+    require_attributes(MaskableActorCriticPolicy, "_build")
+
+
+__all__ = ["BatchVecEnv", "Monitor", "OwnNetworksPolicy", "VecEnvIndices", "VecEnvStepReturn", "set_progress"]
+
+
+class BatchVecEnv(VecEnv):
+    """A `VecEnv` whose envs are the rows of one batch."""
+
+    def rows_of(self, indices: VecEnvIndices) -> Iterable[int]:
+        return self._get_indices(indices)
+
+    def pending_reset(self) -> tuple[list[Any], list[Any]]:
+        """The seed and the options that `seed` and `set_options` have left for each env's next reset."""
+        with expecting_internals("stable-baselines3"):
+            return self._seeds, self._options
+
+    def clear_pending_reset(self) -> None:
+        self._reset_seeds()
+        self._reset_options()
+
+
+class OwnNetworksPolicy(MaskableActorCriticPolicy):
+    """A policy that has none of SB3's networks."""
+
+    @abstractmethod
+    def build(self, lr_schedule: Schedule) -> None:
+        """Make the networks and `optimizer`."""
+
+    def _build(self, lr_schedule: Schedule) -> None:
+        self.build(lr_schedule)
+
+
+def set_progress(model: BaseAlgorithm, progress: float) -> None:
+    """Move the model's schedules to this share of the budget, as its `learn` would."""
+    with expecting_internals("stable-baselines3"):
+        require_attributes(model, "_current_progress_remaining")
+    model._current_progress_remaining = 1 - progress

@@ -1,0 +1,18 @@
+"""The built-in algorithms. To add one, write its learner and its settings, and give it a line here."""
+
+from typing import NamedTuple
+
+
+class Algorithm(NamedTuple):
+    """Its two classes, as `module:Class`. The learner is imported only when it is to train."""
+
+    learner: str
+    settings: str  # for the table of a config that has the algorithm's name
+
+
+ALGORITHMS = {
+    "ppo": Algorithm(f"{__package__}.ppo.learner:PpoLearner", f"{__package__}.ppo.settings:PpoSettings"),
+    "value": Algorithm(
+        f"{__package__}.value.learner:ValueLearner", f"{__package__}.value.settings:ValueSettings"
+    ),
+}

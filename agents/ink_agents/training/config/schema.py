@@ -1,0 +1,146 @@
+"""What a training config may say. Each algorithm's own table is in its settings module."""
+
+import re
+from pkgutil import resolve_name
+from typing import TYPE_CHECKING, Annotated, Any, Self
+
+from pydantic import BeforeValidator, Field, ValidationInfo, create_model, field_validator, model_validator
+
+from ink_agents.training.algorithms import ALGORITHMS
+from ink_agents.training.settings import Settings
+from ink_env._checks.messages import show
+from ink_env._io.fields import version
+from ink_env.errors import InkError
+from ink_env.levels import LEVELS, level_name
+from ink_env.limits import MAX_THREADS
+from ink_env.pieces import MAX_PLAYERS
+
+FORMAT = 1
+MAX_LIST = 100
+MAX_INTEGER = (1 << 63) - 1  # TOML's own limit
+
+
+class Conflict(InkError):
+    """A value that is sound by itself, but not beside the others."""
+
+    def __init__(self, cause: str, *place: str | int) -> None:
+        super().__init__(cause)
+        self.place = place
+
+
+def _folded(value: object) -> object:
+    return value.strip().lower() if isinstance(value, str) else value
+
+
+def _algorithm(value: object) -> object:
+    name = _folded(value)
+    if not isinstance(name, str) or name not in ALGORITHMS:
+        raise InkError(f"must be {' or '.join(map(repr, ALGORITHMS))}, not {show(value)}")
+    return name
+
+
+def _device(value: object) -> object:
+    name = _folded(value)
+    if not isinstance(name, str) or not re.fullmatch(r"auto|cpu|mps|cuda(:(0|[1-9][0-9]?))?", name):
+        raise InkError(f"must be auto, cpu, cuda, cuda:N or mps, not {show(value)}")
+    return name
+
+
+def _listed(value: object) -> object:
+    return value.split(",") if isinstance(value, str) else value
+
+
+Levels = Annotated[
+    list[Annotated[str, BeforeValidator(level_name)]], Field(max_length=MAX_LIST), BeforeValidator(_listed)
+]
+
+
+class Stage(Settings):
+    """One step of a curriculum."""
+
+    levels: Levels
+    until: float = Field(gt=0, le=1, description="the share of the budget at which the stage ends")
+    win_rate: float | None = Field(None, gt=0, le=1, description="a validation win rate that ends it sooner")
+
+
+class Validation(Settings):
+    games: int = Field(400, ge=1, le=100_000, description="games at each level")
+    levels: Levels = Field([], description="by default the easiest and the hardest of the run's levels")
+    every: float = Field(0.05, ge=1e-6, le=1, description="the share of the budget between validations")
+    time_share: float = Field(0.04, gt=0, le=1, description="the most it takes of a budget of minutes")
+
+
+class _CommonConfig(Settings):
+    """The keys that every algorithm shares."""
+
+    format: Annotated[int, BeforeValidator(version(FORMAT))] = FORMAT
+    algorithm: Annotated[str, BeforeValidator(_algorithm)]
+    minutes: float | None = Field(None, gt=0, le=1_000_000)
+    steps: int | None = Field(None, ge=1, le=MAX_INTEGER)
+    seed: int = Field(0, ge=0, le=MAX_INTEGER)
+    threads: int = Field(1, ge=1, le=MAX_THREADS)
+    device: Annotated[str, BeforeValidator(_device)] = "auto"
+    checkpoint_seconds: float = Field(30.0, ge=0, le=45)
+    players: int = Field(1, ge=1, le=MAX_PLAYERS)
+    components: str | None = Field(None, min_length=1, max_length=4096)
+    levels: Levels = Field([], validate_default=True)
+    curriculum: list[Stage] = Field([], max_length=MAX_LIST)
+    validation: Validation = Validation.model_validate({})
+
+    @field_validator("levels")
+    @classmethod
+    def _all_by_default(cls, levels: list[str], info: ValidationInfo) -> list[str]:
+        return levels or (list(LEVELS) if info.data.get("players") == 1 else [])
+
+    @model_validator(mode="after")
+    def _check_together(self) -> Self:
+        if self.minutes is not None and self.steps is not None:
+            raise Conflict("the budget is either minutes or steps, not both", "steps")
+        for other in self.model_fields_set & set(ALGORITHMS) - {self.algorithm}:
+            raise Conflict(f"this table has no use when the algorithm is {self.algorithm!r}", other)
+        if self.players > 1:
+            solo_only = {
+                ("levels",): self.levels,
+                ("curriculum",): self.curriculum,
+                ("validation", "levels"): self.validation.levels,
+            }
+            for place in filter(solo_only.get, solo_only):
+                raise Conflict(f"only the solo game has levels, and players is {self.players}", *place)
+        for index, stage in enumerate(self.curriculum):
+            if not stage.levels:
+                raise Conflict("a stage needs at least one level", "curriculum", index, "levels")
+            if index and stage.until <= self.curriculum[index - 1].until:
+                raise Conflict("must be later than that of the stage before", "curriculum", index, "until")
+        return self
+
+    @property
+    def settings(self) -> Any:
+        """The table of the chosen algorithm."""
+        return getattr(self, self.algorithm)
+
+    def levels_at(self, stage: int) -> list[str]:
+        """The levels to train on in a stage of the curriculum, or after its last. Empty at a table."""
+        return self.curriculum[stage].levels if stage < len(self.curriculum) else self.levels
+
+    def validation_levels(self) -> list[str]:
+        trained = [level for level in LEVELS if level in self.levels]
+        return list(dict.fromkeys(self.validation.levels or trained[:1] + trained[-1:]))
+
+    def to_dict(self) -> dict[str, Any]:
+        """The table of a config file, with every default written out."""
+        return self.model_dump(exclude=set(ALGORITHMS) - {self.algorithm}, exclude_none=True)
+
+
+def _tables_of_algorithms() -> dict[str, Any]:
+    classes = {name: resolve_name(algorithm.settings) for name, algorithm in ALGORITHMS.items()}
+    return {name: (settings, settings()) for name, settings in classes.items()}
+
+
+if TYPE_CHECKING:
+    _WithTables = _CommonConfig
+else:
+    _WithTables = create_model("_WithTables", __base__=_CommonConfig, **_tables_of_algorithms())
+
+
+class Config(_WithTables):
+    """A checked config. Get one from `load_config`. Each algorithm's table is the attribute of its name."""

@@ -1,0 +1,1 @@
+"""`ppo`: a PPO variant on move features."""

@@ -1,0 +1,105 @@
+"""`ink train ppo`: a PPO variant on move features, from reward alone, in solo games or by self-play."""
+
+import contextlib
+from collections.abc import Iterator, Sequence
+from typing import Any
+
+import numpy as np
+import torch
+
+from ink_agents.players.base import Agent
+from ink_agents.players.ppo import POLICY_VERSION, PpoAgent
+from ink_agents.players.ppo_scores import Scorer
+from ink_agents.training import torch_state
+from ink_agents.training.config.schema import Config
+from ink_agents.training.learner import Context, Learner
+from ink_agents.training.ppo.envs import SoloGames, TableGames
+from ink_agents.training.ppo.model import CandidatePPO
+from ink_agents.training.ppo.settings import PpoSettings
+from ink_agents.weights import Tensors
+
+REPORTED = ("entropy_loss", "value_loss", "approx_kl", "clip_fraction", "explained_variance", "learning_rate")
+
+
+@contextlib.contextmanager
+def _one_torch_thread() -> Iterator[None]:
+    """The tensors are small, and torch's idle threads would spin on the cores that score the candidates."""
+    threads = torch.get_num_threads()
+    torch.set_num_threads(1)
+    try:
+        yield
+    finally:
+        torch.set_num_threads(threads)
+
+
+class PpoLearner(Learner):
+    settings: PpoSettings
+
+    def __init__(self, config: Config, context: Context) -> None:
+        super().__init__(config, context)
+        self._envs: SoloGames | TableGames = (
+            SoloGames(self.settings, context, config.levels)
+            if config.players == 1
+            else TableGames(self.settings, context, config.players, [])
+        )
+        self.model = CandidatePPO(self._envs, self.settings, context)
+        self._checkpoints = [self._scorer()] if config.players > 1 else []
+        self._updates = 0
+        self._is_dealt = False
+
+    def advance(self, progress: float, levels: Sequence[str]) -> dict[str, float]:
+        with self.context.clock.part("environment"):
+            self._prepare(levels)
+        with _one_torch_thread():
+            endings = self.model.collect()
+            logged = self.model.update(progress)
+        self._updates += 1
+        self.steps += self.model.n_steps * self.model.n_envs
+        self.games += len(endings)
+        if self._checkpoints and self._updates % self.settings.opponent_every == 0:
+            self._checkpoints = [*self._checkpoints, self._scorer()][-self.settings.opponents :]
+
+        metrics = {name: logged[name] for name in REPORTED if np.isfinite(logged[name])}
+        if endings:
+            metrics["win_rate"] = float(np.mean([info["is_success"] for info in endings]))
+            metrics["bottles_left"] = float(np.mean([info["bottles_left"] for info in endings]))
+        return metrics
+
+    def agent(self) -> Agent:
+        return PpoAgent(self._scorer())
+
+    def weights(self) -> tuple[Tensors, dict[str, Any]]:
+        return self._scorer()._asdict(), {"policy": POLICY_VERSION}
+
+    def state(self) -> tuple[Tensors, dict[str, Any]]:
+        tensors = torch_state.pack(network=self.model.policy, optimiser=self.model.policy.optimizer)
+        for index, scorer in enumerate(self._checkpoints):
+            tensors |= {f"opponent{index}/{name}": tensor for name, tensor in scorer._asdict().items()}
+        return tensors, {"updates": self._updates, "opponents": len(self._checkpoints)}
+
+    def restore(self, state: tuple[Tensors, dict[str, Any]]) -> None:
+        tensors, counts = state
+        torch_state.unpack(tensors, network=self.model.policy, optimiser=self.model.policy.optimizer)
+        self._updates = int(counts["updates"])
+        like = self._scorer()._asdict()  # kernels trust these shapes
+        self._checkpoints = [
+            Scorer(
+                *(
+                    np.array(tensors[f"opponent{index}/{name}"], np.float32).reshape(like[name].shape)
+                    for name in like
+                )
+            )
+            for index in range(counts["opponents"])
+        ]
+
+    def _scorer(self) -> Scorer:
+        return self.model.policy.actor.scorer()
+
+    def _prepare(self, levels: Sequence[str]) -> None:
+        if isinstance(self._envs, SoloGames):
+            self._envs.set_level(levels)
+        else:
+            self._envs.opponents = [PpoAgent(scorer) for scorer in self._checkpoints]
+        if not self._is_dealt:
+            self._envs.reset()
+            self._is_dealt = True

@@ -1,0 +1,1 @@
+"""Writing a run directory: its lock, its checkpoints and its log."""

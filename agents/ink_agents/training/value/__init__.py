@@ -1,0 +1,1 @@
+"""`value`: TD(λ) over afterstates."""

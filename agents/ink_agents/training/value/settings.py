@@ -1,0 +1,39 @@
+"""The [value] table of a config."""
+
+from pydantic import Field
+
+from ink_agents.training.settings import Settings
+
+
+class ValueSettings(Settings):
+    games_per_round: int = Field(64, ge=1, le=65_536, description="games played between updates")
+    warm_up_games: int = Field(
+        1024,
+        ge=0,
+        le=10**9,
+        description="games played by the heuristic's formula before the network takes over",
+    )
+    shortlist: int = Field(
+        16, ge=1, le=128, description="macro-actions that the network judges at a decision"
+    )
+    per_tile: int = Field(6, ge=1, le=32, description="the most placements of one tile on the shortlist")
+    trace_decay: float = Field(0.85, ge=0, le=1, description="λ of TD(λ) at the start")
+    final_trace_decay: float = Field(0.6, ge=0, le=1, description="λ at the end")
+    memory: int = Field(
+        100_000, ge=1, le=10**7, description="the newest afterstates that are kept to learn from"
+    )
+    reuse: float = Field(
+        2.5, gt=0, le=100, description="how often each afterstate is learned from, on average"
+    )
+    batch_size: int = Field(1024, ge=1, le=65_536, description="afterstates in an update")
+    learning_rate: float = Field(0.002, gt=0, le=1, description="AdamW's rate at the start")
+    final_learning_rate: float = Field(
+        0.00002, ge=0, le=1, description="the rate at the end; it falls linearly"
+    )
+    weight_decay: float = Field(0.04, ge=0, le=10, description="AdamW's")
+    margin_loss: float = Field(
+        0.25, ge=0, le=100, description="the weight of the margin's loss beside the win's"
+    )
+    averaging: float = Field(
+        0.03, gt=0, le=1, description="how far the playing network moves towards the learning one each round"
+    )

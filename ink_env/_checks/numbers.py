@@ -1,0 +1,56 @@
+"""Checks on the numbers and arrays that users hand in. Nothing reaches a kernel without one."""
+
+import operator
+from typing import Any
+
+import numpy as np
+from numpy.typing import ArrayLike, NDArray
+
+from ink_env._checks.messages import show
+from ink_env.errors import InkError
+
+
+def as_integer(value: Any) -> int | None:
+    """`value`, if it is an integer to Python, NumPy or torch. True and False are not."""
+    if getattr(value, "ndim", None) == 0:
+        value = value.item()
+    try:
+        return None if isinstance(value, bool) else operator.index(value)
+    except TypeError:
+        return None
+
+
+def whole_number(value: object, what: str, low: int, high: int) -> int:
+    """`value`, if it is an integer from `low` to `high`. `what` names it in the error."""
+    number = as_integer(value)
+    if number is None or not low <= number <= high:
+        raise InkError(f"{what} must be a whole number from {low} to {high}, not {show(value)}".lstrip())
+    return number
+
+
+def as_array(values: ArrayLike, what: str) -> np.ndarray:
+    try:
+        return np.asarray(values)
+    except (ValueError, TypeError) as error:
+        raise InkError(f"{what} must be an array of whole numbers: {error}") from None
+
+
+def whole_numbers(values: ArrayLike, count: int | None, what: str) -> NDArray[np.int64]:
+    """`count` integers (any number if None), as the writable, contiguous int64 that kernels take."""
+    array = as_array(values, what)
+    if array.dtype.kind not in "iu" and array.size:
+        raise InkError(f"{what} must be whole numbers, not {array.dtype}")
+    if array.ndim != 1 or (count is not None and len(array) != count):
+        raise InkError(f"{what} must have shape ({'n' if count is None else count},), not {array.shape}")
+    return array.astype(np.int64, order="C")
+
+
+def numbers_below(values: ArrayLike, count: int | None, bound: int, what: str) -> NDArray[np.int64]:
+    """Like `whole_numbers`, and each in [0, bound)."""
+    array = whole_numbers(values, count, what)
+    if array.size and array.view(np.uint64).max() >= bound:
+        index = int(np.argmax(array.view(np.uint64) >= bound))
+        raise InkError(
+            f"{what} must be from 0 to {bound - 1}, and entry {index} is {np.asarray(values)[index]}"
+        )
+    return array

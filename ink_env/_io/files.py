@@ -1,0 +1,137 @@
+"""Read text files as people save them, and write files whole or not at all."""
+
+import codecs
+import contextlib
+import glob
+import io
+import os
+import secrets
+import shutil
+import tomllib
+from collections.abc import Iterator
+from pathlib import Path
+from typing import Any, BinaryIO
+
+from ink_env._checks.messages import show
+from ink_env._io import toml_text
+from ink_env.errors import InkError
+from ink_env.limits import MAX_FILE_BYTES
+
+AnyPath = str | os.PathLike[str]
+
+_DRAFT = ".{}.{}.tmp"
+BOM = "\ufeff"
+# Neither JSON nor TOML may hold a NUL, so it can stand for undecodable bytes until their line is known.
+UNREADABLE = "\0"
+NOT_TEXT = "this is not UTF-8, UTF-16 or UTF-32 text; save the file as UTF-8"
+codecs.register_error("ink_env.mark", lambda error: (UNREADABLE, error.end))
+
+
+@contextlib.contextmanager
+def open_text(path: AnyPath) -> Iterator[io.TextIOWrapper]:
+    """Open a file in whichever Unicode encoding it has. Bad bytes read as `UNREADABLE`."""
+    _check_path(path)
+    try:
+        with open(path, "rb") as raw:
+            yield io.TextIOWrapper(raw, _encoding(raw.peek(4)[:4]), errors="ink_env.mark")
+    except OSError as error:
+        raise InkError(f"{path}: cannot read it: {cause_of(error)}") from None
+
+
+def read_text(path: AnyPath, limit: int = MAX_FILE_BYTES) -> str:
+    """The text of a file of at most `limit` characters, with no BOM and with `\\n` line ends."""
+    with open_text(path) as stream:
+        text = stream.read(limit + 1)
+    if UNREADABLE in text:
+        line = text.count("\n", 0, text.index(UNREADABLE)) + 1
+        raise InkError(f"{path}, line {line}: {NOT_TEXT}")
+    if len(text) > limit:
+        raise InkError(f"{path}: the file is too large; the limit is {limit:,} characters")
+    return text.lstrip(BOM)
+
+
+def parse_toml(text: str, source: str) -> dict[str, Any]:
+    """The table in some TOML text. `source` names the text in errors."""
+    toml_text.check_nesting(text, source)
+    try:
+        return tomllib.loads(text)
+    except tomllib.TOMLDecodeError as error:
+        raise InkError(f"{source}: {toml_text.explain(error, text)}") from None
+    except ValueError:
+        raise InkError(f"{source}: not valid TOML: a number has too many digits") from None
+
+
+@contextlib.contextmanager
+def atomic_writer(path: AnyPath) -> Iterator[BinaryIO]:
+    """A binary stream that replaces `path` if the block ends well, and else leaves it as it was."""
+    _check_path(path)
+    try:
+        if os.path.exists(path) and not os.path.isfile(path):
+            with open(path, "wb") as stream:  # a pipe or a device must not be replaced
+                yield stream
+        else:
+            with _replacement(Path(os.path.realpath(path))) as replacement:
+                yield replacement
+    except BrokenPipeError:
+        raise  # the reader has gone, which a command treats as a quiet end
+    except OSError as error:
+        missing = isinstance(error, FileNotFoundError) and not Path(path).parent.is_dir()
+        cause = "its folder does not exist" if missing else cause_of(error)
+        raise InkError(f"{path}: cannot write it: {cause}") from None
+
+
+def write_atomic(path: AnyPath, data: bytes | str) -> None:
+    """Replace `path` with `data` in one step. Text is written as UTF-8."""
+    with atomic_writer(path) as stream:
+        stream.write(data.encode(errors="backslashreplace") if isinstance(data, str) else data)
+
+
+@contextlib.contextmanager
+def replacing(target: AnyPath, draft: BinaryIO) -> Iterator[BinaryIO]:
+    """Close the open file `draft` after the block and, if that ended well, put it in `target`'s place."""
+    with draft:
+        yield draft
+        draft.flush()
+        os.fsync(draft.fileno())
+    with contextlib.suppress(OSError):
+        shutil.copymode(target, draft.name)
+    os.replace(draft.name, target)
+
+
+def remove_drafts(target: Path) -> None:
+    """Remove what a killed process left of writing `target`. No other process may be writing it."""
+    for draft in target.parent.glob(_DRAFT.format(glob.escape(target.name[:40]), "*")):
+        draft.unlink()
+
+
+@contextlib.contextmanager
+def _replacement(target: Path) -> Iterator[BinaryIO]:
+    draft = target.with_name(_DRAFT.format(target.name[:40], secrets.token_hex(4)))
+    try:
+        with replacing(target, open(draft, "xb")) as stream:
+            yield stream
+    finally:
+        with contextlib.suppress(OSError):
+            draft.unlink()
+
+
+def _encoding(head: bytes) -> str:
+    """Tell by the BOM or, as our files begin with ASCII, by where the zero bytes are."""
+    for encoding in ("utf-32-le", "utf-32-be", "utf-16-le", "utf-16-be"):
+        if head.startswith(BOM.encode(encoding)) or "\0" < head.decode(encoding, "ignore")[:1] < "\x80":
+            return encoding
+    return "utf-8"
+
+
+def _check_path(path: object) -> None:
+    try:
+        name = os.fsencode(path)  # type: ignore[arg-type]
+    except (TypeError, ValueError):
+        name = b""
+    if not name or b"\0" in name:
+        raise InkError(f"{show(path)} is not a file name")
+
+
+def cause_of(error: Exception) -> str:
+    """The system's words for a failure, without the path."""
+    return (getattr(error, "strerror", None) or str(error)).lower()

@@ -1,0 +1,1 @@
+"""The game as text: tiles, moves, and why a move is refused."""

@@ -1,0 +1,25 @@
+"""Stock MaskablePPO on the plain observation, with no glue code. Needs the `train` extra.
+
+It runs, but it learns little in minutes: doing better from this observation is an open challenge.
+"""
+
+import argparse
+
+from sb3_contrib import MaskablePPO
+
+import ink_agents
+from ink_env.seeds import TRAINING_START
+
+parser = argparse.ArgumentParser(description=__doc__)
+parser.add_argument("--steps", type=int, default=100_000)
+parser.add_argument("--games", type=int, default=200, help="to evaluate on")
+args = parser.parse_args()
+
+envs = ink_agents.make_vec_env(num_envs=16, level="principiante", reward="bottles")
+# The buffer holds each mask as thousands of floats, so keep rollouts short. Discounting would punish bonuses.
+model = MaskablePPO("MlpPolicy", envs, n_steps=64, batch_size=256, n_epochs=4, gamma=1.0, seed=0, verbose=1)
+envs.seed(TRAINING_START)  # SB3 has just set seeds 0 to 15, which are benchmark deals
+model.learn(args.steps, log_interval=10)
+
+[result] = ink_agents.evaluate(ink_agents.from_sb3(model), level="principiante", games=args.games)["results"]
+print(f"won {result['wins']} of {args.games} games, with {result['mean_bottles_left']:.1f} bottles left")

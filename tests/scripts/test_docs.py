@@ -1,0 +1,25 @@
+"""Every example in the README and the docs runs, and every link between them leads somewhere."""
+
+import re
+
+import pytest
+
+from scripts import check_docs
+
+pages = pytest.mark.parametrize("page", check_docs.PAGES, ids=lambda page: page.name)
+
+
+@pytest.mark.slow
+@pages
+def test_the_examples_of_a_page_run(page):
+    assert check_docs.passes(page)
+
+
+@pages
+def test_the_links_of_a_page_lead_to_files_and_headings(page):
+    for path, anchor in re.findall(r"\]\((?!https?:)([^)#]*)#?([^)]*)\)", page.read_text(encoding="utf-8")):
+        target = page.parent / path if path else page
+        assert target.exists(), path
+        if anchor:
+            headings = re.findall(r"^#+ (.*)", target.read_text(encoding="utf-8"), re.MULTILINE)
+            assert anchor in [re.sub(r"[^\w -]", "", each.lower()).replace(" ", "-") for each in headings]
