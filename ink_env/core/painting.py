@@ -13,7 +13,7 @@ Each number below is the top-left cell of that site, around a tile with the cell
 
 import numpy as np
 
-from ink_env._compile.intrinsics import local_array, lowest_bit
+from ink_env._compile.intrinsics import lowest_bit
 from ink_env._compile.jit import inlined_kernel, kernel
 from ink_env._compile.structs import Array
 from ink_env.core.actions import PLACE, SITES_PER_TILE
@@ -105,7 +105,7 @@ def add_tile(seat: Seat, face: int, row: int, column: int) -> None:
 @kernel
 def site_position(seat: Seat, site: int) -> tuple[int, int]:
     """The row and column of the site's top-left cell."""
-    tile, offset = np.uint64(site // SITES_PER_TILE), np.uint64(site % SITES_PER_TILE)
+    tile, offset = site // SITES_PER_TILE, site % SITES_PER_TILE
     return seat.rows[tile] + SITE_OFFSETS[offset, 0], seat.columns[tile] + SITE_OFFSETS[offset, 1]
 
 
@@ -147,28 +147,30 @@ def placement_action(site: int, orientation: int) -> int:
 
 
 @inlined_kernel
-def list_sites(seat: Seat, sites: Array) -> int:
-    """Write the free sites, ascending, to `sites` (MAX_SITES long) and return how many there are."""
+def _list_by_site(seat: Seat, first: int, per_site: int, numbers: Array) -> int:
+    """Write `per_site` numbers in a row for each free site, counted from `first`, and return how many."""
     count = 0
     for tile in range(seat.tile_count):
         free = np.int64(seat.sites[tile])
         while free:
-            sites[np.uint64(count)] = SITES_PER_TILE * tile + lowest_bit(free)
-            count += 1
+            start = first + (tile * SITES_PER_TILE + lowest_bit(free)) * per_site
+            for index in range(per_site):
+                numbers[np.uint64(count + index)] = start + index
+            count += per_site
             free &= free - 1
     return count
 
 
 @kernel
+def list_sites(seat: Seat, sites: Array) -> int:
+    """Write the free sites, ascending, to `sites` (MAX_SITES long) and return how many there are."""
+    return _list_by_site(seat, 0, 1, sites)
+
+
+@kernel
 def list_placements(seat: Seat, legal: Array) -> int:
     """Write every `place` action of the painting, ascending, to `legal` and return how many there are."""
-    sites = local_array(MAX_SITES, np.int16)
-    count = list_sites(seat, sites)
-    for index in range(count):
-        first = placement_action(sites[np.uint64(index)], 0)
-        for orientation in range(ORIENTATION_COUNT):
-            legal[np.uint64(ORIENTATION_COUNT * index + orientation)] = first + orientation
-    return ORIENTATION_COUNT * count
+    return _list_by_site(seat, PLACE, ORIENTATION_COUNT, legal)
 
 
 @kernel
