@@ -15,8 +15,8 @@ from ink_env._compile.threads import check_threads, run_sliced
 from ink_env.analysis.dense_features import dense_features
 from ink_env.components import Components, load_components
 from ink_env.core.actions import ACTION_COUNT
+from ink_env.core.observe import observation_bytes, observation_size
 from ink_env.core.state import OVER, SEAT, TABLE
-from ink_env.encodings.flat import observation_bytes, observation_size
 from ink_env.errors import IllegalMove, InkError
 from ink_env.game import Game
 from ink_env.limits import MAX_BATCH

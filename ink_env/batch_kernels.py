@@ -8,10 +8,10 @@ from ink_env._compile.structs import Array
 from ink_env.core.actions import MAX_LEGAL
 from ink_env.core.chance import mix
 from ink_env.core.deal import deal, redraw
+from ink_env.core.observe import observe, restore, write_mask
+from ink_env.core.soundness import is_sound
 from ink_env.core.state import OVER
 from ink_env.core.turn import is_legal, list_legal, random_action, step
-from ink_env.encodings.flat import observe, restore, write_mask
-from ink_env.encodings.soundness import is_sound
 
 
 @kernel

@@ -15,9 +15,9 @@ from ink_env._compile.structs import Array
 from ink_env.components import Components, load_components
 from ink_env.core.actions import ACTION_COUNT
 from ink_env.core.deal import deal, redraw
+from ink_env.core.observe import observation_size, observe, write_mask
 from ink_env.core.state import OVER, SEAT, TABLE
 from ink_env.core.turn import is_legal, step
-from ink_env.encodings.flat import observation_size, observe, write_mask
 from ink_env.errors import IllegalMove, InkError
 from ink_env.notation.moves import Notation
 from ink_env.notation.refusals import action_number, legal_actions, refusal

@@ -11,9 +11,9 @@ from ink_env._compile.structs import Array, Float64, Int8, Int16, Int64, Struct,
 from ink_env.core.actions import MAX_LEGAL, PASS
 from ink_env.core.chance import below, mix
 from ink_env.core.deal import Box, deal
+from ink_env.core.observe import observe, write_mask
 from ink_env.core.state import OVER, Seats, Table, bottles_left
 from ink_env.core.turn import is_legal, list_legal, random_action, step
-from ink_env.encodings.flat import observe, write_mask
 from ink_env.envs.rewards import FORFEITED, LOST, RUNNING, WON, solo_reward
 from ink_env.seeds import episode_seed
 

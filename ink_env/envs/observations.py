@@ -9,8 +9,8 @@ from numpy.typing import ArrayLike, NDArray
 
 from ink_env import pieces
 from ink_env.core.bonuses import EFFECTS
+from ink_env.core.observe import observation_bytes, observation_dtype
 from ink_env.core.state import CENTRE, OVER
-from ink_env.encodings.flat import observation_bytes, observation_dtype
 
 __all__ = ["observation_space", "unpack"]
 

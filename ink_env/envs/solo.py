@@ -11,7 +11,7 @@ from numpy.typing import NDArray
 from ink_env import deals
 from ink_env.components import Components, load_components
 from ink_env.core.actions import ACTION_COUNT
-from ink_env.encodings.flat import observation_size
+from ink_env.core.observe import observation_size
 from ink_env.envs import episodes as kernels
 from ink_env.envs import options as checks
 from ink_env.envs.episodes import EPISODE, SETUP

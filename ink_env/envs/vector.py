@@ -18,7 +18,7 @@ from ink_env._compile.threads import check_threads, run_sliced
 from ink_env.batch import Batch, check_size
 from ink_env.components import Components, load_components
 from ink_env.core.actions import ACTION_COUNT, PASS
-from ink_env.encodings.flat import observation_size
+from ink_env.core.observe import observation_size
 from ink_env.envs import episodes as kernels
 from ink_env.envs import options as checks
 from ink_env.envs.episodes import EPISODE, SETUP

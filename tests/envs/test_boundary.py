@@ -6,7 +6,7 @@ import pytest
 from ink_agents import make_vec_env
 from ink_env import Batch, IllegalMove, InkError
 from ink_env.core.actions import ACTION_COUNT
-from ink_env.encodings.flat import write_mask
+from ink_env.core.observe import write_mask
 from ink_env.envs.vector import SoloVectorEnv
 from tests.envs.playing import quietly
 

@@ -5,10 +5,10 @@ from ink_env._compile.jit import kernel
 from ink_env._compile.structs import Array
 from ink_env.core.bonuses import EFFECTS
 from ink_env.core.cells import colour_of, face_cell
+from ink_env.core.observe import FIRST_SEAT, OBSERVER, SEAT_BYTES, TABLE_BYTES, restore_visible
 from ink_env.core.painting import stays_connected_without
 from ink_env.core.state import CENTRE, COVERING, NO_TILE, OVER, PALETTE, PLACING, WILD, Seat, Seats, Table
 from ink_env.core.tokens import queued_x_tokens
-from ink_env.encodings.flat import FIRST_SEAT, OBSERVER, SEAT_BYTES, TABLE_BYTES, restore_visible
 from ink_env.pieces import (
     COLOUR_COUNT,
     MAX_BAG,
