@@ -36,3 +36,21 @@ def test_the_interval_across_runs_covers_the_luck_of_training(runs):
     rates = random.normal(0.5, 0.08, (1500, runs, 1))
     won = random.random((1500, runs, 400)) < rates
     assert 0.935 < covered(map(across_runs, won), 0.5) < 0.995
+
+
+@pytest.mark.parametrize(
+    ("runs", "log_odds", "spread"),
+    [(3, -2.65, 0.7), (3, -2.7, 1.5), (3, 2.7, 1.5), (5, -5, 1), (2, -2.7, 1.5)],
+)
+def test_the_interval_across_runs_holds_near_0_and_1(runs, log_odds, spread):
+    """The first two have means of 8% and 12%. The runs are not drawn from the interval's own model."""
+    random = np.random.default_rng(0)
+    rates = 1 / (1 + np.exp(-random.normal(log_odds, spread, 200_000)))
+    tables = (random.random((runs, 2000)) < some[:, None] for some in rates.reshape(-1, 10)[:1000, :runs])
+    assert 0.935 < covered(map(across_runs, tables), rates.mean()) < 0.995
+
+
+@pytest.mark.parametrize("result", [0, 1])
+def test_runs_that_all_end_alike_get_a_narrow_interval_that_holds_their_rate(result):
+    low, high = across_runs(np.full((3, 2000), result))
+    assert low <= result <= high and 0 < high - low < 0.003

@@ -1,15 +1,18 @@
 """Intervals. Each is two-sided, at 95%."""
 
 import math
+from functools import cache
+from statistics import NormalDist
 
 import numpy as np
-from numpy.typing import ArrayLike
+from numpy.typing import ArrayLike, NDArray
 
 from ink_env import InkError
 
 Z = 1.959963984540054
 # Student's quantile for 1 to 5 degrees of freedom, where its expansion in `_student` is poor.
 _STUDENT = (12.7062, 4.3027, 3.1824, 2.7764, 2.5706)
+_NORMAL = NormalDist()
 
 Interval = tuple[float, float]
 
@@ -47,12 +50,43 @@ def share_interval(shares: ArrayLike) -> Interval:
 
 
 def across_runs(won: ArrayLike) -> Interval:
-    """For the mean win rate of a method, from `won[run, deal]`: the luck of training and of the deals."""
+    """For the mean win rate of a method, from `won[run, deal]`: the luck of training and of the deals.
+
+    Near 0 and 1 the runs' rates are skewed, and Student's interval alone falls short on the long side.
+    """
     table = np.asarray(won, float)
     runs, mean = len(table), float(table.mean())
-    of_runs = _student(runs - 1) * table.mean(axis=1).std(ddof=1) / math.sqrt(runs)
+    student = _student(runs - 1) * table.mean(axis=1).std(ddof=1) / math.sqrt(runs)
+    lowest, highest = _probit_normal_mean((table.sum(axis=1) + 0.5) / (table.shape[1] + 1))
     low, high = share_interval(table.mean(axis=0))
-    return max(0.0, mean - math.hypot(of_runs, mean - low)), min(1.0, mean + math.hypot(of_runs, high - mean))
+    below = math.hypot(max(student, mean - lowest), mean - low)
+    above = math.hypot(max(student, highest - mean), high - mean)
+    return max(0.0, mean - below), min(1.0, mean + above)
+
+
+def _probit_normal_mean(rates: NDArray[np.float64]) -> Interval:
+    """The generalised pivotal interval for the mean of rates whose probits are normal.
+
+    With probits from N(m, s²), the mean rate is Φ(m / √(1 + s²)). The pivots of m and s go through that
+    formula on a grid of equally likely quantiles, so no random numbers are drawn.
+    """
+    probits = np.array([_NORMAL.inv_cdf(rate) for rate in rates])
+    normal, chi_squared = _quantiles(len(rates) - 1)
+    spreads = probits.std(ddof=1) * np.sqrt((len(rates) - 1) / chi_squared)[:, None]
+    centres = probits.mean() + spreads * normal / math.sqrt(len(rates))
+    low, high = np.quantile(centres / np.hypot(1, spreads), [0.025, 0.975])
+    return _NORMAL.cdf(low), _NORMAL.cdf(high)
+
+
+@cache
+def _quantiles(freedom: int) -> tuple[NDArray[np.float64], NDArray[np.float64]]:
+    """Of the normal and the chi-squared distribution, at the middles of 100 equal steps of chance."""
+    chances = (np.arange(100) + 0.5) / 100
+    logs = np.linspace(-30, math.log(2 * freedom + 60), 30_000)
+    log_density = (freedom * logs - np.exp(logs)) / 2
+    cumulative = np.exp(log_density - log_density.max()).cumsum()
+    chi_squared = np.exp(np.interp(chances, cumulative / cumulative[-1], logs))
+    return np.array([_NORMAL.inv_cdf(chance) for chance in chances]), chi_squared
 
 
 def _student(freedom: int) -> float:
