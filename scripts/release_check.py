@@ -5,16 +5,21 @@ It builds the last commit, and installs it into clean environments outside the c
     wheel, sdist, git   install that way, and run the main job without the extras and then with `train`
     examples, docs      run those on the wheel, with all the extras, on a tiny budget
     quickstart          run the README's first command in a fresh clone
+    floors              the main job and each extra, with every dependency at the oldest version allowed
+    newest              the main job, on the newest Python that dependencies allow, from PATH or micromamba
 """
 
 import argparse
 import json
 import os
+import re
+import shutil
 import subprocess
 import sys
 import tempfile
 import textwrap
 import time
+import tomllib
 import zipfile
 from collections.abc import Callable
 from functools import cached_property, partial
@@ -22,6 +27,7 @@ from pathlib import Path
 
 ROOT = Path(__file__).resolve().parents[1]
 TIMEOUT = 3600  # seconds for one command
+NEWEST_PYTHON = "3.14"  # PettingZoo 1.28 refuses 3.15
 ALL_EXTRAS = "train,web,ray,minari,tune"
 SHIPPED = (
     "ink_env/py.typed",
@@ -61,16 +67,16 @@ def expect(condition: bool, complaint: str) -> None:
 class Environment:
     """A new virtual environment, and an empty folder to work in."""
 
-    def __init__(self, folder: Path) -> None:
+    def __init__(self, folder: Path, python: object = sys.executable) -> None:
         self.folder = folder
         folder.mkdir()
-        run(sys.executable, "-m", "venv", "venv", cwd=folder)
+        run(python, "-m", "venv", "venv", cwd=folder)
 
     def python(self, *words: object) -> str:
         return run(self.folder / "venv/bin/python", *words, cwd=self.folder).stdout
 
-    def install(self, *requirements: str) -> None:
-        self.python("-m", "pip", "install", "--no-compile", "-c", ROOT / "constraints.txt", *requirements)
+    def install(self, *requirements: str, constraints: Path = ROOT / "constraints.txt") -> None:
+        self.python("-m", "pip", "install", "--no-compile", "-c", constraints, *requirements)
 
     def ink(self, arguments: str, status: int = 0) -> subprocess.CompletedProcess[str]:
         return run(self.folder / "venv/bin/ink", *arguments.split(), cwd=self.folder, status=status)
@@ -79,10 +85,57 @@ class Environment:
         results = json.loads(self.ink(f"eval {' '.join(agents)} --games 2 --json").stdout)["results"]
         expect(len(results) == 5 * len(agents), f"expected five levels for each of {agents}, not {results}")
 
+    def play(self) -> None:
+        """The main job, as far as it needs no extra."""
+        self.python("-c", "import gymnasium; gymnasium.make_vec('ink_env:InkSolo-v0', 4).reset(seed=0)")
+        self.evaluate("random", "greedy", "heuristic", "ppo", "value", "champion")
+        self.ink("rollout heuristic --out games.jsonl --games 3 --workers 2")
+        self.ink("replay games.jsonl --gif game.gif")
+
+    def train(self) -> None:
+        for algorithm in ("ppo", "value"):
+            self.ink(f"train {algorithm} --out {algorithm}-run --steps 2000 --set validation.games=4")
+        self.ink("train --out ppo-run --resume --minutes 0.05")
+        self.evaluate("ppo-run", "value-run")
+
+
+def floors(pyproject: Path) -> list[str]:
+    """A pin on the oldest allowed version of each dependency, those of the users' extras included."""
+    project = tomllib.loads(pyproject.read_text(encoding="utf-8"))["project"]
+    extras = [each for extra in ALL_EXTRAS.split(",") for each in project["optional-dependencies"][extra]]
+    pins = []
+    for requirement in [*project["dependencies"], *extras]:
+        if match := re.match(r"([\w.-]+)(?:\[.*\])?>=([\w.]+)", requirement):
+            pins.append(f"{match[1]}=={match[2]}")
+        else:
+            expect(requirement.startswith("ink-env["), f"{requirement} declares no oldest version")
+    return pins
+
+
+def find_python(version: str, folder: Path) -> Path:
+    """The one on PATH, or else one that micromamba installs into `folder`."""
+    if found := shutil.which(f"python{version}"):
+        return Path(found)
+    expect(
+        bool(shutil.which("micromamba")), f"put python{version} on PATH, or install micromamba to fetch it"
+    )
+    run(
+        "micromamba",
+        "create",
+        "-y",
+        "-p",
+        folder,
+        "-c",
+        "conda-forge",
+        f"python={version}",
+        cwd=folder.parent,
+    )
+    return folder / "bin/python"
+
 
 class Release:
-    def __init__(self, scratch: Path, with_extras: bool) -> None:
-        self.scratch, self.with_extras = scratch, with_extras
+    def __init__(self, scratch: Path, with_extras: bool, newest_python: str) -> None:
+        self.scratch, self.with_extras, self.newest_python = scratch, with_extras, newest_python
         self.environments: dict[str, Environment] = {}
 
     @cached_property
@@ -98,11 +151,15 @@ class Release:
         builder.python("-m", "build", "--outdir", "dist", self.clone)
         return builder.folder / "dist"
 
+    @cached_property
+    def wheel(self) -> str:
+        return next(self.dist.glob("*.whl")).as_uri()
+
     def installed(self, source: str, extras: str = "", *others: str) -> Environment:
         if source == "git":
             url = "git+" + self.clone.as_uri().replace("://", "://localhost", 1)  # older pips want a host
         else:
-            url = next(self.dist.glob("*.whl" if source == "wheel" else "*.tar.gz")).as_uri()
+            url = self.wheel if source == "wheel" else next(self.dist.glob("*.tar.gz")).as_uri()
         if source not in self.environments:
             self.environments[source] = Environment(self.scratch / source)
         self.environments[source].install(f"ink-env{f'[{extras}]' if extras else ''} @ {url}", *others)
@@ -125,19 +182,36 @@ class Release:
     def check_install(self, source: str) -> None:
         bare = self.installed(source)
         expect("torch" not in bare.python("-m", "pip", "freeze"), "torch was installed without an extra")
-        bare.python("-c", "import gymnasium; gymnasium.make_vec('ink_env:InkSolo-v0', 4).reset(seed=0)")
-        bare.evaluate("random", "greedy", "heuristic", "ppo", "value", "champion")
-        bare.ink("rollout heuristic --out games.jsonl --games 3")
-        bare.ink("replay games.jsonl --gif game.gif")
+        bare.play()
         for arguments, extra in {"train ppo --out run": "train", "play --port 0": "web"}.items():
             advice = bare.ink(arguments, status=2).stderr
             expect(f"[{extra}]" in advice, f"ink {arguments} does not name the {extra} extra: {advice}")
         if self.with_extras:
-            full = self.installed(source, "train")
-            for algorithm in ("ppo", "value"):
-                full.ink(f"train {algorithm} --out {algorithm}-run --steps 2000 --set validation.games=4")
-            full.ink("train --out ppo-run --resume --minutes 0.05")
-            full.evaluate("ppo-run", "value-run")
+            self.installed(source, "train").train()
+
+    def check_floors(self) -> None:
+        oldest, pins = Environment(self.scratch / "floors"), self.scratch / "floors.txt"
+        pins.write_text("\n".join(floors(self.clone / "pyproject.toml")))
+        extras = f"[{ALL_EXTRAS}]" if self.with_extras else ""
+        oldest.install(f"ink-env{extras} @ {self.wheel}", constraints=pins)
+        oldest.play()
+        if self.with_extras:
+            oldest.train()
+            oldest.ink("dataset games.jsonl --minari ink/floors-v0")
+            oldest.ink("rollout random --games 3 --out ray.jsonl --ray --workers 2")
+            search = "ppo --out search --trials 1 --steps 1 --set validation.games=2 --vary ppo.epochs=1,2"
+            oldest.python(self.clone / "scripts/tune.py", *search.split())
+            oldest.python("-c", "import ink_agents.web.server")
+
+    def check_newest(self) -> None:
+        python = find_python(self.newest_python, self.scratch / "python")
+        newest = Environment(self.scratch / "newest", python)
+        print(f"    {newest.python('--version')}", end="", flush=True)
+        newest.install(f"ink-env @ {self.wheel}")
+        newest.play()
+        if self.with_extras:
+            newest.install(f"ink-env[train] @ {self.wheel}", constraints=Path(os.devnull))
+            newest.train()
 
     def check_examples(self) -> None:
         for example in sorted(self.clone.glob("examples/*.py")):
@@ -161,6 +235,8 @@ class Release:
             "examples": self.check_examples,
             "docs": self.check_docs,
             "quickstart": self.check_quickstart,
+            "floors": self.check_floors,
+            "newest": self.check_newest,
         }
 
 
@@ -181,18 +257,24 @@ def main() -> int:
         description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter
     )
     parser.add_argument("parts", nargs="*", metavar="PART", help="by default, all")
-    parser.add_argument("--no-extras", action="store_true", help="stop wheel, sdist and git before torch")
+    parser.add_argument(
+        "--no-extras", action="store_true", help="leave out torch and the rest, where a part can"
+    )
+    parser.add_argument(
+        "--newest-python", default=NEWEST_PYTHON, metavar="3.N", help="(default: %(default)s)"
+    )
     args = parser.parse_args()
     if run("git", "status", "--porcelain", cwd=ROOT).stdout:
         print("Note: changes that are not committed are not checked.")
     with tempfile.TemporaryDirectory(prefix="ink-release-") as scratch:
-        parts = Release(Path(scratch), not args.no_extras).parts()
+        parts = Release(Path(scratch), not args.no_extras, args.newest_python).parts()
         if unknown := set(args.parts) - set(parts):
             parser.error(f"there is no part {min(unknown)!r}; the parts are {', '.join(parts)}")
         for name in ("PYTHONPATH", "PYTHONDONTWRITEBYTECODE"):
             os.environ.pop(name, None)
         # The environments share compiled kernels. Set INK_CACHE_DIR to a warm cache to compile none.
         os.environ.setdefault("INK_CACHE_DIR", str(Path(scratch, "kernels")))
+        os.environ["MINARI_DATASETS_PATH"] = str(Path(scratch, "minari"))
         failed = [name for name in parts if name in (args.parts or parts) and not passes(name, parts[name])]
     print(f"Failed: {', '.join(failed)}" if failed else "All passed.")
     return int(bool(failed))
