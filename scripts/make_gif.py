@@ -3,8 +3,9 @@
 import argparse
 from pathlib import Path
 
-import ink_agents
 import ink_env
+from ink_agents.play.entrants import Entrant
+from ink_env._io.outputs import check_outputs
 from ink_env.render import write_gif
 
 DEFAULT_OUT = Path(__file__).resolve().parents[1] / "docs" / "images" / "champion.gif"
@@ -18,7 +19,12 @@ def main() -> None:
     parser.add_argument("--out", type=Path, default=DEFAULT_OUT)
     args = parser.parse_args()
 
-    agent = ink_agents.load(args.agent)
+    try:
+        entrant = Entrant(args.agent)
+        check_outputs(args.out, inputs=entrant.files)
+    except ink_env.InkError as error:
+        parser.exit(2, f"make_gif.py: error: {error}\n")
+    agent = entrant.agent
     for seed in range(args.seed, args.seed + DEALS_TO_TRY):
         game = ink_env.Game(seed, "maestro")
         while not game.over:

@@ -11,10 +11,12 @@ from importlib.util import find_spec
 from pathlib import Path
 from typing import Any
 
+from ink_agents.play.inputs import files_of_weights
 from ink_agents.training import read_metrics
 from ink_env import InkError
-from ink_env._checks.messages import suggest
+from ink_env._checks.messages import suggest_or_list
 from ink_env._io.files import atomic_writer
+from ink_env._io.outputs import check_outputs
 
 FORMATS = (".png", ".svg", ".pdf")
 AXES = {"minutes": ("seconds", 60, "minutes of training"), "games": ("games", 1000, "thousands of games")}
@@ -26,7 +28,7 @@ def choose_metrics(curves: list[Curve], named: list[str] | None) -> list[str]:
     logged = list(dict.fromkeys(key for _, rows in curves for row in rows for key in row))
     for metric in named or []:
         if metric not in logged:
-            raise InkError(f"no run has logged {metric!r}{suggest(metric, logged)}")
+            raise InkError(f"no run has logged {metric!r}{suggest_or_list(metric, logged, 'metrics')}")
     metrics = named or [key for key in logged if LEVEL_WIN_RATE.fullmatch(key)]
     if not metrics:
         raise InkError("no run has been validated yet; name a --metric")
@@ -83,6 +85,7 @@ def main() -> None:
     try:
         if find_spec("matplotlib") is None:
             raise InkError("this needs matplotlib; run: pip install matplotlib")
+        check_outputs(args.out, inputs=[file for run in args.runs for file in files_of_weights(Path(run))])
         curves = list(zip(labels, map(read_metrics, args.runs), strict=True))
         draw(curves, choose_metrics(curves, args.metric), args.by, args.title, args.out)
     except InkError as error:

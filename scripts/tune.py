@@ -15,6 +15,8 @@ from typing import Any
 from ink_env import InkError
 from ink_env._checks.libraries import require
 from ink_env._io.files import write_atomic
+from ink_env._io.locks import locked
+from ink_env._io.outputs import check_outputs
 
 try:
     require("tune", "optuna", "torch")
@@ -22,7 +24,6 @@ except InkError as missing:
     print(f"tune.py: error: {missing}", file=sys.stderr)
     sys.exit(2)
 
-import filelock
 import optuna
 import tomli_w
 from optuna.distributions import BaseDistribution, CategoricalDistribution, FloatDistribution, IntDistribution
@@ -139,10 +140,9 @@ def main() -> int:
         if config.components:  # best.toml must find them from its own folder
             config = load_config(config, {"components": Path(config.components).resolve()})
         args.out.mkdir(parents=True, exist_ok=True)
-        with filelock.FileLock(args.out / ".lock", timeout=0):
+        check_outputs(args.out / "best.toml", args.out / "study.db", inputs=[args.config, config.components])
+        with locked(args.out / ".lock", f"{args.out}: another process is searching here"):
             study = search(config, args.vary, args.trials, args.out)
-    except filelock.Timeout:
-        parser.exit(2, f"tune.py: error: {args.out}: another process is searching here\n")
     except (InkError, OSError) as error:
         parser.exit(2, f"tune.py: error: {error}\n")
     except KeyboardInterrupt:

@@ -7,7 +7,7 @@ import sys
 import psutil
 
 SECONDS = 300  # enough to compile every kernel
-MOST_BYTES = 1 << 28  # in one file
+MOST_BYTES = 1 << 29  # in one file; the object store of a local Ray is one of just over half of this
 INK = [sys.executable, "-m", "ink_agents"]
 
 

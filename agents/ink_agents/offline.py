@@ -3,13 +3,12 @@
 import contextlib
 import gzip
 import re
+import secrets
 import shutil
 import tempfile
-import warnings
 import zipfile
 from collections.abc import Iterable, Iterator
-from itertools import chain, islice
-from pathlib import Path
+from itertools import chain
 from typing import Any
 
 import gymnasium
@@ -18,16 +17,18 @@ from numpy.typing import NDArray
 
 import ink_env
 from ink_agents.datasets.episodes import Episode, read_episodes
+from ink_agents.datasets.minari_writer import write_dataset
 from ink_env import InkError
 from ink_env._checks.libraries import require
 from ink_env._checks.messages import show
-from ink_env._io.files import AnyPath, atomic_writer
+from ink_env._io.files import AnyPath, atomic_writer, cause_of
+from ink_env._io.locks import locked
+from ink_env._io.outputs import check_outputs
 
 __all__ = ["Episode", "read_episodes", "to_arrays", "to_minari", "write_arrays"]
 
 FORMAT = 1
 _MINARI_ID = re.compile(r"(?:[\w-]{2,}/)*[\w-]+-v[0-9]{1,9}", re.ASCII)
-_EPISODES_A_WRITE = 100
 
 
 def to_arrays(episodes: Iterable[Episode]) -> dict[str, NDArray[Any]]:
@@ -38,29 +39,32 @@ def to_arrays(episodes: Iterable[Episode]) -> dict[str, NDArray[Any]]:
 
 def write_arrays(episodes: Iterable[Episode], path: AnyPath) -> None:
     """Write what `to_arrays` gives as a compressed .npz file, holding one episode in memory at a time."""
-    with contextlib.ExitStack() as stack:
-        archive = stack.enter_context(
-            zipfile.ZipFile(
-                stack.enter_context(atomic_writer(path)), "w", zipfile.ZIP_DEFLATED, compresslevel=1
-            )
-        )
+    check_outputs(path)
+    with _explained(str(path)), contextlib.ExitStack() as stack:
         # An array's header gives its length, so the rows wait in a file for each until that is known.
-        folder = Path(stack.enter_context(tempfile.TemporaryDirectory()))
-        spools, lengths = {}, dict[str, int]()
+        # These files have no name, and `path` is not touched until then, so a kill leaves nothing.
+        files, spools, lengths, sources = {}, {}, dict[str, int](), set()
         for episode in _not_empty(episodes):
+            if episode.source not in sources:
+                sources.add(episode.source)
+                check_outputs(path, inputs=[episode.source])
             columns = _columns(episode)
             for name, rows in columns.items():
                 if name not in spools:
-                    spools[name] = stack.enter_context(gzip.open(folder / name, "wb", compresslevel=1))
+                    files[name] = stack.enter_context(tempfile.TemporaryFile())
+                    spools[name] = stack.enter_context(gzip.open(files[name], "wb", compresslevel=1))
                 spools[name].write(rows.tobytes())
                 lengths[name] = lengths.get(name, 0) + len(rows)
+        stream = stack.enter_context(atomic_writer(path))
+        archive = stack.enter_context(zipfile.ZipFile(stream, "w", zipfile.ZIP_DEFLATED, compresslevel=1))
         for name, rows in columns.items():
             spools[name].close()
+            files[name].seek(0)
             header = np.lib.format.header_data_from_array_1_0(rows)
             header["shape"] = (lengths[name], *rows.shape[1:])
             with (
                 archive.open(f"{name}.npy", "w", force_zip64=True) as entry,
-                gzip.open(folder / name) as spool,
+                gzip.open(files[name], "rb") as spool,
             ):
                 np.lib.format.write_array_header_1_0(entry, header)
                 shutil.copyfileobj(spool, entry)
@@ -77,35 +81,60 @@ def to_minari(episodes: Iterable[Episode], dataset_id: str, **details: Any) -> A
     import minari
     from minari.storage.datasets_root_dir import get_dataset_path
 
-    if not _MINARI_ID.fullmatch(dataset_id):
+    if not isinstance(dataset_id, str) or not _MINARI_ID.fullmatch(dataset_id):
         raise InkError(f"a Minari dataset is named like ink/heuristic-v0, not {show(dataset_id)}")
-    folder = get_dataset_path(dataset_id)
-    if folder.exists():
-        raise InkError(f"the Minari dataset {dataset_id} exists already, in {folder}; give another version")
-    rest = _not_empty(episodes)
-    first = next(rest)
-    buffers = (_buffer(episode, first) for episode in chain([first], rest))
-    opening = [next(buffers)]
+    title = f"the Minari dataset {dataset_id}"
+    with _explained(title):
+        folder = get_dataset_path(dataset_id).absolute()
+        folder.parent.mkdir(parents=True, exist_ok=True)
+        # Minari passes over hidden names, so it sees the dataset only once that is moved into place.
+        with locked(folder.with_name(f".{folder.name}.lock"), f"another process is writing {title}"):
+            if folder.exists():
+                raise InkError(f"{title} exists already, in {folder}; give another version")
+            for abandoned in folder.parent.glob(f".{folder.name}.*.partial"):
+                shutil.rmtree(abandoned, ignore_errors=True)
+            rest = _not_empty(episodes)
+            first = next(rest)
+            buffers = (_buffer(episode, first) for episode in chain([first], rest))
+            scratch = folder.with_name(f".{folder.name}.{secrets.token_hex(4)}.partial")
+            try:
+                write_dataset(scratch, dataset_id, buffers, _minari_options(first) | details)
+                _declare_namespace(dataset_id.rpartition("/")[0])
+                (scratch / dataset_id).rename(folder)
+            finally:
+                shutil.rmtree(scratch, ignore_errors=True)
+    return minari.load_dataset(dataset_id)
+
+
+def _minari_options(first: Episode) -> dict[str, Any]:
     env = gymnasium.make("ink_env:InkSolo-v0", level=first.level, reward=first.reward)
     # A spec is JSON, which cannot carry other components.
-    source = {"env": env, "eval_env": env} if first.components.is_standard else {}
-    defaults = {
+    source = {"env": env.spec, "eval_env": env.spec} if first.components.is_standard else {}
+    return source | {
         "observation_space": env.observation_space,
         "action_space": env.action_space,
         "description": f"Solo games of INK with the components {first.components.fingerprint}.",
         "requirements": [f"ink-env>={ink_env.__version__}"],
+        "jpeg_encoding": False,
     }
+
+
+def _declare_namespace(namespace: str) -> None:
+    from minari.namespace import create_namespace
+
+    if namespace:
+        with contextlib.suppress(ValueError):  # it exists already
+            create_namespace(namespace)
+
+
+@contextlib.contextmanager
+def _explained(output: str) -> Iterator[None]:
     try:
-        with warnings.catch_warnings():
-            warnings.filterwarnings("ignore", r"(`\w+` is set to|env_spec is) None")
-            options = defaults | source | details
-            dataset = minari.create_dataset_from_buffers(dataset_id, opening, jpeg_encoding=False, **options)
-        while some := list(islice(buffers, _EPISODES_A_WRITE)):
-            dataset.update_dataset_from_buffer(some)
-    except BaseException:
-        shutil.rmtree(folder, ignore_errors=True)
-        raise
-    return minari.load_dataset(dataset_id)
+        yield
+    except BrokenPipeError:
+        raise  # the reader has gone, which a command treats as a quiet end
+    except OSError as error:
+        raise InkError(f"{output}: cannot write it: {cause_of(error)}") from None
 
 
 def _not_empty(episodes: Iterable[Episode]) -> Iterator[Episode]:

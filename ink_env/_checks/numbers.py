@@ -1,6 +1,11 @@
 """Checks on the numbers and arrays that users hand in. Nothing reaches a kernel without one."""
 
+import contextlib
+import math
+import numbers
 import operator
+import sys
+from decimal import Decimal
 from typing import Any
 
 import numpy as np
@@ -8,6 +13,20 @@ from numpy.typing import ArrayLike, NDArray
 
 from ink_env._checks.messages import show
 from ink_env.errors import InkError
+
+
+def plain(value: Any) -> Any:
+    """Python's own number or list for one of NumPy, torch or the like. Anything else is left as it is."""
+    if hasattr(value, "ndim") and hasattr(value, "tolist") and not isinstance(value, type):
+        value = value.tolist()
+    if type(value) in (bool, int, float):
+        return value
+    if isinstance(value, numbers.Integral):
+        return int(value)
+    if isinstance(value, numbers.Real | Decimal):
+        with contextlib.suppress(OverflowError, ValueError):
+            return float(value)
+    return value
 
 
 def as_integer(value: Any) -> int | None:
@@ -20,6 +39,21 @@ def as_integer(value: Any) -> int | None:
         return None
 
 
+def real_number(
+    value: object, what: str, low: float, high: float = math.inf, *, above: bool = False
+) -> float:
+    """`value`, if it is a finite number from `low`, or `above` it, to `high`. True and False are not."""
+    number = plain(value)
+    sound = type(number) in (int, float) and abs(number) <= sys.float_info.max
+    if not sound or not low <= number <= high or (above and number == low):
+        if high == math.inf:
+            wanted = f"above {low:g}" if above else f"of at least {low:g}"
+        else:
+            wanted = f"above {low:g} and at most {high:g}" if above else f"from {low:g} to {high:g}"
+        raise InkError(f"{what} must be a number {wanted}, not {show(value)}")
+    return float(number)
+
+
 def whole_number(value: object, what: str, low: int, high: int) -> int:
     """`value`, if it is an integer from `low` to `high`. `what` names it in the error."""
     number = as_integer(value)
@@ -29,6 +63,8 @@ def whole_number(value: object, what: str, low: int, high: int) -> int:
 
 
 def as_array(values: ArrayLike, what: str) -> np.ndarray:
+    if hasattr(values, "detach"):  # a tensor, perhaps on another device
+        values = values.detach().cpu()
     try:
         return np.asarray(values)
     except (ValueError, TypeError) as error:

@@ -18,11 +18,13 @@ from functools import cache
 from pathlib import Path
 from typing import Any
 
+import numba
 import numpy as np
 from platformdirs import user_cache_path
 
 from ink_env._compile.fingerprint import fingerprint
 from ink_env._io.files import write_atomic
+from ink_env.errors import InkError
 
 DAY = 24 * 60 * 60
 UNUSED_DAYS = 30
@@ -51,6 +53,11 @@ class KernelCache:
             entry = b""
         checksum, code = entry[:_CHECKSUM_BYTES], entry[_CHECKSUM_BYTES:]
         if checksum != _checksum(path, code):
+            if numba.config.DISABLE_JIT:
+                raise InkError(
+                    "ink-env has to compile a kernel, and NUMBA_DISABLE_JIT forbids that. Kernels cannot run "
+                    "as plain Python, so run this once without that variable"
+                )
             _announce_compiling()
             return None
         with contextlib.suppress(OSError):

@@ -3,8 +3,8 @@
 from collections.abc import Callable, Collection, Mapping
 from typing import Any, TypeVar
 
-from ink_env._checks.messages import show, suggest
-from ink_env._checks.numbers import as_integer, whole_number
+from ink_env._checks.messages import show, suggest_or_list
+from ink_env._checks.numbers import as_integer, plain, whole_number
 from ink_env._io.toml_text import Place
 from ink_env.errors import InkError
 from ink_env.limits import MAX_TEXT
@@ -82,7 +82,7 @@ class Fields:
     def allow_only(self, known: Collection[str]) -> None:
         for key in self.keys():
             if key not in known:
-                self.note(f"unknown key{suggest(key, known)}", key_text(key))
+                self.note(f"unknown key{suggest_or_list(key, known, 'keys')}", key_text(key))
 
     def report(self, source: str, lines: Mapping[Place, int] | None = None) -> InkError:
         """One error that lists the mistakes, in the order of the file if `lines` is given."""
@@ -96,12 +96,12 @@ class Fields:
 
 
 def number_from(low: int, high: int) -> Callable[[object], int]:
-    return lambda value: whole_number(_without_point(value), "", low, high)
+    return lambda value: whole_number(without_point(value), "", low, high)
 
 
 def version(readable: int) -> Callable[[object], int]:
     def parse(value: object) -> int:
-        number = as_integer(_without_point(value))
+        number = as_integer(without_point(value))
         if number is None:
             raise InkError(f"must be the number {readable}, not {show(value)}")
         if number != readable:
@@ -152,9 +152,10 @@ def key_text(key: object) -> str:
     return key if isinstance(key, str) else show(key)
 
 
-def _without_point(value: object) -> object:
-    """Data frames write 3 as 3.0."""
-    return int(value) if isinstance(value, float) and value.is_integer() else value
+def without_point(value: object) -> object:
+    """Data frames write 3 as 3.0. A float of 2**53 or more may have lost digits, so it stays one."""
+    value = plain(value)
+    return int(value) if isinstance(value, float) and value.is_integer() and abs(value) < 2**53 else value
 
 
 def _list(value: object) -> list[Any] | tuple[Any, ...]:

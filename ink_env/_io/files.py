@@ -4,9 +4,11 @@ import codecs
 import contextlib
 import glob
 import io
+import math
 import os
 import secrets
 import shutil
+import time
 import tomllib
 from collections.abc import Iterator
 from pathlib import Path
@@ -20,6 +22,7 @@ from ink_env.limits import MAX_FILE_BYTES
 AnyPath = str | os.PathLike[str]
 
 _DRAFT = ".{}.{}.tmp"
+_ABANDONED_SECONDS = 60 * 60
 BOM = "\ufeff"
 # Neither JSON nor TOML may hold a NUL, so it can stand for undecodable bytes until their line is known.
 UNREADABLE = "\0"
@@ -30,7 +33,7 @@ codecs.register_error("ink_env.mark", lambda error: (UNREADABLE, error.end))
 @contextlib.contextmanager
 def open_text(path: AnyPath) -> Iterator[io.TextIOWrapper]:
     """Open a file in whichever Unicode encoding it has. Bad bytes read as `UNREADABLE`."""
-    _check_path(path)
+    check_path(path)
     try:
         with open(path, "rb") as raw:
             yield io.TextIOWrapper(raw, _encoding(raw.peek(4)[:4]), errors="ink_env.mark")
@@ -64,12 +67,13 @@ def parse_toml(text: str, source: str) -> dict[str, Any]:
 @contextlib.contextmanager
 def atomic_writer(path: AnyPath) -> Iterator[BinaryIO]:
     """A binary stream that replaces `path` if the block ends well, and else leaves it as it was."""
-    _check_path(path)
+    check_path(path)
     try:
         if os.path.exists(path) and not os.path.isfile(path):
             with open(path, "wb") as stream:  # a pipe or a device must not be replaced
                 yield stream
         else:
+            check_unprotected(path)
             with _replacement(Path(os.path.realpath(path))) as replacement:
                 yield replacement
     except BrokenPipeError:
@@ -93,26 +97,67 @@ def replacing(target: AnyPath, draft: BinaryIO) -> Iterator[BinaryIO]:
         yield draft
         draft.flush()
         os.fsync(draft.fileno())
+    _move_over(draft.name, target)
+
+
+def check_unprotected(path: AnyPath) -> None:
+    """Replacing a file asks only its folder for leave, so the file's own protection is checked here."""
     with contextlib.suppress(OSError):
-        shutil.copymode(target, draft.name)
-    os.replace(draft.name, target)
+        if not (os.stat(path).st_mode & 0o222 and os.access(path, os.W_OK)):
+            raise InkError(f"{path}: cannot write it: it is write-protected")
 
 
-def remove_drafts(target: Path) -> None:
-    """Remove what a killed process left of writing `target`. No other process may be writing it."""
-    for draft in target.parent.glob(_DRAFT.format(glob.escape(target.name[:40]), "*")):
-        draft.unlink()
+def remove_drafts(target: Path, idle_seconds: float = -math.inf) -> None:
+    """Remove what killed processes left of writing `target`. By default no other may be writing it."""
+    for draft in target.parent.glob(_DRAFT.format(glob.escape(target.name[:40]), "[0-9a-f]" * 8)):
+        with contextlib.suppress(OSError):
+            if time.time() - draft.stat().st_mtime > idle_seconds:
+                draft.unlink()
 
 
 @contextlib.contextmanager
 def _replacement(target: Path) -> Iterator[BinaryIO]:
     draft = target.with_name(_DRAFT.format(target.name[:40], secrets.token_hex(4)))
     try:
-        with replacing(target, open(draft, "xb")) as stream:
-            yield stream
+        if nameless := _nameless_file(target.parent):
+            with nameless:
+                yield nameless
+                nameless.flush()
+                os.fsync(nameless.fileno())
+                _give_name(nameless, draft)
+            _move_over(draft, target)
+        else:
+            remove_drafts(target, _ABANDONED_SECONDS)
+            with replacing(target, open(draft, "xb")) as stream:
+                yield stream
     finally:
         with contextlib.suppress(OSError):
             draft.unlink()
+
+
+def _nameless_file(folder: Path) -> BinaryIO | None:
+    """A file that vanishes if this process is killed. Only some file systems of Linux have them."""
+    with contextlib.suppress(AttributeError, OSError):
+        return open(os.open(folder, os.O_TMPFILE | os.O_RDWR, 0o666), "rb+")
+    return None
+
+
+def _give_name(nameless: BinaryIO, path: Path) -> None:
+    try:
+        # Python follows the link only if it is given a descriptor, which the absolute path then overrides.
+        os.link(f"/proc/self/fd/{nameless.fileno()}", path, src_dir_fd=nameless.fileno())
+    except OSError:  # a sandbox may forbid that
+        nameless.seek(0)
+        with open(path, "xb") as copy:
+            shutil.copyfileobj(nameless, copy)
+            copy.flush()
+            os.fsync(copy.fileno())
+
+
+def _move_over(draft: AnyPath, target: AnyPath) -> None:
+    with contextlib.suppress(OSError):
+        shutil.copymode(target, draft)
+    os.replace(draft, target)
 
 
 def _encoding(head: bytes) -> str:
@@ -123,7 +168,7 @@ def _encoding(head: bytes) -> str:
     return "utf-8"
 
 
-def _check_path(path: object) -> None:
+def check_path(path: object) -> None:
     try:
         name = os.fsencode(path)  # type: ignore[arg-type]
     except (TypeError, ValueError):

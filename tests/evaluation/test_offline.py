@@ -1,14 +1,22 @@
 import json
+import os
+import signal
+import subprocess
+import sys
+import time
 from pathlib import Path
 
 import gymnasium
 import numpy as np
 import pytest
 
-from ink_agents.offline import read_episodes, to_arrays
+from ink_agents.evaluation.protocol import DEAL_SETS
+from ink_agents.offline import read_episodes, to_arrays, to_minari, write_arrays
 from ink_env import Game, InkError
+from tests import processes
 
 SAMPLES = Path(__file__).parents[1] / "samples"
+posix_only = pytest.mark.skipif(os.name != "posix", reason="needs signals and resource limits")
 
 
 @pytest.fixture
@@ -83,11 +91,14 @@ def test_a_cut_off_file_gives_its_whole_games_but_replaces_nothing(ink, games):
             assert len(stored["lengths"]) == count
 
 
+@pytest.mark.slow
 def test_minari_loads_back_what_was_exported(ink, games):
     import minari
 
     ink("dataset o.jsonl --minari ink/novel-v0 --reward win")
     dataset = minari.load_dataset("ink/novel-v0")
+    assert list(minari.list_local_datasets()) == ["ink/novel-v0"]
+    assert sorted(os.listdir("minari/ink")) == ["namespace_metadata.json", "novel-v0"]
     for ours, theirs in zip(read_episodes("o.jsonl", "win"), dataset, strict=True):
         for name in ("observations", "actions", "rewards", "terminations", "truncations"):
             np.testing.assert_array_equal(getattr(theirs, name), getattr(ours, name), strict=True)
@@ -98,6 +109,7 @@ def test_minari_loads_back_what_was_exported(ink, games):
     assert "is named like" in ink("dataset o.jsonl --minari ../out-v0", status=2).err
 
 
+@pytest.mark.slow
 def test_minari_takes_other_components(ink, games, small_box):
     import minari
 
@@ -110,4 +122,77 @@ def test_a_refused_export_leaves_no_dataset(ink, games):
     with open("o.jsonl", "a") as file:
         file.write(json.dumps(Game(1, "maestro").record() | {"moves": ["pass"]}))
     assert "share a level" in ink("dataset o.jsonl --minari mixed-v0", status=2).err
-    assert not Path("minari/mixed-v0").exists()
+    assert os.listdir("minari") == []
+
+
+def test_learning_from_the_test_deals_gives_one_warning(ink):
+    end = max(deals.stop for deals in DEAL_SETS.values())
+    for option, warnings in (("", 1), (f"--seed {end - 1}", 1), (f"--seed {end}", 0)):
+        ink(f"rollout random --games 2 --out o.jsonl {option}")
+        assert ink("dataset o.jsonl --out o.npz").err.count("are the test deals") == warnings
+
+
+@pytest.mark.parametrize(
+    ("written", "read"), [(12.0, 12), (2**62, 2**62), (2.0**62, -1), (1.5, -1), (True, -1)]
+)
+def test_a_seed_is_read_as_data_frames_write_it_unless_it_lost_digits(ink, written, read):
+    Path("o.jsonl").write_text(json.dumps(Game(12).record() | {"moves": ["pass"], "seed": written}))
+    assert to_arrays(read_episodes("o.jsonl"))["seeds"].tolist() == [read]
+    assert (f"seed {read})" in ink("replay o.jsonl --list").out) == (read >= 0)
+
+
+def test_arrays_do_not_replace_the_records_that_they_come_from(games):
+    before = Path("o.jsonl").read_bytes()
+    with pytest.raises(InkError, match="also an input"):
+        write_arrays(read_episodes("o.jsonl"), "./o.jsonl")
+    assert Path("o.jsonl").read_bytes() == before
+
+
+@posix_only
+@pytest.mark.slow
+def test_a_killed_export_of_arrays_leaves_nothing(games, tmp_path):
+    code = (
+        "import os\nfrom ink_agents.offline import *\n"
+        "def episodes():\n    yield from read_episodes('o.jsonl')\n    os.kill(os.getpid(), 9)\n"
+        "write_arrays(episodes(), 'o.npz')"
+    )
+    assert processes.python(code, env=os.environ | {"TMPDIR": str(tmp_path)}).returncode == -9
+    assert os.listdir() == ["o.jsonl"]
+
+
+@posix_only
+@pytest.mark.slow
+@pytest.mark.parametrize("number", ["SIGKILL", "SIGINT"])
+def test_a_minari_export_under_way_is_no_dataset_shuts_out_another_and_can_be_stopped(ink, games, number):
+    import minari
+
+    code = (
+        "from itertools import cycle\nfrom ink_agents.offline import *\n"
+        "to_minari(cycle(read_episodes('o.jsonl')), 'endless-v0')"
+    )
+    with processes.started([sys.executable, "-c", code], stderr=subprocess.DEVNULL) as process:
+        while not list(Path("minari").glob(".*/*/data/*.hdf5")):
+            assert process.poll() is None
+            time.sleep(0.02)
+        assert "another process is writing" in ink("dataset o.jsonl --minari endless-v0", status=2).err
+        process.send_signal(getattr(signal, number))
+        assert process.wait() == -getattr(signal, number)
+    assert minari.list_local_datasets() == {}
+    assert to_minari(read_episodes("o.jsonl"), "endless-v0").total_episodes == 4
+    while len(os.listdir("minari")) > 1:  # the writer of the killed export is tidying up
+        time.sleep(0.02)
+
+
+@posix_only
+@pytest.mark.slow
+@pytest.mark.parametrize("target", ["--minari full-v0", "--out o.npz"])
+def test_a_full_disk_gives_a_message_and_leaves_nothing(games, target):
+    code = (
+        "import resource, sys\nfrom ink_agents.cli.main import main\n"
+        f"resource.setrlimit(resource.RLIMIT_FSIZE, ({200_000 if 'minari' in target else 2000},) * 2)\n"
+        f"sys.exit(main('dataset o.jsonl {target}'.split()))"
+    )
+    ran = processes.python(code)
+    assert ran.returncode == 2
+    assert ran.stderr.endswith(": file too large\n") and "Traceback" not in ran.stderr
+    assert [path.name for path in Path().rglob("*") if path.name != "minari"] == ["o.jsonl"]

@@ -1,4 +1,5 @@
 import json
+import os
 import signal
 import subprocess
 import sys
@@ -129,8 +130,6 @@ def test_a_closed_pipe_ends_the_command_quietly():
 @posix_only
 @pytest.mark.slow
 def test_ctrl_c_keeps_the_finished_games_and_ends_the_workers():
-    import os
-
     line = [*INK, "rollout", "random", "--games", "1000000000", "--out", "o.jsonl", "--workers", "2"]
     with processes.started(line, stderr=subprocess.PIPE, start_new_session=True) as process:
         while process.poll() is None and not (Path("o.jsonl").exists() and Path("o.jsonl").stat().st_size):
@@ -172,3 +171,11 @@ def test_a_replay_can_be_a_gif(ink):
     assert "unfinished" in ink("replay o.jsonl --gif game.gif").out
     with Image.open("game.gif") as image:
         assert image.n_frames > 1
+
+
+@pytest.mark.slow
+def test_with_numba_switched_off_an_empty_cache_gives_a_message(tmp_path):
+    settings = {"NUMBA_DISABLE_JIT": "1", "INK_CACHE_DIR": str(tmp_path)}
+    ran = processes.run([*INK, "rollout", "random", "--out", "-"], env=os.environ | settings)
+    assert ran.returncode == 2
+    assert "NUMBA_DISABLE_JIT" in ran.stderr and "Traceback" not in ran.stderr

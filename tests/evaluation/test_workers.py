@@ -2,7 +2,10 @@ import ipaddress
 import itertools
 import os
 import socket
+import sys
+import threading
 from pathlib import Path
+from types import SimpleNamespace
 
 import numpy as np
 import psutil
@@ -15,6 +18,7 @@ from ink_agents.play.loop import Outcomes
 from ink_agents.play.pool import Pool
 from ink_agents.play.workers import worker_pool
 from ink_env import InkError, load_components
+from tests import processes
 
 # Kills the worker that it runs in, once, in the middle of a game of the second chunk.
 FATAL = """
@@ -33,6 +37,36 @@ FATAL = """
             trigger.unlink()
             doomed = True
         return masks.argmax(axis=1)
+"""
+NOTEBOOK = """
+import ink_agents
+from ink_agents.players.importing import import_attribute
+
+FIRST = 0
+
+class Mine:
+    def choose(self, game):
+        return game.legal_moves()[FIRST]
+
+agents = [Mine(), lambda game: game.legal_moves()[-1], "__main__:Mine", import_attribute("other.py:last")]
+alone, shared = (
+    [row["per_game"] for row in ink_agents.evaluate(agents, level="novel", games=2, workers=n)["results"]]
+    for n in (1, 2)
+)
+print(len(shared), alone == shared)
+"""
+GUARDED = """
+import threading
+import ink_agents
+
+lock = threading.Lock()
+
+def mine(game):
+    with lock:
+        return game.legal_moves()[0]
+
+if __name__ == "__main__":
+    print(ink_agents.evaluate(mine, level="novel", games=2, workers=2)["results"][0]["games"])
 """
 
 
@@ -72,15 +106,15 @@ def test_a_local_ray_stays_on_loopback_gives_the_same_results_and_survives_a_kil
         check_that_a_killed_worker_changes_nothing(ink, "--ray")
         with pytest.raises(InkError, match="unknown agent"):
             list(pool.map(ink_agents.load, ["nobody"]))
-        processes = [each for each in psutil.Process().children(recursive=True) if each.status() != "zombie"]
+        family = [each for each in psutil.Process().children(recursive=True) if each.status() != "zombie"]
         listening = [
             ipaddress.ip_address(connection.laddr.ip.removeprefix("::ffff:"))
-            for process in processes
+            for process in family
             for connection in process.net_connections()
             if connection.status == psutil.CONN_LISTEN
         ]
         assert listening and all(address.is_loopback for address in listening)
-        assert not any(word.endswith("dashboard.py") for each in processes for word in each.cmdline())
+        assert not any(word.endswith("dashboard.py") for each in family for word in each.cmdline())
 
 
 @pytest.mark.parametrize("change", ["newer", "ENABLE_RAY_CLUSTER", "start_api_server"])
@@ -117,8 +151,55 @@ def test_a_task_that_always_kills_its_worker_is_given_up(monkeypatch):
 
 
 def test_an_agent_that_cannot_be_pickled_is_refused_with_advice():
+    lock = threading.Lock()
     with pytest.raises(InkError, match="name it as module:attribute"):
-        ink_agents.evaluate(lambda game: "pass", games=1, workers=2)
+        ink_agents.evaluate(lambda game: lock and "pass", games=1, workers=2)
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("way", ["cell", "unguarded script", "standard input"])
+def test_agents_that_no_worker_could_import_simply_work(way):
+    Path("script.py").write_text(NOTEBOOK)
+    Path("other.py").write_text("def last(observations, masks): return masks.argmax(axis=1)")
+    words = {"cell": ["-c", NOTEBOOK], "unguarded script": ["script.py"], "standard input": ["-"]}[way]
+    with open("script.py") as script:
+        ran = processes.run([sys.executable, *words], stdin=script)
+    assert (ran.returncode, ran.stdout) == (0, "4 True\n"), ran.stderr
+    assert "Traceback" not in ran.stderr
+
+
+@pytest.mark.slow
+def test_a_guarded_script_may_use_what_cannot_be_pickled():
+    Path("script.py").write_text(GUARDED)
+    ran = processes.run([sys.executable, "script.py"])
+    assert ran.stdout == "2\n", ran.stderr
+
+
+@pytest.mark.slow
+@pytest.mark.skipif(
+    sys.platform != "linux", reason="only Linux keeps the environment that a process began with"
+)
+def test_a_worker_is_held_to_one_thread_from_its_start(monkeypatch):
+    monkeypatch.delenv("OMP_NUM_THREADS", raising=False)
+    monkeypatch.setenv("OPENBLAS_NUM_THREADS", "8")
+    with worker_pool(np.int64(2)) as pool:
+        [at_start] = pool.map(Path.read_bytes, [Path("/proc/self/environ")])
+    assert {b"OMP_NUM_THREADS=1", b"OPENBLAS_NUM_THREADS=1"} <= set(at_start.split(b"\0"))
+    assert (os.environ.get("OMP_NUM_THREADS"), os.environ["OPENBLAS_NUM_THREADS"]) == (None, "8")
+
+
+def test_more_workers_than_windows_allows_are_refused(monkeypatch):
+    monkeypatch.setattr("ink_agents.play.processes.sys", SimpleNamespace(platform="win32"))
+    with pytest.raises(InkError, match="Windows allows 61 workers"), worker_pool(62):
+        pass
+
+
+def test_a_ray_that_does_not_start_in_time_gives_a_message(ink, monkeypatch):
+    def time_out(*_, **__):
+        raise Exception("The current node timed out during startup.")
+
+    monkeypatch.setattr("ray.init", time_out)
+    assert "cannot use Ray at 'local': The current node timed out" in ink("eval random --ray", status=2).err
 
 
 def test_slow_agents_get_small_chunks_and_fast_ones_stay_batched():

@@ -68,7 +68,10 @@ def test_a_file_descriptor_is_not_a_path():
 @pytest.mark.parametrize(
     ("failure", "raised"), [(OSError(28, "No space left on device"), InkError), (KeyError(), KeyError)]
 )
-def test_a_failed_write_leaves_the_old_file_and_no_litter(tmp_path, failure, raised):
+@pytest.mark.parametrize("nameless", [True, False])
+def test_a_failed_write_leaves_the_old_file_and_no_litter(tmp_path, monkeypatch, failure, raised, nameless):
+    if not nameless:
+        monkeypatch.delattr(os, "O_TMPFILE", raising=False)
     write_atomic(tmp_path / "f", "old")
     with pytest.raises(raised), atomic_writer(tmp_path / "f") as stream:
         stream.write(b"new")
@@ -96,3 +99,30 @@ def test_a_pipe_is_written_to_and_not_replaced(tmp_path):
     threading.Thread(target=write_atomic, args=(tmp_path / "pipe", "through"), daemon=True).start()
     assert read_text(tmp_path / "pipe") == "through"
     assert (tmp_path / "pipe").is_fifo()
+
+
+@pytest.mark.skipif(not hasattr(os, "O_TMPFILE"), reason="needs files without a name")
+def test_a_write_under_way_has_nothing_that_a_kill_would_leave(tmp_path):
+    with atomic_writer(tmp_path / "f") as stream:
+        stream.write(b"new")
+        assert os.listdir(tmp_path) == []
+    assert (tmp_path / "f").read_bytes() == b"new"
+
+
+def test_a_write_works_where_files_cannot_be_linked(tmp_path, monkeypatch):
+    def refuse(*_, **__):
+        raise PermissionError
+
+    monkeypatch.setattr(os, "link", refuse)
+    write_atomic(tmp_path / "f", "new")
+    assert {path.name: path.read_text() for path in tmp_path.iterdir()} == {"f": "new"}
+
+
+def test_where_drafts_have_names_the_next_write_removes_an_abandoned_one(tmp_path, monkeypatch):
+    monkeypatch.delattr(os, "O_TMPFILE", raising=False)
+    for name in (".f.00000000.tmp", ".f.11111111.tmp", ".f.mine.tmp"):
+        (tmp_path / name).touch()
+        if "1" not in name:
+            os.utime(tmp_path / name, (0, 0))
+    write_atomic(tmp_path / "f", "new")
+    assert sorted(os.listdir(tmp_path)) == [".f.11111111.tmp", ".f.mine.tmp", "f"]

@@ -204,3 +204,17 @@ def test_the_manual_lists_every_key_that_the_algorithms_share():
     manual = (Path(__file__).parents[2] / "docs/training.md").read_text(encoding="utf-8")
     shared = [key for key in KEYS if key.split(".")[0] not in ("ppo", "value") and key != "validation"]
     assert [key for key in shared if f"`{key}`" not in manual] == []
+
+
+@pytest.mark.parametrize(
+    ("key", "listed"),
+    [
+        ("ppo.gamma", "gae_lambda"),
+        ("ppo.n_steps", "rollout_steps"),
+        ("ppo.weight_decay", "epochs"),
+        ("lr", "seed"),
+    ],
+)
+def test_a_key_that_is_close_to_none_gets_the_list_of_keys(key, listed):
+    with pytest.raises(InkError, match=f"unknown key; the keys are .*{listed}"):
+        load_config("ppo", {key: 1})

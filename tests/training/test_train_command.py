@@ -1,6 +1,7 @@
 """`ink train`, with real processes and real signals."""
 
 import contextlib
+import errno
 import os
 import signal
 import subprocess
@@ -12,7 +13,7 @@ import tomli_w
 
 import ink_agents
 from ink_agents.cli.main import main
-from ink_agents.training import load_config, read_metrics
+from ink_agents.training import load_config, read_metrics, train
 from ink_agents.weights import load_weights
 from ink_env import Game, InkError
 from tests import processes
@@ -63,13 +64,20 @@ def test_after_kill_9_a_run_loads_and_resumes_from_its_last_checkpoint(tmp_path,
 
 
 @posix_only
-@pytest.mark.parametrize(("number", "status"), [(signal.SIGINT, 130), (signal.SIGTERM, -signal.SIGTERM)])
+@pytest.mark.parametrize(
+    ("number", "status", "options"),
+    [
+        (signal.SIGINT, 130, []),
+        (signal.SIGTERM, -signal.SIGTERM, []),
+        (signal.SIGTERM, -signal.SIGTERM, ["--ray"]),
+    ],
+)
 @pytest.mark.slow
 def test_a_signal_saves_and_exits_and_until_then_the_run_is_locked(
-    tmp_path, command, toy, capsys, number, status
+    tmp_path, command, toy, capsys, number, status, options
 ):
     run = tmp_path / "run"
-    with training(run, command, 500) as process:
+    with training(run, [*command, *options], 500) as process:
         assert main([*command, "--resume"]) == 2
         assert "another process is training" in capsys.readouterr().err
         process.send_signal(number)
@@ -78,6 +86,48 @@ def test_a_signal_saves_and_exits_and_until_then_the_run_is_locked(
     assert "Go on with --resume" in said and "Traceback" not in said
     resume_for_two_updates(run, command)
     assert len(toy) == 2
+
+
+@posix_only
+@pytest.mark.parametrize("failure", ["ENOLCK", "ENOSYS"])
+def test_a_requeued_job_resumes_on_another_host_without_file_locks(
+    tmp_path, command, toy, monkeypatch, failure
+):
+    def flock(*_):
+        raise OSError(getattr(errno, failure), "no locks here")
+
+    monkeypatch.setattr("fcntl.flock", flock)
+    monkeypatch.setattr("ink_env._io.locks.SILENT_SECONDS", 0.05)
+    monkeypatch.setattr("ink_env._io.locks.BEAT_SECONDS", 0.02)
+    run, left = tmp_path / "run", []
+    train(command[1], lambda _: left.append((run / ".lock").read_bytes()) or False, out=run, resume=True)
+    (run / ".lock").write_bytes(left[0])  # as a kill would have left it
+    resume_for_two_updates(run, command)
+    assert len(toy) == 3
+
+
+def test_a_run_that_has_lost_its_lock_writes_no_more(tmp_path, command, toy):
+    run = tmp_path / "run"
+
+    def take_over(_):
+        (run / ".lock").unlink()
+        (run / ".lock").write_text("another host's")
+
+    with pytest.raises(InkError, match="another process is training"):
+        train(command[1], take_over, out=run)
+    assert logged_steps(run) == 100
+
+
+@pytest.mark.skipif(not os.path.exists("/dev/full"), reason="needs a device that is always full")
+@pytest.mark.filterwarnings("error::pytest.PytestUnhandledThreadExceptionWarning")
+def test_a_full_disk_under_tensorboard_gives_a_message(tmp_path, command, toy):
+    def fill(_):
+        [events] = (tmp_path / "run/tensorboard").iterdir()
+        events.unlink()
+        events.symlink_to("/dev/full")
+
+    with pytest.raises(InkError, match="cannot write the run's log: no space left"):
+        train(command[1], fill, out=tmp_path / "run")
 
 
 def test_flags_and_overrides_reach_the_config(tmp_path, command, toy):

@@ -2,13 +2,13 @@
 
 import argparse
 import io
-import os
 import sys
 from collections import Counter
 from collections.abc import Iterable
 from pathlib import Path
 
 from ink_env._io.files import write_atomic
+from ink_env._io.outputs import check_outputs
 from ink_env.components import STANDARD_FILE, Components, load_components
 from ink_env.errors import InkError
 from ink_env.pieces import COLOURS, MAX_NUMBER, MIN_NUMBER
@@ -68,8 +68,7 @@ def _sheet(args: argparse.Namespace) -> None:
     from ink_env.render import components_sheet
 
     components = load_components(args.file)
-    if os.path.exists(args.out) and os.path.samefile(args.file, args.out):
-        raise InkError(f"--out {args.out} would replace the components file")
+    check_outputs(args.out, inputs=[args.file])
     picture = io.BytesIO()
     components_sheet(components).save(picture, "PNG")
     write_atomic(args.out, picture.getvalue())

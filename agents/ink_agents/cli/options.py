@@ -1,8 +1,11 @@
 """Options that several commands share."""
 
 import argparse
-import os
-from pathlib import Path
+from collections.abc import Iterable
+from typing import TYPE_CHECKING
+
+if TYPE_CHECKING:
+    from ink_env._io.files import AnyPath
 
 
 def add_components(parser: argparse.ArgumentParser) -> None:
@@ -20,21 +23,11 @@ def add_workers(parser: argparse.ArgumentParser) -> None:
     )
 
 
-def check_outputs(*paths: str | None, inputs: tuple[str | None, ...] = ()) -> None:
-    """Refuse now what would otherwise fail, or destroy a file, after a long run."""
-    from ink_env import InkError
+def check_outputs(*paths: "AnyPath | None", inputs: "Iterable[AnyPath | None]" = ()) -> None:
+    """Refuse now what would otherwise fail, or destroy a file, after a long run.
 
-    taken = {os.path.realpath(path) for path in inputs if path}
-    for path in (path for path in paths if path is not None):
-        real = Path(os.path.realpath(path))
-        if real.is_dir():
-            raise InkError(f"{path}: cannot write it: it is a folder")
-        if os.path.exists(path) and not os.path.isfile(path):
-            continue  # a pipe or a device
-        if not real.parent.is_dir():
-            raise InkError(f"{path}: cannot write it: its folder does not exist")
-        if not os.access(real.parent, os.W_OK):
-            raise InkError(f"{path}: cannot write it: its folder is read-only")
-        if str(real) in taken:
-            raise InkError(f"{path}: the command names this file twice, and would overwrite it")
-        taken.add(str(real))
+    An agent's inputs are its entrant's `files`.
+    """
+    from ink_env._io import outputs
+
+    outputs.check_outputs(*paths, inputs=inputs)

@@ -100,8 +100,7 @@ def _check_others(games: Iterator["Recorded"]) -> None:
 
 
 def _summary(number: int, recorded: "Recorded", game: "Game") -> str:
-    seed = recorded.record.get("seed")
-    deal = f", seed {seed}" if type(seed) is int else ""
+    deal = "" if recorded.seed is None else f", seed {recorded.seed}"
     if not game.over:
         result = "unfinished"
     elif game.players == 1:

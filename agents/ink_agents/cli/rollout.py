@@ -16,7 +16,13 @@ def configure(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("--level", metavar="L", help="of a solo game (default: principiante)")
     parser.add_argument("--players", type=int, metavar="P", help="1 to 4 (default: the number of agents)")
     parser.add_argument("--games", type=int, default=100, metavar="N", help="(default: 100)")
-    parser.add_argument("--seed", type=int, default=0, metavar="S", help="game i is dealt from S + i")
+    parser.add_argument(
+        "--seed",
+        type=int,
+        default=0,
+        metavar="S",
+        help="game i is dealt from S + i; for data to learn from, give 20000 or more",
+    )
     exploring = parser.add_mutually_exclusive_group()
     exploring.add_argument("--epsilon", type=float, metavar="E", help="the chance of a random legal move")
     exploring.add_argument("--temperature", type=float, metavar="T", help="sample from the agent's scores")
@@ -29,7 +35,7 @@ def run(args: argparse.Namespace) -> None:
     from ink_agents.datasets.rollout import STANDARD_OUTPUT, roll_out
     from ink_agents.evaluation.protocol import check_games
     from ink_agents.play.chunks import progress_bar
-    from ink_agents.play.entrants import seat
+    from ink_agents.play.entrants import files_of, seat
     from ink_agents.play.workers import worker_pool
     from ink_env import InkError, load_components
     from ink_env.deals import check_level
@@ -45,9 +51,9 @@ def run(args: argparse.Namespace) -> None:
     exploration = Exploration(args.epsilon, args.temperature) if explores else None
     components = load_components(args.components)
     components.cards_for(players)
-    if args.out != STANDARD_OUTPUT:
-        check_outputs(args.out, inputs=(args.components, *args.agents))
     seating = seat(args.agents * (players // len(args.agents)))
+    if args.out != STANDARD_OUTPUT:
+        check_outputs(args.out, inputs=(args.components, *files_of(seating)))
 
     began, wins, steps = time.perf_counter(), 0, 0
     with worker_pool(args.workers, args.ray) as pool:

@@ -1,7 +1,9 @@
 """A record as the steps of an environment."""
 
+import sys
 from collections.abc import Iterator
 from dataclasses import dataclass
+from pathlib import Path
 from typing import Any
 
 import numpy as np
@@ -12,7 +14,8 @@ from ink_env import Components, Game, InkError
 from ink_env._io.files import AnyPath
 from ink_env.envs.rewards import DEFAULT_REWARD, reward_code, table_reward
 from ink_env.envs.solo import SoloEnv
-from ink_env.seeds import MAX_SEED
+
+TEST_DEALS = 20_000  # every named set of deals has its seeds below this
 
 
 @dataclass(frozen=True, eq=False)
@@ -32,6 +35,7 @@ class Episode:
     reward: str  # the name of the reward of a solo game
     player_count: int
     components: Components
+    source: Path | None = None  # the file that it was read from
 
 
 def read_episodes(path: AnyPath, reward: str = DEFAULT_REWARD) -> Iterator[Episode]:
@@ -41,7 +45,7 @@ def read_episodes(path: AnyPath, reward: str = DEFAULT_REWARD) -> Iterator[Episo
     carries that player's result.
     """
     reward_code(reward)
-    players = None
+    players, warned = None, False
     for recorded in read_games(path):
         end = recorded.end()
         if players not in (None, end.players):
@@ -51,10 +55,18 @@ def read_episodes(path: AnyPath, reward: str = DEFAULT_REWARD) -> Iterator[Episo
             )
         players = end.players
         if recorded.record["moves"]:
-            yield _episode(recorded, reward)
+            if not warned and recorded.seed is not None and recorded.seed < TEST_DEALS:
+                warned = True
+                print(
+                    f"warning: {recorded.place}: seeds below {TEST_DEALS:,} are the test deals, so "
+                    "`ink eval` may overrate an agent that learns from these games. "
+                    f"Roll out with --seed {TEST_DEALS} or more.",
+                    file=sys.stderr,
+                )
+            yield _episode(recorded, reward, Path(path).absolute())
 
 
-def _episode(recorded: Recorded, reward: str) -> Episode:
+def _episode(recorded: Recorded, reward: str, source: Path) -> Episode:
     game, moves = recorded.start(), recorded.record["moves"]
     env = SoloEnv(game.level, reward=reward, components=game.components) if game.players == 1 else None
     if env:
@@ -74,7 +86,6 @@ def _episode(recorded: Recorded, reward: str) -> Episode:
     if not env:
         _pay_the_table(game, players, rewards)
     last = np.arange(len(moves)) == len(moves) - 1
-    seed = recorded.record.get("seed")
     return Episode(
         observations=np.array(observations),
         masks=np.array(masks),
@@ -84,11 +95,12 @@ def _episode(recorded: Recorded, reward: str) -> Episode:
         truncations=last & (not game.over),
         players=players,
         probabilities=_probabilities(recorded.record.get("probabilities"), len(moves), recorded.place),
-        seed=seed if type(seed) is int and 0 <= seed <= MAX_SEED else None,
+        seed=recorded.seed,
         level=game.level,
         reward=reward,
         player_count=game.players,
         components=game.components,
+        source=source,
     )
 
 

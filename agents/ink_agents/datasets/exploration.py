@@ -13,6 +13,7 @@ from ink_agents.players.importing import USER_ERRORS, describe
 from ink_agents.players.random import RandomAgent
 from ink_env import Batch, InkError, streams
 from ink_env._checks.messages import show
+from ink_env._checks.numbers import real_number
 from ink_env.kernels import Array, below, kernel, mix, uniform
 
 
@@ -26,10 +27,12 @@ class Exploration:
     def __post_init__(self) -> None:
         if (self.epsilon is None) == (self.temperature is None):
             raise InkError("explore with an epsilon or with a temperature, and not both")
-        if self.epsilon is not None and not 0 <= self.epsilon <= 1:
-            raise InkError(f"epsilon must be from 0 to 1, not {self.epsilon}")
-        if self.temperature is not None and not 0 < self.temperature < math.inf:
-            raise InkError(f"the temperature must be a number above 0, not {self.temperature}")
+        if self.epsilon is not None:
+            object.__setattr__(self, "epsilon", real_number(self.epsilon, "epsilon", 0, 1))
+        else:
+            object.__setattr__(
+                self, "temperature", real_number(self.temperature, "the temperature", 0, above=True)
+            )
 
     def to_dict(self) -> dict[str, float]:
         return {name: value for name, value in vars(self).items() if value is not None}
@@ -42,7 +45,7 @@ class Exploration:
         probabilities = np.empty(len(batch))
         if self.temperature is not None:
             scores = _scores(seating, batch, keys, offsets)
-            _sample_softmax(legal, offsets, scores, float(self.temperature), keys, actions, probabilities)
+            _sample_softmax(legal, offsets, scores, self.temperature, keys, actions, probabilities)
         else:
             # The random agent's own choice is uniform too, which its probabilities must show.
             epsilons = np.array([1 if isinstance(a, RandomAgent) else self.epsilon for a in seating], float)

@@ -1,12 +1,18 @@
 """The games in a file of records."""
 
+import os
+import sys
 from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import Any
 
 from ink_env import Game, InkError
+from ink_env._checks.numbers import as_integer
+from ink_env._io.fields import without_point
 from ink_env._io.files import AnyPath
+from ink_env._io.locks import lock_beside
 from ink_env.records import read_records
+from ink_env.seeds import MAX_SEED
 
 
 @dataclass(frozen=True)
@@ -15,6 +21,12 @@ class Recorded:
 
     record: dict[str, Any]
     place: str
+
+    @property
+    def seed(self) -> int | None:
+        """The seed that the record says it was dealt from, if that can be one."""
+        seed = as_integer(without_point(self.record.get("seed")))
+        return seed if seed is not None and 0 <= seed <= MAX_SEED else None
 
     def end(self) -> Game:
         """The game after its last move. This checks the record."""
@@ -32,6 +44,8 @@ def read_games(path: AnyPath) -> Iterator[Recorded]:
     """Each record in turn. A broken line raises only once those before it have been yielded."""
     empty = True
     for line, record in read_records(path):
+        if empty and os.path.exists(lock_beside(path)):
+            print(f"note: the rollout that writes {path} is still running, or was killed", file=sys.stderr)
         empty = False
         yield Recorded(record, f"{path}, line {line}")
     if empty:

@@ -5,7 +5,7 @@ import json
 import os
 import secrets
 import sys
-from collections.abc import Generator, Iterator, Sequence
+from collections.abc import Callable, Generator, Iterator, Sequence
 from functools import partial
 from typing import BinaryIO
 
@@ -21,6 +21,7 @@ from ink_agents.play.pool import Pool
 from ink_env import Components, InkError
 from ink_env._io.appending import append_lines
 from ink_env._io.files import cause_of, replacing
+from ink_env._io.locks import lock_beside, locked
 from ink_env.deals import deal_of_seed
 from ink_env.records import Record
 
@@ -38,9 +39,9 @@ def roll_out(
 ) -> Generator[Outcomes, None, None]:
     """Write a record for each seed, in order. Yields the outcomes of each chunk once it is written."""
     cutter = Cutter(seating, components, pool)
-    with _destination(out) as stream:
+    with _destination(out) as write:
         for played, lines in pool.map(partial(_record_chunk, exploration), cutter.cut(seeds, level)):
-            append_lines(stream, lines, out)
+            write(lines)
             cutter.learn_from(played.outcomes)
             yield played.outcomes
             if played.failure:
@@ -67,12 +68,30 @@ def _record_chunk(exploration: Exploration | None, chunk: Chunk) -> tuple[Played
 
 
 @contextlib.contextmanager
-def _destination(out: str) -> Iterator[BinaryIO]:
-    """A new file is written in place. One that holds something is replaced only by a whole rollout."""
+def _destination(out: str) -> Iterator[Callable[[bytes], None]]:
+    """Yields the function that adds lines. Only one rollout at a time may write a file."""
     if out in (STANDARD_OUTPUT, "/dev/stdout"):  # the second may be a file that the shell is adding to
         sys.stdout.flush()
-        yield getattr(sys.stdout.buffer, "raw", sys.stdout.buffer)
-        return
+        yield partial(append_lines, getattr(sys.stdout.buffer, "raw", sys.stdout.buffer), name=out)
+    elif os.path.exists(out) and not os.path.isfile(out):  # a pipe or a device
+        with _opened(out) as stream:
+            yield partial(append_lines, stream, name=out)
+    else:
+        with (
+            locked(lock_beside(out), f"{out}: another process is writing it") as lock,
+            _opened(out) as stream,
+        ):
+
+            def write(lines: bytes) -> None:
+                lock.check()
+                append_lines(stream, lines, out)
+
+            yield write
+
+
+@contextlib.contextmanager
+def _opened(out: str) -> Iterator[BinaryIO]:
+    """A new file is written in place. One that holds something is replaced only by a whole rollout."""
     existed = os.path.lexists(out)
     replaces = os.path.isfile(out) and os.path.getsize(out) > 0
     target = os.path.realpath(out) if replaces else out

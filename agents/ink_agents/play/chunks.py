@@ -71,7 +71,7 @@ class Cutter:
             note_components(entrant.agent, components)
             _warm_up(entrant.agent)  # compiles here, once, and not in every worker
             if not pool.in_process:
-                entrant.check_it_travels()
+                entrant.pack()
         self._paced = any(_may_be_slow(entrant.agent) for entrant in seating)
         self._size = 1 if self._paced else CHUNK_GAMES
 

@@ -5,15 +5,18 @@ import hashlib
 import os
 import pickle
 import sys
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from functools import lru_cache
 from pathlib import Path
 from typing import Any
 
+import cloudpickle
+
 from ink_agents.loading import as_agent, weights_of
+from ink_agents.play.inputs import files_of_code, files_of_weights
 from ink_agents.players.adapters import UserAgent
 from ink_agents.players.base import Agent
-from ink_agents.players.importing import import_module_of, is_reference
+from ink_agents.players.importing import USER_ERRORS, import_module_of, is_reference
 from ink_agents.weights import weights_file
 from ink_env import InkError
 from ink_env._checks.messages import show
@@ -23,20 +26,32 @@ MOVES_LAST_CHANGED = "0.1.0"
 
 
 class Entrant:
-    """An agent given by name is loaded anew in each worker. One given as an object is pickled."""
+    """An agent given by name is loaded anew in each worker. One given as an object is pickled.
+
+    `files` are those that it was made from.
+    """
 
     def __init__(self, given: Any, name: str | None = None) -> None:
         self.source = os.fspath(given) if isinstance(given, str | os.PathLike) else None
         self._given, self._folder = given, os.getcwd()
-        with contextlib.redirect_stdout(sys.stderr):  # a user's module may print as it is imported
+        self._pickled: bytes | None = None
+        weights = weights_of(given) if self.source else None
+        is_code = self.source is not None and not weights and is_reference(self.source)
+        with (
+            files_of_code() if is_code else contextlib.nullcontext(list[Path]()) as files,
+            contextlib.redirect_stdout(sys.stderr),  # a user's module may print as it is imported
+        ):
             self._agent: Agent | None = as_agent(given)
+        self.files = files_of_weights(weights) if weights else files
         self.name = name or self._agent.name
         self.fingerprint = _fingerprint(self._agent, given)
 
     @property
     def agent(self) -> Agent:
         if self._agent is None:
-            self._agent = _load_again(self._given, self._folder, self.fingerprint)
+            self._agent = (
+                self._unpack() if self._pickled else _load_again(self._given, self._folder, self.fingerprint)
+            )
         return self._agent
 
     @property
@@ -44,16 +59,37 @@ class Entrant:
         path = weights_of(self._given) if self.source else None
         return path if path and path.is_dir() else None
 
-    def check_it_travels(self) -> None:
+    def pack(self) -> None:
+        """Make it ready to be sent to workers, which may be unable to import the program that defines it."""
+        if self._pickled or (self.source and not self.source.startswith("__main__:")):
+            return
         try:
-            pickle.dumps(self)
+            self._pickled = cloudpickle.dumps(self._agent)
         except Exception as error:
-            raise InkError(
-                f"agent {show(self.name)} cannot be sent to workers ({error}); name it as module:attribute"
-            ) from None
+            try:  # by name: its code uses something like an open file, which each worker must make for itself
+                self._pickled = pickle.dumps(self._agent)
+            except Exception:
+                raise self._cannot_travel(error) from None
+
+    def _unpack(self) -> Agent:
+        try:
+            return pickle.loads(self._pickled or b"")
+        except USER_ERRORS as error:
+            raise self._cannot_travel(error) from None
+
+    def _cannot_travel(self, error: BaseException) -> InkError:
+        return InkError(
+            f"agent {show(self.name)} cannot be sent to workers ({error}); "
+            "put it in a file, and name it as module:attribute"
+        )
 
     def __getstate__(self) -> dict[str, Any]:
-        return vars(self) | ({"_agent": None} if self.source else {"_given": None})
+        self.pack()
+        return vars(self) | {"_agent": None, "files": []} | ({"_given": None} if self._pickled else {})
+
+
+def files_of(entrants: Iterable[Entrant]) -> list[Path]:
+    return [file for entrant in entrants for file in entrant.files]
 
 
 def seat(names: Sequence[str]) -> list[Entrant]:

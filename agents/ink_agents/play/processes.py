@@ -1,10 +1,6 @@
 """A pool of local processes."""
 
-import contextlib
-import multiprocessing
-import os
-import signal
-import threading
+import sys
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import Future, ProcessPoolExecutor
@@ -13,23 +9,29 @@ from itertools import islice
 from typing import Any
 
 from ink_agents.play.pool import RETRIES, TASKS_A_WORKER, Pool, Result, Task, worker_died
+from ink_agents.play.spawning import Workers
+from ink_env import InkError
+
+MAX_ON_WINDOWS = 61  # the limit of `ProcessPoolExecutor`
 
 
 class ProcessPool(Pool):
     in_process = False
 
     def __init__(self, workers: int) -> None:
+        if sys.platform == "win32" and workers > MAX_ON_WINDOWS:
+            raise InkError(
+                f"Windows allows {MAX_ON_WINDOWS} workers at most, not {workers}; for more, use Ray"
+            )
         self.workers = workers
         self._start()
 
     def _start(self) -> None:
-        # Forking a process that has threads, as torch and the progress bar do, can deadlock.
-        self._executor = ProcessPoolExecutor(self.workers, multiprocessing.get_context("spawn"), _prepare)
+        self._executor = ProcessPoolExecutor(self.workers, Workers())
 
     def _submit(self, function: Callable[[Task], Result], task: Task) -> Future[Result]:
         try:
-            with _interrupts_held():
-                return self._executor.submit(function, task)
+            return self._executor.submit(function, task)
         except BrokenProcessPool as error:
             failed: Future[Result] = Future()
             failed.set_exception(error)
@@ -65,30 +67,3 @@ class ProcessPool(Pool):
 
 def _succeeded(future: Future[Any]) -> bool:
     return future.done() and not future.cancelled() and future.exception() is None
-
-
-@contextlib.contextmanager
-def _interrupts_held() -> Iterator[None]:
-    """A worker started meanwhile inherits the mask, so Ctrl-C cannot make it print a traceback."""
-    if not hasattr(signal, "pthread_sigmask"):
-        yield
-        return
-    before = signal.pthread_sigmask(signal.SIG_BLOCK, {signal.SIGINT})
-    try:
-        yield
-    finally:
-        signal.pthread_sigmask(signal.SIG_SETMASK, before)
-
-
-def _prepare() -> None:
-    """Make a worker keep to one core and off standard output, and end with its parent."""
-    signal.signal(signal.SIGINT, signal.SIG_IGN)
-    os.environ["OMP_NUM_THREADS"] = "1"
-    os.dup2(2, 1)
-    threading.Thread(target=_end_with_parent, daemon=True).start()
-
-
-def _end_with_parent() -> None:
-    if parent := multiprocessing.parent_process():
-        parent.join()
-        os._exit(1)

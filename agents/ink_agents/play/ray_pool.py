@@ -1,6 +1,7 @@
 """A pool of Ray's workers, with every use of Ray's private parts."""
 
-import os
+import contextlib
+import signal
 import socket
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator
@@ -9,6 +10,7 @@ from typing import Any
 from urllib.parse import urlsplit
 
 from ink_agents.play.pool import RETRIES, TASKS_A_WORKER, Pool, Result, Task, worker_died
+from ink_agents.play.spawning import ONE_THREAD, environment
 from ink_env import InkError
 from ink_env._checks.libraries import expecting_internals, require, require_attributes, unsupported
 from ink_env._checks.messages import show
@@ -28,12 +30,15 @@ class RayPool(Pool):
         self._ray = ray
         self._owned = not ray.is_initialized()
         try:
-            if self._owned and address == LOCAL_RAY:
-                _start_local_ray(ray, workers if workers > 1 else None)
-            elif self._owned:
-                _knock(address)
-                ray.init(address, **_RAY_QUIET)
-        except (OSError, ValueError, RuntimeError) as error:
+            with _own_handler_kept():
+                if self._owned and address == LOCAL_RAY:
+                    _start_local_ray(ray, workers if workers > 1 else None)
+                elif self._owned:
+                    _knock(address)
+                    ray.init(address, **_RAY_QUIET)
+        except Exception as error:  # a start that times out raises no narrower kind
+            with contextlib.suppress(Exception):
+                self.close()
             raise InkError(f"cannot use Ray at {show(address)}: {error}") from None
         self.workers = workers if workers > 1 else max(1, int(ray.cluster_resources().get("CPU", 1)))
 
@@ -61,6 +66,17 @@ class RayPool(Pool):
             self._ray.shutdown()
 
 
+@contextlib.contextmanager
+def _own_handler_kept() -> Iterator[None]:
+    """`ray.init` replaces the handler of SIGTERM, with which training saves its run."""
+    handler = signal.getsignal(signal.SIGTERM)
+    try:
+        yield
+    finally:
+        if callable(handler) and signal.getsignal(signal.SIGTERM) is not handler:
+            signal.signal(signal.SIGTERM, handler)
+
+
 def _knock(address: str) -> None:
     """Ray retries for minutes where nothing listens."""
     if address != "auto":
@@ -85,7 +101,7 @@ def _start_local_ray(ray: Any, cpus: int | None) -> None:
     # Despite its name, the second setting is what keeps Ray on loopback on every system.
     settings = {"RAY_USAGE_STATS_ENABLED": "0", "RAY_ENABLE_WINDOWS_OR_OSX_CLUSTER": "0"}
     with (
-        patch.dict(os.environ, settings),
+        environment(settings | ONE_THREAD),
         patch.object(ray_constants, "ENABLE_RAY_CLUSTER", False),
         # Even with the dashboard and reporting off, this server asks cloud metadata services where it runs.
         patch.object(services, "start_api_server", return_value=("", None)),

@@ -10,6 +10,8 @@ from pathlib import Path
 from types import ModuleType
 from typing import Any
 
+import cloudpickle
+
 from ink_env import InkError
 from ink_env._checks.messages import show, suggest
 
@@ -78,4 +80,5 @@ def _import_file(path: Path) -> ModuleType:
         except BaseException:
             del sys.modules[name]
             raise
+        cloudpickle.register_pickle_by_value(sys.modules[name])  # no worker could import it by this name
     return sys.modules[name]

@@ -24,5 +24,5 @@ _HOMES = {
 def __getattr__(name: str) -> Any:
     if name not in _HOMES:
         raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
-    require("train", "torch", "pydantic", "sb3_contrib", "tensorboard", "tomli_w", "filelock")
+    require("train", "torch", "pydantic", "sb3_contrib", "tensorboard", "tomli_w")
     return getattr(import_module(f"{__name__}.{_HOMES[name]}"), name)

@@ -25,6 +25,7 @@ from ink_agents.training.run.interrupts import deferred_signals
 from ink_agents.training.run.log import Log
 from ink_agents.training.validation import validate
 from ink_env._io.files import AnyPath
+from ink_env._io.locks import Lock
 from ink_env.errors import InkError
 
 Callback = Callable[[dict[str, float]], bool | None]
@@ -72,17 +73,17 @@ def train(
         learner = _new_learner(plan, device, stack.enter_context(worker_pool(workers, ray)))
 
         directory = segments.fresh_directory(plan.config.algorithm) if out is None else Path(out)
-        stack.enter_context(segments.held(directory, plan))
+        lock = stack.enter_context(segments.held(directory, plan))
         position = checkpoints.restore_last(directory, learner)
         best = checkpoints.best_score(directory)
         segments.record(directory, plan, device)
-        log = stack.enter_context(contextlib.closing(Log(directory, position, quiet)))
+        log = Log(directory, position, quiet)
         if position.steps:
             log.say(f"Resuming {directory} at step {position.steps:,}, on {device}.")
         else:
             found = "There is no checkpoint to resume from. " if resume else ""
             log.say(f"{found}Training {plan.config.algorithm} into {directory}, on {device}.")
-        return _Loop(directory, learner, position, best, log).run(callback, signals)
+        return _Loop(directory, learner, position, best, log, lock).run(callback, signals)
 
 
 def _new_learner(plan: segments.Plan, device: str, pool: Pool) -> Learner:
@@ -100,7 +101,7 @@ def _periods(progress: float, every: float) -> int:
 
 class _Loop:
     def __init__(
-        self, directory: Path, learner: Learner, position: Position, best: Score | None, log: Log
+        self, directory: Path, learner: Learner, position: Position, best: Score | None, log: Log, lock: Lock
     ) -> None:
         self.directory, self.learner, self.position, self.best, self.log = (
             directory,
@@ -109,6 +110,7 @@ class _Loop:
             best,
             log,
         )
+        self.lock = lock
         self.config, self.clock = learner.config, learner.context.clock
         self.clock.parts.update(position.time_split)
         self.saved_at = 0.0
@@ -158,6 +160,7 @@ class _Loop:
             **{f"time/{key}": round(seconds, 3) for key, seconds in self.clock.parts.items()},
             **scores,
         }
+        self.lock.check()
         self.log.add(row)
         if scores:
             self.follow_curriculum(scores["validation/win_rate"])
@@ -191,11 +194,13 @@ class _Loop:
         self.validated_progress = self.progress
         score = Score(scores["validation/win_rate"], scores["validation/bottles_left"])
         if score.beats(self.best):
+            self.lock.check()
             checkpoints.save_best(self.directory, self.learner, score)
             self.best = score
         return scores
 
     def save(self) -> None:
+        self.lock.check()
         self.position.time_split, self.position.log_bytes = dict(self.clock.parts), self.log.size
         with self.clock.part("checkpoints"):
             checkpoints.save_last(self.directory, self.learner, self.position)

@@ -1,6 +1,8 @@
 """The base of every table in a config."""
 
-from pydantic import BaseModel, ConfigDict
+from pydantic import BaseModel, ConfigDict, model_validator
+
+from ink_env._checks.numbers import plain
 
 
 class Settings(BaseModel):
@@ -10,3 +12,8 @@ class Settings(BaseModel):
     """
 
     model_config = ConfigDict(extra="forbid", strict=True, frozen=True, allow_inf_nan=False)
+
+    @model_validator(mode="before")
+    @classmethod
+    def _with_plain_numbers(cls, table: object) -> object:
+        return {key: plain(value) for key, value in table.items()} if isinstance(table, dict) else table

@@ -49,12 +49,15 @@ def _hint(place: Place, algorithm: object) -> str:
     """A close key of the same table, else one of another table, else all the keys of this one."""
     *table, key = (step for step in place if isinstance(step, str))
     unused = set(ALGORITHMS) - {str(algorithm).strip().lower()}
-    known = sorted(_keys(Config), key=lambda path: path[0] in unused)
-    siblings = [path[-1] for path in known if list(path[:-1]) == table]
-    homes = {path[-1]: path for path in reversed(known)}
+    paths = list(_keys(Config))
+    siblings = [path[-1] for path in paths if list(path[:-1]) == table]
+    if len(unused) < len(ALGORITHMS):
+        paths = [path for path in paths if path[0] not in unused]
+    homes = {path[-1]: path for path in reversed(paths)}
     if key not in homes and (hint := suggest(key, siblings)):
         return hint
-    for close in difflib.get_close_matches(key[:MAX_TEXT].lower(), homes, n=1):
+    # A slip in the name and in the table too is unlikely, so here the name must be nearly right.
+    for close in difflib.get_close_matches(key[:MAX_TEXT].lower(), homes, n=1, cutoff=0.85):
         where = "" if len(homes[close]) > 1 else ", above the tables"
         return f" (did you mean {'.'.join(homes[close])!r}{where}?)"
     return f"; the keys are {', '.join(siblings)}"

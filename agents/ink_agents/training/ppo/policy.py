@@ -35,7 +35,16 @@ def _bases() -> Tensor:
     return torch.tensor(np.array(bases), dtype=torch.float32)
 
 
+def _has_embedding_bag(table: Tensor) -> bool:
+    """On Apple's GPUs, the older releases of torch that we allow lack it or its gradient."""
+    return not table.is_mps
+
+
 def _sum_bags(table: Tensor, bags: Bags) -> Tensor:
+    if not _has_embedding_bag(table):
+        sizes = torch.diff(bags.starts, append=bags.starts.new_full((1,), len(bags.items)))
+        rows = table.index_select(0, bags.items) * bags.signs.unsqueeze(1)
+        return table.new_zeros(len(sizes), table.shape[1]).index_add(0, torch.repeat_interleave(sizes), rows)
     return functional.embedding_bag(bags.items, table, bags.starts, mode="sum", per_sample_weights=bags.signs)
 
 
@@ -57,6 +66,8 @@ class FeatureEmbedding(nn.Module):
         return (self.bases @ self.weight).reshape(EMBEDDING_ROWS, -1)
 
     def forward(self, kinds: Tensor) -> Tensor:
+        if not _has_embedding_bag(self.weight):
+            return functional.embedding(kinds, self.table()).sum(dim=1)
         return functional.embedding_bag(kinds, self.table(), mode="sum")
 
 

@@ -7,9 +7,8 @@ import time
 from collections.abc import Iterator
 from pathlib import Path
 
-from torch.utils.tensorboard import SummaryWriter
-
 from ink_agents import runs
+from ink_agents.training.run.board import Board
 from ink_agents.training.run.checkpoints import Position
 from ink_env._io.files import cause_of
 from ink_env.errors import InkError
@@ -26,14 +25,13 @@ class Log:
         self._spoke_at = time.monotonic()
         with self._writing(), open(directory / runs.METRICS, "ab") as stream:
             self.size = stream.truncate(min(stream.tell(), position.log_bytes))
-            self._board = SummaryWriter(str(directory / runs.TENSORBOARD), purge_step=position.steps + 1)
+            self._board = Board(directory / runs.TENSORBOARD, position.steps + 1)
 
     def add(self, row: dict[str, float]) -> None:
         with self._writing(), open(self._directory / runs.METRICS, "ab") as stream:
             self.size += stream.write(json.dumps(row).encode() + b"\n")
-            for key in row.keys() - {"steps"}:
-                self._board.add_scalar(key if "/" in key else f"run/{key}", row[key], row["steps"])
-            self._board.flush()
+            scalars = {key if "/" in key else f"run/{key}": row[key] for key in row if key != "steps"}
+            self._board.add(scalars, int(row["steps"]))
         if "validation/win_rate" in row or time.monotonic() - self._spoke_at >= _SECONDS_BETWEEN_LINES:
             self.say(_summary(row))
 
@@ -42,10 +40,6 @@ class Log:
         if not self._quiet:
             with contextlib.suppress(OSError):  # a closed terminal must not end a run
                 print(text, file=sys.stderr, flush=True)
-
-    def close(self) -> None:
-        with contextlib.suppress(OSError):
-            self._board.close()
 
     @contextlib.contextmanager
     def _writing(self) -> Iterator[None]:

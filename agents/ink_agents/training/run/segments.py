@@ -13,23 +13,24 @@ from importlib import metadata
 from pathlib import Path
 from typing import Any
 
-import filelock
 import tomli_w
 
 import ink_env
 from ink_agents import runs
+from ink_agents.play.inputs import RUN_FILES
 from ink_agents.training.algorithms import ALGORITHMS
 from ink_agents.training.config.files import ConfigSource, load_config
 from ink_agents.training.config.schema import Config
 from ink_agents.training.settings import Settings
-from ink_agents.weights import BEST, ENV_VERSION, LAST
+from ink_agents.weights import ENV_VERSION
 from ink_env._checks.messages import show
-from ink_env._io.files import cause_of, remove_drafts, write_atomic
+from ink_env._checks.numbers import plain
+from ink_env._io.files import cause_of, check_unprotected, remove_drafts, write_atomic
+from ink_env._io.locks import Lock, locked
 from ink_env.components import Components, load_components
 from ink_env.errors import InkError
 
 LOCK = ".lock"
-_WRITTEN = (runs.CONFIG, runs.COMPONENTS, runs.METRICS, runs.TENSORBOARD, runs.MANIFEST, BEST, LAST)
 _MAY_CHANGE = ("minutes", "steps", "threads", "device", "checkpoint_seconds")
 _PACKAGES = ("numpy", "numba", "gymnasium", "torch", "stable-baselines3", "sb3-contrib")
 
@@ -91,24 +92,19 @@ def fresh_directory(algorithm: str) -> Path:
 
 
 @contextlib.contextmanager
-def held(directory: Path, segment: Plan) -> Iterator[None]:
-    """Keep other processes out. The system lets go of the lock when this one dies."""
-    lock = filelock.FileLock(directory / LOCK, timeout=0)
+def held(directory: Path, segment: Plan) -> Iterator[Lock]:
+    """Keep other processes out. The lock of one that was killed does not have to be removed by hand."""
     try:
         directory.mkdir(parents=True, exist_ok=True)
-        lock.acquire()
-    except filelock.Timeout:
-        raise InkError(f"{directory}: another process is training in this run directory") from None
     except (OSError, ValueError) as error:
         raise InkError(f"{directory}: cannot make a run directory here: {cause_of(error)}") from None
-    try:
+    with locked(directory / LOCK, f"{directory}: another process is training in this run directory") as lock:
         if (runs.read_segments(directory) if runs.holds_run(directory) else []) != segment.earlier:
             raise InkError(f"{directory}: another process has just trained in this run directory")
-        for name in _WRITTEN:
+        for name in RUN_FILES:
+            check_unprotected(directory / name)
             remove_drafts(directory / name)
-        yield
-    finally:
-        lock.release()
+        yield lock
 
 
 def record(directory: Path, segment: Plan, device: str) -> None:
@@ -137,13 +133,15 @@ def record(directory: Path, segment: Plan, device: str) -> None:
 
 def _plain(value: object) -> object:
     """For overrides that came through Python rather than a command line."""
-    return value.model_dump() if isinstance(value, Settings) else str(value)
+    if isinstance(value, Settings):
+        return value.model_dump()
+    return str(value) if (converted := plain(value)) is value else converted
 
 
 def _check_vacant(directory: Path) -> None:
     if runs.holds_run(directory):
         raise InkError(f"{directory}: it already holds a run; go on with --resume, or choose another folder")
-    for name in _WRITTEN:
+    for name in RUN_FILES:
         if os.path.lexists(directory / name):
             raise InkError(f"{directory}: a new run would overwrite its {name}; choose another folder")
 

@@ -1,0 +1,37 @@
+"""A TensorBoard event file, written by the calling thread.
+
+`SummaryWriter` writes from a thread of its own, which meets a full disk with a traceback.
+"""
+
+import os
+import time
+from collections.abc import Mapping
+from pathlib import Path
+
+from tensorboard.compat.proto.event_pb2 import Event, SessionLog
+from tensorboard.compat.proto.summary_pb2 import Summary
+from tensorboard.summary.writer.record_writer import RecordWriter
+
+
+class Board:
+    """TensorBoard drops what earlier files in `folder` say of `first_step` and of later steps."""
+
+    def __init__(self, folder: Path, first_step: int) -> None:
+        folder.mkdir(exist_ok=True)
+        # Files are read in the order of their names.
+        seconds, nanoseconds = divmod(time.time_ns(), 10**9)
+        self._path = folder / f"events.out.tfevents.{seconds:010}.{nanoseconds:09}.{os.getpid()}"
+        self._write(
+            Event(file_version="brain.Event:2"),
+            Event(step=first_step, session_log=SessionLog(status=SessionLog.START)),
+        )
+
+    def add(self, scalars: Mapping[str, float], step: int) -> None:
+        values = [Summary.Value(tag=tag, simple_value=value) for tag, value in scalars.items()]
+        self._write(Event(step=step, summary=Summary(value=values)))
+
+    def _write(self, *events: Event) -> None:
+        with open(self._path, "ab") as stream:
+            for event in events:
+                event.wall_time = time.time()
+                RecordWriter(stream).write(event.SerializeToString())
