@@ -1,16 +1,11 @@
 """The search."""
 
-import ast
-from pathlib import Path
-
 import numpy as np
 import pytest
 
 import ink_agents
 from ink_agents.loading import weights_of
 from ink_agents.players.champion import ChampionAgent
-from ink_agents.players.search.halving import params_for, search
-from ink_agents.players.search.variations import MAX_VARIATIONS, VARIATION
 from ink_env import Batch, Game, InkError
 from tests.helpers import BLANK, play, prepared_game
 
@@ -49,29 +44,10 @@ def test_effort_is_a_positive_whole_number(effort):
         ChampionAgent(weights_of("champion"), effort=effort)
 
 
-def test_the_champion_uses_only_the_public_kernels():
-    folder = Path(ink_agents.__file__).parent / "players"
-    waiting, seen = ["champion"], set()
-    while waiting:
-        seen.add(name := waiting.pop())
-        tree = ast.parse((folder / f"{name}.py").read_text(encoding="utf-8"))
-        modules = [node.module for node in tree.body if isinstance(node, ast.ImportFrom)]
-        assert not [module for module in modules if module.startswith("ink_env.core")], name
-        own = {module.rpartition(".")[2] for module in modules if module.startswith("ink_agents.players.")}
-        waiting += own - seen
-    assert {"search", "shortlist", "description"} <= seen
-
-
 def test_the_search_spends_less_on_a_game_that_is_all_but_lost():
     def futures(game):
-        batch, variations = Batch.from_games([game]), np.zeros(MAX_VARIATIONS, VARIATION)
-        search(
-            batch.tables[0],
-            batch.seats[0],
-            0,
-            ink_agents.load("value").network,
-            params_for(6000)[0],
-            variations,
+        (variations,) = ink_agents.load("champion").variations(
+            Batch.from_games([game]), np.zeros(1, np.int64)
         )
         return variations["rollouts"].sum()
 

@@ -1,46 +1,42 @@
 """The strongest agent: the value network, with a search over whole turns and determinized futures."""
 
+from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
-from ink_agents.players.search.halving import SearchParams, params_for, search, variation_chance
-from ink_agents.players.search.variations import MAX_VARIATIONS, VARIATION, opening_of
-from ink_agents.players.shortlist.macro_actions import NO_ACTION
+from ink_agents.players.search.halving import params_for, search
+from ink_agents.players.search.lookahead import appraise
+from ink_agents.players.search.variations import actions_of, opening_of
 from ink_agents.players.value import Source, ValueAgent
+from ink_agents.players.value_net.estimates import Estimates
 from ink_env import Batch, Game
 from ink_env._checks.numbers import whole_number, whole_numbers
-from ink_env.kernels import CROSS, OVER, PASS, Array, kernel, local_array, run_sliced
+from ink_env.kernels import PASS, Array
+from ink_env.seeds import derive
 
 DEFAULT_EFFORT = 6000
 MAX_EFFORT = 10**9
+# An appraisal plays one future for so much effort, within these bounds.
+EFFORT_A_FUTURE = 100
+FEWEST_FUTURES, MOST_FUTURES = 16, 2048
 
 
 @dataclass(frozen=True)
 class Advice:
-    """A way to go on, as far as the next thing to be revealed, and its chance of winning."""
+    """A way to go on, as far as the next thing to be revealed, and the champion's chance after it."""
 
     moves: tuple[str, ...]
     chance: float
-
-
-@kernel
-def _search_rows(
-    tables: Array, seats: Array, keys: Array, actions: Array, network: Array, params: SearchParams
-) -> None:
-    variations = local_array(MAX_VARIATIONS, VARIATION)
-    for row in range(len(tables)):
-        if tables[row].phase != OVER:
-            search(tables[row], seats[row], keys[row], network, params, variations)
-            actions[row] = opening_of(variations[0])
 
 
 class ChampionAgent(ValueAgent):
     """`effort` is about the most positions that the network judges for one decision."""
 
     track = "search"
+    _plays_as = "champion"
 
     def __init__(
         self, source: Source, seed: int = 0, name: str = "champion", effort: int | None = None
@@ -54,31 +50,43 @@ class ChampionAgent(ValueAgent):
         vars(self).update(state, _params=params_for(state["effort"]))
 
     def decide(self, batch: Batch, keys: NDArray[np.int64]) -> NDArray[np.int64]:
-        actions = np.full(len(batch), PASS)
-        sliced = batch.tables, batch.seats, whole_numbers(keys, len(batch), "keys"), actions
-        run_sliced(_search_rows, batch.threads, sliced, self.network, self._params[0])
-        return actions
+        found = self.variations(batch, whole_numbers(keys, len(batch), "keys"))
+        return np.array([opening_of(best[0]) if len(best) else PASS for best in found], np.int64)
+
+    def variations(self, batch: Batch, keys: NDArray[np.int64]) -> Iterator[Array]:
+        """For each game, the VARIATION records that the search finds, best first."""
+        return search(batch, keys, self.network, self._params)
+
+    def appraise(self, batch: Batch, variations: Array, keys: NDArray[np.int64]) -> Estimates:
+        """What each game's variation is worth, in futures that had no part in choosing it.
+
+        Rows with one key meet the same futures.
+        """
+        futures = np.arange(np.clip(self.effort // EFFORT_A_FUTURE, FEWEST_FUTURES, MOST_FUTURES))
+        return appraise(batch, variations, derive(keys[:, None], -2 - futures), self.network)
 
     def advise(self, game: Game, count: int = 3) -> list[Advice]:
-        """Up to `count` variations that begin with different moves, best first."""
-        if game.over:
+        """Up to `count` variations that begin with different moves, in the order of their chances.
+
+        The first is what the champion would play.
+        """
+        if game.over or count < 1:
             return []
-        batch, variations = Batch.from_games([game]), np.zeros(MAX_VARIATIONS, VARIATION)
-        found = search(
-            batch.tables[0], batch.seats[0], self._next_key()[0], self.network, self._params[0], variations
-        )
-        advice: dict[int, Advice] = {}
-        for variation in variations[:found]:
-            pairs = np.stack([variation["firsts"], variation["seconds"]], axis=1)[: variation["length"]]
-            actions = [CROSS] if variation["crossing"] else pairs[pairs != NO_ACTION].tolist()
-            if actions[0] not in advice and len(advice) < count:
-                advice[actions[0]] = Advice(
-                    _moves(game, actions), variation_chance(variation, self._params[0])
-                )
-        return list(advice.values())
+        batch, key = Batch.from_games([game]), self._next_key()
+        found = next(self.variations(batch, key))
+        _, firsts = np.unique([opening_of(variation) for variation in found], return_index=True)
+        offered = found[np.sort(firsts)[:count]]
+        rows = np.zeros(len(offered), np.int64)
+        chances = self.calibration.chances("appraisal", self.appraise(batch.copy(rows), offered, key[rows]))
+        # The search preferred the first, so a rival that does better in these futures is taken as its equal.
+        chances = np.minimum(chances, chances[0])
+        return [
+            Advice(moves_of(game, actions_of(offered[index])), float(chances[index]))
+            for index in np.argsort(-chances, kind="stable")
+        ]
 
 
-def _moves(game: Game, actions: list[int]) -> tuple[str, ...]:
+def moves_of(game: Game, actions: list[int]) -> tuple[str, ...]:
     """Only a variation's last move can reveal anything, so it is named and not played."""
     game, moves = game.copy(), []
     for action in actions[:-1]:

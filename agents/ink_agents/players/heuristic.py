@@ -9,12 +9,13 @@ from ink_agents.players.shortlist.linear_score import CONTEXT, inkwell_index, pa
 from ink_agents.players.shortlist.macro_actions import (
     MACRO_ACTION,
     MAX_MACROS,
+    MacroAction,
     best_macro,
     copy_game,
     follow_macro,
     opening_action,
 )
-from ink_agents.players.shortlist.preferences import WIDEST, note_preferences, preferences_by
+from ink_agents.players.shortlist.preferences import macros_from
 from ink_agents.players.shortlist.ranking_cache import RANKING_CACHE, RankingCache, clear_cache
 from ink_agents.players.shortlist.selection import shortlist
 from ink_env import Batch
@@ -97,18 +98,23 @@ def position_score(table: Table, seats: Seats, player: int, crossing: bool, weig
 
 
 @kernel
+def _score_macro(table: Table, seats: Seats, macro: MacroAction, weights: Array) -> float:
+    """The score of the macro's afterstate. `done` and `pass` are last resorts."""
+    after_table, after_seats = local_record(TABLE), local_array(MAX_PLAYERS, SEAT)
+    copy_game(after_table, after_seats, table, seats)
+    follow_macro(after_table, after_seats, macro)
+    score = position_score(after_table, after_seats, table.player, macro.crossing, weights)
+    return score - RELUCTANCE if macro.first == DONE or macro.first == PASS else score
+
+
+@kernel
 def score_by_formula(
     table: Table, seats: Seats, weights: Array, width: int, macros: Array, cache: RankingCache
 ) -> int:
-    """Shortlist the macro-actions and score their afterstates. `done` and `pass` are last resorts."""
-    after_table, after_seats = local_record(TABLE), local_array(MAX_PLAYERS, SEAT)
+    """Shortlist the macro-actions and score their afterstates. Returns how many there are."""
     count = shortlist(table, seats, weights, width, width, macros, cache)
     for macro in macros[:count]:
-        copy_game(after_table, after_seats, table, seats)
-        follow_macro(after_table, after_seats, macro)
-        macro.score = position_score(after_table, after_seats, table.player, macro.crossing, weights)
-        if macro.first == DONE or macro.first == PASS:
-            macro.score -= RELUCTANCE
+        macro.score = _score_macro(table, seats, macro, weights)
     return count
 
 
@@ -123,13 +129,17 @@ def _decide_rows(tables: Array, seats: Array, actions: Array, weights: Array) ->
 
 
 @kernel
-def _prefer_rows(tables: Array, seats: Array, starts: Array, scores: Array, weights: Array) -> None:
+def _prefer_rows(
+    tables: Array, seats: Array, starts: Array, stops: Array, actions: Array, scores: Array, weights: Array
+) -> None:
     macros, cache = local_array(MAX_MACROS, MACRO_ACTION), local_record(RANKING_CACHE)
     clear_cache(cache)
     for row in range(len(tables)):
-        if tables[row].phase != OVER:
-            count = score_by_formula(tables[row], seats[row], weights, WIDEST, macros, cache)
-            note_preferences(tables[row], seats[row], macros[:count], scores[starts[row] :])
+        for index in range(starts[row], stops[row]):
+            count = macros_from(tables[row], seats[row], actions[index], weights, 1, macros, cache)
+            for macro in macros[:count]:
+                macro.score = _score_macro(tables[row], seats[row], macro, weights)
+            scores[index] = macros[best_macro(macros, count)].score
 
 
 @kernel
@@ -156,7 +166,11 @@ class _FormulaAgent(Agent):
         return actions
 
     def preferences(self, batch: Batch, keys: NDArray[np.int64]) -> NDArray[np.float32]:
-        return preferences_by(_prefer_rows, batch, self._credits)
+        actions, offsets = batch.legal_actions()
+        scores = np.empty(len(actions), np.float32)
+        sliced = batch.tables, batch.seats, offsets[:-1], offsets[1:]
+        run_sliced(_prefer_rows, batch.threads, sliced, actions, scores, self._credits)
+        return scores
 
     def play_out(self, batch: Batch) -> int:
         """Finish every game in one call. Returns the number of placements scored on the way."""

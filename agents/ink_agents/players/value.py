@@ -1,24 +1,29 @@
 """The agent that plays the afterstate its network likes best."""
 
 from collections.abc import Mapping
+from functools import cached_property
+from pathlib import Path
 
 import numpy as np
-from numpy.typing import NDArray
+from numpy.typing import ArrayLike, NDArray
 
 from ink_agents.players.base import Agent
 from ink_agents.players.shortlist.macro_actions import MACRO_ACTION, MAX_MACROS, best_macro, opening_action
-from ink_agents.players.shortlist.preferences import WIDEST, note_preferences, preferences_by
 from ink_agents.players.shortlist.ranking_cache import RANKING_CACHE, clear_cache
+from ink_agents.players.value_net.calibration import Calibration, read_calibration
+from ink_agents.players.value_net.estimates import (
+    PER_TILE,
+    SHORTLIST,
+    of_actions,
+    of_legal_actions,
+    of_positions,
+)
 from ink_agents.players.value_net.evaluator import score_by_network
 from ink_agents.players.value_net.network import DESIGN, SHAPES, flatten
 from ink_agents.weights import load_weights
 from ink_env import Batch, InkError
 from ink_env._io.files import AnyPath
 from ink_env.kernels import OVER, PASS, Array, kernel, local_array, local_record, run_sliced
-
-# The macro-actions that the network judges at a decision, and the most that may place one tile.
-SHORTLIST = 48
-PER_TILE = 16
 
 Source = AnyPath | Mapping[str, NDArray[np.float32]]
 
@@ -33,20 +38,12 @@ def _decide_rows(tables: Array, seats: Array, actions: Array, network: Array) ->
             actions[row] = opening_action(macros[best_macro(macros, count)])
 
 
-@kernel
-def _prefer_rows(tables: Array, seats: Array, starts: Array, scores: Array, network: Array) -> None:
-    macros, cache = local_array(MAX_MACROS, MACRO_ACTION), local_record(RANKING_CACHE)
-    clear_cache(cache)
-    for row in range(len(tables)):
-        if tables[row].phase != OVER:
-            count = score_by_network(tables[row], seats[row], network, WIDEST, PER_TILE, macros, cache)
-            note_preferences(tables[row], seats[row], macros[:count], scores[starts[row] :])
-
-
 class ValueAgent(Agent):
     """`source` is a weights file, a run directory, or the network's tensors."""
 
     track = "features"
+    _plays_as = "value"  # the link that turns the network's estimates into this agent's chances
+    _weights_path: Path | None = None
 
     def __init__(self, source: Source, seed: int = 0, name: str = "value") -> None:
         super().__init__(name, seed)
@@ -54,7 +51,7 @@ class ValueAgent(Agent):
             weights = load_weights(source, "value")
             if weights.settings.get("design") != DESIGN:
                 raise InkError(f"{weights.path}: this release knows value networks of design {DESIGN} only")
-            self.trained_on = weights.fingerprint
+            self.trained_on, self._weights_path = weights.fingerprint, weights.path.absolute()
             source = {tensor: weights.tensor(tensor, shape) for tensor, shape in SHAPES.items()}
         self.network = flatten(source)
 
@@ -64,4 +61,22 @@ class ValueAgent(Agent):
         return actions
 
     def preferences(self, batch: Batch, keys: NDArray[np.int64]) -> NDArray[np.float32]:
-        return preferences_by(_prefer_rows, batch, self.network)
+        return of_legal_actions(batch, self.network).scores.astype(np.float32)
+
+    def chances(self, batch: Batch, actions: ArrayLike | None = None) -> NDArray[np.float64]:
+        """Shape (N,): the chance that whoever decides in each game wins it, if this agent plays on.
+
+        With `actions`, one for each game, it is the chance of their afterstates. A finished game has 0 or 1.
+        """
+        if actions is None:
+            return self.calibration.chances(self._plays_as, of_positions(batch, self.network))
+        return self.calibration.chances(self._plays_as, of_actions(batch, actions, self.network))
+
+    def action_values(self, batch: Batch) -> NDArray[np.float64]:
+        """The chance of winning after each action of `batch.legal_actions()`, if this agent plays on."""
+        return self.calibration.chances(self._plays_as, of_legal_actions(batch, self.network))
+
+    @cached_property
+    def calibration(self) -> Calibration:
+        """The links that were fitted to this network. Without any, a chance is the network's own."""
+        return read_calibration(self._weights_path, self.network)

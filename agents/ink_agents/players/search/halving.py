@@ -4,8 +4,11 @@ Each rollout is a determinization: the hidden order is redrawn, and the game is 
 All variations meet the same determinizations, which is the method of common random numbers.
 """
 
+from collections.abc import Iterator
+
 import numpy as np
 
+from ink_agents.players.search.lookahead import NARROW, PRIOR, TURN_WORTH, play_on
 from ink_agents.players.search.variations import (
     VARIATION,
     Breadth,
@@ -16,12 +19,14 @@ from ink_agents.players.search.variations import (
     opening_of,
 )
 from ink_agents.players.shortlist.macro_actions import copy_game
-from ink_agents.players.shortlist.ranking_cache import RANKING_CACHE, RankingCache, clear_cache
-from ink_agents.players.value_net.evaluator import MARGIN_WEIGHT, chance_of, is_settled, settled_value
+from ink_agents.players.shortlist.ranking_cache import RankingCache
+from ink_agents.players.value_net.evaluator import MARGIN_WEIGHT, chance_of
+from ink_env import Batch
 from ink_env.kernels import (
     SEAT,
     TABLE,
     Array,
+    Bool,
     Float64,
     Int64,
     Seats,
@@ -34,11 +39,14 @@ from ink_env.kernels import (
     local_record,
     mix,
     redraw,
-    resolve_chance,
+    run_sliced,
 )
 from ink_env.pieces import MAX_PLAYERS
 
 MIN_COST = 4  # so that rollouts which need no network still use up the effort
+# Compiled code cannot be interrupted, so it works on a few games, for so many positions each, at one call.
+GAMES_A_CALL = 32
+POSITIONS_A_CALL = 10_000
 
 
 class SearchParams(Struct):
@@ -54,7 +62,20 @@ class SearchParams(Struct):
     later: Breadth  # within a rollout
 
 
+class Progress(Struct):
+    """How far the search of one decision has come."""
+
+    found: Int64  # variations; 0 before the beam search
+    alive: Int64
+    share: Int64  # positions for each round
+    goal: Int64  # the count of positions at which this round ends
+    rollouts: Int64
+    finished: Bool
+    cache: RankingCache
+
+
 SEARCH_PARAMS = dtype_of(SearchParams)
+PROGRESS = dtype_of(Progress)
 
 
 def params_for(effort: int) -> Array:
@@ -65,12 +86,12 @@ def params_for(effort: int) -> Array:
         "variations": 24 if effort >= 4000 else 12,
         "finalists": 3,
         "gap": 1.2,
-        "prior": 2.0,
-        "margin": 0.02,
+        "prior": PRIOR,
+        "margin": TURN_WORTH,
         "thrift": 0.25,
         "now": breadth_of(shortlist=64, later_shortlist=12, per_tile=16, beam=24, gap=1.5, per_opening=5),
         "last": breadth_of(shortlist=128, later_shortlist=32, per_tile=32, beam=64, gap=100.0, per_opening=3),
-        "later": breadth_of(shortlist=6, later_shortlist=4, per_tile=3, beam=1, gap=0.0, per_opening=1),
+        "later": NARROW,
     }
     for name, value in settings.items():
         params[name] = value
@@ -78,39 +99,18 @@ def params_for(effort: int) -> Array:
 
 
 @kernel
-def _play_on(
-    table: Table,
-    seats: Seats,
-    player: int,
-    last_turn: int,
-    network: Array,
-    params: SearchParams,
-    cache: RankingCache,
-) -> tuple[float, float]:
-    """The logit and the margin once all have played their best, up to `player`'s move in `last_turn`."""
-    variations = local_array(1, VARIATION)
-    while True:
-        resolve_chance(table, seats)
-        if is_settled(table, seats, player):
-            return settled_value(table, seats, player)
-        beam_search(table, seats, network, params.later, variations, cache)
-        variation = variations[0]
-        if table.turn >= last_turn and table.player == table.mover == player:
-            return variation.logit, (variation.score - variation.logit) / MARGIN_WEIGHT
-        follow_variation(table, seats, variation)
-
-
-@kernel
-def variation_chance(variation: Variation, params: SearchParams) -> float:
+def _variation_chance(variation: Variation, params: SearchParams) -> float:
     return (variation.chances + params.prior * chance_of(variation.logit)) / (
         variation.rollouts + params.prior
     )
 
 
 @kernel
-def variation_worth(variation: Variation, params: SearchParams) -> float:
+def _variation_worth(variation: Variation, params: SearchParams) -> float:
     margins = variation.margins + params.prior * (variation.score - variation.logit) / MARGIN_WEIGHT
-    return variation_chance(variation, params) + params.margin * margins / (variation.rollouts + params.prior)
+    return _variation_chance(variation, params) + params.margin * margins / (
+        variation.rollouts + params.prior
+    )
 
 
 @kernel
@@ -119,7 +119,9 @@ def _sort_variations(variations: Array, params: SearchParams) -> None:
     for index in range(1, len(variations)):
         copy_record(moving, variations[index])
         place = index
-        while place > 0 and variation_worth(variations[place - 1], params) < variation_worth(moving, params):
+        while place > 0 and _variation_worth(variations[place - 1], params) < _variation_worth(
+            moving, params
+        ):
             copy_record(variations[place], variations[place - 1])
             place -= 1
         copy_record(variations[place], moving)
@@ -151,11 +153,13 @@ def _roll_out(
     )
     copy_record(determinized, table)
     redraw(determinized, key)
-    last_turn = table.turn + (2 if len(variations) <= params.finalists else 1)
+    horizon = table.turn + (2 if len(variations) <= params.finalists else 1)
     for variation in variations:
         copy_game(played, played_seats, determinized, seats)
         follow_variation(played, played_seats, variation)
-        logit, margin = _play_on(played, played_seats, table.player, last_turn, network, params, cache)
+        logit, margin = play_on(
+            played, played_seats, table.player, horizon, network, params.later, params.later, cache
+        )
         variation.rollouts += 1
         variation.chances += chance_of(logit)
         variation.margins += margin
@@ -170,27 +174,61 @@ def _effort_worth_spending(best: Variation, params: SearchParams) -> int:
 
 
 @kernel
-def search(
-    table: Table, seats: Seats, key: int, network: Array, params: SearchParams, variations: Array
-) -> int:
-    """Fill `variations` (MAX_VARIATIONS long), best first, and return how many there are."""
-    cache = local_record(RANKING_CACHE)
-    clear_cache(cache)
+def _begin(
+    table: Table, seats: Seats, network: Array, params: SearchParams, variations: Array, progress: Progress
+) -> None:
+    cache = progress.cache
     breadth = params.last if table.turn == table.last_turn else params.now
-    count = beam_search(table, seats, network, breadth, variations[: params.variations], cache)
+    progress.found = beam_search(table, seats, network, breadth, variations[: params.variations], cache)
     alive = 1
-    while alive < count and variations[alive].score > variations[0].score - params.gap:
+    while alive < progress.found and variations[alive].score > variations[0].score - params.gap:
         alive += 1
     rounds = 1
     while 1 << rounds < params.variations:
         rounds += 1
-    share = (_effort_worth_spending(variations[0], params) - cache.positions) // rounds
-    rollouts = 0
-    while share > 0 and not _begin_alike(variations[:alive]):
-        goal = cache.positions + share
-        while cache.positions < goal:
-            _roll_out(table, seats, variations[:alive], mix(key, rollouts), network, params, cache)
-            rollouts += 1
-        _sort_variations(variations[:alive], params)
-        alive = (alive + 1) // 2
-    return count
+    progress.alive = alive
+    progress.share = (_effort_worth_spending(variations[0], params) - cache.positions) // rounds
+    progress.goal = cache.positions + progress.share
+    progress.finished = progress.share <= 0 or _begin_alike(variations[:alive])
+
+
+@kernel
+def _advance_rows(
+    tables: Array,
+    seats: Array,
+    keys: Array,
+    variations: Array,
+    progresses: Array,
+    network: Array,
+    params: SearchParams,
+    positions: int,
+) -> None:
+    """Take each search that is not finished about so many `positions` further."""
+    for row in range(len(tables)):
+        table, progress, cache = tables[row], progresses[row], progresses[row].cache
+        pause = cache.positions + positions
+        if progress.found == 0 and not progress.finished:
+            _begin(table, seats[row], network, params, variations[row], progress)
+        while not progress.finished and cache.positions < pause:
+            alive = variations[row, : progress.alive]
+            _roll_out(table, seats[row], alive, mix(keys[row], progress.rollouts), network, params, cache)
+            progress.rollouts += 1
+            if cache.positions >= progress.goal:
+                _sort_variations(alive, params)
+                progress.alive = (progress.alive + 1) // 2
+                progress.goal = cache.positions + progress.share
+                progress.finished = _begin_alike(alive[: progress.alive])
+
+
+def search(batch: Batch, keys: Array, network: Array, params: Array) -> Iterator[Array]:
+    """For each game, its variations, best first. A finished game has none."""
+    size, over = GAMES_A_CALL * batch.threads, batch.over
+    for start in range(0, len(batch), size):
+        rows = slice(start, start + size)
+        progresses = np.zeros(len(over[rows]), PROGRESS)
+        variations = np.zeros((len(progresses), params["variations"][0]), VARIATION)
+        progresses["finished"] = over[rows]
+        sliced = batch.tables[rows], batch.seats[rows], keys[rows], variations, progresses
+        while not progresses["finished"].all():
+            run_sliced(_advance_rows, batch.threads, sliced, network, params[0], POSITIONS_A_CALL)
+        yield from (row[:found] for row, found in zip(variations, progresses["found"], strict=True))

@@ -2,9 +2,12 @@
 
 from typing import Annotated
 
+import numpy as np
+
 from ink_agents.players.shortlist.macro_actions import (
     MACRO_ACTION,
     MAX_MACROS,
+    NO_ACTION,
     MacroAction,
     copy_game,
     follow_macro,
@@ -70,6 +73,22 @@ BREADTH = dtype_of(Breadth)
 def breadth_of(**fields: float) -> tuple[float, ...]:
     """The value of a BREADTH record."""
     return tuple(fields[name] for name in BREADTH.names or ())
+
+
+def actions_of(variation: Variation) -> list[int]:
+    """The variation's actions. Only the last can reveal anything."""
+    if variation["crossing"]:
+        return [CROSS]
+    pairs = np.stack([variation["firsts"], variation["seconds"]], axis=1)[: variation["length"]]
+    return list(pairs[pairs != NO_ACTION].tolist())
+
+
+def single_moves(actions: Array) -> Array:
+    """Shape (N,): a variation of each action alone, with no score yet. NO_ACTION gives an empty one."""
+    variations = np.zeros(len(actions), VARIATION)
+    variations["length"] = actions != NO_ACTION
+    variations["firsts"][:, 0], variations["seconds"][:, 0] = actions, NO_ACTION
+    return variations
 
 
 @kernel

@@ -1,37 +1,42 @@
-"""From the scores of macro-actions to a score for each legal action."""
+"""From one action to the macro-actions that begin with it, so that every legal action can have a score."""
 
-from collections.abc import Callable
-from typing import Any
-
-import numpy as np
-from numpy.typing import NDArray
-
-from ink_agents.players.shortlist.macro_actions import MAX_MACROS, opening_action
-from ink_env import Batch
-from ink_env.kernels import MAX_LEGAL, Array, Seats, Table, kernel, list_legal, local_array, run_sliced
-
-WIDEST = MAX_MACROS // 2
-UNLISTED_PENALTY = 1.0
+from ink_agents.players.shortlist.macro_actions import NO_ACTION, copy_game
+from ink_agents.players.shortlist.ranking_cache import RankingCache
+from ink_agents.players.shortlist.selection import shortlist
+from ink_env.kernels import (
+    CROSS,
+    CROSSED,
+    DROPPING,
+    PLACING,
+    SEAT,
+    TABLE,
+    Array,
+    Seats,
+    Table,
+    kernel,
+    local_array,
+    local_record,
+    make_move,
+)
+from ink_env.pieces import MAX_PLAYERS
 
 
 @kernel
-def note_preferences(table: Table, seats: Seats, macros: Array, scores: Array) -> None:
-    """Each action scores as its best macro. One that was not shortlisted scores below them all."""
-    legal = local_array(MAX_LEGAL, np.int16)
-    worst = macros[0].score
-    for macro in macros:
-        worst = min(worst, macro.score)
-    for index in range(list_legal(table, seats, legal)):
-        score = worst - UNLISTED_PENALTY
-        for macro in macros:
-            if opening_action(macro) == legal[index]:
-                score = max(score, macro.score)
-        scores[index] = score
-
-
-def preferences_by(prefer_rows: Callable[..., None], batch: Batch, *shared: Any) -> NDArray[np.float32]:
-    """Run `prefer_rows(tables, seats, starts, scores, *shared)` over a batch."""
-    actions, offsets = batch.legal_actions()
-    scores = np.empty(len(actions), np.float32)
-    run_sliced(prefer_rows, batch.threads, (batch.tables, batch.seats, offsets[:-1]), scores, *shared)
-    return scores
+def macros_from(
+    table: Table, seats: Seats, action: int, weights: Array, width: int, macros: Array, cache: RankingCache
+) -> int:
+    """Fill `macros` with the `width` best that begin with `action`, and return how many there are."""
+    after, after_seats = local_record(TABLE), local_array(MAX_PLAYERS, SEAT)
+    copy_game(after, after_seats, table, seats)
+    make_move(after, after_seats, action)
+    if action == CROSS:
+        after.phase = CROSSED
+    elif after.phase != PLACING and after.phase != DROPPING:
+        macros[0].first, macros[0].second, macros[0].crossing = action, NO_ACTION, False
+        return 1
+    count = shortlist(after, after_seats, weights, width, width, macros, cache)
+    for macro in macros[:count]:
+        macro.crossing = action == CROSS
+        if action != CROSS:
+            macro.first, macro.second = action, macro.first
+    return count

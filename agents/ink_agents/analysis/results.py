@@ -1,0 +1,79 @@
+"""What an analysis says of a move and of a game. Chances, losses and luck are fractions."""
+
+from dataclasses import asdict, dataclass
+from typing import Any
+
+from ink_agents.players.search.lookahead import TURN_WORTH
+
+TURNING_POINT = 0.05  # the least change in the chance of winning that is worth a mention
+COSTLY_TURNS = 0.25  # likewise for the turns lost, in a game that is all but decided
+
+
+@dataclass(frozen=True)
+class MoveAnalysis:
+    """One move of a game. A move as good as any that the judge found is its own `best`."""
+
+    number: int  # from 1
+    turn: int
+    kind: str  # of decision: one of `KINDS`
+    move: str
+    best: str
+    line: tuple[str, ...]  # `best`, and how to go on from it as far as the next reveal
+    chance: float  # of winning before the move, with the best play from here on
+    loss: float  # how much of that chance the move gave up
+    turns_lost: float  # how much later the last bottle can be expected to go down
+    luck: float | None  # of what the move revealed; None if it revealed nothing
+
+    @property
+    def severity(self) -> float:
+        """What ranks mistakes: the loss, and a little for the turns lost, which decides near 0 and 1."""
+        return self.loss + TURN_WORTH * self.turns_lost
+
+    @property
+    def is_mistake(self) -> bool:
+        """Whether the move cost enough to stand clear of the judge's noise."""
+        return self.loss >= TURNING_POINT or self.turns_lost >= COSTLY_TURNS
+
+    @property
+    def is_swing(self) -> bool:
+        """Whether what the move revealed was very lucky or very unlucky."""
+        return abs(self.luck or 0) >= TURNING_POINT
+
+
+@dataclass(frozen=True)
+class GameAnalysis:
+    """One solo game, move by move."""
+
+    judge: str
+    agent: str | None  # who played, if the record says
+    seed: int | None
+    level: str | None
+    turns: int  # that the player has
+    result: str  # "won", "lost" or "unfinished"
+    bottles_left: int
+    final_chance: float  # after the last move: 1 or 0, unless the game is unfinished
+    moves: tuple[MoveAnalysis, ...]
+
+    @property
+    def loss(self) -> float:
+        """Over all the moves. Luck can give back what was lost, so this may pass 1."""
+        return sum(move.loss for move in self.moves)
+
+    @property
+    def turns_lost(self) -> float:
+        return sum(move.turns_lost for move in self.moves)
+
+    @property
+    def luck(self) -> float:
+        """Over all the reveals."""
+        return sum(move.luck or 0 for move in self.moves)
+
+    def mistakes(self) -> list[MoveAnalysis]:
+        """The moves that are mistakes, the worst first."""
+        return sorted((move for move in self.moves if move.is_mistake), key=lambda move: -move.severity)
+
+    def to_dict(self) -> dict[str, Any]:
+        """Ready for JSON."""
+        fields = asdict(self)
+        moves = [move | {"line": list(move["line"])} for move in fields.pop("moves")]
+        return fields | {"loss": self.loss, "turns_lost": self.turns_lost, "luck": self.luck, "moves": moves}

@@ -1,0 +1,135 @@
+"""Playing a position on for a turn or two, in futures whose hidden order is redrawn."""
+
+import numpy as np
+from numpy.typing import NDArray
+
+from ink_agents.players.search.variations import (
+    BREADTH,
+    VARIATION,
+    Breadth,
+    beam_search,
+    breadth_of,
+    follow_variation,
+)
+from ink_agents.players.shortlist.macro_actions import copy_game
+from ink_agents.players.shortlist.ranking_cache import RANKING_CACHE, RankingCache, clear_cache
+from ink_agents.players.value_net.estimates import PER_TILE, SHORTLIST, Estimates, sigmoid, turns_after
+from ink_agents.players.value_net.evaluator import CERTAIN, MARGIN_WEIGHT, is_settled, settled_value
+from ink_env import Batch
+from ink_env.kernels import (
+    SEAT,
+    TABLE,
+    Array,
+    Seats,
+    Table,
+    kernel,
+    local_array,
+    local_record,
+    redraw,
+    resolve_chance,
+    run_sliced,
+)
+from ink_env.pieces import MAX_PLAYERS
+
+PRIOR = 2.0  # the futures that the network's own opinion of a variation counts as
+TURN_WORTH = 0.02  # the chance of winning that a turn of margin is worth, when variations are compared
+APPRAISED_TURNS = 2
+FUTURES_A_CALL = 2048  # compiled code cannot be interrupted
+
+NARROW = breadth_of(shortlist=6, later_shortlist=4, per_tile=3, beam=1, gap=0.0, per_opening=1)
+# In the last turn only a win counts, and a narrow search misses many that the champion finds.
+_LAST_TURN = breadth_of(shortlist=16, later_shortlist=6, per_tile=4, beam=4, gap=100.0, per_opening=1)
+# Two styles of playing on, each a breadth for the earlier turns and one for the last.
+SEARCHING = np.array([NARROW, _LAST_TURN], BREADTH)
+GREEDY = np.array(
+    [
+        breadth_of(shortlist=16, later_shortlist=16, per_tile=6, beam=1, gap=0.0, per_opening=1),
+        breadth_of(
+            shortlist=SHORTLIST, later_shortlist=SHORTLIST, per_tile=PER_TILE, beam=1, gap=0.0, per_opening=1
+        ),
+    ],
+    BREADTH,
+)
+
+
+@kernel
+def play_on(
+    table: Table,
+    seats: Seats,
+    player: int,
+    horizon: int,
+    network: Array,
+    breadth: Breadth,
+    last_breadth: Breadth,
+    cache: RankingCache,
+) -> tuple[float, float]:
+    """The logit and the margin once all have played their best, up to `player`'s move in turn `horizon`."""
+    variations = local_array(1, VARIATION)
+    while True:
+        resolve_chance(table, seats)
+        if is_settled(table, seats, player):
+            return settled_value(table, seats, player)
+        is_last = table.turn == table.last_turn
+        beam_search(table, seats, network, last_breadth if is_last else breadth, variations, cache)
+        variation = variations[0]
+        if table.turn >= horizon and table.player == table.mover == player:
+            return variation.logit, (variation.score - variation.logit) / MARGIN_WEIGHT
+        follow_variation(table, seats, variation)
+
+
+@kernel
+def _look_ahead_rows(
+    tables: Array,
+    seats: Array,
+    variations: Array,
+    horizons: Array,
+    keys: Array,
+    logits: Array,
+    margins: Array,
+    network: Array,
+    style: Array,
+) -> None:
+    table, players = local_record(TABLE), local_array(MAX_PLAYERS, SEAT)
+    cache = local_record(RANKING_CACHE)
+    clear_cache(cache)
+    for row in range(len(tables)):
+        for future in range(keys.shape[1]):
+            copy_game(table, players, tables[row], seats[row])
+            redraw(table, keys[row, future])
+            follow_variation(table, players, variations[row])
+            logits[row, future], margins[row, future] = play_on(
+                table, players, tables[row].player, horizons[row], network, style[0], style[1], cache
+            )
+
+
+def look_ahead(
+    batch: Batch,
+    variations: Array,
+    horizons: NDArray[np.int64],
+    keys: NDArray[np.int64],
+    network: Array,
+    style: Array,
+) -> Estimates:
+    """Shape (N, F): the network's estimates where each game stands in the turn of its horizon.
+
+    Each game follows its variation, and is then played on in the F futures that `keys[N, F]` name.
+    """
+    logits, margins = np.empty((2, *keys.shape))
+    size = batch.threads * max(1, FUTURES_A_CALL // keys.shape[1])
+    arrays = batch.tables, batch.seats, variations, horizons, keys, logits, margins
+    for start in range(0, len(batch), size):
+        sliced = [array[start : start + size] for array in arrays]
+        run_sliced(_look_ahead_rows, batch.threads, sliced, network, style)
+    return Estimates(logits, margins, turns_after(batch, horizons)[:, None], batch.players)
+
+
+def appraise(batch: Batch, variations: Array, keys: NDArray[np.int64], network: Array) -> Estimates:
+    """Shape (N,): the mean estimate two turns after each game's variation, over the futures `keys[N, F]`."""
+    futures = look_ahead(batch, variations, batch.turn + APPRAISED_TURNS, keys, network, SEARCHING)
+    own_logits = variations["logit"]
+    own_margins = (variations["score"] - own_logits) / MARGIN_WEIGHT
+    wins = sigmoid(futures.logits).sum(axis=1) + PRIOR * sigmoid(own_logits)
+    losses = sigmoid(-futures.logits).sum(axis=1) + PRIOR * sigmoid(-own_logits)
+    logits = np.where(np.abs(own_logits) >= CERTAIN, own_logits, np.log(wins / losses))
+    margins = (futures.margins.sum(axis=1) + PRIOR * own_margins) / (keys.shape[1] + PRIOR)
+    return Estimates(logits, margins, turns_after(batch, batch.turn), batch.players)
