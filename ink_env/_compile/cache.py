@@ -10,6 +10,7 @@ crash or, worse, play wrongly.
 import contextlib
 import hashlib
 import os
+import pickle
 import re
 import sys
 import time
@@ -45,14 +46,14 @@ class KernelCache:
         self._function = function
 
     def load(self, variant: str) -> bytes | None:
-        """The code that `save` was given, or None if there is none or it is damaged."""
+        """The code that `save` was given, or None if there is none or it cannot be used."""
         path = self._path(variant)
         try:
             entry = path.read_bytes()
         except OSError:
             entry = b""
         checksum, code = entry[:_CHECKSUM_BYTES], entry[_CHECKSUM_BYTES:]
-        if checksum != _checksum(path, code):
+        if checksum != _checksum(path, code) or _names_what_is_gone(code):
             if numba.config.DISABLE_JIT:
                 raise InkError(
                     "ink-env has to compile a kernel, and NUMBA_DISABLE_JIT forbids that. Kernels cannot run "
@@ -83,6 +84,15 @@ class KernelCache:
 
 def _checksum(path: Path, code: bytes) -> bytes:
     return hashlib.sha256(path.name.encode() + code).digest()
+
+
+def _names_what_is_gone(code: bytes) -> bool:
+    """Numba's pickle names the module of each callee, and a fingerprint stays the same when one moves."""
+    try:
+        pickle.loads(code)
+    except (ImportError, AttributeError):
+        return True
+    return False
 
 
 @cache

@@ -86,6 +86,13 @@ def test_only_what_changes_the_machine_code_compiles_again(site):
     assert outcome(site, NUMBA_BOUNDSCHECK="1") == (24, True)
 
 
+def test_a_kernel_whose_callee_has_moved_to_another_module_still_runs(site):
+    outcome(site)
+    (site / "ink_env" / "inner.py").rename(site / "ink_env" / "moved.py")
+    (site / "ink_env" / "outer.py").write_text(OUTER.format("from ink_env.moved import inner", "inner(x)"))
+    assert [outcome(site) for _ in range(2)] == [(22, True), (22, False)]
+
+
 def test_a_read_only_install_is_cached_and_never_written_to(site):
     paths = sorted(site.rglob("*"))
     for path in paths:
