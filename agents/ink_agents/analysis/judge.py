@@ -21,9 +21,8 @@ from ink_agents.play.entrants import Entrant
 from ink_agents.players.base import note_components
 from ink_agents.players.champion import DEFAULT_EFFORT, MAX_EFFORT, ChampionAgent, moves_of
 from ink_agents.players.search.lookahead import TURN_WORTH
-from ink_agents.players.search.variations import VARIATION, actions_of, single_moves
+from ink_agents.players.search.variations import VARIATION, actions_of
 from ink_agents.players.value import ValueAgent
-from ink_agents.players.value_net.estimates import of_actions
 from ink_env import Batch, Game, InkError
 from ink_env._checks.messages import show
 from ink_env._checks.numbers import whole_number
@@ -134,7 +133,9 @@ class Judge:
         # After a move that reveals nothing, the next decision's line says what the move was worth.
         stops = np.flatnonzero(reveals | batch.over[1:])
         rows = np.concatenate([np.arange(len(picks)), stops])
-        variations = np.concatenate([picks, self._alone(batch.copy(stops), actions[stops])], dtype=VARIATION)
+        variations = np.concatenate(
+            [picks, self.agent.moves_alone(batch.copy(stops), actions[stops])], dtype=VARIATION
+        )
         lines = self._appraise(batch, actions.tolist(), rows, variations, derive(key, _APPRAISALS))
         found, alone = lines[: len(picks)], dict(zip(stops.tolist(), lines[len(picks) :], strict=True))
         if batch.over[-1]:
@@ -156,12 +157,6 @@ class Judge:
         estimates = self.agent.appraise(starts, variations[firsts], derive(key, starts.turn))
         chances = self.agent.calibration.chances("appraisal", estimates).round(DIGITS)
         return list(map(_Line, lines, chances[copies].tolist(), estimates.margins[copies].tolist()))
-
-    def _alone(self, batch: Batch, actions: Numbers) -> Array:
-        """Each game's action as a variation, with the network's own score."""
-        variations, estimates = single_moves(actions), of_actions(batch, actions, self.agent.network)
-        variations["logit"], variations["score"] = estimates.logits, estimates.scores
-        return variations
 
 
 def replay_solo(record: Mapping[str, Any]) -> tuple[list[Game], Numbers]:

@@ -9,9 +9,9 @@ from numpy.typing import NDArray
 
 from ink_agents.players.search.halving import params_for, search
 from ink_agents.players.search.lookahead import appraise
-from ink_agents.players.search.variations import actions_of, opening_of
+from ink_agents.players.search.variations import actions_of, opening_of, single_moves
 from ink_agents.players.value import Source, ValueAgent
-from ink_agents.players.value_net.estimates import Estimates
+from ink_agents.players.value_net.estimates import Estimates, of_actions
 from ink_env import Batch, Game
 from ink_env._checks.numbers import whole_number, whole_numbers
 from ink_env.kernels import PASS, Array
@@ -56,6 +56,12 @@ class ChampionAgent(ValueAgent):
     def variations(self, batch: Batch, keys: NDArray[np.int64]) -> Iterator[Array]:
         """For each game, the VARIATION records that the search finds, best first."""
         return search(batch, keys, self.network, self._params)
+
+    def moves_alone(self, batch: Batch, actions: NDArray[np.int64]) -> Array:
+        """Shape (N,): each game's action as a variation, with the network's own score."""
+        variations, estimates = single_moves(actions), of_actions(batch, actions, self.network)
+        variations["logit"], variations["score"] = estimates.logits, estimates.scores
+        return variations
 
     def appraise(self, batch: Batch, variations: Array, keys: NDArray[np.int64]) -> Estimates:
         """What each game's variation is worth, in futures that had no part in choosing it.
