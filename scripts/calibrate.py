@@ -3,8 +3,8 @@
     python scripts/calibrate.py fit RUN --value greedy.jsonl --champion searched.jsonl
     python scripts/calibrate.py check RUN --value other-greedy.jsonl --champion other-searched.jsonl
 
-The files are rollouts of RUN and of RUN@6000, and those for `fit` must be on validation deals. `fit` stores the
-links beside the weights. Give `value` as RUN for the built-in network. docs/value.md has the whole recipe.
+The files are rollouts of RUN and of RUN@6000, and those for `fit` must be on validation deals. `fit` stores
+the links beside the weights. Give `value` as RUN for the built-in network. docs/value.md has the recipe.
 """
 
 import argparse
@@ -47,7 +47,7 @@ def samples_of(agent: ChampionAgent, link: str, recorded: Recorded) -> Iterator[
     end = recorded.end()
     if not end.over:
         raise InkError(f"{recorded.place}: the game is unfinished")
-    positions, actions = replay_solo(recorded.record)
+    positions, actions = replay_solo(recorded)
     before, after = Batch.from_games(positions[:-1]), Batch.from_games(positions[1:])
     targets = np.full(len(actions), float(bool(end.winners)))
     if link == "champion":

@@ -4,6 +4,7 @@ from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
+    from ink_agents.analysis import analyse
     from ink_agents.evaluation.benchmark import evaluate
     from ink_agents.loading import load
     from ink_agents.players.adapters import from_sb3
@@ -11,10 +12,11 @@ if TYPE_CHECKING:
     from ink_agents.training import train
     from ink_agents.vec_env import make_vec_env
 
-__all__ = ["Agent", "evaluate", "from_sb3", "load", "make_vec_env", "train"]
+__all__ = ["Agent", "analyse", "evaluate", "from_sb3", "load", "make_vec_env", "train"]
 
 _HOMES = {
     "Agent": "players.base",
+    "analyse": "analysis",
     "evaluate": "evaluation.benchmark",
     "from_sb3": "players.adapters",
     "load": "loading",

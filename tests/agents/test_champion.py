@@ -1,12 +1,16 @@
 """The search."""
 
+import sys
+
 import numpy as np
 import pytest
 
 import ink_agents
 from ink_agents.loading import weights_of
 from ink_agents.players.champion import ChampionAgent
+from ink_agents.players.search import halving
 from ink_env import Batch, Game, InkError
+from tests import processes
 from tests.helpers import BLANK, play, prepared_game
 
 
@@ -53,3 +57,41 @@ def test_the_search_spends_less_on_a_game_that_is_all_but_lost():
 
     even, lost = Game(seed=1, level="maestro"), play(Game(seed=1, level="maestro"), *["pass"] * 5)
     assert 0 < 2 * futures(lost) < futures(even)
+
+
+@pytest.mark.slow
+def test_advice_comes_in_the_order_of_chances_that_suit_the_champion():
+    champion = ink_agents.load("champion@1500")
+    advice = [champion.advise(Game(seed=seed, level="maestro"), count=4) for seed in range(80)]
+    for lines in advice:
+        assert [line.chance for line in lines] == sorted((line.chance for line in lines), reverse=True)
+    assert np.mean([lines[0].chance for lines in advice]) == pytest.approx(0.64, abs=0.06)
+
+
+def test_a_search_in_many_calls_is_the_search_in_one(monkeypatch):
+    champion, batch = ink_agents.load("champion"), Batch(3, seed=2, level="maestro")
+    whole = [found.tolist() for found in map(_tallies, champion.variations(batch, np.arange(3)))]
+    monkeypatch.setattr(halving, "POSITIONS_A_CALL", 100)
+    monkeypatch.setattr(halving, "GAMES_A_CALL", 2)
+    assert [found.tolist() for found in map(_tallies, champion.variations(batch, np.arange(3)))] == whole
+
+
+def _tallies(variations):
+    return variations[["score", "rollouts", "chances"]]
+
+
+@pytest.mark.slow
+@pytest.mark.skipif(sys.platform == "win32", reason="needs SIGINT")
+@pytest.mark.parametrize("threads", [1, 2])
+def test_ctrl_c_stops_a_search_of_any_effort(threads):
+    code = f"""
+import os, signal, threading
+import ink_agents, ink_env
+signal.signal(signal.SIGINT, signal.default_int_handler)
+batch = ink_env.Batch(2, level="maestro", threads={threads})
+ink_agents.load("champion@1").decide(batch, [0, 1])
+endless = ink_agents.load("champion@1000000000")
+threading.Timer(0.3, os.kill, (os.getpid(), signal.SIGINT)).start()
+endless.decide(batch, [0, 1])
+"""
+    assert processes.python(code).stderr.endswith("KeyboardInterrupt\n")

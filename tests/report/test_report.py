@@ -117,4 +117,5 @@ def test_the_command_beside_a_loss_replays_that_loss(tmp_path, monkeypatch):
     for command in texts[row].split(" && "):
         assert main(shlex.split(command)[1:]) == 0
     [path] = tmp_path.glob("*.jsonl")
-    assert Game.from_record(json.loads(path.read_text())).bottles_left == [int(texts[row - 1])]
+    [left] = Game.from_record(json.loads(path.read_text())).bottles_left
+    assert texts[row - 1].endswith(f": {left} bottles left")

@@ -57,6 +57,7 @@ class Judge:
         self.effort = own if effort is None else whole_number(effort, "effort", 1, MAX_EFFORT)
         self.name = f"{named.name.removesuffix(f'@{own}')}@{self.effort}"
         self._entrant = Entrant(self.name)
+        self._is_compiled = False
         self.files = self._entrant.files
 
     @property
@@ -74,12 +75,18 @@ class Judge:
             "calibrated": "appraisal" in self.agent.calibration.links,
         }
 
+    def prepare(self, recorded: Recorded) -> None:
+        """Check a record, and the first time compile the kernels, here and not in every worker."""
+        end = solo_end(recorded)
+        note_components(self.agent, end.components)
+        if not self._is_compiled:
+            self._is_compiled = bool(self.analyse({**recorded.record, "moves": []}))
+
     def analyse(self, game: Game | Mapping[str, Any]) -> GameAnalysis:
         """The analysis of a solo game or of its record, finished or not."""
-        record = game.record() if isinstance(game, Game) else game
-        positions, actions = replay_solo(record)
+        recorded = as_recorded(game, "the game")
+        positions, actions = replay_solo(recorded)
         end, batch = positions[-1], Batch.from_games(positions)
-        note_components(self.agent, end.components)
         numbers = np.arange(len(actions))
         reveals = has_revealed(batch.copy(numbers), batch.copy(numbers + 1))
         # From what can be seen, so that games meet different futures and the hidden order changes nothing.
@@ -114,8 +121,8 @@ class Judge:
             best = following
         return GameAnalysis(
             judge=self.name,
-            agent=_agent_of(record),
-            seed=game.seed if isinstance(game, Game) else Recorded(dict(record), "").seed,
+            agent=_agent_of(recorded.record),
+            seed=recorded.seed,
             level=end.level,
             turns=int(batch.tables["last_turn"][0]),
             result="unfinished" if not end.over else "won" if end.winners else "lost",
@@ -159,13 +166,28 @@ class Judge:
         return list(map(_Line, lines, chances[copies].tolist(), estimates.margins[copies].tolist()))
 
 
-def replay_solo(record: Mapping[str, Any]) -> tuple[list[Game], Numbers]:
+def as_recorded(game: object, place: str) -> Recorded:
+    if isinstance(game, Game):
+        return Recorded(game.record() | {"seed": game.seed}, place)
+    if not isinstance(game, Mapping):
+        raise InkError(f"{place}: a game to analyse is a Game or a record, not {show(game)}")
+    return Recorded(dict(game), place)
+
+
+def solo_end(recorded: Recorded) -> Game:
+    end = recorded.end()
+    if end.players != 1:
+        raise InkError(
+            f"{recorded.place}: only solo games can be analysed, and this has {end.players} players"
+        )
+    return end
+
+
+def replay_solo(recorded: Recorded) -> tuple[list[Game], Numbers]:
     """The position before each move and after the last, and the actions between them."""
-    players = Game.from_record(record).players
-    if players != 1:
-        raise InkError(f"only solo games can be analysed, and this one has {players} players")
-    positions, actions = [Game.from_record({**record, "moves": []})], []
-    for move in record["moves"]:
+    solo_end(recorded)
+    positions, actions = [recorded.start()], []
+    for move in recorded.record["moves"]:
         actions.append(positions[-1].action_of(move))
         positions.append(positions[-1].copy())
         positions[-1].play_action(actions[-1])

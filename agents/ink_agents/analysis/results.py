@@ -72,6 +72,12 @@ class GameAnalysis:
         """The moves that are mistakes, the worst first."""
         return sorted((move for move in self.moves if move.is_mistake), key=lambda move: -move.severity)
 
+    def line_played(self, move: MoveAnalysis) -> list[str]:
+        """`move` and those that followed it, as far as the next reveal."""
+        rest = self.moves[move.number - 1 :]
+        length = next((count for count, later in enumerate(rest, 1) if later.luck is not None), len(rest))
+        return [later.move for later in rest[:length]]
+
     def to_dict(self) -> dict[str, Any]:
         """Ready for JSON."""
         fields = asdict(self)

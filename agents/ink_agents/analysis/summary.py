@@ -77,14 +77,15 @@ class Summary:
         self._blunders: list[tuple[float, dict[str, Any]]] = []
 
     def add(self, number: int, record: Mapping[str, Any], game: GameAnalysis) -> None:
-        """Count game `number` of a file. Its worst mistake may join the blunders, with its record."""
+        """Count game `number` of a file. Its mistakes may join the blunders."""
         self._players[game.agent, game.level, game.turns].add(game)
-        for move in game.mistakes()[:1]:
+        for move in game.mistakes():
+            if len(self._blunders) == BLUNDERS_KEPT and move.severity <= self._blunders[-1][0]:
+                break
+            before = Game.from_record({**record, "moves": record["moves"][: move.number - 1]})
             facts = {"game": number, "agent": game.agent, "seed": game.seed}
-            blunder = (
-                facts | asdict(move) | {"line": list(move.line), "record": Game.from_record(record).record()}
-            )
-            self._blunders.append((move.severity, blunder))
+            lines = {"line": list(move.line), "played": game.line_played(move), "record": before.record()}
+            self._blunders.append((move.severity, facts | asdict(move) | lines))
             self._blunders.sort(key=lambda entry: -entry[0])
             del self._blunders[BLUNDERS_KEPT:]
 

@@ -15,11 +15,13 @@ COMMANDS = {
     "arena": "seat agents against each other",
     "rollout": "play games and write their records",
     "replay": "show a recorded game",
+    "analyse": "find the mistakes and the luck in recorded solo games",
     "dataset": "turn records into arrays or a Minari dataset",
     "play": "play against Sumi in the browser",
     "bench": "measure speed, beside other environments",
     "components": "export or check a components file",
 }
+SPELLINGS = {"analyze": "analyse"}
 BAD_INPUT = 2
 INTERRUPTED = 130
 PIPE_CLOSED = 141  # as a shell reports a program that SIGPIPE ended
@@ -55,6 +57,7 @@ def main(argv: Sequence[str] | None = None) -> int:
 
 
 def _run(words: list[str]) -> int:
+    words = [SPELLINGS.get(word, word) for word in words[:1]] + words[1:]
     parser = argparse.ArgumentParser(
         prog="ink",
         description="Train, benchmark and watch agents that play the board game INK.",

@@ -1,5 +1,6 @@
-"""The benchmark report: one HTML page with no scripts, which loads nothing from elsewhere."""
+"""The reports of a benchmark and of an analysis: each one HTML page, with no scripts and no other files."""
 
+from ink_agents.report.analysis_page import write_analysis
 from ink_agents.report.page import write_report
 
-__all__ = ["write_report"]
+__all__ = ["write_analysis", "write_report"]

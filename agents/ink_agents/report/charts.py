@@ -5,6 +5,7 @@ from collections.abc import Callable, Mapping, Sequence
 from typing import NamedTuple
 from xml.etree.ElementTree import Element
 
+from ink_agents.analysis.results import MoveAnalysis
 from ink_agents.report.markup import Content, tag
 
 _COLOURS = ("#2f6596", "#c4452f", "#2e8159", "#8458b8", "#b97d0a", "#23222b", "#c2559a")
@@ -18,7 +19,11 @@ _SHAPES = (
 )
 _LEFT, _RIGHT, _TOP, _BOTTOM = 46, 22, 12, 42
 _STRIP = 110
-_MARKERS_ON_A_LINE = 12
+_WIDE, _NARROW = 960, 340  # a chart is drawn for a desk and for a phone, and the style shows one
+_MARKERS_ON_A_LINE = 14
+_RATES = "Win rate by level; the table below has the figures"
+
+BAD_LUCK, MISTAKE, GOOD_LUCK = 4, 1, 2  # the series that mark them: a triangle down, a square, a triangle up
 
 Scale = Callable[[float], float]
 
@@ -50,7 +55,11 @@ def legend(names: Mapping[int, str]) -> Element:
 
 def rate_chart(categories: Sequence[str], series: Sequence[Sequence[Estimate | None]]) -> Element:
     """For each category, each series' rate as a bar with its interval."""
-    width, height = 960, 320
+    return _for_both_widths(_rate_columns(categories, series), _rate_rows(categories, series))
+
+
+def _rate_columns(categories: Sequence[str], series: Sequence[Sequence[Estimate | None]]) -> Element:
+    width, height = _WIDE, 320
     ticks = _ticks(max((point.high for points in series for point in points if point), default=1))
     y = _scale(0, ticks[-1], height - _BOTTOM, _TOP)
     band = (width - _LEFT - _RIGHT) / len(categories)
@@ -69,18 +78,85 @@ def rate_chart(categories: Sequence[str], series: Sequence[Sequence[Estimate | N
                     tag("path", d=whisker, stroke=_colour(index), class_="line"),
                     _marker(index, x, top),
                 ]
-    return _chart(width, height, "Win rate by level; the table below has the figures", marks)
+    return _chart(width, height, _RATES, marks)
+
+
+def _rate_rows(categories: Sequence[str], series: Sequence[Sequence[Estimate | None]]) -> Element:
+    """The bars lie down, and each category has its own axis, so that one is always in view."""
+    ticks = _ticks(max((point.high for points in series for point in points if point), default=1))
+    x, pitch = _scale(0, ticks[-1], 12, _NARROW - _RIGHT), 15
+    band = pitch * len(series) + 50
+    marks: list[Content] = []
+    for row, category in enumerate(categories):
+        top, bottom = band * row + 24, band * row + 24 + pitch * len(series)
+        marks.append(tag("text", category, x=4, y=top - 7, class_="strong"))
+        for tick in ticks:
+            marks.append(tag("path", d=f"M{x(tick):.1f} {top}V{bottom}", class_="grid"))
+            marks.append(_label(x(tick), bottom + 14, percent(tick)))
+        for index, points in enumerate(series):
+            if point := points[row]:
+                y = top + pitch * (index + 0.5)
+                whisker = f"M{x(point.low):.1f} {y - 4}v8m0-4H{x(point.high):.1f}m0-4v8"
+                marks += [
+                    tag(
+                        "path",
+                        d=f"M{x(0)} {y - 6}H{x(point.value):.1f}v12H{x(0)}z",
+                        fill=_colour(index),
+                        opacity=0.4,
+                    ),
+                    tag("path", d=whisker, stroke=_colour(index), class_="line"),
+                    _marker(index, x(point.value), y),
+                ]
+    return _chart(_NARROW, band * len(categories), _RATES, marks)
+
+
+def chance_chart(moves: Sequence[MoveAnalysis], final: float) -> Element:
+    """The chance of winning through a game, with its mistakes and its swings of luck marked."""
+    return _for_both_widths(_chances(moves, final, _WIDE, 300), _chances(moves, final, _NARROW, 240))
+
+
+def _chances(moves: Sequence[MoveAnalysis], final: float, width: int, height: int) -> Element:
+    x, y = _scale(0, len(moves), _LEFT, width - _RIGHT), _scale(0, 1, height - _BOTTOM, _TOP)
+    marks: list[Content] = [
+        _grid([0, 0.25, 0.5, 0.75, 1], y, width, percent),
+        _label(width / 2, height - 4, "turn"),
+    ]
+    for turn in dict.fromkeys(move.turn for move in moves):
+        steps = [step for step, move in enumerate(moves) if move.turn == turn]
+        marks.append(tag("path", d=f"M{x(steps[0]):.1f} {y(0)}v6", class_="reference"))
+        marks.append(_label(x((steps[0] + steps[-1] + 1) / 2), height - _BOTTOM + 18, str(turn)))
+    # A move's own loss falls in the first half of its step, and its luck in the second.
+    corners, markers, size = [], [], 1.2 if width == _WIDE else 0.8
+    for step, move in enumerate(moves):
+        after = move.chance - move.loss
+        corners += [(step, move.chance), (step + 0.5, after)]
+        if move.is_mistake:
+            markers.append(_marker(MISTAKE, x(step + 0.5), y(after), size))
+        if move.luck and move.is_swing:
+            markers.append(
+                _marker(GOOD_LUCK if move.luck > 0 else BAD_LUCK, x(step + 1), y(after + move.luck), size)
+            )
+    path = " ".join(f"{x(step):.1f},{y(chance):.1f}" for step, chance in [*corners, (len(moves), final)])
+    marks += [
+        tag("polygon", points=f"{x(0)},{y(0)} {path} {x(len(moves))},{y(0)}", fill=_colour(0), opacity=0.12),
+        tag("polyline", points=path, stroke=_colour(0), class_="line"),
+        markers,
+    ]
+    return _chart(width, height, "Chance of winning by move; the list below has the turning points", marks)
 
 
 def line_chart(
-    title: str, series: Mapping[int, Sequence[tuple[float, float]]], name_tick: Callable[[float], str]
+    title: str,
+    series: Mapping[int, Sequence[tuple[float, float]]],
+    name_tick: Callable[[float], str],
+    unit: str = "steps",
 ) -> Element:
-    """Lines over training steps."""
+    """Lines over training steps, or over another `unit`."""
     width, height = 470, 270
     across = _ticks(max(x for points in series.values() for x, _ in points))
     up = _ticks(max(y for points in series.values() for _, y in points))
     x, y = _scale(0, across[-1], _LEFT, width - _RIGHT), _scale(0, up[-1], height - _BOTTOM, _TOP)
-    marks: list[Content] = [_grid(up, y, width, name_tick), _label(width / 2, height - 4, "steps")]
+    marks: list[Content] = [_grid(up, y, width, name_tick), _label(width / 2, height - 4, unit)]
     marks += [_label(x(tick), height - _BOTTOM + 18, compact(tick)) for tick in across]
     for index, points in series.items():
         path = " ".join(f"{x(step):.1f},{y(value):.1f}" for step, value in points)
@@ -105,6 +181,10 @@ def interval_strip(estimate: Estimate, low: float, high: float, reference: float
         ),
         _marker(series, x(estimate.value), 6, 0.6),
     )
+
+
+def bar(value: float, most: float, series: int) -> Element:
+    return _strip(7, tag("rect", width=_scale(0, most, 0, _STRIP)(value), height=7, fill=_colour(series)))
 
 
 def histogram(counts: Sequence[int], bins: int, series: int) -> Element:
@@ -163,6 +243,10 @@ def _grid(ticks: Sequence[float], y: Scale, width: int, name_tick: Callable[[flo
 
 def _chart(width: int, height: int, label: str, marks: Content) -> Element:
     return tag("svg", marks, viewBox=f"0 0 {width} {height}", role="img", aria_label=label, class_="chart")
+
+
+def _for_both_widths(wide: Element, narrow: Element) -> Element:
+    return tag("div", tag("div", wide, class_="wide"), tag("div", narrow, class_="narrow"))
 
 
 def _strip(height: int, *marks: Content) -> Element:

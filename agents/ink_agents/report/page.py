@@ -2,18 +2,16 @@
 
 import base64
 import json
-from pathlib import Path
-from xml.etree.ElementTree import Element, tostring
+from xml.etree.ElementTree import Element
 
 from ink_agents.evaluation.document import Document, without_games
 from ink_agents.evaluation.tables import deals_phrase, to_csv, to_latex
 from ink_agents.report import results
 from ink_agents.report.curves import learning_curves
 from ink_agents.report.markup import Content, section, table, tag
-from ink_env._io.files import AnyPath, write_atomic
+from ink_agents.report.sheet import write_sheet
+from ink_env._io.files import AnyPath
 
-_STYLE = Path(__file__).with_name("report.css")
-_POLICY = "default-src 'none'; style-src 'unsafe-inline'; img-src data:"
 _SECTIONS = (
     results.win_rates,
     results.paired_differences,
@@ -28,41 +26,21 @@ _SECTIONS = (
 
 def write_report(document: Document, path: AnyPath) -> None:
     """Write the page for `document`, the figures of a benchmark as `ink eval --json` prints them."""
-    head = tag(
-        "head",
-        tag("meta", charset="utf-8"),
-        tag("meta", name="viewport", content="width=device-width, initial-scale=1"),
-        tag("meta", http_equiv="Content-Security-Policy", content=_POLICY),
-        tag("title", f"INK benchmark: {', '.join(agent['name'] for agent in document['agents'])}"),
-        tag("link", rel="icon", href="data:,"),
-        tag("style", _STYLE.read_text(encoding="utf-8")),
-    )
-    main = tag("main", _failures(document), (part(document) for part in _SECTIONS), _provenance(document))
-    page = tag("html", head, tag("body", _heading(document), main), lang="en")
-    write_atomic(path, f"<!doctype html>\n{tostring(page, encoding='unicode', method='html')}\n")
-
-
-def _heading(document: Document) -> Element:
+    title = f"INK benchmark: {', '.join(agent['name'] for agent in document['agents'])}"
     summary = f"Solo games against Sumi on {deals_phrase(document['deals'])}"
+    summary += f", with the {document['components']['name']} tiles."
+    sections = _failures(document), (part(document) for part in _SECTIONS), _provenance(document)
+    write_sheet(path, title, "Benchmark report", summary, _downloads(document), sections)
+
+
+def _downloads(document: Document) -> Element:
     files = (
         ("JSON", "results.json", json.dumps(without_games(document))),
         ("CSV", "results.csv", to_csv(document)),
         ("LaTeX", "results.tex", to_latex(document)),
     )
-    return tag(
-        "header",
-        tag("span", "INK", class_="seal", aria_hidden="true"),
-        tag(
-            "div",
-            tag("h1", "Benchmark report"),
-            tag("p", f"{summary}, with the {document['components']['name']} tiles."),
-        ),
-        tag(
-            "nav",
-            (tag("a", label, download=name, href=_data_url(text)) for label, name, text in files),
-            aria_label="Downloads",
-        ),
-    )
+    links = (tag("a", label, download=name, href=_data_url(text)) for label, name, text in files)
+    return tag("nav", links, aria_label="Downloads")
 
 
 def _data_url(text: str) -> str:

@@ -9,7 +9,7 @@ from ink_agents.report import charts
 from ink_agents.report.charts import Estimate
 from ink_agents.report.markup import Content, folded, section, table, tag
 from ink_env import LEVELS
-from ink_env.render.words import COLOUR_NAMES, effect_title
+from ink_env.render.words import COLOUR_NAMES, count_of, effect_title
 
 
 def win_rates(document: Document) -> Element:
@@ -34,7 +34,7 @@ def win_rates(document: Document) -> Element:
         "Win rate by level",
         note,
         charts.legend({index: name for index, (name, *_) in enumerate(rows)}),
-        tag("div", chart, class_="scrolls wide", tabindex="0"),
+        chart,
         table(["Agent", *map(str.capitalize, levels)], cells),
     )
 
@@ -105,18 +105,18 @@ def by_palette(document: Document) -> Element:
 
 def worst_losses(document: Document) -> Element:
     def losses(name: str) -> Content:
-        rows = [
-            [
-                result["level"].capitalize(),
-                str(loss["seed"]),
-                str(loss["bottles_left"]),
-                tag("code", loss["command"]) if loss["command"] else "–",
-            ]
+        items = [
+            tag(
+                "li",
+                f"{result['level'].capitalize()}, seed {loss['seed']}: ",
+                f"{count_of(loss['bottles_left'], 'bottle')} left",
+                tag("code", loss["command"]) if loss["command"] else None,
+            )
             for result in document["results"]
             if result["agent"] == name
             for loss in result["worst_losses"]
         ]
-        return table(["Level", "Seed", "Bottles left", "Command"], rows) if rows else tag("p", "No losses.")
+        return tag("ul", items, class_="losses") if items else tag("p", "No losses.")
 
     return section(
         "Worst losses",

@@ -35,6 +35,8 @@ def macros_from(
         macros[0].first, macros[0].second, macros[0].crossing = action, NO_ACTION, False
         return 1
     count = shortlist(after, after_seats, weights, width, width, macros, cache)
+    if action == CROSS and count > 1:
+        count -= 1  # the last is `pass`, and the network has never seen a crossing without a tile
     for macro in macros[:count]:
         macro.crossing = action == CROSS
         if action != CROSS:

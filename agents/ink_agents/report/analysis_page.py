@@ -1,0 +1,107 @@
+"""The page of an analysis: one game move by move, or the mistakes of many."""
+
+import base64
+import io
+from xml.etree.ElementTree import Element
+
+from PIL import Image
+
+from ink_agents.evaluation.document import Document
+from ink_agents.report import charts, mistakes, phrases
+from ink_agents.report.markup import Content, folded, section, table, tag
+from ink_agents.report.sheet import write_sheet
+from ink_env import Game
+from ink_env._io.files import AnyPath
+from ink_env.render import to_image
+from ink_env.render.lines import draw_lines
+
+
+def write_analysis(document: Document, path: AnyPath) -> None:
+    """Write the page for `document`, as `ink_agents.analyse` returns it."""
+    rows, game = document["agents"], phrases.only_game(document)
+    series = range(len(rows))
+    parts: list[Content]
+    if game:
+        summary = f"{phrases.game(game)}."
+        parts = [_chances(game), _blunders(document), mistakes.by_kind(rows, series), _every_move(game)]
+    else:
+        summary = f"{sum(row['games'] for row in rows):,} solo games."
+        parts = [mistakes.by_kind(rows, series), mistakes.by_turn(rows, series), _blunders(document)]
+    title = f"INK analysis: {'; '.join(map(phrases.player, rows))}"
+    write_sheet(
+        path, title, "Mistakes and luck", f"{summary} {phrases.judge(document['judge'])}", None, parts
+    )
+
+
+def _chances(game: Document) -> Element:
+    points = (
+        tag("li", tag("b", _minus(change)), tag("span", _place(move), tag("small", text)))
+        for move, change, text in phrases.turning_points(game)
+    )
+    return section(
+        "Chance of winning",
+        phrases.balance(game),
+        charts.legend(
+            {charts.MISTAKE: "mistake", charts.GOOD_LUCK: "good luck", charts.BAD_LUCK: "bad luck"}
+        ),
+        charts.chance_chart([phrases.judged(move) for move in game["moves"]], game["final_chance"]),
+        tag("ul", points, class_="points"),
+    )
+
+
+def _every_move(game: Document) -> Element:
+    def cells(move: Document) -> list[Content]:
+        name = f"{move['number']}. {move['move']}", tag("small", f"turn {move['turn']}", class_="flush")
+        luck = "" if move["luck"] is None else _minus(f"{100 * move['luck']:+.1f}")
+        if move["best"] == move["move"]:
+            return [name, f"{move['chance']:.1%}", "", "", luck, ""]
+        lost = f"{100 * move['loss']:.1f}", f"{move['turns_lost']:.2f}"
+        return [name, f"{move['chance']:.1%}", *lost, luck, "; ".join(move["line"])]
+
+    rows = map(cells, game["moves"])
+    columns = ["Move", "Chance", "Points lost", "Turns lost", "Luck", "Better"]
+    note = "The chance is that before the move. Luck is what the move's reveal then added, in points."
+    return section("Every move", note, folded(f"{len(game['moves'])} moves", table(columns, rows)))
+
+
+def _blunders(document: Document) -> Element:
+    note = (
+        "Each shows the table before the move, and then both lines up to the next reveal. Changes are framed."
+    )
+    blunders = document["blunders"]
+    return section("Worst blunders", note if blunders else "No move was a mistake.", map(_blunder, blunders))
+
+
+def _blunder(move: Document) -> Content:
+    game = Game.from_record(move["record"])
+    played, better = draw_lines(game, [move["played"], move["line"]])
+    who = "" if move["agent"] is None else f", {move['agent']}"
+    cost = f"{100 * move['loss']:.1f} points and {move['turns_lost']:.2f} turns lost"
+    return tag(
+        "article",
+        tag("h3", f"Game {move['game']}{who}. {_place(move)}"),
+        tag("p", f"{phrases.kind(move['kind'])}: {cost}.", class_="note"),
+        tag(
+            "div",
+            _figure(to_image(game), "Before the move", ""),
+            _figure(played, f"Played: {move['chance'] - move['loss']:.0%}", "; ".join(move["played"])),
+            _figure(better, f"Better: {move['chance']:.0%}", "; ".join(move["line"])),
+            class_="blunder",
+        ),
+    )
+
+
+def _figure(image: Image.Image, title: str, moves: str) -> Element:
+    stream = io.BytesIO()
+    image.save(stream, "WEBP", quality=85)
+    source = f"data:image/webp;base64,{base64.b64encode(stream.getvalue()).decode()}"
+    picture = tag("img", src=source, alt=f"{title}. {moves}", width=image.width, height=image.height)
+    return tag("figure", tag("figcaption", title), picture, tag("small", moves))
+
+
+def _place(move: Document) -> str:
+    return f"Turn {move['turn']}, move {move['number']}"
+
+
+def _minus(number: str) -> str:
+    return number.replace("-", "−")

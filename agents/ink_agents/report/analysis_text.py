@@ -1,0 +1,67 @@
+"""An analysis as text for a terminal."""
+
+from collections.abc import Iterator
+
+from ink_agents.analysis.results import TURNING_POINT
+from ink_agents.evaluation.document import Document
+from ink_agents.evaluation.terminal import columns, printable
+from ink_agents.report import phrases
+
+BAR = 30  # characters for a certain win
+BLUNDERS_LISTED = 5
+
+
+def analysis_text(document: Document) -> str:
+    game = phrases.only_game(document)
+    lines = list(_one_game(game) if game else _many_games(document))
+    lines += ["", printable(phrases.judge(document["judge"]))]
+    if not document["complete"]:
+        lines.append("Not every game was analysed.")
+    return "\n".join(lines)
+
+
+def _one_game(game: Document) -> Iterator[str]:
+    yield printable(phrases.game(game))
+    yield phrases.balance(game)
+    if not game["moves"]:
+        return
+    rows, bars = [["turn", "lost", "luck", "chance"]], ["at the start of the turn"]
+    for turn in dict.fromkeys(move["turn"] for move in game["moves"]):
+        moves = [move for move in game["moves"] if move["turn"] == turn]
+        lost, luck = (sum(move[key] or 0 for move in moves) for key in ("loss", "luck"))
+        rows.append([str(turn), f"{100 * lost:.1f}", f"{100 * luck:+.1f}", f"{moves[0]['chance']:.0%}"])
+        bars.append("#" * round(BAR * moves[0]["chance"]))
+    yield ""
+    yield from (f"{row}  {bar}".rstrip() for row, bar in zip(columns(rows), bars, strict=True))
+    points = list(phrases.turning_points(game))
+    yield ""
+    yield "Turning points" if points else f"No move or reveal was worth {100 * TURNING_POINT:.0f} points."
+    for move, change, text in points:
+        yield f"  turn {move['turn']:>2}, move {move['number']:>2}  {change:>12}  {text}"
+
+
+def _many_games(document: Document) -> Iterator[str]:
+    for row in document["agents"]:
+        yield printable(f"{phrases.player(row)}: {phrases.tally(row)}")
+        yield phrases.cost(row)
+        kinds = [["a game, by kind", "decisions", "mistakes", "points lost", "turns lost"]]
+        kinds += [
+            [
+                phrases.kind(part["kind"]),
+                f"{part['decisions']:.1f}",
+                f"{part['mistakes']:.2f}",
+                f"{100 * part['loss']:.1f}",
+                f"{part['turns_lost']:.2f}",
+            ]
+            for part in row["by_kind"]
+        ]
+        turns = [
+            ["by turn", *(str(part["turn"]) for part in row["by_turn"])],
+            ["points lost", *(f"{100 * part['loss']:.1f}" for part in row["by_turn"])],
+            ["turns lost", *(f"{part['turns_lost']:.2f}" for part in row["by_turn"])],
+        ]
+        yield from ["", *columns(kinds), "", *columns(turns), ""]
+    yield "Worst blunders (--game K shows a game move by move)" if document["blunders"] else "No mistakes."
+    for move in document["blunders"][:BLUNDERS_LISTED]:
+        place = f"game {move['game']}, turn {move['turn']}, move {move['number']}"
+        yield f"  {place}: {phrases.price(move)}, {phrases.mistake(move)}"

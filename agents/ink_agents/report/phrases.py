@@ -1,0 +1,99 @@
+"""The sentences of an analysis, which the terminal and the page share."""
+
+from collections.abc import Iterator
+
+from ink_agents.analysis.results import TURNING_POINT, MoveAnalysis
+from ink_agents.evaluation.document import Document
+from ink_env.render.words import count_of, effect_title
+
+MOST_TURNING_POINTS = 12
+
+
+def only_game(document: Document) -> Document | None:
+    """The game of an analysis that covers just one."""
+    return document["games"][0] if sum(row["games"] for row in document["agents"]) == 1 else None
+
+
+def judge(judge: Document) -> str:
+    if judge["calibrated"]:
+        return f"Judged by {judge['name']}. A chance is that of winning if its own search plays on."
+    return (
+        f"Judged by {judge['name']}. Its network is not calibrated, so the chances are likely to be too low."
+    )
+
+
+def player(row: Document) -> str:
+    level = row["level"].capitalize() if row["level"] else count_of(row["turns"], "turn")
+    return f"{row['agent']}, {level}" if row["agent"] else level
+
+
+def game(game: Document) -> str:
+    seed = "" if game["seed"] is None else f", seed {game['seed']}"
+    left = "" if game["result"] == "won" else f", with {count_of(game['bottles_left'], 'bottle')} left"
+    return f"Game {game['game']} ({player(game)}{seed}): {game['result']}{left}"
+
+
+def balance(game: Document) -> str:
+    start = game["moves"][0]["chance"] if game["moves"] else game["final_chance"]
+    return (
+        f"The chance of winning began at {start:.0%}. The moves lost {100 * game['loss']:.0f} points and "
+        f"{game['turns_lost']:.1f} turns, and luck was worth {round(100 * game['luck']):+} points."
+    )
+
+
+def tally(row: Document) -> str:
+    unfinished = f", {row['unfinished']:,} unfinished" if row["unfinished"] else ""
+    return f"{count_of(row['games'], 'game')}, {row['won']:,} won{unfinished}"
+
+
+def cost(row: Document) -> str:
+    points, turns = f"{100 * row['loss']:.1f} points", f"{row['turns_lost']:.2f} turns"
+    if row["loss_interval"]:
+        points += " ({:.1f} to {:.1f})".format(*(100 * end for end in row["loss_interval"]))
+        turns += " ({:.2f} to {:.2f})".format(*row["turns_lost_interval"])
+    return f"The moves lose {points} and {turns} a game."
+
+
+def kind(name: str) -> str:
+    return effect_title(name)
+
+
+def price(move: Document) -> str:
+    """In the unit that says more: a game that is all but decided has few points to lose."""
+    if move["loss"] >= TURNING_POINT:
+        return f"-{100 * move['loss']:.0f} points"
+    return f"-{move['turns_lost']:.1f} turns"
+
+
+def mistake(move: Document) -> str:
+    return f"played {move['move']}; better was {'; '.join(move['line'])}"
+
+
+def judged(move: Document) -> MoveAnalysis:
+    return MoveAnalysis(**move)
+
+
+def turning_points(game: Document) -> Iterator[tuple[Document, str, str]]:
+    """The largest mistakes and swings of luck, in the order of play: each move, its change, and its story."""
+    mistakes = [
+        (judged(move).severity, move, price(move), mistake(move))
+        for move in game["moves"]
+        if judged(move).is_mistake
+    ]
+    swings = [
+        (abs(move["luck"]), move, f"{100 * move['luck']:+.0f} points", _swing(move))
+        for move in game["moves"]
+        if judged(move).is_swing
+    ]
+    # Half the room is kept for mistakes, which are what a player can learn from.
+    mistakes.sort(key=lambda point: -point[0])
+    half = MOST_TURNING_POINTS // 2
+    others = sorted(mistakes[half:] + swings, key=lambda point: -point[0])
+    kept = (mistakes[:half] + others)[:MOST_TURNING_POINTS]
+    for _, move, change, text in sorted(kept, key=lambda point: (point[1]["number"], point in swings)):
+        yield move, change, text
+
+
+def _swing(move: Document) -> str:
+    drawn = {"cross": "the token", "draw": "the tile drawn"}.get(move["move"], "the refill and Sumi's move")
+    return f"{'good' if move['luck'] > 0 else 'bad'} luck with {drawn}"

@@ -1,0 +1,100 @@
+"""Everything that a move may reveal, with its probability: the chance nodes of an expectimax search."""
+
+from dataclasses import dataclass
+
+import numpy as np
+from numpy.typing import ArrayLike, NDArray
+
+from ink_env._checks.numbers import whole_number, whole_numbers
+from ink_env._compile.structs import Array
+from ink_env.batch import Batch
+from ink_env.core.tokens import queued_x_tokens
+from ink_env.errors import InkError
+from ink_env.limits import MAX_BATCH
+from ink_env.pieces import COLOUR_COUNT
+from ink_env.seeds import check_seed
+
+__all__ = ["Outcomes", "outcomes"]
+
+DEFAULT_LIMIT = 100_000
+# What can be drawn, in the order in which it is settled: Sumi's colour decides whether she needs a tile.
+_X_TOKEN, _XX_TOKEN, _TILE = range(3)
+
+
+@dataclass(frozen=True)
+class Outcomes:
+    """Game `i` goes on in one of the rows `offsets[i]:offsets[i + 1]`, whose probabilities add up to 1."""
+
+    games: Batch
+    probabilities: NDArray[np.float64]
+    offsets: NDArray[np.int64]
+
+
+def outcomes(batch: Batch, actions: ArrayLike, *, seed: int = 0, limit: int = DEFAULT_LIMIT) -> Outcomes:
+    """Every way in which `batch.step(actions)` could turn out, for all that the players know.
+
+    A move that reveals nothing has one outcome. What stays hidden is redrawn from `seed`. More than `limit`
+    outcomes in all raise InkError.
+    """
+    limit = whole_number(limit, "the limit", 1, MAX_BATCH)
+    seed, starts = check_seed(seed, MAX_BATCH), batch.copy()
+    moves = whole_numbers(actions, len(starts), "actions")
+    starts.redraw(0)
+    parents, probabilities = np.arange(len(starts)), np.ones(len(starts))
+    settled = np.zeros((len(starts), 3), np.int64)  # the draws of each kind that a row has been given
+    # The rules themselves say what is drawn: each row is stepped, and branches on its first unsettled draw.
+    while True:
+        ends = starts.copy()
+        ends.step(moves[parents])
+        unsettled = _hidden(starts.tables) - _hidden(ends.tables) > settled
+        if not unsettled.any():
+            ends.redraw(seed)
+            return Outcomes(ends, probabilities, np.searchsorted(parents, np.arange(len(moves) + 1)))
+        branches: list[tuple[int, int, int, int, float]] = []
+        for row, kinds in enumerate(unsettled.tolist()):
+            if True not in kinds:
+                branches.append((row, -1, 0, 0, 1.0))
+                continue
+            kind, by_sumi = kinds.index(True), ends.tables["turn"][row] > starts.tables["turn"][row]
+            place, choices = _next_draw(starts.tables[row], kind, settled[row, kind], by_sumi)
+            branches += [(row, kind, place, *choice) for choice in choices]
+            if len(branches) > limit:
+                break
+        if len(branches) > limit:
+            raise InkError(
+                f"these moves have over {limit:,} outcomes; raise the limit, or sample with redraw"
+            )
+        rows, drawn, places, values, shares = map(np.array, zip(*branches, strict=True))
+        starts, parents, settled = starts.copy(rows), parents[rows], settled[rows]
+        probabilities = probabilities[rows] * shares
+        for kind, order in enumerate(("x_tokens", "xx_tokens", "picks")):
+            its = np.flatnonzero(drawn == kind)
+            starts.tables[order][its, places[its]] = values[its]
+            settled[its, kind] += 1
+
+
+def _hidden(tables: Array) -> Array:
+    """Shape (N, 3): how many there are still to draw, of each kind."""
+    return np.stack([tables["x_unseen"].sum(1), tables["xx_unseen"].sum(1), tables["bag_count"]], axis=1)
+
+
+def _next_draw(table: Array, kind: int, settled: int, by_sumi: bool) -> tuple[int, list[tuple[int, float]]]:
+    """Its place in the hidden order, and each value that it may have there, with its probability."""
+    if kind == _TILE:
+        bag = table["bag"][: table["bag_count"]].tolist()
+        for _ in range(settled):
+            del bag[table["picks"][len(bag) - 1]]
+        _, firsts, counts = np.unique(bag, return_index=True, return_counts=True)
+        return len(bag) - 1, list(zip(firsts.tolist(), (counts / len(bag)).tolist(), strict=True))
+    drawn = int(table["tokens_drawn"])
+    if kind == _X_TOKEN:
+        order, unseen, first = (
+            table["x_tokens"],
+            table["x_unseen"],
+            int(table["turn"]) + 1 if by_sumi else drawn,
+        )
+    else:
+        order, unseen = table["xx_tokens"], table["xx_unseen"]
+        first = max(drawn - queued_x_tokens(table), 0)  # type: ignore[arg-type]
+    counts = unseen - np.bincount(order[first : first + settled] - 1, minlength=COLOUR_COUNT)
+    return first + settled, [(index + 1, count / counts.sum()) for index, count in enumerate(counts) if count]
