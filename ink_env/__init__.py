@@ -1,6 +1,6 @@
 """The board game INK as a reinforcement-learning environment.
 
-Importing this registers `InkSolo-v0` with Gymnasium. Numba is imported when a game is first needed.
+Importing this registers its environments with Gymnasium. Numba is imported when a game is first needed.
 """
 
 from importlib import import_module
@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING, Any
 import gymnasium
 
 from ink_env.errors import IllegalMove, InkError
+from ink_env.tasks import SOLO, TASKS
 
 if TYPE_CHECKING:
     from ink_env.batch import Batch
@@ -30,10 +31,17 @@ _HOMES = {
 }
 
 gymnasium.register(
-    "InkSolo-v0",
+    SOLO,
     entry_point="ink_env.envs.solo:SoloEnv",
     vector_entry_point="ink_env.envs.vector:SoloVectorEnv",
 )
+for _id in TASKS.keys() - {SOLO}:
+    gymnasium.register(
+        _id,
+        entry_point="ink_env.envs.encoded:EncodedEnv",
+        vector_entry_point="ink_env.envs.encoded:EncodedVectorEnv",
+        kwargs=TASKS[_id]._asdict(),
+    )
 
 
 def __getattr__(name: str) -> Any:

@@ -1,7 +1,9 @@
 """Many games, one call a step: the interface for searches and learners."""
 
+import contextlib
 import os
-from collections.abc import Callable, Sequence
+import threading
+from collections.abc import Callable, Iterator, Sequence
 from typing import Any
 
 import numpy as np
@@ -11,11 +13,11 @@ from ink_env import batch_kernels as kernels
 from ink_env import deals, streams
 from ink_env._checks.numbers import as_array, numbers_below, whole_number, whole_numbers
 from ink_env._compile.structs import Array
-from ink_env._compile.threads import check_threads, run_sliced
+from ink_env._compile.threads import Serialised, check_threads, run_sliced, serialised
 from ink_env.analysis.dense_features import dense_features
 from ink_env.components import Components, load_components
 from ink_env.core.actions import ACTION_COUNT
-from ink_env.core.observe import observation_bytes, observation_size
+from ink_env.core.observe import highest_bytes, observation_bytes, observation_size
 from ink_env.core.state import OVER, SEAT, TABLE
 from ink_env.errors import IllegalMove, InkError
 from ink_env.game import Game
@@ -30,11 +32,12 @@ def check_size(size: object, what: str = "the number of games") -> int:
     return whole_number(size, what, 1, MAX_BATCH)
 
 
-class Batch:
+class Batch(Serialised):
     """`size` games, row `i` dealt from `seed + i`. `level` is one name, or one for each row.
 
     A finished game stays finished until it is dealt again. `tables[N]` and `seats[N, P]` are the state
-    itself, hidden order included, for the kernels of `ink_env.kernels`.
+    itself, hidden order included, for the kernels of `ink_env.kernels`. Calls from several threads take
+    turns, by holding `lock`. `turns` and `bottles` are as for `Game`.
     """
 
     tables: Array
@@ -49,15 +52,21 @@ class Batch:
         players: int = 1,
         components: str | os.PathLike[str] | Components | None = None,
         threads: int = 1,
+        turns: int | None = None,
+        bottles: int | tuple[int, int] | None = None,
     ) -> None:
         size = check_size(size)
-        last_turns = _last_turns(level, players, size)
-        self._adopt(*deals.new_state(size, players), load_components(components), check_threads(threads))
+        last_turns = (
+            _last_turns(level, players, size) if turns is None else deals.check_turns(turns, level, players)
+        )
+        components = load_components(components).with_bottles(bottles)
+        self._adopt(*deals.new_state(size, int(players)), components, check_threads(threads))
         self.tables["last_turn"] = last_turns
         self.deal(check_seed(seed, size) + np.arange(size))
 
     def _adopt(self, tables: Array, seats: Array, components: Components, threads: int) -> None:
         self.tables, self.seats, self.components, self.threads = tables, seats, components, threads
+        self.lock = threading.RLock()
         self._streams = np.arange(len(tables), dtype=np.int64) << 32
 
     @classmethod
@@ -75,7 +84,8 @@ class Batch:
             raise InkError("a batch needs at least one game, and the same number of players in each")
         tables, seats = deals.new_state(check_size(len(games)), games[0].players)
         for row, game in enumerate(games):
-            tables[row], seats[row] = game._table, game._seats
+            with game.lock:
+                tables[row], seats[row] = game._table, game._seats
         return cls._of_state(tables, seats, games[0].components)
 
     @classmethod
@@ -90,6 +100,7 @@ class Batch:
         batch = cls._of_state(*deals.new_state(check_size(len(observed)), players), load_components())
         sound = np.empty(len(batch), np.bool_)
         batch._run(kernels.check_observation_rows, observed, sound)
+        sound &= (observed <= highest_bytes(players)).all(axis=1)
         if sound.all():
             batch._run(kernels.restore_rows, observed, batch._keys(seed))
             choices = np.empty(len(batch), np.int64)
@@ -134,6 +145,7 @@ class Batch:
         """Shape (N, players)."""
         return self.tables["winners"][:, None] >> np.arange(self.players) & 1 == 1
 
+    @serialised
     def deal(self, seeds: ArrayLike, rows: ArrayLike | None = None, level: Levels = None) -> None:
         """Start new games in `rows` (all by default). Each keeps its level unless `level` is given."""
         chosen = slice(None) if rows is None else self._rows(rows)
@@ -146,16 +158,28 @@ class Batch:
             self.tables[chosen], self.seats[chosen] = tables, seats
         self._streams[chosen] = derive(checked, streams.BATCH_SAMPLER) >> 1
 
-    def step(self, actions: ArrayLike) -> None:
-        """One action for each game; a finished game ignores its own. If any is illegal, nothing changes."""
-        checked = whole_numbers(actions, len(self), "actions")
-        allowed = np.empty(len(self), np.bool_)
-        self._run(kernels.check_rows, checked, allowed)
+    @serialised
+    def step(self, actions: ArrayLike, *, skip: ArrayLike | None = None) -> None:
+        """One action for each game. If any is illegal, nothing changes.
+
+        A finished game ignores its action, as do the rows in `skip`, given as indices or as a mask.
+        """
+        checked, skipped = whole_numbers(actions, len(self), "actions"), self.over
+        if skip is not None:
+            skipped[self._rows(skip)] = True
+        allowed = self.are_legal(checked) | skipped
         if not allowed.all():
             row = int(np.argmin(allowed))
             raise IllegalMove(f"row {row}: {refusal(self.tables[row], self.seats[row], int(checked[row]))}")
-        self._run(kernels.step_rows, checked)
+        self._run(kernels.step_rows, checked, skipped)
 
+    def are_legal(self, actions: ArrayLike) -> NDArray[np.bool_]:
+        """Shape (N,): whether each game may play its action. A finished game may play none."""
+        legal = np.empty(len(self), np.bool_)
+        self._run(kernels.check_rows, whole_numbers(actions, len(self), "actions"), legal)
+        return legal
+
+    @serialised
     def legal_actions(self) -> tuple[NDArray[np.int16], NDArray[np.int64]]:
         """`actions, offsets`: row `i` may play `actions[offsets[i]:offsets[i + 1]]`, ascending."""
         offsets = np.zeros(len(self) + 1, np.int64)
@@ -187,17 +211,20 @@ class Batch:
         self._run(kernels.play_out_rows, self._streams, steps)
         return steps
 
+    @serialised
     def observe(self, player: int | None = None) -> NDArray[np.uint8]:
         """Shape (N, bytes): what `player`, by default whoever decides, can see of each game."""
-        seen_by = (
-            self.player
-            if player is None
-            else numbers_below([player] * len(self), None, self.players, "player")
-        )
         observations = np.empty((len(self), observation_size(self.players)), np.uint8)
-        self._run(kernels.observe_rows, seen_by, observations)
+        self._run(kernels.observe_rows, self.observers(player), observations)
         return observations
 
+    def observers(self, player: int | None = None) -> NDArray[np.int64]:
+        """Shape (N,): `player`, checked, or else whoever decides."""
+        if player is None:
+            return self.player
+        return np.full(len(self), whole_number(player, "player", 0, self.players - 1))
+
+    @serialised
     def move_features(self) -> NDArray[np.float32]:
         """Shape (legal actions, features): a row of `FEATURE_NAMES` for each action of `legal_actions`.
 
@@ -210,6 +237,7 @@ class Batch:
         """Give each game a new hidden order, from `seed + i` or from one seed for each row."""
         self._run(kernels.redraw_rows, self._keys(seed))
 
+    @serialised
     def copy(self, rows: ArrayLike | None = None) -> "Batch":
         """A new batch of `rows` (indices, which may repeat, or a mask); all by default.
 
@@ -229,13 +257,17 @@ class Batch:
         if not isinstance(source, Batch):
             raise InkError("rows are overwritten from a Batch; Batch.from_games makes one of games")
         chosen = self._rows(rows)
-        taken = np.arange(len(source)) if source_rows is None else source._rows(source_rows)
+        taken = source.copy(
+            source_rows
+        )  # before our own lock, so that two batches cannot wait for each other
         if source.players != self.players:
             raise InkError(f"a game for {source.players} cannot go in a batch for {self.players} players")
         if len(taken) != len(chosen):
             raise InkError(f"{len(taken)} games cannot overwrite {len(chosen)} rows")
-        self.tables[chosen], self.seats[chosen] = source.tables.take(taken), source.seats.take(taken, 0)
+        with self.lock:
+            self.tables[chosen], self.seats[chosen] = taken.tables, taken.seats
 
+    @serialised
     def game(self, row: int) -> Game:
         """A copy of one position. A batch keeps no history, so it has no record."""
         chosen = self._rows([row])
@@ -249,15 +281,25 @@ class Batch:
         """The action that `move` stands for in the game of `row`."""
         return self.game(row).action_of(move)
 
+    def run(self, kernel: Callable[..., None], sliced: Sequence[Any] = (), *shared: Any) -> None:
+        """Call `kernel(tables, seats, *sliced, *shared)` on the batch's threads, with its lock held.
+
+        Each array of `sliced` has a row for each game. Nothing checks what the kernel does.
+        """
+        with self.lock:
+            run_sliced(kernel, self.threads, (self.tables, self.seats, *sliced), *shared)
+
     def __copy__(self) -> "Batch":
         return self.copy()
 
     def __setstate__(self, state: dict[str, Any]) -> None:
         # Kernels are looked up by dtype object, and an unpickled one is new to them.
-        vars(self).update(state, tables=state["tables"].view(TABLE), seats=state["seats"].view(SEAT))
+        super().__setstate__(
+            state | {"tables": state["tables"].view(TABLE), "seats": state["seats"].view(SEAT)}
+        )
 
     def _run(self, kernel: Callable[..., None], *arrays: Array) -> None:
-        run_sliced(kernel, self.threads, (self.tables, self.seats, *arrays))
+        self.run(kernel, arrays)
 
     def _rows(self, rows: ArrayLike) -> NDArray[np.int64]:
         array = as_array(rows, "rows")
@@ -273,7 +315,19 @@ class Batch:
 
 def _last_turns(level: Levels, players: int, count: int) -> NDArray[np.int8]:
     if not isinstance(level, list | tuple | np.ndarray):
-        return np.full(count, deals.last_turn_of(deals.check_level(level, players)), np.int8)  # type: ignore[arg-type]
+        return np.full(count, deals.last_turn_of(level, players), np.int8)  # type: ignore[arg-type]
     if len(level) != count:
         raise InkError(f"{len(level)} levels were given for {count} games")
-    return np.array([deals.last_turn_of(deals.check_level(name, players)) for name in level], np.int8)
+    return np.array([deals.last_turn_of(name, players) for name in level], np.int8)
+
+
+@contextlib.contextmanager
+def playing_in(game: Game) -> Iterator[tuple[Batch, list[NDArray[np.int64]]]]:
+    """A batch of one on the game's own arrays, and a list for the moves made in it, which join its record.
+
+    Each entry has the shape (1,), and a negative one is no move.
+    """
+    rounds: list[NDArray[np.int64]] = []
+    with game.lock:
+        yield Batch._of_state(game._tables, game._all_seats, game.components), rounds
+        game._actions += [int(moves[0]) for moves in rounds if moves[0] >= 0]

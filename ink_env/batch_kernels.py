@@ -23,13 +23,13 @@ def deal_rows(tables: Array, seats: Array, last_turns: Array, seeds: Array, box:
 @kernel
 def check_rows(tables: Array, seats: Array, actions: Array, allowed: Array) -> None:
     for row in range(len(tables)):
-        allowed[row] = tables[row].phase == OVER or is_legal(tables[row], seats[row], actions[row])
+        allowed[row] = is_legal(tables[row], seats[row], actions[row])
 
 
 @kernel
-def step_rows(tables: Array, seats: Array, actions: Array) -> None:
+def step_rows(tables: Array, seats: Array, actions: Array, skipped: Array) -> None:
     for row in range(len(tables)):
-        if tables[row].phase != OVER:
+        if not skipped[row]:
             step(tables[row], seats[row], actions[row])
 
 

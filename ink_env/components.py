@@ -5,16 +5,17 @@ import hashlib
 import json
 import re
 from collections.abc import Callable, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
 
 from ink_env._checks.messages import show, suggest
+from ink_env._checks.numbers import whole_number
 from ink_env._io.fields import Fields, key_text, number_from, once, palette, short_text, version
 from ink_env._io.files import AnyPath, parse_toml, read_text
 from ink_env._io.toml_text import lines_of_values
 from ink_env.errors import InkError
-from ink_env.limits import MAX_CARD_NUMBER, MAX_CARDS_OF_A_COLOUR, MAX_STARTING_TILES
+from ink_env.limits import MAX_CARD_NUMBER, MAX_CARDS_OF_A_COLOUR, MAX_STARTING_TILES, MAX_TEXT
 from ink_env.notation.tiles import canonical_tile
 from ink_env.pieces import (
     CARDS,
@@ -78,6 +79,28 @@ class Components:
     def max_players(self) -> int:
         """How many can play, since each needs a palette card and a starting tile."""
         return min(MAX_PLAYERS, len(self.palettes), len(self.starting_tiles))
+
+    @property
+    def bottles(self) -> int:
+        """All that one player has to place."""
+        return self.palette_bottles + self.wild_bottles
+
+    def with_bottles(self, bottles: int | Sequence[int] | None) -> "Components":
+        """The same set with other bottles: a pair (palette, wild), or a number in all. None changes nothing.
+
+        A number fills the wild reserve first, up to this set's own, since those are easier to place.
+        """
+        if bottles is None:
+            return self
+        if isinstance(bottles, Sequence) and not isinstance(bottles, str) and len(bottles) == 2:
+            palette, wild = (whole_number(each, "a reserve", 0, MAX_RESERVE_BOTTLES) for each in bottles)
+        else:
+            total = whole_number(bottles, "bottles", 1, self.wild_bottles + MAX_RESERVE_BOTTLES)
+            palette, wild = max(total - self.wild_bottles, 0), min(total, self.wild_bottles)
+        if (palette, wild) == (self.palette_bottles, self.wild_bottles):
+            return self
+        name = f"{self.name[: MAX_TEXT - 40]} with {palette} + {wild} bottles"
+        return _checked(replace(self, name=name, palette_bottles=palette, wild_bottles=wild))
 
     def effect_of(self, card: int) -> str:
         """The effect of the bonus card with this number."""
@@ -152,7 +175,7 @@ def read_components(fields: Fields) -> Components:
         blue_cards=_cards(fields, "blue_cards", card_number),
         red_cards=_cards(fields, "red_cards", card_number),
     )
-    no_bottles = components.palette_bottles + components.wild_bottles == 0
+    no_bottles = components.bottles == 0
     if no_bottles and fields.sound("palette_bottles") and fields.sound("wild_bottles"):
         fields.note("a player needs at least one bottle, palette or wild", "wild_bottles")
     fields.allow_only(components.to_dict())

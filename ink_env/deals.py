@@ -15,7 +15,7 @@ from ink_env.core.state import CENTRE, SEAT, TABLE, Table
 from ink_env.errors import InkError
 from ink_env.levels import LEVELS, level_name
 from ink_env.notation.tiles import format_tile, parse_tile
-from ink_env.pieces import COLOURS, MAX_PLAYERS, MAX_ROUNDS
+from ink_env.pieces import COLOURS, MAX_PLAYERS, MAX_ROUNDS, MAX_SOLO_TURNS
 from ink_env.records import Deal
 
 DEFAULT_LEVEL = "principiante"
@@ -30,8 +30,20 @@ def check_level(level: str | None, players: int) -> str | None:
     return None
 
 
-def last_turn_of(level: str | None) -> int:
-    return MAX_ROUNDS if level is None else LEVELS[level]
+def check_turns(turns: object, level: object, players: int) -> int:
+    """A number of turns that is given in place of a level."""
+    if check_level(None, players) is None:
+        raise InkError(f"only a solo game has a number of turns, and this one has {players} players")
+    if level is not None:
+        raise InkError("a level sets the number of turns, so give a level or turns, not both")
+    return whole_number(turns, "turns", 1, MAX_SOLO_TURNS)
+
+
+def last_turn_of(level: str | None, players: int, turns: object = None) -> int:
+    if turns is not None:
+        return check_turns(turns, level, players)
+    name = check_level(level, players)
+    return MAX_ROUNDS if name is None else LEVELS[name]
 
 
 def level_of(table: Table) -> str | None:
@@ -106,11 +118,11 @@ def deal_of_seed(seed: int, players: int, components: Components) -> Deal:
     return Deal(start, palettes, tuple(table["cards"].tolist()), *hidden_order(table))
 
 
-def state_of_deal(deal: Deal, level: str | None, components: Components) -> tuple[Array, Array]:
+def state_of_deal(deal: Deal, last_turn: int, components: Components) -> tuple[Array, Array]:
     """A batch of one game at its first decision. The deal has been through `parse_record`."""
     tables, seats = new_state(1, len(deal.start))
     table = tables[0]
-    table["player_count"], table["last_turn"] = len(deal.start), last_turn_of(level)
+    table["player_count"], table["last_turn"] = len(deal.start), last_turn
     table["cards"], table["effects"] = deal.cards, [_effect_code(components, card) for card in deal.cards]
     table["x_tokens"], table["x_unseen"] = _codes(deal.x_tokens), _counts(deal.x_tokens)
     table["xx_tokens"], table["xx_unseen"] = _codes(deal.xx_tokens), _counts(deal.xx_tokens)

@@ -3,6 +3,7 @@
 import dataclasses
 import os
 import secrets
+import threading
 from collections.abc import Mapping
 from typing import Any
 
@@ -11,7 +12,9 @@ from numpy.typing import NDArray
 
 from ink_env import deals
 from ink_env._checks.messages import show
+from ink_env._checks.numbers import as_integer
 from ink_env._compile.structs import Array
+from ink_env._compile.threads import Serialised, serialised
 from ink_env.components import Components, load_components
 from ink_env.core.actions import ACTION_COUNT
 from ink_env.core.deal import deal, redraw
@@ -25,10 +28,11 @@ from ink_env.records import Deal, Record, parse_record
 from ink_env.seeds import check_seed
 
 
-class Game:
+class Game(Serialised):
     """A game of INK: solo at `level` (Principiante unless given), or for 2 to 4 `players`.
 
-    Without a seed, one is drawn at random.
+    Without a seed, one is drawn at random. A solo game can have 1 to 14 `turns` in place of a level, and
+    other `bottles`, as `Components.with_bottles` takes them.
     """
 
     def __init__(
@@ -37,12 +41,16 @@ class Game:
         level: str | None = None,
         players: int = 1,
         components: str | os.PathLike[str] | Components | None = None,
+        *,
+        turns: int | None = None,
+        bottles: int | tuple[int, int] | None = None,
     ) -> None:
-        level = deals.check_level(level, players)
+        last_turn = deals.last_turn_of(level, players, turns)
         seed = secrets.randbits(48) if seed is None else check_seed(seed)
-        components = load_components(components)
+        components = load_components(components).with_bottles(bottles)
+        players = int(players)
         tables, seats = deals.new_state(1, players)
-        deal(tables[0], seats[0], deals.box_for(components, players)[0], deals.last_turn_of(level), seed)
+        deal(tables[0], seats[0], deals.box_for(components, players)[0], last_turn, seed)
         self._adopt(tables, seats, components, seed, [])
 
     def _adopt(
@@ -54,6 +62,7 @@ class Game:
         actions: list[int],
     ) -> None:
         """`origin` is the seed or the deal; a position taken from a batch has neither."""
+        self.lock = threading.RLock()
         self._tables, self._all_seats = tables, seats
         self._table, self._seats = tables[0], seats[0]
         self._components, self._origin, self._actions = components, origin, actions
@@ -75,7 +84,8 @@ class Game:
     def from_record(cls, record: Mapping[str, Any]) -> "Game":
         """Replay a record, checking each move."""
         parsed = parse_record(record)
-        state = deals.state_of_deal(parsed.deal, parsed.level, parsed.components)
+        last_turn = deals.last_turn_of(parsed.level, parsed.players, parsed.turns)
+        state = deals.state_of_deal(parsed.deal, last_turn, parsed.components)
         game = cls._of_state(*state, parsed.components, parsed.deal, [])
         for number, move in enumerate(parsed.moves, 1):
             try:
@@ -91,8 +101,18 @@ class Game:
 
     @property
     def level(self) -> str | None:
-        """The Spanish name of the level; None at a table."""
+        """The Spanish name of the level. None at a table, and with a number of turns that no level has."""
         return deals.level_of(self._table)
+
+    @property
+    def last_turn(self) -> int:
+        """The number of turns in a solo game, and the limit on rounds at a table."""
+        return int(self._table["last_turn"])
+
+    @property
+    def kind(self) -> str:
+        """The level, or else the number of turns or of players, in words."""
+        return self.level or (f"{self.last_turn} turns" if self.players == 1 else f"{self.players} players")
 
     @property
     def components(self) -> Components:
@@ -129,18 +149,22 @@ class Game:
         """Empty until the end, and when Sumi wins."""
         return [player for player in range(self.players) if self._table["winners"] >> player & 1]
 
+    @serialised
     def legal_moves(self) -> list[str]:
         """The legal moves, in the order of `legal_actions`."""
         return list(map(self._notation().write, self.legal_actions().tolist()))
 
+    @serialised
     def legal_actions(self) -> NDArray[np.int64]:
         """Shape (legal moves,): the legal actions, ascending. Empty once the game is over."""
         return legal_actions(self._table, self._seats)
 
+    @serialised
     def play(self, move: str) -> None:
         """Make a move. An illegal one raises IllegalMove and changes nothing."""
         self.play_action(self.action_of(move))
 
+    @serialised
     def play_action(self, action: int) -> None:
         """Make a move given as an action of the environments."""
         action = action_number(action)
@@ -157,20 +181,23 @@ class Game:
         """The text of `action` in this position, legal or not."""
         return self._notation().write(action_number(action))
 
+    @serialised
     def observe(self, player: int | None = None) -> NDArray[np.uint8]:
         """Shape (bytes,): what `player`, by default the one who decides, can see."""
-        if player is not None and player not in range(self.players):
+        if player is not None and as_integer(player) not in range(self.players):
             raise InkError(f"there is no player {show(player)} in a game for {self.players}")
         observation = np.empty(observation_size(self.players), np.uint8)
         observe(self._table, self._seats, self.player if player is None else int(player), observation)
         return observation
 
+    @serialised
     def action_mask(self) -> NDArray[np.bool_]:
         """Shape (actions,): which actions are legal. A finished game keeps `pass`."""
         mask = np.empty(ACTION_COUNT, np.bool_)
         write_mask(self._table, self._seats, mask)
         return mask
 
+    @serialised
     def copy(self) -> "Game":
         """An independent game with the same history and the same hidden order."""
         state = self._tables.copy(), self._all_seats.copy()
@@ -187,20 +214,21 @@ class Game:
             game._origin = dataclasses.replace(old, bag=bag, x_tokens=x_tokens, xx_tokens=xx_tokens)
         return game
 
+    @serialised
     def record(self) -> dict[str, Any]:
         """The deal and the moves so far, ready for JSON."""
         dealt = self._deal()
+        turns = self.last_turn if self.players == 1 and self.level is None else None
         if self.seed is None:
-            replay = self._of_state(
-                *deals.state_of_deal(dealt, self.level, self._components), self._components, None, []
-            )
+            state = deals.state_of_deal(dealt, self.last_turn, self._components)
+            replay = self._of_state(*state, self._components, None, [])
         else:
-            replay = Game(self.seed, self.level, self.players, self._components)
+            replay = Game(self.seed, self.level, self.players, self._components, turns=turns)
         moves = []
         for action in self._actions:
             moves.append(replay._notation().write(action))
             step(replay._table, replay._seats, action)
-        return Record(self.players, self.level, dealt, tuple(moves), self._components).to_dict()
+        return Record(self.players, self.level, dealt, tuple(moves), self._components, turns=turns).to_dict()
 
     def _deal(self) -> Deal:
         if self._origin is None:
@@ -217,6 +245,7 @@ class Game:
     def __copy__(self) -> "Game":
         return self.copy()
 
+    @serialised
     def __getstate__(self) -> tuple[Any, ...]:
         return (
             self._tables.tobytes(),
@@ -232,10 +261,8 @@ class Game:
         self._adopt(*arrays, components, origin, list(actions))
 
     def __repr__(self) -> str:
-        kind = self.level or f"{self.players} players"
-        return (
-            f"<Game {kind}, {'over' if self.over else f'turn {self.turn}'}, bottles left {self.bottles_left}>"
-        )
+        moment = "over" if self.over else f"turn {self.turn}"
+        return f"<Game {self.kind}, {moment}, bottles left {self.bottles_left}>"
 
     def __str__(self) -> str:
         from ink_env.render import to_text

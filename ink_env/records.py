@@ -13,11 +13,13 @@ from ink_env.errors import InkError
 from ink_env.levels import level_name
 from ink_env.limits import MAX_CARD_NUMBER, MAX_MOVES
 from ink_env.notation.tiles import canonical_tile
-from ink_env.pieces import CARDS, MAX_BAG, MAX_PLAYERS, X_TOKENS, XX_TOKENS
+from ink_env.pieces import CARDS, MAX_BAG, MAX_PLAYERS, MAX_SOLO_TURNS, X_TOKENS, XX_TOKENS
 
 __all__ = ["Deal", "Record", "parse_record", "read_records"]
 
 FORMAT = 1
+# Only for a solo game with a number of turns that no level has. In format 1, "turns" is a note.
+FORMAT_WITH_TURNS = 2
 _KEYS = ("format", "players", "level", "deal", "moves", "components")
 
 
@@ -53,17 +55,20 @@ class Record:
     moves: tuple[str, ...]
     components: Components
     extras: dict[str, Any] = field(default_factory=dict)
+    turns: int | None = None  # in place of a level
 
     def to_dict(self) -> dict[str, Any]:
         """The record, ready for JSON."""
         record: dict[str, Any] = {"format": FORMAT, "players": self.players}
-        if self.level is not None:
+        if self.turns is not None:
+            record |= {"format": FORMAT_WITH_TURNS, "turns": self.turns}
+        elif self.level is not None:
             record["level"] = self.level
         record["deal"] = self.deal.to_dict()
         record["moves"] = list(self.moves)
         if not self.components.is_standard:
             record["components"] = self.components.to_dict()
-        return record | copy.deepcopy(_extras(self.extras))
+        return record | copy.deepcopy(_extras(self.extras, self.turns))
 
 
 def parse_record(obj: object) -> Record:
@@ -71,11 +76,16 @@ def parse_record(obj: object) -> Record:
     if not isinstance(obj, Mapping):
         raise InkError(f"a record is a JSON object (a dict), not {show(obj)}")
     fields = Fields(obj)
-    fields.get("format", version(FORMAT))
+    has_turns = fields.get("format", version(FORMAT_WITH_TURNS)) == FORMAT_WITH_TURNS
+    if has_turns and "turns" not in obj:
+        fields.note("format 2 is for a game with a number of turns, and this record has none", "format")
     if "format" in obj and fields.mistakes:
         raise fields.report("record")  # the other fields of another format mean nothing to us
     players = fields.count("players", 1, MAX_PLAYERS)
-    level = fields.get("level", level_name) if players == 1 else None
+    turns = fields.count("turns", 1, MAX_SOLO_TURNS) if has_turns else None
+    if has_turns and (players > 1 or obj.get("level") is not None):
+        fields.note("only a solo game without a level has a number of turns", "turns")
+    level = fields.get("level", level_name) if players == 1 and not has_turns else None
     if players > 1 and obj.get("level") is not None:
         fields.note(f"only a solo game has a level, and this one has {players} players", "level")
     table = fields.within("components") if obj.get("components") is not None else None
@@ -86,11 +96,12 @@ def parse_record(obj: object) -> Record:
     moves = fields.items("moves", short_text, 0, MAX_MOVES)
     if fields.mistakes or deal is None:
         raise fields.report("record")
-    return Record(players, level, deal, moves, components, _extras(obj))
+    return Record(players, level, deal, moves, components, _extras(obj, turns), turns)
 
 
-def _extras(record: Mapping[str, Any]) -> dict[str, Any]:
-    return {key: value for key, value in record.items() if key not in _KEYS}
+def _extras(record: Mapping[str, Any], turns: int | None) -> dict[str, Any]:
+    known = _KEYS if turns is None else (*_KEYS, "turns")
+    return {key: value for key, value in record.items() if key not in known}
 
 
 def _deal(fields: Fields, players: int, components: Components | None) -> Deal:

@@ -1,4 +1,4 @@
-"""Draw the learning curves of runs against their training time or games. Needs matplotlib.
+"""Draw the learning curves of runs against their training time, steps or games. Needs matplotlib.
 
     python scripts/plot_curves.py runs/a runs/b --out curves.svg
 
@@ -19,7 +19,11 @@ from ink_env._io.files import atomic_writer
 from ink_env._io.outputs import check_outputs
 
 FORMATS = (".png", ".svg", ".pdf")
-AXES = {"minutes": ("seconds", 60, "minutes of training"), "games": ("games", 1000, "thousands of games")}
+AXES = {
+    "steps": ("steps", 1000, "thousands of steps"),
+    "minutes": ("seconds", 60, "minutes of training"),
+    "games": ("games", 1000, "thousands of games"),
+}
 LEVEL_WIN_RATE = re.compile(r"validation/(\w+)/win_rate")
 Curve = tuple[str, list[dict[str, Any]]]  # a label, and the rows of a run
 

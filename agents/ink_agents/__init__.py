@@ -7,14 +7,28 @@ if TYPE_CHECKING:
     from ink_agents.analysis import analyse
     from ink_agents.evaluation.benchmark import evaluate
     from ink_agents.loading import load
+    from ink_agents.networks.grid import GridNetwork
+    from ink_agents.networks.grid_policy import GridPolicy
     from ink_agents.players.adapters import from_sb3
     from ink_agents.players.base import Agent
     from ink_agents.training import train
     from ink_agents.vec_env import make_vec_env
 
-__all__ = ["Agent", "analyse", "evaluate", "from_sb3", "load", "make_vec_env", "train"]
+__all__ = [
+    "Agent",
+    "GridNetwork",
+    "GridPolicy",
+    "analyse",
+    "evaluate",
+    "from_sb3",
+    "load",
+    "make_vec_env",
+    "train",
+]
 
 _HOMES = {
+    "GridNetwork": "networks.grid",
+    "GridPolicy": "networks.grid_policy",
     "Agent": "players.base",
     "analyse": "analysis",
     "evaluate": "evaluation.benchmark",
@@ -28,7 +42,7 @@ _HOMES = {
 def __getattr__(name: str) -> Any:
     if name not in _HOMES:
         raise AttributeError(f"module 'ink_agents' has no attribute {name!r}")
-    if name == "make_vec_env":
+    if name in ("GridNetwork", "GridPolicy", "make_vec_env"):
         from ink_env._checks.libraries import require
 
         require("train", "stable_baselines3")

@@ -16,14 +16,16 @@ import numpy as np
 from numpy.typing import NDArray
 
 import ink_env
-from ink_agents.datasets.episodes import Episode, read_episodes
+from ink_agents.datasets.episodes import read_episodes
 from ink_agents.datasets.minari_writer import write_dataset
+from ink_agents.datasets.steps import Episode
 from ink_env import InkError
 from ink_env._checks.libraries import require
 from ink_env._checks.messages import show
 from ink_env._io.files import AnyPath, atomic_writer, cause_of
 from ink_env._io.locks import locked
 from ink_env._io.outputs import check_outputs
+from ink_env.encodings.base import rows_of
 
 __all__ = ["Episode", "read_episodes", "to_arrays", "to_minari", "write_arrays"]
 
@@ -107,9 +109,14 @@ def to_minari(episodes: Iterable[Episode], dataset_id: str, **details: Any) -> A
 
 
 def _minari_options(first: Episode) -> dict[str, Any]:
-    env = gymnasium.make("ink_env:InkSolo-v0", level=first.level, reward=first.reward)
-    # A spec is JSON, which cannot carry other components.
-    source = {"env": env.spec, "eval_env": env.spec} if first.components.is_standard else {}
+    bottles = first.components.palette_bottles, first.components.wild_bottles
+    options: dict[str, Any] = {"level": first.level} if first.turns is None else {"turns": first.turns}
+    if not first.components.is_standard:
+        options["bottles"] = bottles
+    env = gymnasium.make(first.env, reward=first.reward, **options)
+    # A spec is JSON, which can carry other bottles but no other components.
+    is_known = first.components.fingerprint == ink_env.load_components().with_bottles(bottles).fingerprint
+    source = {"env": env.spec, "eval_env": env.spec} if is_known else {}
     return source | {
         "observation_space": env.observation_space,
         "action_space": env.action_space,
@@ -149,13 +156,19 @@ def _not_empty(episodes: Iterable[Episode]) -> Iterator[Episode]:
 def _columns(episode: Episode) -> dict[str, NDArray[Any]]:
     by_move = ("actions", "rewards", "terminations", "truncations", "players", "probabilities")
     return {
-        "observations": episode.observations[:-1],
+        **_named("observations", rows_of(episode.observations, slice(-1))),
         "masks": episode.masks[:-1],
         **{name: getattr(episode, name) for name in by_move},
         "lengths": np.array([len(episode.actions)], np.int64),
         "seeds": np.array([-1 if episode.seed is None else episode.seed], np.int64),
-        "final_observations": episode.observations[-1:],
+        **_named("final_observations", rows_of(episode.observations, slice(-1, None))),
     }
+
+
+def _named(name: str, observations: Any) -> dict[str, NDArray[Any]]:
+    if isinstance(observations, dict):
+        return {f"{name}.{part}": array for part, array in observations.items()}
+    return {name: observations}
 
 
 def _buffer(episode: Episode, first: Episode) -> Any:
@@ -163,7 +176,10 @@ def _buffer(episode: Episode, first: Episode) -> Any:
 
     if episode.player_count != 1:
         raise InkError("a Minari dataset holds solo games; write games at a table as arrays")
-    if (episode.level, episode.components.fingerprint) != (first.level, first.components.fingerprint):
+    if (
+        len({(each.env, each.level, each.turns, each.components.fingerprint) for each in (episode, first)})
+        > 1
+    ):
         raise InkError("a Minari dataset names one environment, so its games share a level and components")
     return EpisodeBuffer(
         seed=episode.seed,

@@ -9,29 +9,33 @@ import numpy as np
 from gymnasium.vector import AutoresetMode
 
 from ink_agents.sb3_internals import BatchVecEnv, Monitor, VecEnvIndices, VecEnvStepReturn
-from ink_env import Batch, InkError
+from ink_env import Batch
 from ink_env.envs.options import check_options
-from ink_env.envs.rewards import FORFEITED, RUNNING, WON
+from ink_env.envs.rows import infos_by_env
 from ink_env.envs.vector import SoloVectorEnv
+from ink_env.tasks import SOLO, task_id
 
 __all__ = ["InkVecEnv", "make_vec_env"]
 
 
-def make_vec_env(num_envs: int = 1, *, seed: int | None = None, **options: Any) -> "InkVecEnv":
-    """`num_envs` solo games for SB3, with the `options` of `InkSolo-v0` and `threads`.
+def make_vec_env(
+    num_envs: int = 1, *, env: str = SOLO, seed: int | None = None, **options: Any
+) -> "InkVecEnv":
+    """`num_envs` games of the environment `env` for SB3, with the `options` of its native batch.
 
     The first reset deals env `i` game `seed + i`.
     """
-    envs = InkVecEnv(
-        SoloVectorEnv(num_envs, autoreset_mode=AutoresetMode.SAME_STEP, dense_masks=False, **options)
+    native: Any = gymnasium.make_vec(
+        task_id(env), num_envs, autoreset_mode=AutoresetMode.SAME_STEP, **options
     )
+    envs = InkVecEnv(native)
     if seed is not None:
         envs.seed(seed)
     return envs
 
 
 class InkVecEnv(BatchVecEnv):
-    """Made by `make_vec_env`. It reports episodes as `Monitor` does, so it needs no `VecMonitor`."""
+    """Made by `make_vec_env`. It behaves as a `DummyVecEnv` of envs in a `Monitor` does."""
 
     def __init__(self, native: SoloVectorEnv) -> None:
         self.native = native
@@ -46,10 +50,16 @@ class InkVecEnv(BatchVecEnv):
         """The games behind the environment, not a copy."""
         return self.native.batch
 
-    def reset(self) -> np.ndarray:
+    @property
+    def envs(self) -> list[Any]:
+        """A view of each env, as in a `DummyVecEnv`."""
+        return self.native.envs
+
+    def reset(self) -> Any:
         seeds, all_options = self.pending_reset()
         games = [check_options(options, "game").get("game") for options in all_options]
-        observations, _ = self.native.reset(seed=seeds, options={"game": games})
+        observations, infos = self.native.reset(seed=seeds, options={"game": games})
+        self.reset_infos = infos_by_env(infos, range(self.num_envs))
         self.clear_pending_reset()
         self._returns[:] = self._lengths[:] = 0
         return observations
@@ -58,27 +68,24 @@ class InkVecEnv(BatchVecEnv):
         self._actions = actions
 
     def step_wait(self) -> VecEnvStepReturn:
-        stepped = self.native.step_arrays(self._actions)
-        self._returns += stepped.rewards
+        observations, rewards, terminated, truncated, batched = self.native.step(self._actions)
+        self._returns += rewards
         self._lengths += 1
-        dones = stepped.statuses != RUNNING
-        infos: list[dict[str, Any]] = [{} for _ in range(self.num_envs)]
-        for row in np.flatnonzero(dones).tolist():
-            status = int(stepped.statuses[row])
-            infos[row] = {
-                "illegal": status == FORFEITED,
-                "is_success": status == WON,
-                "bottles_left": int(stepped.bottles[row]),
-                "terminal_observation": stepped.finals[row].copy(),
-                "TimeLimit.truncated": False,
-                "episode": {
+        dones = terminated | truncated
+        infos = infos_by_env(batched, range(self.num_envs))
+        if ended := np.flatnonzero(dones).tolist():
+            for row, info in zip(ended, infos_by_env(batched["final_info"], ended), strict=True):
+                self.reset_infos[row], infos[row] = infos[row], info
+                info["terminal_observation"] = batched["final_obs"][row]
+                info["episode"] = {
                     "r": round(float(self._returns[row]), 6),
                     "l": int(self._lengths[row]),
                     "t": round(time.time() - self._began, 6),
-                },
-            }
-            self._returns[row] = self._lengths[row] = 0
-        return stepped.observations, stepped.rewards.astype(np.float32), dones, infos
+                }
+                self._returns[row] = self._lengths[row] = 0
+        for info, is_cut_short in zip(infos, (truncated & ~terminated).tolist(), strict=True):
+            info["TimeLimit.truncated"] = is_cut_short
+        return observations, rewards.astype(np.float32), dones, infos
 
     def action_masks(self) -> np.ndarray:
         """Shape (num_envs, actions): which actions are legal."""
@@ -89,37 +96,29 @@ class InkVecEnv(BatchVecEnv):
         self.native.set_level(level)
 
     def has_attr(self, attr_name: str) -> bool:
-        return attr_name in ("game", "batch") or hasattr(self.native, attr_name)
+        return self.envs[0].has_wrapper_attr(attr_name) or hasattr(self.native, attr_name)
 
     def get_attr(self, attr_name: str, indices: VecEnvIndices = None) -> list[Any]:
-        rows = self.rows_of(indices)
-        if attr_name == "game":
-            return [self.batch.game(row) for row in rows]
-        if attr_name in ("observation_space", "action_space"):
-            attr_name = f"single_{attr_name}"
-        return [getattr(self.native, attr_name) for _ in rows]
+        """An attribute of each env, or else of the batch."""
+        envs = [self.envs[row] for row in self.rows_of(indices)]
+        return [getattr(env if env.has_wrapper_attr(attr_name) else self.native, attr_name) for env in envs]
 
     def set_attr(self, attr_name: str, value: Any, indices: VecEnvIndices = None) -> None:
-        self._require_all(indices, f"set {attr_name}")
-        if attr_name == "level":
-            self.set_level(value)
+        if self._is_all(indices):
+            self.native.set_attr(attr_name, [value] * self.num_envs)
         else:
-            setattr(self.native, attr_name, value)
+            for row in self.rows_of(indices):
+                self.envs[row].set_wrapper_attr(attr_name, value)
 
     def env_method(
         self, method_name: str, *method_args: Any, indices: VecEnvIndices = None, **method_kwargs: Any
     ) -> list[Any]:
-        """One call of the batch's method, with its result dealt out to the envs."""
-        method = getattr(self.native, method_name)
-        if method_name in ("action_masks", "sample", "render"):
-            results = method(*method_args, **method_kwargs)
-        elif method_name == "legal_actions":
-            actions, offsets = method()
-            results = np.split(actions, offsets[1:-1])
-        else:
-            self._require_all(indices, f"call {method_name}")
-            results = [method(*method_args, **method_kwargs)] * self.num_envs
-        return list(results) if indices is None else [results[row] for row in self.rows_of(indices)]
+        """Call a method of each env."""
+        if method_name == "reset":
+            self._returns[list(self.rows_of(indices))] = self._lengths[list(self.rows_of(indices))] = 0
+        if self._is_all(indices):
+            return list(self.native.call(method_name, *method_args, **method_kwargs))
+        return [method(*method_args, **method_kwargs) for method in self.get_attr(method_name, indices)]
 
     def env_is_wrapped(
         self, wrapper_class: type[gymnasium.Wrapper], indices: VecEnvIndices = None
@@ -132,6 +131,5 @@ class InkVecEnv(BatchVecEnv):
     def close(self) -> None:
         self.native.close()
 
-    def _require_all(self, indices: VecEnvIndices, what: str) -> None:
-        if set(self.rows_of(indices)) != set(range(self.num_envs)):
-            raise InkError(f"the envs are one batch: {what} for all of them, without indices")
+    def _is_all(self, indices: VecEnvIndices) -> bool:
+        return list(self.rows_of(indices)) == list(range(self.num_envs))

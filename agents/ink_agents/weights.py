@@ -14,6 +14,7 @@ from safetensors import SafetensorError, safe_open
 
 import ink_env
 from ink_env._checks.messages import show
+from ink_env._checks.numbers import plain
 from ink_env._io.files import AnyPath, write_atomic
 from ink_env.components import Components, load_components
 from ink_env.errors import InkError
@@ -103,7 +104,7 @@ def describe(
         "env_version": ENV_VERSION,
         "components": load_components(components).fingerprint,
         "package_version": ink_env.__version__,
-        "settings": json.dumps(dict(settings)),
+        "settings": json.dumps(dict(settings), default=plain),
     }
 
 

@@ -7,15 +7,40 @@ environments start. Serial kernels that release the GIL, on a pool that a child 
 import os
 from collections import deque
 from collections.abc import Callable, Sequence
+from functools import wraps
 from itertools import pairwise
 from queue import SimpleQueue
-from threading import Thread
-from typing import Any
+from threading import RLock, Thread
+from typing import Any, TypeVar, cast
 
 from ink_env._checks.numbers import whole_number
 from ink_env.limits import MAX_THREADS
 
 SLICE_ROWS = 512  # enough work to hide the cost of a call
+
+
+Method = TypeVar("Method", bound=Callable[..., Any])
+
+
+class Serialised:
+    """An object whose state kernels trust. They release the GIL, so its `serialised` methods take turns."""
+
+    lock: RLock
+
+    def __getstate__(self) -> Any:
+        return {name: value for name, value in vars(self).items() if name != "lock"}
+
+    def __setstate__(self, state: Any) -> None:
+        vars(self).update(state, lock=RLock())
+
+
+def serialised(method: Method) -> Method:
+    @wraps(method)
+    def locked(self: Serialised, *args: Any, **kwargs: Any) -> Any:
+        with self.lock:
+            return method(self, *args, **kwargs)
+
+    return cast(Method, locked)
 
 
 def check_threads(threads: object) -> int:

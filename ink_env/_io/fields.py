@@ -99,15 +99,18 @@ def number_from(low: int, high: int) -> Callable[[object], int]:
     return lambda value: whole_number(without_point(value), "", low, high)
 
 
-def version(readable: int) -> Callable[[object], int]:
+def version(newest: int) -> Callable[[object], int]:
+    """Accepts the formats from 1 to `newest`."""
+
     def parse(value: object) -> int:
         number = as_integer(without_point(value))
+        readable = "1" if newest == 1 else f"1 to {newest}"
         if number is None:
             raise InkError(f"must be the number {readable}, not {show(value)}")
-        if number != readable:
-            hint = "; upgrade ink-env" if number > readable else ""
+        if not 1 <= number <= newest:
+            hint = "; upgrade ink-env" if number > newest else ""
             raise InkError(f"this release reads format {readable}, not {show(value)}{hint}")
-        return readable
+        return number
 
     return parse
 

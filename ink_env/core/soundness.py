@@ -15,6 +15,7 @@ from ink_env.pieces import (
     MAX_RESERVE_BOTTLES,
     MAX_RESERVED,
     MAX_ROUNDS,
+    MAX_SOLO_TURNS,
     MAX_TILES,
     X_TOKENS,
     XX_TOKENS,
@@ -54,7 +55,9 @@ def _tokens_add_up(table: Table) -> bool:
 def _table_is_sound(table: Table, players: int) -> bool:
     sound = _within(table.phase, 0, OVER) & (table.player_count == players)
     sound &= _within(table.player, 0, players - 1) & _within(table.mover, 0, players - 1)
-    sound &= _within(table.last_turn, 1, X_TOKENS - 1 if players == 1 else MAX_ROUNDS)
+    is_over = table.phase == OVER
+    sound &= _within(table.winners, is_over & (players > 1), is_over * ((1 << players) - 1))
+    sound &= _within(table.last_turn, 1, MAX_SOLO_TURNS if players == 1 else MAX_ROUNDS)
     sound &= _within(table.turn, 1, table.last_turn) & _within(table.bag_count, 0, MAX_BAG)
     sound &= _within(table.paying, PALETTE, WILD) & _within(table.sumi_inkwell, 0, len(table.wheel))
     sound &= _within(table.token_colour, table.phase == COVERING, COLOUR_COUNT)

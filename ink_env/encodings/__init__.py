@@ -1,1 +1,31 @@
-"""What a learner sees of a game, and how it names its moves. One file holds each encoding."""
+"""What a learner sees of a game, and how it names its moves. Each encoding is written once, here."""
+
+import inspect
+from pkgutil import resolve_name
+from typing import Any
+
+from ink_env._checks.messages import show, suggest
+from ink_env.encodings.base import Encoding
+from ink_env.encodings.grid.encoding import GridEncoding
+from ink_env.errors import InkError
+
+__all__ = ["Encoding", "GridEncoding", "make_encoding"]
+
+_ENCODINGS = {
+    "flat": "ink_env.encodings.flat:FlatEncoding",
+    "grid": "ink_env.encodings.grid.encoding:GridEncoding",
+    "draft": "ink_agents.envs.draft:DraftEncoding",  # an agent plays the rest of its turns
+}
+
+
+def make_encoding(encoding: str | Encoding, **options: Any) -> Encoding:
+    """The encoding "flat", "grid" or "draft", with options such as `window`. An Encoding is returned."""
+    if isinstance(encoding, Encoding) and not options:
+        return encoding
+    if not isinstance(encoding, str) or encoding not in _ENCODINGS:
+        raise InkError(f"unknown encoding {show(encoding)}; the encodings are {', '.join(_ENCODINGS)}")
+    kind = resolve_name(_ENCODINGS[encoding])
+    known = inspect.signature(kind).parameters
+    for name in options.keys() - known:
+        raise InkError(f"unknown option {show(name)} for the {encoding} encoding{suggest(name, known)}")
+    return kind(**options)

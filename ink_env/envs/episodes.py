@@ -7,7 +7,7 @@ import numpy as np
 from ink_env import streams
 from ink_env._compile.intrinsics import clear, copy_bytes, local_array
 from ink_env._compile.jit import kernel
-from ink_env._compile.structs import Array, Float64, Int8, Int16, Int64, Struct, dtype_of
+from ink_env._compile.structs import Array, Bool, Float64, Int8, Int16, Int64, Struct, dtype_of
 from ink_env.core.actions import MAX_LEGAL, PASS
 from ink_env.core.chance import below, mix
 from ink_env.core.deal import Box, deal
@@ -27,6 +27,11 @@ class Episode(Struct):
     stream: Int64  # of the sampler
     first_bottles: Int16
     status: Int8
+    truncated: Bool
+    steps: Int64
+    setup: Int64  # which one it follows
+    key: Int64  # for the agents that play a part of it
+    bottle_share: Float64  # the progress that one bottle makes
 
 
 EPISODE = dtype_of(Episode)
@@ -34,12 +39,13 @@ EPISODE = dtype_of(Episode)
 
 class Setup(Struct):
     gamma: Float64
-    bottle_share: Float64  # the progress that one bottle makes
+    bottle_share: Float64  # of the episodes that it deals
     box: Box
     level_count: Int16
     last_turns: Annotated[Array, "i1", MAX_LEVEL_CHOICES]
     reward: Int8
     autoreset: Int8
+    max_steps: Int64  # 0 for no limit
 
 
 SETUP = dtype_of(Setup)
@@ -52,10 +58,12 @@ def begin_episode(table: Table, seats: Seats, episode: Episode, setup: Setup, de
     if dealing:
         level = below(mix(seed, streams.LEVEL), setup.level_count)
         deal(table, seats, setup.box, setup.last_turns[level], seed)
+        episode.bottle_share = setup.bottle_share
     episode.number += 1
     episode.stream = mix(seed, streams.ENV_SAMPLER) >> 1
     episode.first_bottles = bottles_left(seats[0])
-    episode.status = RUNNING
+    episode.status, episode.truncated, episode.steps = RUNNING, False, 0
+    episode.key = mix(seed, streams.OPPONENTS)
     return seed
 
 
@@ -65,23 +73,39 @@ def _is_playing(table: Table, episode: Episode) -> bool:
 
 
 @kernel
-def _progress(seats: Seats, episode: Episode, setup: Setup) -> float:
-    return (episode.first_bottles - bottles_left(seats[0])) * setup.bottle_share
+def _is_due_a_reset(episode: Episode, setup: Setup, mode: int) -> bool:
+    return setup.autoreset == mode and (episode.status != RUNNING or episode.truncated)
+
+
+@kernel
+def _settle(table: Table, seats: Seats, episode: Episode, setup: Setup, bottles: int, moved: bool) -> float:
+    """End a step that began with so many `bottles` left, and return its reward."""
+    if episode.status != RUNNING:
+        return 0.0
+    if table.phase == OVER:
+        episode.status = WON if table.winners else LOST
+    elif not moved:
+        episode.status = FORFEITED
+    episode.steps += 1
+    episode.truncated = 0 < setup.max_steps <= episode.steps
+    before = (episode.first_bottles - bottles) * episode.bottle_share
+    after = (episode.first_bottles - bottles_left(seats[0])) * episode.bottle_share
+    return solo_reward(setup.reward, setup.gamma, before, after, episode.status)
 
 
 @kernel
 def _advance(table: Table, seats: Seats, episode: Episode, setup: Setup, action: int) -> float:
     """Play any number as an action, and return its reward. An illegal one leaves the game as it was."""
-    if episode.status != RUNNING:
-        return 0.0
-    before = _progress(seats, episode, setup)
-    if is_legal(table, seats, action):
+    bottles, moved = bottles_left(seats[0]), episode.status == RUNNING and is_legal(table, seats, action)
+    if moved:
         step(table, seats, action)
-    elif table.phase != OVER:
-        episode.status = FORFEITED
-    if table.phase == OVER:
-        episode.status = WON if table.winners else LOST
-    return solo_reward(setup.reward, setup.gamma, before, _progress(seats, episode, setup), episode.status)
+    return _settle(table, seats, episode, setup, bottles, moved)
+
+
+@kernel
+def settle_one(tables: Array, seats: Array, episodes: Array, setups: Array, bottles: int, move: int) -> float:
+    """End a step of row 0 whose moves were made already. The first, `move`, is negative if none was."""
+    return _settle(tables[0], seats[0], episodes[0], setups[0], bottles, move >= 0)
 
 
 @kernel
@@ -112,29 +136,37 @@ def step_rows(
     seats: Array,
     episodes: Array,
     actions: Array,
+    before: Array,
     rewards: Array,
     statuses: Array,
+    truncated: Array,
     bottles: Array,
     observations: Array,
     masks: Array,
     finals: Array,
     setups: Array,
 ) -> None:
-    """A step of every row. `masks` may have no columns; `finals` is written where a same-step reset is."""
-    setup = setups[0]
+    """A step of every row. `finals` is written at a same-step reset. Any array may have no columns.
+
+    If `before` has a column, the moves were made already, and it holds the bottles that were left before.
+    """
     for row in range(len(tables)):
         table, players, episode = tables[row], seats[row], episodes[row]
-        if episode.status != RUNNING and setup.autoreset == NEXT_STEP:
+        setup = setups[episode.setup]
+        if _is_due_a_reset(episode, setup, NEXT_STEP):
             begin_episode(table, players, episode, setup, True)
             rewards[row] = 0.0
+        elif before.shape[1] > 0:
+            rewards[row] = _settle(table, players, episode, setup, before[row, 0], actions[row] >= 0)
         else:
             rewards[row] = _advance(table, players, episode, setup, actions[row])
-        statuses[row] = episode.status
+        statuses[row], truncated[row] = episode.status, episode.truncated
         bottles[row] = bottles_left(players[0])
-        if episode.status != RUNNING and setup.autoreset == SAME_STEP:
+        if _is_due_a_reset(episode, setup, SAME_STEP):
             observe(table, players, 0, finals[row])
             begin_episode(table, players, episode, setup, True)
-        observe(table, players, 0, observations[row])
+        if observations.shape[1] > 0:
+            observe(table, players, 0, observations[row])
         if masks.shape[1] > 0:
             _write_mask(table, players, episode, masks[row])
 
@@ -145,7 +177,7 @@ def begin_rows(
 ) -> None:
     for row in range(len(tables)):
         if chosen[row]:
-            begin_episode(tables[row], seats[row], episodes[row], setups[0], not given[row])
+            begin_episode(tables[row], seats[row], episodes[row], setups[episodes[row].setup], not given[row])
 
 
 @kernel
@@ -154,10 +186,13 @@ def begin_one(tables: Array, seats: Array, episodes: Array, setups: Array, deali
 
 
 @kernel
-def first_illegal_row(tables: Array, seats: Array, episodes: Array, actions: Array) -> int:
+def first_illegal_row(tables: Array, seats: Array, episodes: Array, setups: Array, actions: Array) -> int:
     """The first row that `actions` would forfeit, or -1."""
     for row in range(len(tables)):
-        if _is_playing(tables[row], episodes[row]) and not is_legal(tables[row], seats[row], actions[row]):
+        acts = _is_playing(tables[row], episodes[row]) and not _is_due_a_reset(
+            episodes[row], setups[0], NEXT_STEP
+        )
+        if acts and not is_legal(tables[row], seats[row], actions[row]):
             return row
     return -1
 
@@ -181,6 +216,21 @@ def sample_one(tables: Array, seats: Array, episodes: Array, row: int) -> int:
 def sample_rows(tables: Array, seats: Array, episodes: Array, actions: Array) -> None:
     for row in range(len(tables)):
         actions[row] = sample_one(tables, seats, episodes, row)
+
+
+@kernel
+def sample_masks(episodes: Array, masks: Array, actions: Array) -> None:
+    """Choose uniformly among the actions that each mask marks."""
+    for row in range(len(masks)):
+        mask, count = masks[row], 0
+        for action in range(len(mask)):
+            count += mask[action]
+        episodes[row].stream += 1
+        skipped, action = below(mix(episodes[row].stream, 0), count), 0
+        while skipped >= mask[action]:
+            skipped -= mask[action]
+            action += 1
+        actions[row] = action
 
 
 @kernel

@@ -2,48 +2,66 @@
 
 import warnings
 from collections.abc import Mapping, Sequence
-from numbers import Real
 from typing import Any
 
 import numpy as np
+from gymnasium.vector import AutoresetMode
+from numpy.typing import NDArray
 
 from ink_env import deals
 from ink_env._checks.messages import show, suggest
-from ink_env._compile.structs import Array
+from ink_env._checks.numbers import as_integer
 from ink_env.components import Components
-from ink_env.envs.episodes import DISABLED, MAX_LEVEL_CHOICES, SETUP
-from ink_env.envs.rewards import reward_code
 from ink_env.errors import InkError
 from ink_env.game import Game
 from ink_env.levels import LEVELS, level_name
+from ink_env.seeds import MAX_SEED, TRAINING_START, check_seed
 
 LevelChoice = str | Sequence[str] | None
 RENDER_MODES = ["ansi", "rgb_array"]
 RENDER_FPS = 2
 
 
-def new_setup(components: Components, level: LevelChoice, reward: str, gamma: float) -> Array:
-    """An array of one SETUP record, without autoreset."""
-    if isinstance(gamma, bool) or not isinstance(gamma, Real) or not 0 <= gamma <= 1:
-        raise InkError(f"gamma must be a number from 0 to 1, not {show(gamma)}")
-    setups = np.zeros(1, SETUP)
-    setups["box"] = deals.box_for(components, 1)
-    setups["reward"], setups["gamma"], setups["autoreset"] = reward_code(reward), gamma, DISABLED
-    setups["bottle_share"] = 1 / (components.palette_bottles + components.wild_bottles)
-    set_levels(setups, level)
-    return setups
-
-
-def set_levels(setups: Array, level: LevelChoice) -> None:
+def turns_of_levels(level: LevelChoice, most: int) -> list[int]:
+    """The turns of a level, of each in a list of at most `most`, or of "all"."""
     names: Any = [deals.DEFAULT_LEVEL if level is None else level]
     if isinstance(level, str) and level.strip().lower() == "all":
         names = LEVELS
     elif isinstance(level, list | tuple) or getattr(level, "ndim", 0) == 1:
         names = level
-    if not 1 <= len(names) <= MAX_LEVEL_CHOICES:
-        raise InkError(f"a list of levels has from 1 to {MAX_LEVEL_CHOICES} names, not {len(names)}")
-    setups["last_turns"][0, : len(names)] = [LEVELS[level_name(name)] for name in names]
-    setups["level_count"] = len(names)
+    if not 1 <= len(names) <= most:
+        raise InkError(f"a list of levels has from 1 to {most} names, not {len(names)}")
+    return [LEVELS[level_name(name)] for name in names]
+
+
+def seed_of_env(seed: object) -> int:
+    """Gymnasium allows a seed of any size, and wrappers draw 64 bits. A large one names a training deal."""
+    number = as_integer(seed)
+    if number is not None and number > MAX_SEED:
+        return number % MAX_SEED | TRAINING_START
+    return check_seed(seed)
+
+
+def seeds_of_envs(seed: Any, count: int) -> NDArray[np.int64]:
+    """A seed for each env, or -1 for one that goes on to its next deal."""
+    if seed is None:
+        return np.full(count, -1)
+    if not isinstance(seed, list | tuple | range) and getattr(seed, "ndim", 0) != 1:
+        seed_of_env(seed)
+        seed = range(int(seed), int(seed) + count)
+    if len(seed) != count:
+        raise InkError(f"{len(seed)} seeds were given for {count} envs")
+    return np.array([-1 if each is None else seed_of_env(each) for each in seed], np.int64)
+
+
+def check_autoreset_mode(mode: object) -> AutoresetMode:
+    for known in AutoresetMode:
+        if mode is known or (
+            isinstance(mode, str) and mode.lower() in (known.name.lower(), known.value.lower())
+        ):
+            return known
+    names = ", ".join(known.name.lower() for known in AutoresetMode)
+    raise InkError(f"unknown autoreset mode {show(mode)}; the modes are {names}")
 
 
 def check_flag(value: object, name: str) -> bool:
@@ -52,33 +70,31 @@ def check_flag(value: object, name: str) -> bool:
     return bool(value)
 
 
-def check_render_mode(mode: str | None) -> str | None:
-    if mode is not None and mode not in RENDER_MODES:
-        raise InkError(f"unknown render mode {show(mode)}; the modes are {' and '.join(RENDER_MODES)}")
+def check_render_mode(mode: str | None, modes: Sequence[str] = RENDER_MODES) -> str | None:
+    if mode is not None and mode not in modes:
+        raise InkError(f"unknown render mode {show(mode)}; the modes are {' and '.join(modes)}")
     return mode
 
 
 def check_options(options: object, *known: str) -> Mapping[str, Any]:
-    """The options of a reset. If any keys are `known`, others are refused."""
+    """The options of a reset. Other keys than the `known` ones may be a wrapper's, and are ignored."""
     if options is None:
         return {}
     if not isinstance(options, Mapping):
         raise InkError(f"the options of reset must be a dict, not {show(options)}")
     for key in options:
-        if known and key not in known:
-            raise InkError(
-                f"unknown option {show(key)}{suggest(key, known)}; reset takes {' and '.join(known)}"
-            )
+        if key not in known and (hint := suggest(key, known)):
+            warnings.warn(f"reset ignores the option {show(key)}{hint}", stacklevel=4)
     return options
 
 
-def check_game(game: object, players: int, components: Components) -> Game:
-    """`game`, if an episode can start from it."""
+def check_game(game: object, players: int, *components: Components) -> Game:
+    """`game`, if an episode can start from it in an environment that takes any of `components`."""
     if not isinstance(game, Game):
         raise InkError(f"the option 'game' must be an ink_env.Game, not {show(game)}")
     if game.players != players:
         raise InkError(f"the game is for {game.players} and the environment for {players} players")
-    if game.components.fingerprint != components.fingerprint:
+    if game.components.fingerprint not in [each.fingerprint for each in components]:
         raise InkError("the game has other components; make the environment with components=game.components")
     if game.over:
         raise InkError("the game is over, so no episode can start from it")
@@ -91,6 +107,9 @@ def rendered(game: Game, mode: str | None) -> Any:
         return None
     from ink_env import render
 
+    if mode == "human":
+        print(game)
+        return None
     return render.to_text(game) if mode == "ansi" else render.to_rgb(game)
 
 

@@ -9,26 +9,32 @@ from gymnasium.error import ResetNeeded
 from numpy.typing import NDArray
 from pettingzoo import AECEnv
 
-from ink_env import deals
+from ink_env import deals, streams
 from ink_env._checks.messages import show
+from ink_env.batch import Batch, playing_in
 from ink_env.components import Components, load_components
-from ink_env.core.actions import ACTION_COUNT, PASS
+from ink_env.encodings import Encoding, make_encoding
+from ink_env.encodings.base import rows_of
+from ink_env.encodings.flat import FlatEncoding
 from ink_env.envs import options as checks
 from ink_env.envs.observations import observation_space
 from ink_env.envs.rewards import table_reward
 from ink_env.errors import IllegalMove, InkError
 from ink_env.game import Game
 from ink_env.notation.refusals import action_number
-from ink_env.seeds import check_seed, episode_seed, fresh_seed
+from ink_env.seeds import derive, episode_seed, fresh_seed
 
 __all__ = ["TableEnv", "table_env"]
 
-Observation = dict[str, NDArray[Any]]
+Observation = dict[str, Any]
 
 
 def table_env(players: int = 2, **options: Any) -> "TableEnv":
-    """A game for `players`, with the options `components`, `strict` and `render_mode`."""
+    """A game for `players`, with the options `encoding`, `components`, `strict` and `render_mode`."""
     return TableEnv(players, **options)
+
+
+_RENDER_MODES = ["human", *checks.RENDER_MODES]
 
 
 class TableEnv(AECEnv[str, Observation, Any]):
@@ -37,9 +43,10 @@ class TableEnv(AECEnv[str, Observation, Any]):
     An illegal action ends the game with all the others as its winners, or raises IllegalMove if `strict`.
     """
 
+    encoding: Encoding = FlatEncoding()  # as in pickles of 0.1.0
     metadata = {  # noqa: RUF012
         "name": "ink_table_v0",
-        "render_modes": checks.RENDER_MODES,
+        "render_modes": _RENDER_MODES,
         "render_fps": checks.RENDER_FPS,
         "is_parallelizable": False,
     }
@@ -48,6 +55,7 @@ class TableEnv(AECEnv[str, Observation, Any]):
         self,
         players: int = 2,
         *,
+        encoding: str | Encoding = "flat",
         components: str | os.PathLike[str] | Components | None = None,
         strict: bool = False,
         render_mode: str | None = None,
@@ -55,13 +63,16 @@ class TableEnv(AECEnv[str, Observation, Any]):
         if deals.check_level(None, players) is not None:
             raise InkError("a table has at least 2 players; the solo game is InkSolo-v0")
         self.players = int(players)
+        self.encoding = make_encoding(encoding)
         self.components = load_components(components)
         deals.box_for(self.components, self.players)  # refuses a set with too few starting tiles
         self.strict = checks.check_flag(strict, "strict")
-        self.render_mode = checks.check_render_mode(render_mode)
+        self.render_mode = checks.check_render_mode(render_mode, _RENDER_MODES)
         self.possible_agents = [f"player_{player}" for player in range(self.players)]
-        self.observation_spaces = {agent: _observation_space(self.players) for agent in self.possible_agents}
-        self.action_spaces = {agent: spaces.Discrete(ACTION_COUNT) for agent in self.possible_agents}
+        self.observation_spaces = {agent: self._new_observation_space() for agent in self.possible_agents}
+        self.action_spaces = {
+            agent: spaces.Discrete(self.encoding.action_count) for agent in self.possible_agents
+        }
         self.agents: list[str] = []
         self._game: Game | None = None
         self._seed, self._episodes = 0, 0
@@ -92,15 +103,16 @@ class TableEnv(AECEnv[str, Observation, Any]):
 
     def reset(self, seed: int | None = None, options: dict[str, Any] | None = None) -> None:
         """Deal game `seed`, or the next one. `options={"game": game}` starts from a copy of `game`."""
-        given = checks.check_options(options).get("game")  # PettingZoo asks that other keys be ignored
+        given = checks.check_options(options, "game").get("game")
         if given is not None:
             given = checks.check_game(given, self.players, self.components).copy()
         if seed is not None or self._game is None:
-            self._seed, self._episodes = fresh_seed() if seed is None else check_seed(seed), 0
+            self._seed, self._episodes = fresh_seed() if seed is None else checks.seed_of_env(seed), 0
         self._deal_seed = episode_seed(self._seed, self._episodes)
         self._episodes += 1
         self._game = given or Game(self._deal_seed, None, self.players, self.components)
         self._ended = False
+        self._play(None)
         self.agents = self.possible_agents.copy()
         self.rewards = dict.fromkeys(self.agents, 0.0)
         self._cumulative_rewards = dict.fromkeys(self.agents, 0.0)
@@ -109,41 +121,71 @@ class TableEnv(AECEnv[str, Observation, Any]):
         self.infos = self._infos()
         self.agent_selection = self.agents[self._game.player]
         self._skip_agent_selection = None
+        self._after_a_step()
 
     def observe(self, agent: str) -> Observation:
         """The game from the seat of `agent`. The mask is empty while another decides; `pass` at the end."""
         if agent not in self.possible_agents:
             raise InkError(f"there is no agent {show(agent)}; they are {', '.join(self.possible_agents)}")
         game, player = self.game, self.possible_agents.index(agent)
+        batch = Batch.from_games([game])
         if player == game.player and not self._ended:
-            mask = game.action_mask().view(np.int8)
+            mask = self.encoding.action_masks(batch)[0].view(np.int8)
         else:
-            mask = np.zeros(ACTION_COUNT, np.int8)
-            mask[PASS] = self._ended
-        return {"observation": game.observe(player), "action_mask": mask}
+            mask = (self.encoding.ended_mask & self._ended).view(np.int8)
+        return {"observation": rows_of(self.encoding.observe(batch, player), 0), "action_mask": mask}
+
+    @property
+    def state_space(self) -> spaces.Space[Any]:
+        return observation_space(self.players)
+
+    def state(self) -> NDArray[np.uint8]:
+        """For a central critic: the flat observation of `player_0`, which shows all but the hidden order."""
+        return self.game.observe(0)
 
     def step(self, action: Any) -> None:
         """Play a decision of `agent_selection`, or None to let it leave a game that has ended."""
         game = self.game
         if not self.agents:
             raise ResetNeeded("every agent has left the game; call reset()")
-        if self._ended:
+        agent = self.agent_selection
+        if self.terminations[agent] or self.truncations[agent]:  # outside code may have set either
             self._was_dead_step(action)
             return
         action, player = action_number(action), game.player
         try:
-            game.play_action(action)
+            if not game.over:  # users can also play on the game itself
+                self._play(action)
         except IllegalMove:
             if self.strict:
                 raise
-            if not game.over:  # users can also play on the game itself
-                self._forfeit(player)
-                return
-        if game.over:
-            self._end(game.winners)
+            self._forfeit(player)
+            return
+        self._after_a_step()
+
+    def _play(self, action: int | None) -> None:
+        """Make the move of `action`, if there is one, and then those that the encoding leaves to others."""
+        if action is not None:
+            self.game.play_action(self.encoding.move_number(self.game, action))
+        if not self.encoding.decides_every_move:
+            with playing_in(self.game) as (batch, noted):
+                actions, keys = (
+                    None if action is None else np.array([action]),
+                    derive(self._deal_seed, batch.turn),
+                )
+                noted += self.encoding.play_on(batch, ~batch.over, actions, derive(keys, streams.OPPONENTS))
+
+    def _after_a_step(self) -> None:
+        if self.game.over:
+            self._end(self.game.winners)
         else:
             self.infos = self._infos()
-            self.agent_selection = self.possible_agents[game.player]
+            self.agent_selection = self.possible_agents[self.game.player]
+            if self.agent_selection not in self.agents:  # it was cut short, and nobody can move for it
+                self.truncations = dict.fromkeys(self.agents, True)
+                self.agent_selection = self.agents[0]
+        if self.render_mode == "human":
+            self.render()
 
     def render(self) -> Any:
         return checks.rendered(self.game, self.render_mode)
@@ -162,7 +204,8 @@ class TableEnv(AECEnv[str, Observation, Any]):
         self._ended = True
         self.infos = self._infos()
         bits = sum(1 << player for player in winners)
-        for player, agent in enumerate(self.possible_agents):
+        for agent in self.agents:
+            player = self.possible_agents.index(agent)
             self.rewards[agent] = table_reward(bits, self.players, player)
             self.terminations[agent] = True
             self.infos[agent]["is_success"] = player in winners
@@ -172,9 +215,11 @@ class TableEnv(AECEnv[str, Observation, Any]):
         return {
             agent: {"illegal": False, "is_success": False, "bottles_left": bottles}
             for agent, bottles in zip(self.possible_agents, self.game.bottles_left, strict=True)
+            if agent in self.agents
         }
 
-
-def _observation_space(players: int) -> spaces.Dict:
-    mask = spaces.Box(0, 1, (ACTION_COUNT,), np.int8)
-    return spaces.Dict({"observation": observation_space(players), "action_mask": mask})
+    def _new_observation_space(self) -> spaces.Dict:
+        mask = spaces.Box(0, 1, (self.encoding.action_count,), np.int8)
+        return spaces.Dict(
+            {"observation": self.encoding.observation_space(self.players), "action_mask": mask}
+        )

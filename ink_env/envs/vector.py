@@ -2,33 +2,37 @@
 
 import os
 from collections.abc import Callable, Sequence
+from functools import cached_property
 from typing import Any, NamedTuple
 
 import numpy as np
 from gymnasium.error import ResetNeeded
-from gymnasium.spaces import Box, Discrete, MultiDiscrete
+from gymnasium.spaces import Discrete, MultiDiscrete
 from gymnasium.vector import AutoresetMode, VectorEnv
+from gymnasium.vector.utils import batch_space
 from numpy.typing import ArrayLike, NDArray
 
 from ink_env import deals
 from ink_env._checks.messages import show
-from ink_env._checks.numbers import whole_numbers
+from ink_env._checks.numbers import whole_number, whole_numbers
 from ink_env._compile.structs import Array
-from ink_env._compile.threads import check_threads, run_sliced
+from ink_env._compile.threads import check_threads, serialised
 from ink_env.batch import Batch, check_size
-from ink_env.components import Components, load_components
-from ink_env.core.actions import ACTION_COUNT, PASS
+from ink_env.components import Components
+from ink_env.core.actions import ACTION_COUNT
 from ink_env.core.observe import observation_size
+from ink_env.encodings.base import Observations, rows_of
 from ink_env.envs import episodes as kernels
 from ink_env.envs import options as checks
-from ink_env.envs.episodes import EPISODE, SETUP
-from ink_env.envs.observations import observation_space
 from ink_env.envs.options import LevelChoice
 from ink_env.envs.recycling import Recycler
 from ink_env.envs.rewards import DEFAULT_REWARD, FORFEITED, RUNNING, WON
+from ink_env.envs.rows import RowEnv, is_shared
+from ink_env.envs.task import Bottles, SoloTask
 from ink_env.errors import IllegalMove, InkError
+from ink_env.game import Game
 from ink_env.notation.refusals import refusal
-from ink_env.seeds import check_seed, fresh_seed
+from ink_env.seeds import MAX_SEED, fresh_seed
 
 __all__ = ["SoloVectorEnv"]
 
@@ -41,17 +45,17 @@ _AUTORESET_CODES = {
 
 
 class Stepped(NamedTuple):
-    """The arrays of a step. Rewards, statuses and bottles are from before any same-step reset."""
+    """The arrays of a step. The first four are from before any same-step reset."""
 
     rewards: NDArray[np.float64]
     statuses: NDArray[np.int8]
+    truncated: NDArray[np.bool_]
     bottles: NDArray[np.int64]
-    observations: NDArray[np.uint8]
+    observations: Observations
     masks: NDArray[np.int8]
-    finals: NDArray[np.uint8]  # of the rows that a same-step reset dealt again; the next step overwrites it
 
 
-class SoloVectorEnv(VectorEnv):
+class SoloVectorEnv(SoloTask, VectorEnv):
     """`num_envs` games that play as so many `SoloEnv`s in a `SyncVectorEnv` would.
 
     With `dense_masks=False`, infos have no "action_mask": use `legal_actions`, `sample` or `action_masks`.
@@ -68,6 +72,8 @@ class SoloVectorEnv(VectorEnv):
         num_envs: int = 1,
         level: LevelChoice = None,
         *,
+        turns: int | None = None,
+        bottles: Bottles = None,
         reward: str = DEFAULT_REWARD,
         gamma: float = 1.0,
         components: str | os.PathLike[str] | Components | None = None,
@@ -76,27 +82,27 @@ class SoloVectorEnv(VectorEnv):
         autoreset_mode: AutoresetMode | str = AutoresetMode.NEXT_STEP,
         dense_masks: bool = True,
         threads: int = 1,
+        max_episode_steps: int | None = None,
+        disable_env_checker: bool | None = None,  # for `gymnasium.make`; a batch has no checker
     ) -> None:
         self.num_envs = count = check_size(num_envs, "num_envs")
-        self.components = load_components(components)
-        self.strict = checks.check_flag(strict, "strict")
+        self._configure(count, level, turns, bottles, reward, gamma, components, strict, render_mode)
         self.dense_masks = checks.check_flag(dense_masks, "dense_masks")
-        self.render_mode = checks.check_render_mode(render_mode)
-        self.autoreset_mode = _autoreset_mode(autoreset_mode)
+        self.autoreset_mode = checks.check_autoreset_mode(autoreset_mode)
         self.metadata = {**self.metadata, "autoreset_mode": self.autoreset_mode}
-        self.single_observation_space = single = observation_space()
-        self.single_action_space = Discrete(ACTION_COUNT)
-        self.observation_space = Box(0, np.tile(single.high, (count, 1)), dtype=np.uint8)
-        self.action_space = MultiDiscrete(np.full(count, ACTION_COUNT))
-        self._setups = checks.new_setup(self.components, level, reward, gamma)
+        self.single_observation_space = self.encoding.observation_space()
+        self.single_action_space = Discrete(self.encoding.action_count)
+        self.observation_space = batch_space(self.single_observation_space, count)
+        self.action_space = MultiDiscrete(np.full(count, self.encoding.action_count))
         self._setups["autoreset"] = _AUTORESET_CODES[self.autoreset_mode]
+        if max_episode_steps not in (None, -1):  # Gymnasium's two ways to ask for no limit
+            self._setups["max_steps"] = whole_number(max_episode_steps, "max_episode_steps", 1, MAX_SEED)
         self._batch = Batch._of_state(*deals.new_state(count, 1), self.components, check_threads(threads))
-        self._episodes = np.zeros(count, EPISODE)
-        self._observations = Recycler((count, _OBSERVATION_SIZE), np.uint8)
-        self._masks = Recycler((count, ACTION_COUNT), np.int8)
+        self._batch.lock = self.lock
+        self._memory = Recycler()
         same_step = self.autoreset_mode is AutoresetMode.SAME_STEP
         self._finals = np.zeros((count, _OBSERVATION_SIZE if same_step else 0), np.uint8)
-        self._started = self._warned = False
+        self._started = False
 
     @property
     def batch(self) -> Batch:
@@ -105,22 +111,17 @@ class SoloVectorEnv(VectorEnv):
             raise ResetNeeded("there are no games until reset() is called")
         return self._batch
 
-    def set_level(self, level: LevelChoice) -> None:
-        """Choose the level, or the levels to draw from, of the episodes that begin from now on."""
-        checks.set_levels(self._setups, level)
-
+    @serialised
     def reset(
         self, *, seed: int | Sequence[int | None] | None = None, options: dict[str, Any] | None = None
-    ) -> tuple[NDArray[np.uint8], dict[str, Any]]:
+    ) -> tuple[Observations, dict[str, Any]]:
         """Deal env `i` game `seed + i`, or game `seed[i]`, or its next one.
 
         The option "reset_mask" chooses the envs; "game" is a Game to start from, or one (or None) for each.
         """
         given = checks.check_options(options, "game", "reset_mask")
         chosen = self._reset_mask(given.get("reset_mask"))
-        seeds, games = self._seeds(seed), self._games(given.get("game"))
-        if isinstance(seed, int | np.integer):
-            super().reset(seed=int(seed))
+        seeds, games = checks.seeds_of_envs(seed, self.num_envs), self._games(given.get("game"))
         batch, episodes = self._batch, self._episodes
         if not self._started:
             episodes["seed"] = fresh_seed() + np.arange(self.num_envs)
@@ -130,54 +131,50 @@ class SoloVectorEnv(VectorEnv):
         for row, game in games.items():
             if chosen[row]:
                 batch.tables[row], batch.seats[row], is_given[row] = game._table, game._seats, True
-        self._started = True
+                episodes["bottle_share"][row] = 1 / game.components.bottles
+        self._started, batch.components = True, self.components
         self._run(kernels.begin_rows, (chosen, is_given), self._setups)
+        self._begin_from_given_games(is_given)
         masks = self.action_masks().view(np.int8) if self.dense_masks else None
-        return batch.observe(), _infos(masks, episodes["status"], batch.bottles_left[:, 0], chosen)
+        return self._observe(), _infos(masks, episodes["status"], batch.bottles_left[:, 0], chosen)
 
-    def step(self, actions: ArrayLike) -> tuple[Array, Array, Array, Array, dict[str, Any]]:
-        """Play `actions` of shape (num_envs,). Observations have shape (num_envs, 1389)."""
-        rewards, statuses, bottles, observations, masks, finals = self.step_arrays(actions)
-        ended = statuses != RUNNING
-        final = {}
-        if self.autoreset_mode is AutoresetMode.SAME_STEP and ended.any():
-            final = self._final_infos(ended, statuses, bottles, finals)
+    @serialised
+    def step(self, actions: ArrayLike) -> tuple[Observations, Array, Array, Array, dict[str, Any]]:
+        """Play `actions` of shape (num_envs,). Every array that it returns has a row for each env."""
+        stepped = self.step_arrays(actions)
+        rewards, statuses, truncated, bottles, observations, masks = stepped
+        terminated, final = statuses != RUNNING, {}
+        if self.autoreset_mode is AutoresetMode.SAME_STEP and (ended := terminated | truncated).any():
+            final = self._final_infos(ended, stepped)
             statuses = np.zeros_like(statuses)
             bottles[ended] = self._episodes["first_bottles"][ended]
         infos = _infos(masks if self.dense_masks else None, statuses, bottles) | final
-        return observations, rewards, ended, np.zeros(self.num_envs, np.bool_), infos
+        return observations, rewards, terminated, truncated, infos
 
+    @serialised
     def step_arrays(self, actions: ArrayLike) -> Stepped:
         """A step without Gymnasium's infos, for adapters to other interfaces."""
         batch, count = self.batch, self.num_envs
         checked = whole_numbers(actions, count, "actions")
         if self.strict:
-            row = kernels.first_illegal_row(batch.tables, batch.seats, self._episodes, checked)
+            row = kernels.first_illegal_row(batch.tables, batch.seats, self._episodes, self._setups, checked)
             if row >= 0:
                 raise IllegalMove(
                     f"env {row}: {refusal(batch.tables[row], batch.seats[row], int(checked[row]))}"
                 )
-        stepped = Stepped(
-            np.empty(count, np.float64),
-            np.empty(count, np.int8),
-            np.empty(count, np.int64),
-            self._observations.take(),
-            self._masks.take() if self.dense_masks else np.empty((count, 0), np.int8),
-            self._finals,
-        )
-        self._run(kernels.step_rows, (checked, *stepped), self._setups)
-        if not self._warned and FORFEITED in stepped.statuses.tobytes():
-            self._warned = True
-            checks.warn_of_illegal_action()
-        return stepped
+        observations = self._memory.take((count, _OBSERVATION_SIZE), np.uint8)
+        masks = self._memory.take((count, ACTION_COUNT * self.dense_masks), np.int8)
+        return self._step_rows(checked, np.empty((count, 0), np.int64), observations, masks)
 
+    @serialised
     def action_masks(self) -> NDArray[np.bool_]:
         """Shape (num_envs, actions). Where an episode has ended, only `pass` is marked."""
-        masks = self._masks.take()
+        masks = self._memory.take((self.num_envs, ACTION_COUNT), np.int8)
         self._run(kernels.mask_rows, (masks,))
         return masks.view(np.bool_)
 
-    def legal_actions(self) -> tuple[NDArray[np.int16], NDArray[np.int64]]:
+    @serialised
+    def legal_actions(self) -> tuple[NDArray[Any], NDArray[np.int64]]:
         """The masks as `actions, offsets`: env `i` may play `actions[offsets[i]:offsets[i + 1]]`."""
         state = self.batch.tables, self.batch.seats, self._episodes
         offsets = np.empty(self.num_envs + 1, np.int64)
@@ -193,17 +190,82 @@ class SoloVectorEnv(VectorEnv):
         return actions
 
     def render(self) -> tuple[Any, ...]:
-        return tuple(checks.rendered(self.batch.game(row), self.render_mode) for row in range(self.num_envs))
+        return self.call("render")
+
+    @cached_property
+    def envs(self) -> list[RowEnv]:
+        """A view of each env, as in a `SyncVectorEnv`."""
+        return [RowEnv(self, row) for row in range(self.num_envs)]
+
+    @property  # type: ignore[misc]
+    def np_random(self) -> Any:
+        return self.get_attr("np_random")
+
+    @property
+    def np_random_seed(self) -> Any:
+        return self.get_attr("np_random_seed")
+
+    def call(self, name: str, *args: Any, **kwargs: Any) -> tuple[Any, ...]:
+        """Call a method of each env, or read an attribute of each."""
+        if name in ("action_masks", "sample"):
+            return tuple(getattr(self, name)(*args, **kwargs))
+        if name in ("set_level", "set_turns", "set_bottles"):
+            return (getattr(self, name)(*args, **kwargs),) * self.num_envs
+        found = (getattr(env, name) for env in self.envs)
+        return tuple(each(*args, **kwargs) if callable(each) else each for each in found)
+
+    def get_attr(self, name: str) -> tuple[Any, ...]:
+        return self.call(name)
+
+    def set_attr(self, name: str, values: Any) -> None:
+        """Set an attribute of each env to one value, or to those of a list."""
+        each = values if isinstance(values, list | tuple) else [values] * self.num_envs
+        if len(each) != self.num_envs:
+            raise InkError(f"{len(each)} values of {name} were given for {self.num_envs} envs")
+        if is_shared(name) and all(value == each[0] for value in each):
+            setattr(self, name, each[0])
+        for env, value in zip(self.envs, each, strict=True):
+            env.set_wrapper_attr(name, value)
+
+    def seed_of(self, row: int) -> int:
+        """The seed of an env's last seeded reset, or else the one that it drew."""
+        return int(self._episodes["seed"][row])
+
+    @serialised
+    def sample_in(self, row: int) -> int:
+        """What `sample` would give in one env, leaving the streams of the others alone."""
+        streams = self._episodes["stream"].copy()
+        action = int(self.sample()[row])
+        streams[row] = self._episodes["stream"][row]
+        self._episodes["stream"] = streams
+        return action
 
     def __setstate__(self, state: dict[str, Any]) -> None:
-        # Kernels are looked up by dtype object, and an unpickled one is new to them.
-        vars(self).update(
-            state, _episodes=state["_episodes"].view(EPISODE), _setups=state["_setups"].view(SETUP)
+        super().__setstate__(state | {"_memory": Recycler()})
+        self._batch.lock = self.lock
+
+    def _observe(self) -> Observations:
+        return self.encoding.observe(self.batch, allocate=self._memory.take)
+
+    def _begin_from_given_games(self, rows: Array) -> None:
+        """An encoding that leaves some moves to others plays them here."""
+
+    def _step_rows(self, moves: Array, before: Array, observations: Array, masks: Array) -> Stepped:
+        count = self.num_envs
+        results = (
+            np.empty(count),
+            np.empty(count, np.int8),
+            np.empty(count, np.bool_),
+            np.empty(count, np.int64),
         )
+        stepped = Stepped(*results, observations, masks)
+        self._run(kernels.step_rows, (moves, before, *stepped, self._finals), self._setups)
+        if not self._warned and FORFEITED in stepped.statuses.tobytes():
+            self._warn_of_illegal_action()
+        return stepped
 
     def _run(self, kernel: Callable[..., None], sliced: Sequence[Array], *shared: Array) -> None:
-        batch = self.batch
-        run_sliced(kernel, batch.threads, (batch.tables, batch.seats, self._episodes, *sliced), *shared)
+        self.batch.run(kernel, (self._episodes, *sliced), *shared)
 
     def _reset_mask(self, mask: object) -> NDArray[np.bool_]:
         if mask is None:
@@ -214,42 +276,30 @@ class SoloVectorEnv(VectorEnv):
             raise InkError("the first reset must cover every env")
         return mask.copy()
 
-    def _seeds(self, seed: Any) -> NDArray[np.int64]:
-        """A seed for each env, or -1 for one that goes on to its next deal."""
-        if seed is None:
-            return np.full(self.num_envs, -1)
-        if not isinstance(seed, list | tuple | range) and getattr(seed, "ndim", 0) != 1:
-            return check_seed(seed, self.num_envs) + np.arange(self.num_envs)
-        if len(seed) != self.num_envs:
-            raise InkError(f"{len(seed)} seeds were given for {self.num_envs} envs")
-        return np.array([-1 if each is None else check_seed(each) for each in seed], np.int64)
-
-    def _games(self, games: Any) -> dict[int, Any]:
+    def _games(self, games: Any) -> dict[int, Game]:
         if games is None:
             return {}
         if not isinstance(games, list | tuple):
             games = [games] * self.num_envs
         if len(games) != self.num_envs:
             raise InkError(f"{len(games)} games were given for {self.num_envs} envs")
-        return {
-            row: checks.check_game(game, 1, self.components)
-            for row, game in enumerate(games)
-            if game is not None
-        }
+        return {row: self._checked_game(game) for row, game in enumerate(games) if game is not None}
 
-    def _final_infos(self, ended: Array, statuses: Array, bottles: Array, finals: Array) -> dict[str, Any]:
-        observations = np.full(self.num_envs, None, object)
+    def _final_infos(self, ended: Array, stepped: Stepped) -> dict[str, Any]:
+        """The last observation and info of each episode that a same-step reset has replaced."""
         rows = np.flatnonzero(ended)
-        for row, observation in zip(rows.tolist(), finals[rows], strict=True):
-            observations[row] = observation
+        finals, last_masks = self.encoding.from_flat(self._finals[rows], stepped.statuses[rows] == RUNNING)
+        observations = np.full(self.num_envs, None, object)
+        for index, row in enumerate(rows.tolist()):
+            observations[row] = rows_of(finals, index)
         masks = None
         if self.dense_masks:
-            masks = np.zeros((self.num_envs, ACTION_COUNT), np.int8)
-            masks[rows, PASS] = 1
+            masks = np.zeros((self.num_envs, self.encoding.action_count), np.int8)
+            masks[rows] = last_masks
         return {
             "final_obs": observations,
             "_final_obs": ended.copy(),
-            "final_info": _infos(masks, statuses, bottles * ended, ended),
+            "final_info": _infos(masks, stepped.statuses, stepped.bottles * ended, ended),
             "_final_info": ended.copy(),
         }
 
@@ -271,13 +321,3 @@ def _infos(
     if masks is not None:
         infos["action_mask"], infos["_action_mask"] = masks, has[3]
     return infos
-
-
-def _autoreset_mode(mode: object) -> AutoresetMode:
-    for known in AutoresetMode:
-        if mode is known or (
-            isinstance(mode, str) and mode.lower() in (known.name.lower(), known.value.lower())
-        ):
-            return known
-    names = ", ".join(known.name.lower() for known in AutoresetMode)
-    raise InkError(f"unknown autoreset mode {show(mode)}; the modes are {names}")

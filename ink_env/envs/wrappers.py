@@ -1,4 +1,4 @@
-"""Paintings as grids of planes, for convolutional networks."""
+"""Wrappers: the paintings of `InkSolo-v0` as planes, and the mask in the observation."""
 
 from typing import Any
 
@@ -11,10 +11,18 @@ from numpy.typing import ArrayLike, NDArray
 
 from ink_env import pieces
 from ink_env._checks.numbers import whole_number
+from ink_env.envs.masks import MaskInObservation, VectorMaskInObservation
 from ink_env.envs.observations import as_records
 from ink_env.errors import InkError
 
-__all__ = ["PLANES", "GridPlanes", "VectorGridPlanes", "grid_planes"]
+__all__ = [
+    "PLANES",
+    "GridPlanes",
+    "MaskInObservation",
+    "VectorGridPlanes",
+    "VectorMaskInObservation",
+    "grid_planes",
+]
 
 DEFAULT_SIZE = 32
 FULL_SIZE = 2 * pieces.MAX_TILES  # holds any painting

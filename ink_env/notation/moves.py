@@ -1,7 +1,8 @@
 """Moves as text. An action names cells by tile, so its text depends on the painting."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from itertools import product
 
 from ink_env._checks.messages import show, suggest
 from ink_env.core.actions import ACTION_COUNT, OPERAND_SIZES, SITES_PER_TILE, VERB_OF, VERBS, Verb
@@ -39,6 +40,11 @@ _WORDS = {
 
 def verb_of(action: int) -> Verb:
     return _VERB_OF[action]
+
+
+def operand_words(operands: Sequence[str]) -> Iterator[tuple[str, ...]]:
+    """Every way to write these operands, none of which is a position, in the order of their actions."""
+    return product(*(_WORDS[operand] for operand in operands))
 
 
 def usage(verb: Verb) -> str:

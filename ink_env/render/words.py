@@ -26,6 +26,8 @@ def count_of(count: int, noun: str) -> str:
 def heading(view: View) -> str:
     if view.level:
         return f"{view.level.capitalize()}, turn {view.turn} of {view.last_turn}"
+    if len(view.seats) == 1:
+        return f"Turn {view.turn} of {view.last_turn}"
     return f"{len(view.seats)} players, round {view.turn}"
 
 

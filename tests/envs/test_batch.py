@@ -136,6 +136,7 @@ def test_a_changed_observation_is_refused_or_plays_to_an_end(players):
         except InkError:
             continue
         accepted.append(changed)
+        assert str(Batch.from_observations([changed]).game(0))
     assert 100 < len(accepted) < 2900
     batch = Batch.from_observations(accepted)
     for _ in range(2000):

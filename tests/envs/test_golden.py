@@ -8,6 +8,7 @@ import json
 
 import gymnasium
 import pytest
+from gymnasium.spaces import flatten
 
 import ink_agents
 from ink_env import table_env
@@ -15,6 +16,8 @@ from ink_env.envs.rewards import REWARDS
 from tests.helpers import SAMPLES
 
 SAMPLE = SAMPLES / "playthroughs-v0.jsonl"
+ENCODED_SAMPLE = SAMPLES / "playthroughs-encoded-v0.json"
+ENCODED = ("InkDraft-v0", "InkMini-v0", "InkGrid-v0")
 SOLO = [{"seed": seed, "level": "all", "reward": REWARDS[seed % 3]} for seed in range(6)]
 TABLES = [{"seed": players, "players": players} for players in (2, 3, 4)]
 
@@ -48,6 +51,39 @@ def table_playthrough(choose, seed, players):
     return [*lines, digest(env.last()[0]["observation"])]
 
 
+def encoded_playthrough(env_id, seed):
+    """A line for each step of random play: action, observation, mask and reward; then the moves."""
+    env, over = gymnasium.make(env_id, level="all", strict=True), False
+    lines = [digest(flatten(env.observation_space, env.reset(seed=seed)[0]))]
+    while not over:
+        observation, reward, over, _, info = env.step(action := env.unwrapped.sample())
+        seen = digest(flatten(env.observation_space, observation))
+        lines.append(f"{action} {seen} {digest(info['action_mask'])} {reward:.4f}")
+    return [*lines, ";".join(env.unwrapped.game.record()["moves"])]
+
+
+def expert_playthrough(seed):
+    """The grid in a game of `heuristic`, which reaches the bonuses that random play seldom does."""
+    env, agent = gymnasium.make("InkGrid-v0", strict=True), ink_agents.load("heuristic")
+    env.reset(seed=seed)
+    lines, game = [], env.unwrapped.game
+    while not game.over:
+        observation, _, _, _, info = env.step(action := env.unwrapped.action_of(move := agent.choose(game)))
+        lines.append(
+            f"{move}: {action} {digest(flatten(env.observation_space, observation), info['action_mask'])}"
+        )
+    return lines
+
+
+def encoded_playthroughs():
+    games = {f"{env_id} {seed}": encoded_playthrough(env_id, seed) for env_id in ENCODED for seed in range(3)}
+    return games | {f"InkGrid-v0 heuristic {seed}": expert_playthrough(seed) for seed in range(4)}
+
+
+def test_the_playthroughs_of_the_other_encodings_are_unchanged():
+    assert encoded_playthroughs() == json.loads(ENCODED_SAMPLE.read_text())
+
+
 def playthrough(choose, options):
     return (table_playthrough if "players" in options else solo_playthrough)(choose, **options)
 
@@ -64,3 +100,4 @@ if __name__ == "__main__":
     agent = ink_agents.load("heuristic")
     stored = [{"options": each, "lines": playthrough(agent.choose, each)} for each in SOLO + TABLES]
     SAMPLE.write_text("".join(json.dumps(each) + "\n" for each in stored))
+    ENCODED_SAMPLE.write_text(json.dumps(encoded_playthroughs(), indent=0) + "\n")

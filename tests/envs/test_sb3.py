@@ -67,4 +67,4 @@ def test_attributes_methods_and_options_reach_the_batch():
     assert np.array_equal(envs.env_method("legal_actions", indices=1)[0], Game(1).legal_actions())
     assert envs.render().ndim == 3 and not envs.has_attr("nothing")
     with pytest.raises(InkError, match="one batch"):
-        envs.env_method("set_level", "novel", indices=[0])
+        envs.set_attr("strict", True, indices=[0])

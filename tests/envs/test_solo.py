@@ -232,7 +232,6 @@ def test_a_bad_option_is_named(options, message):
     ("arguments", "message"),
     [
         (lambda: {"seed": -1}, "seed"),
-        (lambda: {"options": {"gane": None}}, "did you mean 'game'"),
         (lambda: {"options": {"game": "take 1"}}, "must be an ink_env.Game"),
         (lambda: {"options": {"game": Game(0, players=2)}}, "for 2"),
         (lambda: {"options": {"game": nearly_won()[0]}}, "other components"),

@@ -7,6 +7,7 @@ import pytest
 from ink_env import Batch
 from ink_env._compile.threads import SLICE_ROWS, run_sliced
 from ink_env.envs.recycling import Recycler
+from tests import processes
 
 
 @pytest.mark.parametrize(("rows", "threads"), [(7, 3), (2, 5), (1, 2)])
@@ -67,10 +68,42 @@ def test_several_callers_can_use_threads_at_once():
 
 
 def test_memory_is_recycled_only_when_no_view_of_it_is_left():
-    recycler = Recycler((512, 512), np.uint8)
-    row = recycler.take().view(np.bool_)[0]
+    recycler = Recycler()
+    row = recycler.take((512, 512), np.uint8).view(np.bool_)[0]
     address = row.ctypes.data
-    assert recycler.take().ctypes.data != address
-    held = recycler.take()
+    assert recycler.take((512, 512), np.uint8).ctypes.data != address
+    held = recycler.take((512, 512), np.uint8)
     del row
-    assert recycler.take().ctypes.data == address != held.ctypes.data
+    assert recycler.take((512, 512), np.uint8).ctypes.data == address != held.ctypes.data
+
+
+SHARED_USE = """
+import threading
+import gymnasium, ink_agents, ink_env
+
+batch, env, envs = ink_env.Batch(600), gymnasium.make("InkSolo-v0"), gymnasium.make_vec("InkGrid-v0", 64)
+env.reset(seed=0), envs.reset(seed=0)
+agent, stop = ink_agents.load("ppo"), threading.Event()
+
+def read():
+    while not stop.is_set():
+        actions, offsets = batch.legal_actions()
+        assert (actions[1:] > actions[:-1]).sum() >= len(actions) - len(batch)
+        batch.move_features(), envs.legal_actions(), env.unwrapped.game.record()
+        agent.preferences(batch, offsets[1:])
+
+reader = threading.Thread(target=read)
+reader.start()
+for step in range(60):
+    batch.step(batch.sample())
+    envs.step(envs.sample())
+    env.step(env.unwrapped.sample())
+assert reader.is_alive()
+stop.set()
+"""
+
+
+@pytest.mark.slow
+def test_one_thread_may_read_while_another_steps():
+    ran = processes.python(SHARED_USE)
+    assert ran.returncode == 0, ran.stderr

@@ -172,7 +172,7 @@ def test_a_bad_option_is_named(options):
     [
         {"seed": [1]},
         {"seed": 1.5},
-        {"seed": (1 << 63) - 1},
+        {"seed": -1},
         {"options": {"reset_mask": [True, True]}},
         {"options": {"reset_mask": np.array([True, False])}},
         {"options": {"game": [None]}},

@@ -5,7 +5,7 @@ import os
 import sys
 from collections.abc import Iterator
 
-from ink_agents.cli.options import check_outputs
+from ink_agents.cli.options import add_env, check_outputs
 
 
 def configure(parser: argparse.ArgumentParser) -> None:
@@ -14,6 +14,7 @@ def configure(parser: argparse.ArgumentParser) -> None:
     target.add_argument("--out", metavar="FILE.npz", help="write NumPy arrays")
     target.add_argument("--minari", metavar="ID", help="create a local dataset, such as ink/heuristic-v0")
     parser.add_argument("--reward", metavar="R", help="of solo games: bottles (default), win or shaped")
+    add_env(parser)
 
 
 def run(args: argparse.Namespace) -> None:
@@ -22,6 +23,7 @@ def run(args: argparse.Namespace) -> None:
     from ink_env import InkError
     from ink_env.envs.rewards import DEFAULT_REWARD
     from ink_env.render.words import count_of
+    from ink_env.tasks import SOLO
 
     check_outputs(args.out, inputs=(args.file,))
     games = moves = 0
@@ -32,7 +34,7 @@ def run(args: argparse.Namespace) -> None:
         nonlocal games, moves, broken
         with progress_bar(None) as bar:
             try:
-                for episode in read_episodes(args.file, args.reward or DEFAULT_REWARD):
+                for episode in read_episodes(args.file, args.reward or DEFAULT_REWARD, env=args.env or SOLO):
                     games, moves = games + 1, moves + len(episode.actions)
                     bar.update()
                     yield episode

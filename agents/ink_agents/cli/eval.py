@@ -6,7 +6,7 @@ import os
 import sys
 from typing import Any
 
-from ink_agents.cli.options import add_components, add_workers, check_outputs
+from ink_agents.cli.options import add_components, add_env, add_workers, check_outputs
 from ink_agents.players.registry import AGENTS
 
 
@@ -30,6 +30,7 @@ def configure(parser: argparse.ArgumentParser) -> None:
         help="also give one figure for these runs, which differ only in their training seed",
     )
     parser.add_argument("--store", metavar="FILE", help="keep finished games here, and reuse those it has")
+    add_env(parser)
     add_components(parser)
     add_workers(parser)
     output = parser.add_argument_group("output")
@@ -43,16 +44,21 @@ def configure(parser: argparse.ArgumentParser) -> None:
 def run(args: argparse.Namespace) -> None:
     from ink_agents.evaluation.benchmark import Benchmark
     from ink_agents.evaluation.protocol import choose_deals
+    from ink_agents.evaluation.tables import files_in
+    from ink_agents.play.entrants import files_of
     from ink_env import InkError
 
-    check_outputs(args.store, args.report, args.csv, args.latex, inputs=(args.components, *args.agents))
     groups = {name: runs for name, *runs in args.group}
     if len(groups) < len(args.group):
         raise InkError("two groups have the same name")
     seeds = choose_deals(args.deals, args.seed, args.games)
-    benchmark = Benchmark(args.agents, args.level, seeds, args.components, groups)
+    benchmark = Benchmark(args.agents, args.level, seeds, args.components, groups, args.env)
     if args.export is not None:
         os.makedirs(args.export, exist_ok=True)
+    inputs = (args.components, *files_of(benchmark.entrants))
+    check_outputs(args.store, args.report, args.csv, args.latex, inputs=inputs)
+    if args.export is not None:
+        check_outputs(*files_in(args.export), inputs=(*inputs, args.store))
     try:
         benchmark.run(args.store, args.workers, args.ray, progress=True)
     except (KeyboardInterrupt, InkError):

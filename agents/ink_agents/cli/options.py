@@ -12,6 +12,14 @@ def add_components(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("--components", metavar="FILE", help="a components file (default: the standard set)")
 
 
+def add_env(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument(
+        "--env",
+        metavar="ID",
+        help="the task and its observations: InkDraft-v0, InkMini-v0, InkGrid-v0 or InkSolo-v0 (default)",
+    )
+
+
 def add_workers(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("--workers", type=int, default=1, metavar="W", help="processes to use (default: 1)")
     parser.add_argument(

@@ -108,5 +108,4 @@ def _summary(number: int, recorded: "Recorded", game: "Game") -> str:
     else:
         result = "won by " + " and ".join(f"player {player}" for player in game.winners)
     bottles = ", ".join(map(str, game.bottles_left))
-    kind = game.level or f"{game.players} players"
-    return f"game {number} ({kind}{deal}): {result} in turn {game.turn}; bottles left: {bottles}"
+    return f"game {number} ({game.kind}{deal}): {result} in turn {game.turn}; bottles left: {bottles}"

@@ -5,7 +5,7 @@ import contextlib
 import sys
 import time
 
-from ink_agents.cli.options import add_components, add_workers, check_outputs
+from ink_agents.cli.options import add_components, add_env, add_workers, check_outputs
 
 MAX_GAMES = 10**12
 
@@ -26,6 +26,7 @@ def configure(parser: argparse.ArgumentParser) -> None:
     exploring = parser.add_mutually_exclusive_group()
     exploring.add_argument("--epsilon", type=float, metavar="E", help="the chance of a random legal move")
     exploring.add_argument("--temperature", type=float, metavar="T", help="sample from the agent's scores")
+    add_env(parser)
     add_components(parser)
     add_workers(parser)
 
@@ -40,6 +41,7 @@ def run(args: argparse.Namespace) -> None:
     from ink_env import InkError, load_components
     from ink_env.deals import check_level
     from ink_env.seeds import check_seed
+    from ink_env.tasks import TASKS, task_id
 
     players = len(args.agents) if args.players is None else args.players
     level = check_level(args.level, players)
@@ -49,9 +51,10 @@ def run(args: argparse.Namespace) -> None:
     seeds = range(check_seed(args.seed, games), args.seed + games)
     explores = args.epsilon is not None or args.temperature is not None
     exploration = Exploration(args.epsilon, args.temperature) if explores else None
-    components = load_components(args.components)
+    env = None if args.env is None else task_id(args.env)
+    components = load_components(args.components).with_bottles(TASKS[env].bottles if env else None)
     components.cards_for(players)
-    seating = seat(args.agents * (players // len(args.agents)))
+    seating = seat(args.agents * (players // len(args.agents)), env)
     if args.out != STANDARD_OUTPUT:
         check_outputs(args.out, inputs=(args.components, *files_of(seating)))
 

@@ -2,50 +2,36 @@
 
 import sys
 from collections.abc import Iterator
-from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
+from ink_agents.datasets.encoded import in_encoding
 from ink_agents.datasets.recorded import Recorded, read_games
-from ink_env import Components, Game, InkError
+from ink_agents.datasets.steps import Episode
+from ink_env import Game, InkError
 from ink_env._io.files import AnyPath
+from ink_env.encodings import make_encoding
 from ink_env.envs.rewards import DEFAULT_REWARD, reward_code, table_reward
 from ink_env.envs.solo import SoloEnv
+from ink_env.tasks import SOLO, TASKS, task_id
 
 TEST_DEALS = 20_000  # every named set of deals has its seeds below this
 
 
-@dataclass(frozen=True, eq=False)
-class Episode:
-    """A game of T moves. `observations` and `masks` have T + 1 rows, and the other arrays T."""
-
-    observations: NDArray[np.uint8]
-    masks: NDArray[np.bool_]
-    actions: NDArray[np.int64]
-    rewards: NDArray[np.float32]
-    terminations: NDArray[np.bool_]
-    truncations: NDArray[np.bool_]  # on the last move of a record that stops before the game's end
-    players: NDArray[np.int8]  # who moved
-    probabilities: NDArray[np.float64]  # NaN where the record has none
-    seed: int | None
-    level: str | None
-    reward: str  # the name of the reward of a solo game
-    player_count: int
-    components: Components
-    source: Path | None = None  # the file that it was read from
-
-
-def read_episodes(path: AnyPath, reward: str = DEFAULT_REWARD) -> Iterator[Episode]:
+def read_episodes(path: AnyPath, reward: str = DEFAULT_REWARD, *, env: str = SOLO) -> Iterator[Episode]:
     """The games of a file, one at a time. A record with no moves is left out.
 
     Solo games are paid as `InkSolo-v0` pays with this `reward`. At a table, each player's last move
-    carries that player's result.
+    carries that player's result. With another `env`, an episode has its observations and actions, and is
+    truncated before a move for which that has no action.
     """
     reward_code(reward)
-    players, warned = None, False
+    env = task_id(env)
+    task, players, warned = TASKS[env], None, False
+    encoding = make_encoding(task.encoding)
     for recorded in read_games(path):
         end = recorded.end()
         if players not in (None, end.players):
@@ -54,6 +40,13 @@ def read_episodes(path: AnyPath, reward: str = DEFAULT_REWARD) -> Iterator[Episo
                 "players, so their observations differ in size"
             )
         players = end.players
+        if players > 1 and not encoding.decides_every_move:
+            raise InkError(f"{recorded.place}: {env} is a solo task, and this game has {players} players")
+        if task.bottles not in (None, end.components.bottles):
+            raise InkError(
+                f"{recorded.place}: {env} has {task.bottles} bottles, and this game has "
+                f"{end.components.bottles}; roll out with --env {env}"
+            )
         if recorded.record["moves"]:
             if not warned and recorded.seed is not None and recorded.seed < TEST_DEALS:
                 warned = True
@@ -63,7 +56,9 @@ def read_episodes(path: AnyPath, reward: str = DEFAULT_REWARD) -> Iterator[Episo
                     f"Roll out with --seed {TEST_DEALS} or more.",
                     file=sys.stderr,
                 )
-            yield _episode(recorded, reward, Path(path).absolute())
+            episode = _episode(recorded, reward, Path(path).absolute())
+            if encoded := (episode if env == SOLO else in_encoding(episode, encoding, env)):
+                yield encoded
 
 
 def _episode(recorded: Recorded, reward: str, source: Path) -> Episode:
@@ -101,6 +96,7 @@ def _episode(recorded: Recorded, reward: str, source: Path) -> Episode:
         player_count=game.players,
         components=game.components,
         source=source,
+        turns=game.last_turn if env and game.level is None else None,
     )
 
 

@@ -12,17 +12,19 @@ from ink_agents.evaluation.protocol import choose_deals
 from ink_agents.evaluation.results import Results
 from ink_agents.evaluation.store import Store
 from ink_agents.play.chunks import Chunk, Cutter, Played, play_chunk, progress_bar
-from ink_agents.play.entrants import Entrant
+from ink_agents.play.entrants import Entrant, files_of
 from ink_agents.play.failures import AgentFailure
 from ink_agents.play.pool import Pool
 from ink_agents.play.workers import worker_pool
 from ink_env import Components
 from ink_env._io.files import AnyPath
+from ink_env._io.outputs import check_outputs
 
 
 def evaluate(
     agents: Any,
     *,
+    env: str | None = None,
     level: str | Sequence[str] | None = None,
     games: int | None = None,
     seed: int | None = None,
@@ -38,8 +40,9 @@ def evaluate(
 
     `agents` is an agent or its name, a list of them, or a dict of them by label. If one raises or plays
     illegally the others finish, and the InkError that follows has the document as `finished`.
+    `env` is the id of the environment whose task is played, and whose observations an agent gets.
     """
-    benchmark = Benchmark(agents, level, choose_deals(deals, seed, games), components, groups)
+    benchmark = Benchmark(agents, level, choose_deals(deals, seed, games), components, groups, env)
     benchmark.run(store, workers, ray, progress)
     document = benchmark.document()
     if benchmark.failures:
@@ -53,6 +56,7 @@ class Benchmark(Results):
     """An evaluation under way. `document` gives what has finished, even after an interruption."""
 
     def run(self, store_path: AnyPath | None, workers: int, ray: str | bool | None, progress: bool) -> None:
+        check_outputs(store_path, inputs=(self.components_file, *files_of(self.entrants)))
         with worker_pool(workers, ray) as pool:
             store = Store(store_path, self.components)
             for entrant in self.entrants:

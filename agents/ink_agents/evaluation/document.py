@@ -13,14 +13,14 @@ from numpy.typing import NDArray
 import ink_env
 from ink_agents.evaluation.protocol import describe_deals
 from ink_agents.evaluation.results import Results
-from ink_agents.evaluation.statistics import across_runs, paired_difference, wilson
+from ink_agents.evaluation.statistics import across_runs, mean_interval, paired_difference, wilson
 from ink_agents.play.entrants import Entrant
 from ink_agents.play.loop import BATCH_SIZE, Outcomes
 from ink_agents.players.base import track_of
 from ink_agents.runs import read_metrics
-from ink_agents.weights import ENV_VERSION
 from ink_env import LEVELS, Batch, Components, InkError
 from ink_env.pieces import COLOURS
+from ink_env.tasks import SOLO, is_reduced
 
 Document = dict[str, Any]
 
@@ -42,13 +42,18 @@ def build_document(benchmark: Results) -> Document:
         for level in benchmark.levels
         if (entrant.name, level) in played
     ]
-    whole = {key: outcomes.won for key, outcomes in played.items() if len(outcomes) == len(benchmark.seeds)}
+    whole = {key: outcomes for key, outcomes in played.items() if len(outcomes) == len(benchmark.seeds)}
     names = [entrant.name for entrant in benchmark.entrants]
     return {
         "format": FORMAT,
         "complete": len(whole) == len(names) * len(benchmark.levels),
         "command": _command(benchmark),
-        **provenance(benchmark.components),
+        **provenance(benchmark.components, benchmark.env),
+        "task": {
+            "env": benchmark.env,
+            "bottles": benchmark.components.bottles,
+            "reduced": is_reduced(benchmark.env),
+        },
         "deals": describe_deals(benchmark.seeds, benchmark.components),
         "levels": benchmark.levels,
         "agents": [_agent(entrant) for entrant in benchmark.entrants],
@@ -74,11 +79,11 @@ def build_document(benchmark: Results) -> Document:
     }
 
 
-def provenance(components: Components) -> Document:
+def provenance(components: Components, env: str = SOLO) -> Document:
     return {
         "versions": {
             "ink-env": ink_env.__version__,
-            "environment": ENV_VERSION,
+            "environment": env,
             "python": platform.python_version(),
             **{name: version(name) for name in ("numpy", "numba")},
             **({"torch": version("torch")} if "torch" in sys.modules else {}),
@@ -90,6 +95,14 @@ def provenance(components: Components) -> Document:
             "standard": components.is_standard,
         },
     }
+
+
+def task_phrase(document: Document) -> str:
+    """Words for the end of a heading. There are none for `InkSolo-v0`, the task of every older document."""
+    task = document.get("task", {"env": SOLO})
+    if task["env"] == SOLO:
+        return ""
+    return f", in {task['env']}" + (" (a reduced task, not the real game)" if task["reduced"] else "")
 
 
 def without_games(document: Document) -> Document:
@@ -109,6 +122,7 @@ def _agent(entrant: Entrant) -> Document:
         "track": track_of(entrant.agent),
         "fingerprint": entrant.fingerprint,
         "effort": getattr(entrant.agent, "effort", None),
+        "encoding": str(encoding) if (encoding := getattr(entrant.agent, "encoding", None)) else None,
         "trained_on": entrant.agent.trained_on,
         "learning_curve": curve,
     }
@@ -142,6 +156,7 @@ def _result(
     worst = [row for row in np.argsort(-bottles, kind="stable")[:WORST_LOSSES] if not won[row]]
     return {
         "agent": entrant.name,
+        "env": benchmark.env,
         "level": level,
         **_rate(won),
         "complete": len(outcomes) == len(benchmark.seeds),
@@ -182,7 +197,8 @@ def _result(
     }
 
 
-def _paired(first: NDArray[np.bool_], second: NDArray[np.bool_]) -> Document:
+def _paired(one: Outcomes, other: Outcomes) -> Document:
+    first, second, gaps = one.won, other.won, one.bottles_left - other.bottles_left
     only_first, only_second = int((first & ~second).sum()), int((second & ~first).sum())
     return {
         "games": len(first),
@@ -190,10 +206,13 @@ def _paired(first: NDArray[np.bool_], second: NDArray[np.bool_]) -> Document:
         "interval": list(paired_difference(only_first, only_second, len(first))),
         "only_first": only_first,
         "only_second": only_second,
+        "bottles_difference": float(gaps.mean()),
+        "bottles_interval": list(mean_interval(gaps)),
     }
 
 
-def _pooled(won: list[NDArray[np.bool_]]) -> Document:
+def _pooled(runs: list[Outcomes]) -> Document:
+    won = [run.won for run in runs]
     rates = np.mean(won, axis=1)
     return {
         "runs": len(won),
@@ -202,6 +221,7 @@ def _pooled(won: list[NDArray[np.bool_]]) -> Document:
         "interval": list(across_runs(won)),
         "deviation": float(rates.std(ddof=1)),
         "win_rates": rates.tolist(),
+        "mean_bottles_left": float(np.mean([run.bottles_left for run in runs])),
     }
 
 
@@ -214,18 +234,19 @@ def _command(benchmark: Results) -> str | None:
     groups = [
         word for name, runs in benchmark.groups.items() for word in ("--group", name, *map(words.get, runs))
     ]
-    return _shell("ink", "eval", *words.values(), *options, *groups, *_components_option(benchmark))
+    return _shell("ink", "eval", *words.values(), *options, *groups, *_task_options(benchmark))
 
 
 def _replay_command(benchmark: Results, entrant: Entrant, level: str, seed: int) -> str | None:
     file = f"loss-{level}-{seed}.jsonl"
     options = ["--level", level, "--seed", str(seed), "--games", "1", "--out", file]
-    rollout = _shell("ink", "rollout", _word(entrant.source), *options, *_components_option(benchmark))
+    rollout = _shell("ink", "rollout", _word(entrant.source), *options, *_task_options(benchmark))
     return rollout and f"{rollout} && ink replay {file}"
 
 
-def _components_option(benchmark: Results) -> list[str | None]:
-    return [] if benchmark.components.is_standard else ["--components", _word(benchmark.components_file)]
+def _task_options(benchmark: Results) -> list[str | None]:
+    components = [] if benchmark.full_set.is_standard else ["--components", _word(benchmark.components_file)]
+    return components if benchmark.env == SOLO else [*components, "--env", benchmark.env]
 
 
 def _word(path: str | None) -> str | None:

@@ -13,6 +13,7 @@ from ink_env import LEVELS, Components, InkError, load_components
 from ink_env._checks.messages import show
 from ink_env._io.files import AnyPath
 from ink_env.levels import level_name
+from ink_env.tasks import SOLO, TASKS, task_id
 
 
 class Results:
@@ -25,9 +26,12 @@ class Results:
         seeds: range,
         components: AnyPath | Components | None = None,
         groups: Mapping[str, Sequence[Any]] | None = None,
+        env: str | None = None,
     ) -> None:
         self.seeds, self.levels = seeds, _levels(level)
-        self.components = load_components(components)
+        self.env = SOLO if env is None else task_id(env)
+        self.full_set = load_components(components)
+        self.components = self.full_set.with_bottles(TASKS[self.env].bottles)
         self.components_file = os.fspath(components) if isinstance(components, str | os.PathLike) else None
         self.entrants: list[Entrant] = []
         self._given: list[Any] = []
@@ -56,7 +60,7 @@ class Results:
         for given, entrant in zip(self._given, self.entrants, strict=True):
             if label is None and (given is agent or (isinstance(agent, str) and given == agent)):
                 return entrant
-        entrant = Entrant(agent, label)
+        entrant = Entrant(agent, label, self.env)
         track_of(entrant.agent)
         names, name = {each.name for each in self.entrants}, entrant.name
         for number in range(2, len(names) + 2):

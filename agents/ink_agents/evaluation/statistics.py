@@ -49,6 +49,17 @@ def share_interval(shares: ArrayLike) -> Interval:
     return float(min(mean, max(0, padded.mean() - half))), float(max(mean, min(1, padded.mean() + half)))
 
 
+def mean_interval(values: ArrayLike) -> Interval:
+    """Student's interval for the mean of independent differences in bottles.
+
+    Two made-up values, a bottle either side of the mean, keep it from collapsing when all are equal.
+    """
+    mean = float(np.mean(np.asarray(values, float)))
+    padded = np.append(np.asarray(values, float), [mean - 1, mean + 1])
+    half = float(_student(len(padded) - 1) * padded.std(ddof=1) / math.sqrt(len(padded)))
+    return mean - half, mean + half
+
+
 def across_runs(won: ArrayLike) -> Interval:
     """For the mean win rate of a method, from `won[run, deal]`: the luck of training and of the deals.
 

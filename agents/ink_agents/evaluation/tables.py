@@ -7,7 +7,7 @@ from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
 
-from ink_agents.evaluation.document import Document
+from ink_agents.evaluation.document import Document, task_phrase
 from ink_env._io.files import AnyPath, write_atomic
 
 _RATE = ("games", "wins", "win_rate", "low", "high")
@@ -20,6 +20,8 @@ COLUMNS = {
     "worst_losses": ("agent", "level", "seed", "bottles_left", "command"),
     "per_game": ("agent", "level", "seed", "won", "bottles_left", "turns", "steps"),
 }
+# These come last, so that the others keep their places. A document of 0.1.0 leaves them empty.
+_LATER_COLUMNS = {"paired": ("bottles_difference", "bottles_low", "bottles_high")}
 _LATEX_ESCAPES = str.maketrans(
     {
         **{mark: f"\\{mark}" for mark in "&%$#_{}"},
@@ -39,10 +41,15 @@ def to_csv(document: Document, table: str = "results") -> str:
     """One of the tables in COLUMNS."""
     text = io.StringIO()
     writer = csv.writer(text)
-    writer.writerow(COLUMNS[table])
+    columns = (*COLUMNS[table], *_LATER_COLUMNS.get(table, ()), "env")
+    writer.writerow(columns)
+    env = document["versions"]["environment"]
     for row in _rows(document, table):
         cells = row | dict(zip(("low", "high"), row.get("interval", ()), strict=False))
-        writer.writerow(_csv_cell(cells[column]) for column in COLUMNS[table])
+        cells |= dict(
+            zip(("bottles_low", "bottles_high"), row.get("bottles_interval", ()), strict=False), env=env
+        )
+        writer.writerow(_csv_cell(cells.get(column, "")) for column in columns)
     return text.getvalue()
 
 
@@ -50,7 +57,7 @@ def to_latex(document: Document) -> str:
     """The win rates as a `tabular` in the style of booktabs."""
     levels, deals = document["levels"], document["deals"]
     lines = [
-        f"% Win rates in %, with 95% intervals, on {deals_phrase(deals)}.",
+        f"% Win rates in %, with 95% intervals, on {deals_phrase(deals)}{task_phrase(document)}.",
         f"% ink-env {document['versions']['ink-env']}, components {document['components']['fingerprint']}."
         r" Needs \usepackage{booktabs}.",
         rf"\begin{{tabular}}{{ll{'r' * len(levels)}}}",
@@ -70,6 +77,13 @@ def export(document: Document, folder: AnyPath) -> None:
     write_atomic(Path(folder, "results.tex"), to_latex(document))
     for table in COLUMNS:
         write_atomic(Path(folder, f"{table}.csv"), to_csv(document, table))
+
+
+def files_in(folder: AnyPath) -> list[Path]:
+    """Those that `export` writes."""
+    return [
+        Path(folder, name) for name in ("results.json", "results.tex", *(f"{table}.csv" for table in COLUMNS))
+    ]
 
 
 def deals_phrase(deals: Document) -> str:

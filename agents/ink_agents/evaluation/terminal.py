@@ -1,41 +1,47 @@
 """The results of a benchmark and of an arena, as text for a terminal."""
 
 from collections.abc import Sequence
+from itertools import islice
 
-from ink_agents.evaluation.document import Document
+from ink_agents.evaluation.document import Document, task_phrase
 from ink_agents.evaluation.tables import deals_phrase, rate_rows
 
 
 def benchmark_text(document: Document) -> str:
-    levels = document["levels"]
-    rows = [["agent", *levels, "ms/game"]]
+    levels, first = document["levels"], document["agents"][0]["name"]
+    rates, bottles = [["agent", *levels, "ms/game"]], []
     for name, _, by_level in rate_rows(document):
         results = [by_level.get(level) for level in levels]
-        rows.append([printable(name), *(_rate(result) for result in results), _milliseconds(by_level)])
-        rows.append(["", *(_span(result["interval"]) if result else "" for result in results), ""])
-    heading = f"Win rate with 95% interval, on {deals_phrase(document['deals'])}"
+        rates.append([printable(name), *(_rate(result) for result in results), _milliseconds(by_level)])
+        rates.append(["", *(_span(result["interval"]) if result else "" for result in results), ""])
+        bottles.append([printable(name), *(_bottles(result) for result in results), ""])
+    heading = f"Win rate with 95% interval, on {deals_phrase(document['deals'])}{task_phrase(document)}"
     if not document["components"]["standard"]:
         heading += f", with the components {document['components']['name']!r}"
 
-    first = document["agents"][0]["name"]
     leads: dict[str, dict[str, Document]] = {}
     for pair in document["paired"]:
         if pair["first"] == first:
-            leads.setdefault(pair["second"], {})[pair["level"]] = pair
-    lead_rows = [
-        [printable(name), *(_lead(pairs.get(level)) for level in levels), ""] for name, pairs in leads.items()
-    ]
-    lines = columns(rows + lead_rows)  # together, so that the two tables line up
-    text = [heading, "", lines[0], "-" * len(lines[0]), *lines[1 : len(rows)]]
-    if leads:
-        text += [
-            "",
-            f"Lead of {printable(first)} on the same deals, in points (*: the 95% interval excludes 0)",
-        ]
-        text += ["", *lines[len(rows) :]]
+            leads.setdefault(printable(pair["second"]), {})[pair["level"]] = pair
+    note = "on the same deals (*: the 95% interval excludes 0)"
+    tables = {
+        heading: rates,
+        "Bottles left, on average": bottles,
+        f"Lead of {printable(first)} on the same deals, in points (*: the 95% interval excludes 0)": [
+            [name, *(_lead(pairs.get(level)) for level in levels), ""] for name, pairs in leads.items()
+        ],
+        f"Bottles left by {printable(first)} less those of each other, {note}": [
+            [name, *(_bottles_gap(pairs.get(level)) for level in levels), ""] for name, pairs in leads.items()
+        ],
+    }
+    lines = iter(columns([row for rows in tables.values() for row in rows]))  # together, so that they line up
+    text = []
+    for title, rows in tables.items():
+        text += ["", title, "", *islice(lines, len(rows))] if rows else []
+    text.insert(4, "-" * len(text[3]))
     if not document["complete"]:
         text += ["", "Not every game was played. Where some were, the table gives wins/games."]
-    return "\n".join(text)
+    return "\n".join(text[1:])
 
 
 def arena_text(document: Document) -> str:
@@ -81,6 +87,17 @@ def _lead(pair: Document | None) -> str:
         return "-"
     low, high = pair["interval"]
     return f"{100 * pair['difference']:+.1f}{' ' if low <= 0 <= high else '*'}"
+
+
+def _bottles(result: Document | None) -> str:
+    return "-" if result is None else f"{result['mean_bottles_left']:.2f}"
+
+
+def _bottles_gap(pair: Document | None) -> str:
+    if pair is None:
+        return "-"
+    low, high = pair["bottles_interval"]
+    return f"{pair['bottles_difference']:+.2f}{' ' if low <= 0 <= high else '*'}"
 
 
 def _milliseconds(by_level: dict[str, Document]) -> str:

@@ -12,6 +12,7 @@ from typing import Any
 
 import cloudpickle
 
+from ink_agents.envs.tasks import for_task
 from ink_agents.loading import as_agent, weights_of
 from ink_agents.play.inputs import files_of_code, files_of_weights
 from ink_agents.players.adapters import UserAgent
@@ -20,6 +21,7 @@ from ink_agents.players.importing import USER_ERRORS, import_module_of, is_refer
 from ink_agents.weights import weights_file
 from ink_env import InkError
 from ink_env._checks.messages import show
+from ink_env.tasks import SOLO
 
 # The last release that changed what a built-in agent plays with given weights.
 MOVES_LAST_CHANGED = "0.1.0"
@@ -28,10 +30,11 @@ MOVES_LAST_CHANGED = "0.1.0"
 class Entrant:
     """An agent given by name is loaded anew in each worker. One given as an object is pickled.
 
-    `files` are those that it was made from.
+    `files` are those that it was made from. With an `env`, it plays that environment's task.
     """
 
-    def __init__(self, given: Any, name: str | None = None) -> None:
+    def __init__(self, given: Any, name: str | None = None, env: str | None = None) -> None:
+        self.env = env
         self.source = os.fspath(given) if isinstance(given, str | os.PathLike) else None
         self._given, self._folder = given, os.getcwd()
         self._pickled: bytes | None = None
@@ -44,13 +47,17 @@ class Entrant:
             self._agent: Agent | None = as_agent(given)
         self.files = files_of_weights(weights) if weights else files
         self.name = name or self._agent.name
-        self.fingerprint = _fingerprint(self._agent, given)
+        self.fingerprint = _fingerprint(self._agent, given, env)
+        if env is not None:
+            self._agent = for_task(self._agent, env)
 
     @property
     def agent(self) -> Agent:
         if self._agent is None:
             self._agent = (
-                self._unpack() if self._pickled else _load_again(self._given, self._folder, self.fingerprint)
+                self._unpack()
+                if self._pickled
+                else _load_again(self._given, self._folder, self.fingerprint, self.env)
             )
         return self._agent
 
@@ -92,16 +99,16 @@ def files_of(entrants: Iterable[Entrant]) -> list[Path]:
     return [file for entrant in entrants for file in entrant.files]
 
 
-def seat(names: Sequence[str]) -> list[Entrant]:
+def seat(names: Sequence[str], env: str | None = None) -> list[Entrant]:
     """An entrant for each seat. A name that comes twice is loaded once."""
-    entrants = {name: Entrant(name) for name in dict.fromkeys(names)}
+    entrants = {name: Entrant(name, env=env) for name in dict.fromkeys(names)}
     return [entrants[name] for name in names]
 
 
 @lru_cache(maxsize=16)
-def _load_again(name: str | os.PathLike[str], folder: str, fingerprint: str) -> Agent:
+def _load_again(name: str | os.PathLike[str], folder: str, fingerprint: str, env: str | None) -> Agent:
     with contextlib.chdir(folder if os.path.isdir(folder) else "."):
-        entrant = Entrant(name)
+        entrant = Entrant(name, env=env)
     if entrant.fingerprint != fingerprint:
         raise InkError(
             f"agent {show(entrant.name)} is not the same in a worker as when the command began. If it is "
@@ -110,9 +117,10 @@ def _load_again(name: str | os.PathLike[str], folder: str, fingerprint: str) -> 
     return entrant.agent
 
 
-def _fingerprint(agent: Agent, given: Any) -> str:
+def _fingerprint(agent: Agent, given: Any, env: str | None) -> str:
     """A digest of the agent's weights and settings, and of the file that defines a user's agent."""
     digest = hashlib.sha256(f"{MOVES_LAST_CHANGED} {type(agent).__name__} {agent.seed}".encode())
+    digest.update(b"" if env in (None, SOLO) else f"{env}".encode())
     named = isinstance(given, str | os.PathLike)
     if named and (path := weights_of(given)):
         digest.update(str(getattr(agent, "effort", "")).encode() + weights_file(path).read_bytes())

@@ -55,10 +55,9 @@ def _row_that_raises(agent: Agent, batch: Batch, keys: NDArray[np.int64], error:
 def _failure(agent: Agent, game: Game, seed: int, what: str) -> AgentFailure:
     from ink_env.render import to_text
 
-    kind = game.level or f"{game.players} players"
     moves = game.legal_moves()
     more = f" and {len(moves) - _MOVES_SHOWN} more" if len(moves) > _MOVES_SHOWN else ""
     return AgentFailure(
-        f"agent {show(agent.name)}, seed {seed} ({kind}), turn {game.turn}: {what}\n"
+        f"agent {show(agent.name)}, seed {seed} ({game.kind}), turn {game.turn}: {what}\n"
         f"{to_text(game)}\nLegal moves: {'; '.join(moves[:_MOVES_SHOWN])}{more}"
     )

@@ -1,7 +1,7 @@
 """Users' agents, behind the interface of ours. None of them is ever handed the hidden order."""
 
 import inspect
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from typing import Any
 
 import numpy as np
@@ -9,9 +9,12 @@ from numpy.typing import NDArray
 
 from ink_agents.players.base import Agent
 from ink_agents.players.importing import USER_ERRORS, describe
+from ink_agents.players.sb3_models import Preprocess, encoding_of, preprocessing_of
 from ink_env import Batch, Game, IllegalMove, InkError, streams
 from ink_env._checks.messages import show
 from ink_env._checks.numbers import as_integer, whole_numbers
+from ink_env.encodings import Encoding
+from ink_env.encodings.flat import FlatEncoding
 from ink_env.seeds import derive
 
 
@@ -58,14 +61,26 @@ class GameAgent(UserAgent):
 class ObservingAgent(UserAgent):
     """One that has `act(observations, masks)`, or is such a function. It may also ask for `keys`."""
 
+    encoding: Encoding | None = None  # that it declares or was set; without one it gets the engine's own
+
     def __init__(self, wrapped: Any, name: str, seed: int = 0) -> None:
         super().__init__(wrapped, name, seed, "observation")
         self._act = getattr(wrapped, "act", wrapped)
         self._wants_keys = "keys" in _parameters(self._act)
+        if isinstance(declared := getattr(wrapped, "encoding", None), Encoding):
+            self.encoding = declared
 
     def decide(self, batch: Batch, keys: NDArray[np.int64]) -> NDArray[np.int64]:
-        extra = {"keys": np.array(keys)} if self._wants_keys else {}
-        actions = self._act(batch.observe(), batch.action_masks(), **extra)
+        if self.encoding is None or isinstance(self.encoding, FlatEncoding):
+            return self._policy(batch, keys)  # the engine can say why a move is illegal
+        return self.encoding.moves_by(self._policy, batch, keys)
+
+    def _policy(self, batch: Batch, keys: NDArray[np.int64]) -> NDArray[np.int64]:
+        encoding, extra = (
+            self.encoding or FlatEncoding(),
+            {"keys": np.array(keys)} if self._wants_keys else {},
+        )
+        actions = self._act(encoding.observe(batch), encoding.action_masks(batch), **extra)
         if hasattr(actions, "detach"):  # a tensor, perhaps on another device
             actions = actions.detach().cpu().numpy()
         return whole_numbers(actions, len(batch), "the actions")
@@ -87,11 +102,16 @@ class BatchAgent(UserAgent):
 
 
 class _Sb3Model:
-    def __init__(self, model: Any, deterministic: bool) -> None:
-        self.model, self.deterministic = model, deterministic
+    steps: Sequence[Preprocess] = ()  # as in pickles of 0.1.0
+
+    def __init__(self, model: Any, deterministic: bool, steps: Sequence[Preprocess]) -> None:
+        self.model, self.deterministic, self.steps = model, deterministic, steps
+        self.encoding = encoding_of(model)
         self._masked = "action_masks" in _parameters(model.predict)
 
-    def act(self, observations: NDArray[np.uint8], masks: NDArray[np.bool_]) -> Any:
+    def act(self, observations: Any, masks: NDArray[np.bool_]) -> Any:
+        for step in self.steps:
+            observations = step(observations)
         masking = {"action_masks": masks} if self._masked else {}
         return self.model.predict(observations, deterministic=self.deterministic, **masking)[0]
 
@@ -99,14 +119,22 @@ class _Sb3Model:
         return dict(getattr(self.model, "policy", self.model).state_dict())
 
 
-def from_sb3(model: Any, *, deterministic: bool = True, name: str = "sb3") -> Agent:
-    """An agent that plays a Stable-Baselines3 model which you have loaded, such as a MaskablePPO."""
+def from_sb3(model: Any, *, deterministic: bool = True, name: str = "sb3", preprocess: Any = None) -> Agent:
+    """An agent that plays a Stable-Baselines3 model which you have loaded, such as a MaskablePPO.
+
+    Observations pass through the wrappers of the model's environment. A loaded model has none, so give its
+    `VecNormalize`, or a function of a batch of observations, as `preprocess`.
+    """
     if not callable(getattr(model, "predict", None)):
         raise InkError(
             f"from_sb3 takes a model that you have loaded, as in from_sb3(MaskablePPO.load(path)), "
             f"not {show(model)}"
         )
-    return ObservingAgent(_Sb3Model(model, deterministic), name)
+    if preprocess is None:
+        steps = preprocessing_of(model)
+    elif not callable((steps := [getattr(preprocess, "normalize_obs", preprocess)])[0]):
+        raise InkError(f"preprocess is a VecNormalize or a function, not {show(preprocess)}")
+    return ObservingAgent(_Sb3Model(model, deterministic, steps), name)
 
 
 def adapt(thing: Any, name: str | None = None, seed: int = 0) -> Agent:

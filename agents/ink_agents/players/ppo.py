@@ -83,7 +83,8 @@ class PpoAgent(Agent):
 
     def preferences(self, batch: Batch, keys: NDArray[np.int64]) -> NDArray[np.float32]:
         """The policy's log-probabilities."""
-        actions, offsets = batch.legal_actions()
-        logits = np.empty(len(actions), np.float32)
-        self._scorer.run(_prefer_rows, batch, [offsets[:-1]], logits)
+        with batch.lock:  # the offsets must still hold when the kernel writes by them
+            actions, offsets = batch.legal_actions()
+            logits = np.empty(len(actions), np.float32)
+            self._scorer.run(_prefer_rows, batch, [offsets[:-1]], logits)
         return logits

@@ -34,7 +34,6 @@ from ink_env.kernels import (
     dtype_of,
     kernel,
     local_array,
-    run_sliced,
 )
 
 VALUES = max(max(fields.values()) for fields in FIELDS.values()) + 1
@@ -75,7 +74,7 @@ class Scorer(NamedTuple):
                 _threads.scores = np.empty(1, SCORES)
             rows_kernel(*arrays, self, candidate_buffer(), _threads.scores)
 
-        run_sliced(run_slice, batch.threads, (batch.tables, batch.seats, *sliced), *shared)
+        batch.run(run_slice, sliced, *shared)
 
 
 @kernel

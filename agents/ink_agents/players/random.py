@@ -6,7 +6,7 @@ from numpy.typing import NDArray
 from ink_agents.players.base import Agent
 from ink_env import Batch
 from ink_env._checks.numbers import whole_numbers
-from ink_env.kernels import Array, kernel, mix, random_action, run_sliced
+from ink_env.kernels import Array, kernel, mix, random_action
 
 
 @kernel
@@ -25,8 +25,7 @@ class RandomAgent(Agent):
 
     def decide(self, batch: Batch, keys: NDArray[np.int64]) -> NDArray[np.int64]:
         actions = np.empty(len(batch), np.int64)
-        sliced = batch.tables, batch.seats, whole_numbers(keys, len(batch), "keys"), actions
-        run_sliced(_decide_rows, batch.threads, sliced)
+        batch.run(_decide_rows, (whole_numbers(keys, len(batch), "keys"), actions))
         return actions
 
     def preferences(self, batch: Batch, keys: NDArray[np.int64]) -> NDArray[np.float32]:

@@ -26,6 +26,7 @@ AGENTS = {
     "random": BuiltIn("random:RandomAgent"),
     "greedy": BuiltIn("heuristic:GreedyAgent"),
     "heuristic": BuiltIn("heuristic:HeuristicAgent"),
+    "cnn": BuiltIn("cnn:CnnAgent", "cnn", "cnn.safetensors"),
     "ppo": BuiltIn("ppo:PpoAgent", "ppo", "ppo.safetensors"),
     "value": BuiltIn("value:ValueAgent", "value", "value.safetensors"),
     "champion": BuiltIn("champion:ChampionAgent", "value", "value.safetensors", searches=True),

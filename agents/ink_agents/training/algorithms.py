@@ -11,6 +11,7 @@ class Algorithm(NamedTuple):
 
 
 ALGORITHMS = {
+    "cnn": Algorithm(f"{__package__}.cnn.learner:CnnLearner", f"{__package__}.cnn.settings:CnnSettings"),
     "ppo": Algorithm(f"{__package__}.ppo.learner:PpoLearner", f"{__package__}.ppo.settings:PpoSettings"),
     "value": Algorithm(
         f"{__package__}.value.learner:ValueLearner", f"{__package__}.value.settings:ValueSettings"

@@ -30,6 +30,7 @@ class SoloGames(VecEnvWrapper):
             reward="bottles",
             components=context.components,
             threads=context.threads,
+            dense_masks=False,
         )
         super().__init__(self._games)
         self._settings = settings

@@ -1,0 +1,1 @@
+"""Encodings and tasks in which a built-in agent plays a part."""

@@ -1,0 +1,1 @@
+"""Torch networks for the grid encoding, for our learners and for yours."""

@@ -1,0 +1,1 @@
+"""`cnn`: textbook PPO on `InkGrid-v0`."""

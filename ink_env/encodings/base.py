@@ -1,0 +1,111 @@
+"""What every encoding offers to environments, evaluators and datasets."""
+
+from abc import ABC, abstractmethod
+from collections.abc import Callable
+from typing import Any
+
+import numpy as np
+from gymnasium import spaces
+from numpy.typing import ArrayLike, NDArray
+
+from ink_env._checks.messages import show
+from ink_env.batch import Batch
+from ink_env.errors import IllegalMove
+from ink_env.game import Game
+from ink_env.notation.refusals import action_number
+
+Numbers = NDArray[np.int64]
+Observations = Any  # an array, or a dict of arrays, with a row for each game
+Allocate = Callable[..., NDArray[Any]]  # like `np.empty`
+Policy = Callable[[Batch, Numbers], Numbers]  # from games and their random keys to actions
+NO_MOVE = -1
+
+
+class Encoding(ABC):
+    """What a learner sees of a game, and how it numbers its choices.
+
+    An *action* is in the encoding's own numbering. A *move* is in that of `Batch` and `InkSolo-v0`.
+    """
+
+    name: str
+    action_count: int
+    ended_mask: NDArray[np.bool_]  # of an episode that has ended; never empty, so that a softmax is defined
+    decides_every_move = True  # else `play_on` makes the others
+
+    @abstractmethod
+    def observation_space(self, players: int = 1) -> spaces.Space[Any]:
+        """The space of one game's observation."""
+
+    @abstractmethod
+    def observe(self, batch: Batch, player: int | None = None, allocate: Allocate = np.empty) -> Observations:
+        """What `player`, by default whoever decides, sees of each game. It never tells the hidden order."""
+
+    @abstractmethod
+    def action_masks(self, batch: Batch, allocate: Allocate = np.empty) -> NDArray[np.bool_]:
+        """Shape (N, action_count): the legal actions of each game."""
+
+    @abstractmethod
+    def to_moves(self, batch: Batch, actions: ArrayLike) -> Numbers:
+        """Shape (N,): the move that each action makes first, or NO_MOVE if the mask does not mark it."""
+
+    @abstractmethod
+    def to_actions(self, batch: Batch, moves: ArrayLike) -> Numbers:
+        """Shape (N,): the action for each legal move, or NO_MOVE if the encoding has none."""
+
+    def play_on(
+        self, batch: Batch, rows: NDArray[np.bool_], actions: Numbers | None, keys: Numbers
+    ) -> list[Numbers]:
+        """In `rows`, make the moves that are not the learner's to choose, after its `actions` if any.
+
+        Returns an array of shape (N,) for each round of moves, with NO_MOVE for the games that made none.
+        """
+        return []
+
+    def begins_a_step(self, batch: Batch) -> NDArray[np.bool_]:
+        """Shape (N,): whether an environment would ask its learner for an action here."""
+        return ~batch.over
+
+    def moves_by(self, policy: Policy, batch: Batch, keys: Numbers) -> Numbers:
+        """Shape (N,): the next move of each game, when `policy` chooses the actions as it did in training."""
+        actions = policy(batch, keys)
+        moves = self.to_moves(batch, actions)
+        if (illegal := (moves == NO_MOVE) & ~batch.over).any():
+            raise IllegalMove(f"action {actions[illegal.argmax()]} of {self} is not legal")
+        return moves
+
+    def from_flat(self, flat: NDArray[np.uint8], playing: NDArray[np.bool_]) -> tuple[Observations, Any]:
+        """The observations and masks for those of `InkSolo-v0`. Rows that are not `playing` have ended."""
+        batch = Batch.from_observations(flat)
+        masks = self.action_masks(batch)
+        masks[~playing] = self.ended_mask
+        return self.observe(batch), masks
+
+    def move_number(self, game: Game, action: int) -> int:
+        """The move that a legal action makes first in `game`."""
+        number = action_number(action)
+        known = 0 <= number < self.action_count
+        if not known or (move := self.to_moves(Batch.from_games([game]), [number])[0]) == NO_MOVE:
+            raise IllegalMove(f"action {number} of {self} is not legal now")
+        return int(move)
+
+    def move_of(self, game: Game, action: int) -> str:
+        """The text of that move."""
+        return game.move_of(self.move_number(game, action))
+
+    def action_of(self, game: Game, move: str) -> int:
+        """The action for a legal move in `game`."""
+        game.copy().play(move)
+        action = int(self.to_actions(Batch.from_games([game]), [game.action_of(move)])[0])
+        if action == NO_MOVE:
+            raise IllegalMove(f"{show(move)} is legal, but {self} has no action for it")
+        return action
+
+    def __str__(self) -> str:
+        return f"the {self.name} encoding"
+
+
+def rows_of(observations: Observations, rows: Any) -> Observations:
+    """Index an array of observations, or each array of a dict."""
+    if isinstance(observations, dict):
+        return {key: value[rows] for key, value in observations.items()}
+    return observations[rows]

@@ -1,0 +1,1 @@
+"""The grid encoding: planes on a window around the painting, and actions on the same squares."""

@@ -1,0 +1,108 @@
+"""Grid actions: a plane and a square for each move on the painting, and then the other moves."""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from ink_env._compile.intrinsics import clear, local_array
+from ink_env._compile.jit import inlined_kernel, kernel
+from ink_env._compile.structs import Array
+from ink_env.core.actions import ACTION_COUNT, MAX_LEGAL, PASS, VERBS
+from ink_env.core.painting import site_position
+from ink_env.core.state import Seat
+from ink_env.core.turn import list_legal
+from ink_env.encodings.base import NO_MOVE
+from ink_env.encodings.grid.window import OUTSIDE, cell_position, square_at, window_origin
+from ink_env.notation.moves import operand_words
+
+_ON_THE_PAINTING = ("cell", "pair", "site", "tile")
+_OFF_GRID, _CELL, _SITE = range(3)
+
+
+class _Layout(NamedTuple):
+    planes: tuple[str, ...]
+    extents: tuple[tuple[int, int], ...]
+    others: tuple[str, ...]
+    moves: Array  # for each move: how it names a place, which one, its plane or number, its height and width
+
+
+def _lay_out() -> _Layout:
+    planes: dict[str, tuple[int, int]] = {}
+    others: list[str] = []
+    moves = np.zeros((ACTION_COUNT, 5), np.int16)
+    for verb in VERBS:
+        place, *rest = verb.operands or ("",)
+        if place not in _ON_THE_PAINTING:
+            for index, words in enumerate(operand_words(verb.operands)):
+                moves[verb.first + index, 2] = len(others)
+                others.append(" ".join((verb.name, *words)))
+            continue
+        if place == "pair":
+            own = {f"{verb.name} right": (1, 2), f"{verb.name} down": (2, 1)}
+        else:
+            extent = (1, 1) if place == "cell" else (2, 2)
+            own = {" ".join((verb.name, *words)): extent for words in operand_words(rest)}
+        for index in range(verb.size):
+            where, plane = divmod(index, len(own))
+            anchor = (_SITE, where) if place == "site" else (_CELL, 4 * where if place == "tile" else where)
+            moves[verb.first + index] = (*anchor, len(planes) + plane, *list(own.values())[plane])
+        planes |= own
+    return _Layout(tuple(planes), tuple(planes.values()), (*others, "outside"), moves)
+
+
+# A move lies on the top-left square of the rectangle that it covers, whose height and width are its extent.
+ACTION_PLANES, EXTENTS, OTHER_ACTIONS, _MOVES = _lay_out()
+_PLANE_COUNT = len(ACTION_PLANES)
+# It is legal only when every legal move is outside the window, and plays the first of them.
+_LAST_RESORT = OTHER_ACTIONS.index("outside")
+_PASS = int(_MOVES[PASS, 2])
+
+
+@inlined_kernel
+def _action_of(seat: Seat, move: int, top: int, left: int, size: int) -> int:
+    entry = _MOVES[np.uint64(move)]
+    if entry[0] == _OFF_GRID:
+        return _PLANE_COUNT * size * size + entry[2]
+    row, column = site_position(seat, entry[1]) if entry[0] == _SITE else cell_position(seat, entry[1])
+    square = square_at(row - top, column - left, entry[3], entry[4], size)
+    return NO_MOVE if square == OUTSIDE else entry[2] * size * size + square
+
+
+@kernel
+def _list_actions(tables: Array, seats: Array, row: int, size: int, moves: Array, actions: Array) -> int:
+    """Write the legal moves and the action of each, which may be NO_MOVE. Returns how many there are."""
+    seat = seats[row, tables[row].player]
+    top, left = window_origin(seat, size)
+    count, reachable = list_legal(tables[row], seats[row], moves), False
+    for index in range(count):
+        actions[index] = _action_of(seat, moves[index], top, left, size)
+        reachable |= actions[index] != NO_MOVE
+    if not reachable:
+        actions[0] = _PLANE_COUNT * size * size + _LAST_RESORT
+    return count
+
+
+@kernel
+def mask_rows(tables: Array, seats: Array, masks: Array, size: int) -> None:
+    moves, actions = local_array(MAX_LEGAL, np.int16), local_array(MAX_LEGAL, np.int32)
+    for row in range(len(tables)):
+        mask, count = masks[row], _list_actions(tables, seats, row, size, moves, actions)
+        clear(mask)
+        mask[_PLANE_COUNT * size * size + _PASS] = count == 0
+        for action in actions[:count]:
+            if action != NO_MOVE:
+                mask[np.uint64(action)] = True
+
+
+@kernel
+def translate_rows(
+    tables: Array, seats: Array, given: Array, found: Array, size: int, to_moves: bool
+) -> None:
+    """Find the legal move of each given action or, without `to_moves`, the action of each legal move."""
+    moves, actions = local_array(MAX_LEGAL, np.int16), local_array(MAX_LEGAL, np.int32)
+    for row in range(len(tables)):
+        found[row] = NO_MOVE
+        for index in range(_list_actions(tables, seats, row, size, moves, actions)):
+            if actions[index] != NO_MOVE and given[row] == (actions[index] if to_moves else moves[index]):
+                found[row] = moves[index] if to_moves else actions[index]
+                break

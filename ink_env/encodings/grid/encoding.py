@@ -1,0 +1,88 @@
+"""The encoding of `InkGrid-v0` and `InkMini-v0`."""
+
+from typing import Any
+
+import numpy as np
+from gymnasium import spaces
+from numpy.typing import ArrayLike, NDArray
+
+from ink_env._checks.numbers import whole_number, whole_numbers
+from ink_env.batch import Batch
+from ink_env.encodings.base import Allocate, Encoding, Numbers
+from ink_env.encodings.grid import layout
+from ink_env.encodings.grid.actions import ACTION_PLANES, OTHER_ACTIONS, mask_rows, translate_rows
+from ink_env.encodings.grid.observation import observe_rows
+from ink_env.encodings.grid.symmetry import Symmetry
+from ink_env.pieces import MAX_TILES
+
+DEFAULT_WINDOW = 16
+MIN_WINDOW, MAX_WINDOW = 6, 2 * MAX_TILES
+
+
+class GridEncoding(Encoding):
+    """The painting as planes of `window` × `window` squares, with the actions on the same squares.
+
+    An observation is a dict of float32 arrays, with values from 0 to 1:
+    `planes` (PLANES, window, window), `offers` (OFFERS, OFFER_FEATURES) and `vector` (VECTOR,).
+    Action `(plane * window + row) * window + column` is a move of ACTION_PLANES, and OTHER_ACTIONS follow.
+    """
+
+    name = "grid"
+    PLANES, OFFERS, OFFER_FEATURES, VECTOR = (
+        layout.PLANES,
+        layout.OFFERS,
+        layout.OFFER_FEATURES,
+        layout.VECTOR,
+    )
+    ACTION_PLANES, OTHER_ACTIONS = ACTION_PLANES, OTHER_ACTIONS
+
+    def __init__(self, window: int = DEFAULT_WINDOW) -> None:
+        self.window = whole_number(window, "window", MIN_WINDOW, MAX_WINDOW)
+        spatial = len(ACTION_PLANES) * self.window**2
+        self.action_count = spatial + len(OTHER_ACTIONS)
+        self.ended_mask = np.arange(self.action_count) == spatial + OTHER_ACTIONS.index("pass")
+        self._shapes = {
+            "offers": (len(self.OFFERS), len(self.OFFER_FEATURES)),
+            "planes": (len(self.PLANES), self.window, self.window),
+            "vector": (len(self.VECTOR),),
+        }
+
+    def observation_space(self, players: int = 1) -> spaces.Space[Any]:
+        return spaces.Dict(
+            {name: spaces.Box(0, 1, shape, np.float32) for name, shape in self._shapes.items()}
+        )
+
+    def observe(
+        self, batch: Batch, player: int | None = None, allocate: Allocate = np.empty
+    ) -> dict[str, NDArray[np.float32]]:
+        seen = {name: allocate((len(batch), *shape), np.float32) for name, shape in self._shapes.items()}
+        planes = seen["planes"].reshape(len(batch), len(self.PLANES), self.window**2)
+        batch.run(
+            observe_rows, (batch.observers(player), planes, seen["offers"], seen["vector"]), self.window
+        )
+        return seen
+
+    def action_masks(self, batch: Batch, allocate: Allocate = np.empty) -> NDArray[np.bool_]:
+        masks = allocate((len(batch), self.action_count), np.bool_)
+        batch.run(mask_rows, (masks,), self.window)
+        return masks
+
+    def to_moves(self, batch: Batch, actions: ArrayLike) -> Numbers:
+        return self._translate(batch, actions, to_moves=True)
+
+    def to_actions(self, batch: Batch, moves: ArrayLike) -> Numbers:
+        return self._translate(batch, moves, to_moves=False)
+
+    def symmetry(self, orientation: int = 0, shift: int = 0) -> Symmetry:
+        """One of 8 orientations with one of 5 colour shifts, to augment observations, masks and actions."""
+        return Symmetry(self.window, orientation, shift)
+
+    def _translate(self, batch: Batch, numbers: ArrayLike, to_moves: bool) -> Numbers:
+        found = np.empty(len(batch), np.int64)
+        batch.run(
+            translate_rows, (whole_numbers(numbers, len(batch), "actions"), found), self.window, to_moves
+        )
+        return found
+
+    def __str__(self) -> str:
+        return f"the grid encoding with a window of {self.window}"

@@ -1,0 +1,310 @@
+"""Writing a grid observation. It describes the position, and never what a move would do."""
+
+from typing import Annotated
+
+import numpy as np
+
+from ink_env._compile.intrinsics import clear, copy_bytes, local_array, local_record
+from ink_env._compile.jit import inlined_kernel, kernel
+from ink_env._compile.structs import Array, Struct, dtype_of
+from ink_env.analysis.survey import (
+    GROUPS,
+    MAX_LABELS,
+    SURVEY,
+    WALL,
+    Survey,
+    group_tile,
+    lowest_number,
+    size_of,
+    spots_of,
+    survey_areas,
+)
+from ink_env.core.bonuses import EFFECTS
+from ink_env.core.cells import (
+    colour_of,
+    face_cell,
+    is_available,
+    is_available_in,
+    is_free_objective,
+    is_free_spot,
+    mark_of,
+)
+from ink_env.core.painting import list_sites, site_position
+from ink_env.core.state import (
+    CENTRE,
+    NO_EFFECT,
+    NO_TILE,
+    PALETTE,
+    WILD,
+    Seat,
+    Seats,
+    Table,
+    bottles_left,
+    on_palette,
+)
+from ink_env.core.tokens import queued_x_tokens
+from ink_env.encodings.grid import layout
+from ink_env.encodings.grid.window import OUTSIDE, cell_position, square_at, window_origin
+from ink_env.pieces import (
+    BRIDGED,
+    CARDS,
+    COLOUR_COUNT,
+    MAX_NUMBER,
+    MAX_SOLO_TURNS,
+    QUILLS,
+    TOKEN,
+)
+
+# A count is divided by its scale, and stops at 1.
+SIZE_SCALE, SPOT_SCALE, SIDE_SCALE, RESERVE_SCALE = 8, 6, 6, 12
+
+_CELL, _AREA, _HEAD, _BLOCK = map(len, (layout.CELL, layout.AREA, layout.OFFER_HEAD, layout.OFFER_CELL))
+_FIRST_CELL_PLANE, _FIRST_AREA_PLANE, _HAND_PLANE, _CORNER_PLANE, _SITE_PLANE = map(
+    layout.PLANES.index, ("colour.P", "area.size", "hand.0", "nw", "site")
+)
+_SHOWN, _OFFERS = layout.SHOWN_AREAS, len(layout.OFFERS)
+_PHASES, _EFFECTS = len(layout.PHASES), len(EFFECTS)
+_FLOAT_BYTES = 4
+# A map of every square that a painting or its sites can reach.
+_MARGIN = 4
+_SPAN = 2 * (CENTRE + _MARGIN)
+_SQUARES, _CORNER = _SPAN * _SPAN, _MARGIN * (_SPAN + 1)
+
+
+class Areas(Struct):
+    """A painting's areas, as the observation shows them."""
+
+    features: Annotated[Array, "f4", (MAX_LABELS, _AREA)]  # by label; those of WALL are 0
+    open_sides: Annotated[Array, "i8", MAX_LABELS]  # that a tile could still be laid against
+    best: Annotated[Array, "i8", (COLOUR_COUNT + 1, _SHOWN)]  # by colour: its rank << 8 | label
+
+
+AREAS = dtype_of(Areas)
+
+
+@kernel
+def _scaled(count: int, scale: int) -> float:
+    return min(count, scale) / scale
+
+
+@inlined_kernel
+def _put(out: Array, at: int, values: tuple[float, ...]) -> int:
+    for index in range(len(values)):
+        out[np.uint64(at + index)] = values[index]
+    return at + len(values)
+
+
+@kernel
+def _put_one_hot(out: Array, at: int, count: int, index: int) -> int:
+    if index >= 0:
+        out[at + index] = 1
+    return at + count
+
+
+@kernel
+def _put_counts(out: Array, at: int, counts: Array, scale: int) -> int:
+    for index in range(len(counts)):
+        out[at + index] = _scaled(counts[index], scale)
+    return at + len(counts)
+
+
+@kernel
+def _write_cell(seat: Seat, code: int, out: Array) -> None:
+    """The features in `layout.CELL`, into zeros."""
+    colour, mark, is_palette = colour_of(code), mark_of(code), on_palette(seat, colour_of(code))
+    reserve = max(seat.bottles[WILD], seat.bottles[PALETTE] * is_palette)
+    values = (
+        1.0 * is_available(code),
+        1.0 * is_free_spot(code),
+        1.0 * is_free_objective(code),
+        is_free_objective(code) * mark / MAX_NUMBER,
+        1.0 * (not is_available(code) and mark != TOKEN),
+        1.0 * (mark == TOKEN),
+        1.0 * (code & BRIDGED != 0),
+        1.0 * is_palette,
+        _scaled(reserve, RESERVE_SCALE),
+    )
+    _put(out, _put_one_hot(out, 0, COLOUR_COUNT, colour - 1), values)
+
+
+@kernel
+def _write_area(summary: int, open_sides: int, out: Array) -> None:
+    """The features in `layout.AREA`."""
+    size, number = size_of(summary), lowest_number(summary)
+    missing = max(number - size, 0) if number else -1
+    values = (
+        _scaled(size, SIZE_SCALE),
+        _scaled(spots_of(summary), SPOT_SCALE),
+        1.0 * (number > 0),
+        number / MAX_NUMBER,
+        1.0 * (missing == 0),
+        1.0 * (missing == 1),
+        1.0 * (missing == 2),
+        1.0 * (missing == 3),
+        1.0 * (open_sides > 0),
+        _scaled(open_sides, SIDE_SCALE),
+        1.0 * (size == 1),
+    )
+    _put(out, 0, values)
+
+
+@kernel
+def _rank_area(best: Array, label: int, summary: int, open_sides: int) -> None:
+    """Keep the areas with the most spots and cells. Areas that tie look alike, so the order is symmetric."""
+    size, spots, number = size_of(summary), spots_of(summary), lowest_number(summary)
+    rank = 2 * spots + 2 * (number > 0) + size
+    for tie_break in (spots, size, MAX_NUMBER - number, open_sides):
+        rank = rank << 9 | tie_break
+    entry = rank << 8 | label
+    for place in range(_SHOWN):
+        if entry > best[place]:
+            entry, best[place] = best[place], entry
+
+
+@kernel
+def _describe_areas(seat: Seat, survey: Survey, areas: Areas) -> None:
+    """Needs `survey_areas`, and the free sites in `survey`."""
+    coverable = local_array(_SQUARES, np.uint8)
+    for cell in range(4 * seat.tile_count):
+        row, column = cell_position(seat, cell)
+        for step in (-_SPAN, -1, 1, _SPAN):
+            coverable[_CORNER + row * _SPAN + column + step] = 0
+    for site in survey.sites[: survey.site_count]:
+        row, column = site_position(seat, site)
+        for step in (0, 1, _SPAN, _SPAN + 1):
+            coverable[_CORNER + row * _SPAN + column + step] = 1
+    clear(areas.open_sides)
+    for cell in range(4 * seat.tile_count):
+        row, column = cell_position(seat, cell)
+        for step in (-_SPAN, -1, 1, _SPAN):
+            areas.open_sides[survey.labels[cell]] += coverable[_CORNER + row * _SPAN + column + step]
+
+    clear(areas.best)
+    clear(areas.features[WALL])
+    for label in range(1, survey.area_count + 1):
+        summary, open_sides = survey.summaries[label], areas.open_sides[label]
+        _write_area(summary, open_sides, areas.features[label])
+        if open_sides > 0:
+            _rank_area(areas.best[survey.colours[label]], label, summary, open_sides)
+
+
+@kernel
+def _write_square(hand: int, seat: Seat, cell: int, area: Array, planes: Array, square: int) -> None:
+    code, at, own = seat.cells[cell], np.uint64(square), local_array(_CELL, np.float32)
+    planes[0, at] = planes[_CORNER_PLANE + (cell & 3), at] = 1
+    clear(own)
+    _write_cell(seat, code, own)
+    for index in range(_CELL):
+        planes[_FIRST_CELL_PLANE + index, at] = own[index]
+    for index in range(_AREA):
+        planes[_FIRST_AREA_PLANE + index, at] = area[index]
+    for corner in range(4):
+        held = face_cell(hand, corner)
+        planes[_HAND_PLANE + corner, at] = is_available(code) & is_available_in(held, colour_of(code))
+
+
+@kernel
+def _write_planes(hand: int, seat: Seat, survey: Survey, areas: Areas, size: int, planes: Array) -> None:
+    """`planes` has the shape (planes, size * size)."""
+    clear(planes)
+    top, left = window_origin(seat, size)
+    for cell in range(4 * seat.tile_count):
+        row, column = cell_position(seat, cell)
+        square = square_at(row - top, column - left, 1, 1, size)
+        if square != OUTSIDE:
+            area = areas.features[survey.labels[cell]]
+            _write_square(hand, seat, cell, area, planes, square)
+    for site in survey.sites[: survey.site_count]:
+        row, column = site_position(seat, site)
+        square = square_at(row - top, column - left, 2, 2, size)
+        if square != OUTSIDE:
+            planes[_SITE_PLANE, square] = 1
+
+
+@kernel
+def _write_tile(seat: Seat, face: int, areas: Areas, out: Array) -> None:
+    """A block of `layout.OFFER_CELL` for each cell, into zeros."""
+    groups = local_record(GROUPS)
+    group_tile(face, groups)
+    for corner in range(4):
+        code, block = face_cell(face, corner), out[corner * _BLOCK :]
+        _write_cell(seat, code, block)
+        for group in range(groups.count):
+            if groups.corners[0, group] >> corner & 1:
+                _write_area(groups.summaries[group], 0, block[_CELL:])
+                for place in range(_SHOWN):
+                    area = areas.features[areas.best[colour_of(code), place] & 0xFF]
+                    copy_bytes(block[_CELL + (1 + place) * _AREA :], area, _AREA * _FLOAT_BYTES)
+
+
+@kernel
+def _write_offers(table: Table, seat: Seat, hand: int, areas: Areas, offers: Array) -> None:
+    clear(offers)
+    for index in range(_OFFERS):
+        if index < QUILLS:
+            face, crossing = table.wheel[index] + 0, index < seat.inkwell
+            distance = index + 1 - seat.inkwell + QUILLS * crossing
+            after_sumi = (index - table.sumi_inkwell) % QUILLS + 1 if table.player_count == 1 else 0
+            head = (1.0, 1.0 * crossing, distance / QUILLS, (index + 1) / QUILLS, 0.0, after_sumi / QUILLS)
+        else:
+            is_reserved = index < _OFFERS - 1
+            face = seat.reserved[index - QUILLS] + 0 if is_reserved else hand
+            head = (1.0, 0.0, 0.0, seat.inkwell / QUILLS, 1.0 * is_reserved, 0.0)
+        if face != NO_TILE:
+            _write_tile(seat, face, areas, offers[index][_put(offers[index], 0, head) :])
+
+
+@kernel
+def _write_vector(table: Table, seats: Seats, player: int, out: Array) -> None:
+    seat, turns = seats[player], table.last_turn - table.turn
+    clear(out)
+    at = _put_one_hot(out, 0, _PHASES, table.phase)
+    at = _put_one_hot(out, at, _EFFECTS, table.effect - NO_EFFECT - 1)
+    for card in range(CARDS):
+        at = _put_one_hot(out, at, _EFFECTS, table.effects[card] - 1)
+    at = _put_one_hot(out, at, QUILLS + 1, seat.inkwell)
+    values = (
+        _scaled(turns, MAX_SOLO_TURNS),
+        1.0 * (turns == 0),
+        1.0 * (turns <= 1),
+        1.0 * (table.turn % 2),
+        _scaled(seat.bottles[PALETTE], RESERVE_SCALE),
+        _scaled(seat.bottles[WILD], RESERVE_SCALE),
+        _scaled(bottles_left(seat), 6 * (turns + 1)),
+        _scaled(seat.reserved_count, 4),
+        _scaled(table.tokens_drawn, 6),
+        1.0 * (table.tokens_drawn >= queued_x_tokens(table)),
+        1.0 * table.bottle_moves,
+        1.0 * table.paying,
+        _scaled(table.bag_count, 100),
+        _scaled(table.spot_tokens, 4),
+        1.0 * (table.player == player),
+        _scaled(seat.black_bottles, RESERVE_SCALE),
+    )
+    at = _put(out, at, values)
+    _put_one_hot(out, at, COLOUR_COUNT, seat.palette[0] - 1)
+    at = _put_one_hot(out, at, COLOUR_COUNT, seat.palette[1] - 1)
+    at = _put_one_hot(out, at, COLOUR_COUNT, table.token_colour - 1)
+    at = _put_counts(out, at, table.x_unseen, 4)
+    at = _put_counts(out, at, table.xx_unseen, 4)
+    at = _put_counts(out, at, table.squares, 4)
+    at = _put_counts(out, at, table.number_tokens, 4)
+    for place in range(1, len(seats)):
+        left = bottles_left(seats[(player + place) % len(seats)])
+        at = _put(out, at, (1.0, _scaled(left, 2 * RESERVE_SCALE)))
+
+
+@kernel
+def observe_rows(
+    tables: Array, seats: Array, players: Array, planes: Array, offers: Array, vectors: Array, size: int
+) -> None:
+    survey, areas = local_record(SURVEY), local_record(AREAS)
+    for row in range(len(tables)):
+        table, player = tables[row], players[row]
+        seat, hand = seats[row, player], table.hand * (table.player == player)
+        survey_areas(seat, survey)
+        survey.site_count = list_sites(seat, survey.sites)
+        _describe_areas(seat, survey, areas)
+        _write_planes(hand, seat, survey, areas, size, planes[row])
+        _write_offers(table, seat, hand, areas, offers[row])
+        _write_vector(table, seats[row], player, vectors[row])

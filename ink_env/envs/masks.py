@@ -1,0 +1,106 @@
+"""Wrappers that put the mask of legal actions into the observation, where other libraries look for it."""
+
+from typing import Any, NamedTuple
+
+import gymnasium
+import numpy as np
+from gymnasium import spaces
+from gymnasium.vector import VectorEnv, VectorWrapper
+from gymnasium.vector.utils import batch_space
+
+from ink_env._checks.messages import show, suggest
+from ink_env.errors import InkError
+
+
+class _Style(NamedTuple):
+    observation: str | None  # None puts the parts of a dict beside the mask
+    mask: str
+    dtype: type[np.generic]
+
+    def space(self, observations: spaces.Space[Any], actions: Any) -> spaces.Dict:
+        return spaces.Dict(self._joined(observations, spaces.Box(0, 1, (int(actions.n),), self.dtype)))
+
+    def observe(self, observation: Any, mask: Any) -> dict[str, Any]:
+        return self._joined(observation, mask.astype(self.dtype))
+
+    def _joined(self, observation: Any, mask: Any) -> dict[str, Any]:
+        if self.observation is None and isinstance(observation, dict | spaces.Dict):
+            return {**observation, self.mask: mask}
+        return {self.observation or "observation": observation, self.mask: mask}
+
+
+_STYLES = {
+    "rllib": _Style("observations", "action_mask", np.float32),
+    "torchrl": _Style(None, "action_mask", np.bool_),
+    "tianshou": _Style("obs", "mask", np.bool_),
+}
+
+
+def _style_of(library: object) -> _Style:
+    name = library.strip().lower() if isinstance(library, str) else ""
+    if name not in _STYLES:
+        raise InkError(
+            f"unknown library {show(library)}{suggest(name, _STYLES)}; give one of {', '.join(_STYLES)}"
+        )
+    return _STYLES[name]
+
+
+class MaskInObservation(gymnasium.Wrapper, gymnasium.utils.RecordConstructorArgs):
+    """Observations become a dict that also holds the mask, in the form that `library` wants.
+
+    | library | the observation | the mask |
+    | `rllib` | `observations` | `action_mask`, float32 |
+    | `torchrl` | `observation`, or the keys of a dict | `action_mask`, bool |
+    | `tianshou` | `obs` | `mask`, bool |
+
+    The mask leaves the info, since TorchRL and Tianshou would store it a second time.
+    """
+
+    def __init__(self, env: gymnasium.Env, library: str) -> None:
+        gymnasium.utils.RecordConstructorArgs.__init__(self, library=library)
+        gymnasium.Wrapper.__init__(self, env)
+        self._style = _style_of(library)
+        self.observation_space = self._style.space(env.observation_space, env.action_space)
+
+    def reset(self, *, seed: int | None = None, options: dict[str, Any] | None = None) -> tuple[Any, Any]:
+        observation, info = self.env.reset(seed=seed, options=options)
+        return self._style.observe(observation, info.pop("action_mask")), info
+
+    def step(self, action: Any) -> tuple[Any, Any, bool, bool, dict[str, Any]]:
+        observation, reward, terminated, truncated, info = self.env.step(action)
+        return self._style.observe(observation, info.pop("action_mask")), reward, terminated, truncated, info
+
+
+class VectorMaskInObservation(VectorWrapper):
+    """`MaskInObservation` for a vector environment with dense masks, in any autoreset mode."""
+
+    def __init__(self, env: VectorEnv, library: str) -> None:
+        super().__init__(env)
+        if not getattr(env.unwrapped, "dense_masks", True):
+            raise InkError("the mask comes from the infos, so make the environment with dense_masks=True")
+        self._style = _style_of(library)
+        self.single_observation_space = self._style.space(
+            env.single_observation_space, env.single_action_space
+        )
+        self.observation_space = batch_space(self.single_observation_space, self.num_envs)
+
+    def reset(self, *, seed: Any = None, options: dict[str, Any] | None = None) -> tuple[Any, dict[str, Any]]:
+        is_partial = options is not None and "reset_mask" in options
+        observations, infos = self.env.reset(seed=seed, options=options)
+        masks = _taken_masks(infos)
+        if is_partial:  # the infos of a SyncVectorEnv cover only the envs that were reset
+            masks = np.array(self.env.unwrapped.call("action_masks"))  # type: ignore[attr-defined]
+        return self._style.observe(observations, masks), infos
+
+    def step(self, actions: Any) -> tuple[Any, Any, Any, Any, dict[str, Any]]:
+        observations, rewards, terminated, truncated, infos = self.env.step(actions)
+        if "final_obs" in infos:
+            masks = _taken_masks(infos["final_info"])
+            for row in np.flatnonzero(infos["_final_obs"]):
+                infos["final_obs"][row] = self._style.observe(infos["final_obs"][row], masks[row])
+        return self._style.observe(observations, _taken_masks(infos)), rewards, terminated, truncated, infos
+
+
+def _taken_masks(infos: dict[str, Any]) -> Any:
+    del infos["_action_mask"]
+    return infos.pop("action_mask")
