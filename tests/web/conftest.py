@@ -1,41 +1,80 @@
+"""A test that takes `player` or `phone` runs in Chromium. With `everywhere` it runs in Firefox too."""
+
+import contextlib
+import functools
+import importlib.util
+import os
+import shutil
+
 import pytest
 
-from tests.web.browser import Player, ink_play, launch, unavailable
+from ink_agents.web.app import create_app
+from tests.web.chromium import chromium
+from tests.web.firefox import firefox
+from tests.web.player import Player
+from tests.web.server import serving
+
+# For each browser: its launcher, the module that drives it, and its names on the PATH.
+BROWSERS = {
+    "chromium": (chromium, "playwright", ("chromium", "chromium-browser", "google-chrome")),
+    "firefox": (firefox, "websockets", ("firefox-esr", "firefox")),
+}
 
 
-@pytest.fixture(scope="module")
-def browser():
-    try:
-        from playwright.sync_api import sync_playwright
-    except ImportError:
-        unavailable("Playwright is not installed; it comes with the 'test' extra")
-    with sync_playwright() as playwright:
-        chromium = launch(playwright)
-        yield chromium
-        chromium.close()
+def launch(name):
+    """A missing browser must not let CI pass without these tests."""
+    unavailable = pytest.fail if os.environ.get("CI", "").lower() == "true" else pytest.skip
+    launcher, module, programs = BROWSERS[name]
+    if not importlib.util.find_spec(module):
+        unavailable(f"{module} is not installed; it comes with the 'test' extra")
+    variable = f"INK_{name.upper()}"
+    path = os.environ.get(variable) or next(filter(None, map(shutil.which, programs)), None)
+    if not path:
+        unavailable(f"there is no {name} on the PATH; name one with {variable}")
+    return launcher(path)
 
 
-@pytest.fixture(scope="module")
-def address(browser):
-    with ink_play() as address:
-        yield address
+@pytest.fixture(scope="package")
+def tabs(tmp_path_factory):
+    """Gives the tab for a browser and a screen. Both are costly, so each is made once, on first use."""
+    with contextlib.ExitStack() as stack:
+        opener = functools.cache(lambda browser: stack.enter_context(launch(browser)))
+        yield functools.cache(
+            lambda browser, *screen: opener(browser)(*screen, tmp_path_factory.mktemp("saved"))
+        )
+
+
+@pytest.fixture(scope="package")
+def server():
+    with serving(create_app()) as server:
+        yield server
 
 
 @pytest.fixture
-def visit(browser, address, tmp_path):
-    """Opens the page in a fresh profile. Afterwards, no visitor may have met a console error."""
-    players = []
+def browser():
+    return "chromium"
 
-    def visit(**device):
-        players.append(Player(browser.new_context(**device), address, tmp_path))
-        return players[-1]
 
-    yield visit
-    for player in players:
-        player.page.context.close()
-    assert [problem for player in players for problem in player.problems] == []
+@pytest.fixture
+def visit(tabs, browser, server, tmp_path):
+    """Gives a `Player` with nothing saved. Afterwards, they may not have met a script error."""
+    with contextlib.ExitStack() as stack:
+
+        def visit(width=1360, height=800, touch=False, address=server.address):
+            player = Player(tabs(browser, width, height, touch), address, tmp_path)
+            stack.callback(player.leave)
+            return player
+
+        yield visit
+        server.failing.clear()
 
 
 @pytest.fixture
 def player(visit):
-    return visit(viewport={"width": 1360, "height": 800})
+    """A test begins with `arrive` or `take_up`."""
+    return visit()
+
+
+@pytest.fixture
+def phone(visit):
+    return visit(390, 720, touch=True)

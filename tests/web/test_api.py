@@ -2,20 +2,27 @@
 
 import json
 import random
+import re
+import signal
 import socket
+import subprocess
 import sys
 import types
 
+import httpx
 import pytest
 from starlette.testclient import TestClient
 
 from ink_agents.cli.main import main
 from ink_agents.web.app import MAX_REQUEST_BYTES, create_app
+from ink_agents.web.lines import describe_lines
 from ink_agents.web.position import describe_position
 from ink_agents.web.server import listen
+from ink_agents.web.uploads import list_games
 from ink_env import Game, load_components
 from ink_env.core.bonuses import EFFECTS
-from tests.helpers import play_randomly, prepared_game
+from tests import processes
+from tests.helpers import play, play_randomly, prepared_game
 
 HOME = "http://127.0.0.1:8642"
 
@@ -69,7 +76,7 @@ def test_a_busy_or_impossible_port_and_an_unknown_agent_are_bad_input(capsys):
     assert "unknown agent 'nobody'" in capsys.readouterr().err
 
 
-@pytest.mark.parametrize("path", ["deal", "position", "hint", "agent", "open"])
+@pytest.mark.parametrize("path", ["deal", "position", "hint", "agent", "open", "review"])
 @pytest.mark.parametrize(
     "body",
     [b"", b"[]", b"{}", b"\xff\xfe{", b"[" * 100_000, b'{"record": {"format": "\\ud800"}, "agent": []}'],
@@ -104,9 +111,29 @@ def test_a_file_is_opened_at_any_game_and_keeps_only_a_true_seed(client):
     first, second, third = (
         client.post(f"/api/open?game={game}", content=contents).json() for game in range(3)
     )
-    assert first == {"record": Game(5).record(), "seed": "5"}
-    assert second == {"record": Game(6).record(), "seed": None}
+    assert (first["record"], first["seed"]) == (Game(5).record(), "5")
+    assert (second["record"], second["seed"]) == (Game(6).record(), None)
     assert third == {"error": "the file has no game 2; its games are numbered 0 to 1"}
+
+
+def test_a_list_of_games_gives_true_results_and_goes_as_far_as_the_file_is_whole(client):
+    lost = play(Game(1, "maestro"), *["pass"] * 10).record() | {"seed": 2**63 - 1, "winners": [0]}
+    records = [lost | {"agents": ["ppo"]}, Game(2).record() | {"agents": 7}, lost | {"moves": ["done"]}]
+    contents = "".join(json.dumps(record) + "\n" for record in records) + '{"format": 1, "pl'
+    answer = client.post("/api/games", content=contents).json()
+    assert [list(row.values()) for row in answer["games"]] == [
+        [0, str(2**63 - 1), ["ppo"], "Lost by 24 bottles", True],
+        [1, None, [], "Unfinished, turn 1", False],
+        [2, str(2**63 - 1), [], "Cannot be replayed", False],
+    ]
+    assert answer["problem"].startswith("the file, line 4: the record is cut off")
+
+
+def test_a_long_file_is_listed_in_parts():
+    contents = (json.dumps(Game(1).record()) + "\n").encode() * 4
+    parts = [list_games(contents, start, 2) for start in (0, 2)]
+    assert [[row["number"] for row in part["games"]] for part in parts] == [[0, 1], [2, 3]]
+    assert [part["more"] for part in parts] == [True, False]
 
 
 @pytest.mark.parametrize("name", ["mine:agent", ".", "champion@999999999", None])
@@ -139,7 +166,7 @@ def test_hints_and_positions_do_not_depend_on_the_hidden_order():
         client = TestClient(create_app(), base_url=HOME)
         question = {"record": variant.record()}
         answers.append([client.post(f"/api/{path}", json=question).json() for path in ("hint", "position")])
-    assert answers[0][0]["hints"]
+    assert answers[0][0]["lines"]
     assert answers[0] == answers[1]
 
 
@@ -156,5 +183,36 @@ def test_every_legal_move_has_its_own_clicks(effect):
         choices, sites = position["choices"], (position["placing"] or {"sites": {}})["sites"]
         placements = [placement for site in sites.values() for placement in site.values()]
         assert [choice["move"] for choice in choices + placements] == game.legal_moves()
-        assert len({(frozenset(choice["targets"]), choice["button"]) for choice in choices}) == len(choices)
+        clicks = {(frozenset(choice["targets"]), choice["button"], choice["detail"]) for choice in choices}
+        buttons = [(each["tag"], each["button"], each["detail"]) for each in choices if each["shortcut"]]
+        assert (len(clicks), len(set(buttons))) == (len(choices), len(buttons))
         game.play(chance.choice(game.legal_moves()))
+
+
+@pytest.mark.parametrize("players", [1, 3])
+@pytest.mark.slow
+def test_a_line_shows_nothing_of_what_its_last_move_reveals(players):
+    moves = play_randomly(Game(4, players=players), moves=50).record()["moves"]
+    game = Game(4, players=players)
+    for index, move in enumerate(moves):
+        line = [(moves[index:], 0.5)]
+        assert describe_lines(game, line) == describe_lines(game.redrawn(index), line)
+        game.play(move)
+
+
+def test_lines_that_begin_alike_get_different_titles():
+    game = play(prepared_game(), "take 1")
+    titles = [line["title"] for line in describe_lines(game, [([f"place 0,2 {way}"], 0.5) for way in (0, 1)])]
+    assert titles == [f"Place the tile on the right (place 0,2 {way})" for way in (0, 1)]
+
+
+@pytest.mark.slow
+def test_the_command_answers_while_it_compiles_and_stops_cleanly(tmp_path, monkeypatch):
+    monkeypatch.setenv("INK_CACHE_DIR", str(tmp_path))
+    pipes = {"stdout": subprocess.PIPE, "stderr": subprocess.PIPE, "text": True}
+    with processes.started([*processes.INK, "play", "--port", "0"], **pipes) as server:
+        address = re.search(r"http://\S+", server.stdout.readline())[0]
+        answer = httpx.post(f"{address}api/pending", json={}, timeout=processes.SECONDS, trust_env=False)
+        assert "hints" in answer.json()["pending"]
+        server.send_signal(signal.SIGINT)
+        assert (server.communicate(timeout=processes.SECONDS)[1], server.returncode) == ("", 0)

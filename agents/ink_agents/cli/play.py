@@ -28,4 +28,4 @@ def run(args: argparse.Namespace) -> None:
     from ink_agents.web.server import listen, serve
 
     with listen([DEFAULT_PORT, 0] if args.port is None else [args.port]) as listener:
-        serve(create_app(args.components, args.agent), listener, open_browser=args.open)
+        serve(create_app(args.components, args.agent, warm_up=True), listener, open_browser=args.open)

@@ -1,32 +1,43 @@
 """What the page can ask. Seeds travel as text, since JavaScript's numbers are exact only below 2**53."""
 
-import contextlib
 import re
 import secrets
-import tempfile
-from collections.abc import Sequence
-from pathlib import Path
+from collections.abc import Mapping, Sequence
 from typing import Any
 
-from ink_agents.web.hints import describe_advice
+from ink_agents.analysis import Judge
+from ink_agents.web.lines import describe_lines
 from ink_agents.web.position import describe_position
+from ink_agents.web.previews import earns_bonus
+from ink_agents.web.review import describe_review
 from ink_agents.web.roster import Roster
+from ink_agents.web.uploads import list_games, open_game
+from ink_agents.web.warmup import Warmup
 from ink_env import LEVELS, Components, Game, InkError, load_components
 from ink_env._checks.messages import show
 from ink_env._io.files import AnyPath
 from ink_env.levels import ALIASES, level_name
-from ink_env.records import read_records
 
 Json = dict[str, Any]
 
 _FRESH_SEEDS = 1_000_000  # short enough to pass on to a friend
+_GAMES_AT_A_TIME = 500  # each is replayed, so a long file is listed in parts
 
 
 class Api:
-    def __init__(self, components: AnyPath | Components | None, agents: Sequence[str]) -> None:
+    def __init__(self, components: AnyPath | Components | None, agents: Sequence[str], warm_up: bool) -> None:
         self._components = load_components(components)
         self._roster = Roster(agents, self._components)
-        describe_position(Game(0, components=self._components))  # compile before the page is waiting
+        stages = {
+            "rules": self._rehearse_rules,
+            "hints": self._rehearse_hints,
+            "review": self._rehearse_review,
+        }
+        self._warmup = Warmup(stages if warm_up else {})
+
+    def pending(self, request: Json) -> Json:
+        """What is still being compiled."""
+        return {"pending": self._warmup.pending}
 
     def setup(self, request: Json) -> Json:
         return {
@@ -48,22 +59,38 @@ class Api:
 
     def hint(self, request: Json) -> Json:
         game = _game(request)
-        return {"hints": [describe_advice(game, advice) for advice in self._roster.advise(game)]}
+        solo = game.players == 1  # at a table the chances are too rough to show
+        lines = [(advice.moves, advice.chance if solo else None) for advice in self._roster.advise(game)]
+        return {"lines": describe_lines(game, lines)}
+
+    def review(self, request: Json) -> Json:
+        record = _game(request).record()
+        return describe_review(record, Judge().analyse(record))
 
     def agent(self, request: Json) -> Json:
         return {"move": self._roster.choose(request.get("agent"), _game(request))}
 
-    def open_file(self, contents: bytes, index: str) -> Json:
-        """The record at `index`, from 0, in a file as `ink replay` would read it."""
-        with tempfile.TemporaryDirectory() as folder:
-            path = Path(folder, "upload")
-            path.write_bytes(contents)
-            try:
-                record = _record_at(path, _number(index, "a game's number"))
-            except InkError as error:
-                raise InkError(str(error).replace(str(path), "the file")) from None
-        game = Game.from_record(record)
-        return {"record": game.record(), "seed": _true_seed(record.get("seed"), game)}
+    def games(self, contents: bytes, query: Mapping[str, str]) -> Json:
+        return list_games(contents, _number(query.get("from", "0"), "a game's number"), _GAMES_AT_A_TIME)
+
+    def open(self, contents: bytes, query: Mapping[str, str]) -> Json:
+        return open_game(contents, _number(query.get("game", "0"), "a game's number"))
+
+    def _rehearse_rules(self) -> None:
+        """Use every kernel that a position needs, so that none has to wait behind the search."""
+        game = Game(0, components=self._components)
+        earns_bonus(game, "pass")
+        Game.from_record(game.redrawn(0).record())
+        game.play(game.legal_moves()[0])
+        describe_position(game)
+
+    def _rehearse_hints(self) -> None:
+        request = {"record": Game(0, components=self._components).record(), "agent": "champion"}
+        self.hint(request)
+        self.agent(request)
+
+    def _rehearse_review(self) -> None:
+        self.review({"record": Game(0, components=self._components).record() | {"moves": ["pass"]}})
 
 
 def _game(request: Json) -> Game:
@@ -74,22 +101,3 @@ def _number(text: object, what: str) -> int:
     if not isinstance(text, str) or not re.fullmatch(r"\s*[0-9]{1,30}\s*", text):
         raise InkError(f"{what} is a whole number from 0 up, written as text, not {show(text)}")
     return int(text.strip())
-
-
-def _record_at(path: Path, index: int) -> Json:
-    count = 0
-    for count, (_, record) in enumerate(read_records(path), 1):
-        if count > index:
-            return record
-    if count == 0:
-        raise InkError(f"{path} holds no records")
-    raise InkError(f"{path} has no game {index}; its games are numbered 0 to {count - 1}")
-
-
-def _true_seed(claimed: Any, game: Game) -> str | None:
-    """The seed that a record notes, if it does give the record's deal."""
-    with contextlib.suppress(InkError):
-        dealt = Game(claimed, game.level, game.players, game.components)
-        if dealt.record()["deal"] == game.record()["deal"]:
-            return str(dealt.seed)
-    return None

@@ -2,7 +2,7 @@
 
 import json
 import mimetypes
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from pathlib import Path
 from typing import Any
 
@@ -26,19 +26,20 @@ MAX_UPLOAD_BYTES = 32 << 20  # a file of about ten thousand records
 _STATIC = Path(__file__).with_name("static")
 
 
-def create_app(components: AnyPath | Components | None = None, agents: Sequence[str] = ()) -> Starlette:
-    """The ASGI application. `agents` are offered beside the built-in ones."""
-    api = Api(components, agents)
-    mimetypes.add_type("text/javascript", ".js")  # Windows may say text/plain, which browsers will not run
+def create_app(
+    components: AnyPath | Components | None = None, agents: Sequence[str] = (), warm_up: bool = False
+) -> Starlette:
+    """The ASGI application. `agents` are offered beside the built-in ones.
 
-    async def open_file(request: Request) -> Response:
-        contents = await _body(request, MAX_UPLOAD_BYTES)
-        return _json(await run_in_threadpool(api.open_file, contents, request.query_params.get("game", "0")))
+    With `warm_up`, kernels are compiled in the background from now on, and not by the first request for each.
+    """
+    api = Api(components, agents, warm_up)
+    mimetypes.add_type("text/javascript", ".js")  # Windows may say text/plain, which browsers will not run
 
     return Starlette(
         routes=[
-            Route("/api/open", open_file, methods=["POST"]),
-            *map(_route, (api.setup, api.deal, api.position, api.hint, api.agent)),
+            *map(_upload_route, (api.games, api.open)),
+            *map(_route, (api.setup, api.pending, api.deal, api.position, api.hint, api.review, api.agent)),
             Mount("/", StaticFiles(directory=_STATIC, html=True)),
         ],
         middleware=[Middleware(LocalOnly)],
@@ -56,6 +57,14 @@ def _route(answer: Callable[[Json], Json]) -> Route:
         if not isinstance(question, dict):
             raise InkError("the body of a request is one JSON object")
         return _json(await run_in_threadpool(answer, question))
+
+    return Route(f"/api/{answer.__name__}", endpoint, methods=["POST"])
+
+
+def _upload_route(answer: Callable[[bytes, Mapping[str, str]], Json]) -> Route:
+    async def endpoint(request: Request) -> Response:
+        contents = await _body(request, MAX_UPLOAD_BYTES)
+        return _json(await run_in_threadpool(answer, contents, request.query_params))
 
     return Route(f"/api/{answer.__name__}", endpoint, methods=["POST"])
 

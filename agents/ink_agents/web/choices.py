@@ -1,8 +1,9 @@
 """Moves as things to click and as sentences, so that the page never reads the notation."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from string import ascii_letters
 
-from ink_agents.web.previews import bottles_placed
+from ink_agents.web.previews import bottles_placed, cells_of
 from ink_env import Game
 from ink_env.render.view import Cell, View
 from ink_env.render.words import COLOUR_NAMES, count_of
@@ -36,6 +37,16 @@ class Choice:
     button: str | None = None
     colour: str | None = None  # of the button
     shortcut: bool = False  # the button alone is enough
+    detail: str | None = None  # the button's second line
+    tag: str | None = None  # on the button and on its target, where several objectives can be completed
+
+
+def choices_of(game: Game, view: View) -> list[Choice]:
+    """A choice for each legal move of `game`, whose view is `view`."""
+    choices = [choice_of(game, view, move) for move in game.legal_moves()]
+    objectives = dict.fromkeys(choice.targets for choice in choices if choice.shortcut and choice.targets)
+    tags = dict(zip(objectives, ascii_letters.swapcase(), strict=False)) if len(objectives) > 1 else {}
+    return [replace(choice, tag=tags.get(choice.targets)) for choice in choices]
 
 
 def choice_of(game: Game, view: View, move: str) -> Choice:
@@ -56,13 +67,15 @@ def choice_of(game: Game, view: View, move: str) -> Choice:
         return Choice(move, "Place the tile", (f"site {first}",))
     if verb == "pick":
         return Choice(move, "Pick up a tile", (f"tile {first}",))
+    cells = cells_of(view.seats[view.player])
+    name, targets = _name(cells[first]), (f"cell {first}",)
     if verb == "cover":
-        return Choice(move, "Lay the token", (f"cell {first}", f"cell {last}"))
-    row, column = map(int, first.split(","))
-    name, targets = _name(view.seats[view.player].cells()[row, column]), (f"cell {first}",)
+        other = _name(cells[last])
+        pair = f"two {name}s" if name == other else f"a {name} and a {other}"
+        return Choice(move, f"Lay the token on {pair}", (*targets, f"cell {last}"))
     if verb == "complete":
-        text = f"Complete the {name} with {count_of(bottles_placed(game, move), f'{last} bottle')}"
-        return Choice(move, text, targets, text, shortcut=True)
+        cost = count_of(bottles_placed(game, move), f"{last} bottle")
+        return Choice(move, f"Complete the {name} with {cost}", targets, name, shortcut=True, detail=cost)
     if verb == "square":
         colour = COLOUR_NAMES[last]
         return Choice(move, f"Put a {colour} square on a {name}", targets, colour.capitalize(), last)

@@ -3,28 +3,38 @@
 from dataclasses import asdict
 from typing import Any
 
-from ink_agents.web.choices import choice_of
+from ink_agents.web.choices import choices_of
 from ink_agents.web.previews import areas, completions_after, hand_laid
+from ink_agents.web.steps import Narrator
 from ink_env import Game
 from ink_env.kernels import ORIENTATIONS
 from ink_env.render import words
-from ink_env.render.view import View, view_of
+from ink_env.render.view import View
 
 _QUARTER_TURN, _MIRROR = 1, 4  # the orientations that turn a tile clockwise, and flip it left to right
 
 
 def describe_position(game: Game) -> dict[str, Any]:
-    view = view_of(game)
-    moves = game.legal_moves()
+    record = game.record()
+    narrator = Narrator(Game.from_record(record | {"moves": []}))
+    log, last = _sumi_entries(narrator.view), None
+    for move in record["moves"]:
+        turn, last = narrator.view.turn, narrator.play(move)
+        log.append({"turn": turn, "player": last.player, "text": last.text, "move": move, "note": last.note})
+        if narrator.view.turn > turn:
+            log += _sumi_entries(narrator.view)
+    view = narrator.view
     return {
         "view": asdict(view),
         "heading": words.heading(view),
         "status": words.status(view),
         "components": {"name": game.components.name, "fingerprint": game.components.fingerprint},
-        "areas": areas(game, view.seats[view.player]),
-        "choices": [asdict(choice_of(game, view, move)) for move in moves if not view.hand],
-        "placing": _placing(game, moves) if view.hand else None,
-        "log": _log(game),
+        "areas": [areas(game, view, player) for player in range(game.players)],
+        "choices": [] if view.hand else list(map(asdict, choices_of(game, view))),
+        "placing": _placing(game, game.legal_moves()) if view.hand else None,
+        "offered": narrator.card.under if view.effect and narrator.card else None,
+        "last": last and asdict(last),
+        "log": log,
     }
 
 
@@ -48,24 +58,10 @@ def _placing(game: Game, moves: list[str]) -> dict[str, Any]:
     }
 
 
-def _log(game: Game) -> list[dict[str, Any]]:
-    """The game so far in words, Sumi's moves included."""
-    record = game.record()
-    replay = Game.from_record(record | {"moves": []})
-    view = view_of(replay)
-    entries = _sumi_entries(view)
-    for move in record["moves"]:
-        text, before = choice_of(replay, view, move).text, view
-        replay.play(move)
-        view = view_of(replay)
-        if move == "cross" and not view.token:
-            text += " (there is none that fits)"
-        who = "You" if view.sumi else f"Player {before.player}"
-        entries.append({"turn": before.turn, "who": who, "text": text})
-        if view.turn > before.turn:
-            entries += _sumi_entries(view)
-    return entries
-
-
 def _sumi_entries(view: View) -> list[dict[str, Any]]:
-    return [{"turn": view.turn, "who": "Sumi", "text": words.sumi_move(view)}] if view.sumi else []
+    """`view` is of the start of a turn."""
+    if not view.sumi:
+        return []
+    refilled = view.sumi.corner is None and view.wheel[view.sumi.inkwell - 1]
+    text = words.sumi_move(view) + (" A new tile was then drawn for it." if refilled else "")
+    return [{"turn": view.turn, "player": None, "text": text}]

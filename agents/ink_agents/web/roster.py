@@ -39,9 +39,10 @@ class Roster:
         return game.move_of(action)
 
     def advise(self, game: Game) -> "list[Advice]":
-        seen = _as_seen(game)
-        with self._lock:
-            return cast("ChampionAgent", self._agent("champion")).advise(seen)
+        """From a fresh champion, so that a position always gets the same advice."""
+        champion = cast("ChampionAgent", load("champion"))
+        note_components(champion, game.components)
+        return champion.advise(_as_seen(game))
 
     def _agent(self, name: str) -> Agent:
         if name not in self._agents:

@@ -1,56 +1,80 @@
 // Starts the page, and redraws each part when what it shows has changed.
 
-import { ask } from "./api.js";
-import { connectControls, drawControls, drawHints } from "./controls.js";
-import { connectDialogs } from "./dialogs.js";
-import { announce, byId } from "./dom.js";
-import { enqueue, onChange, show, state, update } from "./game.js";
-import { connectKeyboard, keepingFocus } from "./keyboard.js";
-import { drawLesson } from "./lesson.js";
-import { drawPainting, drawPreview } from "./painting.js";
-import { drawPrompt } from "./prompt.js";
-import { restore } from "./storage.js";
-import { drawTable, scrollLog } from "./table.js";
-import { drawWheel } from "./wheel.js";
+import { ask } from "./base/api.js";
+import { announce, byId } from "./base/dom.js";
+import { drawAdvice } from "./controls/advice.js";
+import { connectKeyboard, focusTable, keepingFocus } from "./controls/keyboard.js";
+import { drawReview } from "./controls/review.js";
+import { connectToolbar, drawLog, drawToolbar, scrollLog } from "./controls/toolbar.js";
+import { connectDeal } from "./dialogs/deal.js";
+import { connectDialogs, openDialog } from "./dialogs/dialogs.js";
+import { download } from "./dialogs/download.js";
+import { drawLesson } from "./dialogs/lesson.js";
+import { connectOpen } from "./dialogs/open.js";
+import { enqueue } from "./model/game.js";
+import { watchGestures } from "./model/gestures.js";
+import { takeUpGame } from "./model/startup.js";
+import { onChange, state, update } from "./model/state.js";
+import { drawPainting, drawPreview } from "./table/painting.js";
+import { drawHeading, drawPanels, drawZoom, revealMark } from "./table/panels.js";
+import { drawPrompt, drawWait } from "./table/prompt.js";
+import { drawWheel } from "./table/wheel.js";
 
 // Each part, and the fields of the state that it shows.
+const SCENE = ["position", "advice", "line", "frame", "pinned", "autoplay"];
 const PARTS = [
-  [drawTable, "position"],
-  [drawWheel, "position", "picked", "shownHint"],
-  [drawPainting, "position", "picked", "orientation", "shownHint"],
-  [drawPreview, "position", "picked", "orientation", "shownHint", "site"],
-  [drawPrompt, "position", "picked", "orientation", "shownHint", "site"],
-  [drawHints, "hints", "shownHint", "thinking"],
-  [scrollLog, "position", "hints", "thinking"],
-  [drawControls, "game", "autoplay", "busy"],
+  [drawHeading, "position"],
+  [drawPanels, ...SCENE],
+  [drawWheel, ...SCENE, "picked", "narrow"],
+  [drawPainting, ...SCENE, "picked", "narrow", "orientation"],
+  [drawPreview, ...SCENE, "picked", "narrow", "orientation", "site", "pointed"],
+  [drawPrompt, ...SCENE, "picked", "orientation", "site"],
+  [drawZoom, "zoomed"],
+  [revealMark, "zoomed", "line", "frame"],
+  [drawAdvice, "advice", "line", "frame", "thinking", "pending"],
+  [drawReview, "review", "game", "advice", "pending"],
+  [drawToolbar, "game", "autoplay", "busy", "advice", "review", "pending", "logOpen"],
+  [drawLog, "position"],
+  [scrollLog, "position", "advice", "line", "thinking", "logOpen"],
 ];
 
 let drawn = {};
 
 function draw() {
-  announce("error", state.error);
-  byId("table").setAttribute("aria-busy", state.busy);
-  if (!state.position) return;
+  const { error, position, busy, thinking, review } = state;
+  announce("error-text", error);
+  byId("error").hidden = !error;
+  byId("error-button").textContent = position ? "Close" : "Try again";
+  byId("table").setAttribute("aria-busy", busy || Boolean(thinking) || review?.analysis === null);
+  byId("table").classList.toggle("empty", !position);
+  if (!position) return drawWait();
   const stale = PARTS.filter(([, ...fields]) => fields.some((field) => state[field] !== drawn[field]));
+  const samePosition = position === drawn.position;
   drawn = { ...state };
-  keepingFocus(() => stale.forEach(([part]) => part()));
+  keepingFocus(() => stale.forEach(([part]) => part()), samePosition);
 }
 
 async function start() {
-  state.setup = await ask("setup");
-  connectControls();
-  connectDialogs();
-  connectKeyboard();
-  drawLesson();
-  const saved = restore();
-  if (saved)
-    await show(saved).catch((error) =>
-      update({ error: `The saved game cannot be opened: ${error.message}` }),
-    );
-  if (state.position) return;
-  await show({ ...(await ask("deal", { level: state.setup.levels[0].name })), cursor: 0 });
-  if (!saved) byId("rules-dialog").showModal();
+  if (!state.setup) {
+    state.setup = await ask("setup");
+    connectToolbar();
+    connectDeal();
+    connectOpen();
+    connectDialogs();
+  }
+  const firstVisit = await takeUpGame();
+  if (document.querySelector("dialog[open]")) return;
+  if (firstVisit) openDialog("rules-dialog");
+  else focusTable();
 }
 
+const narrow = matchMedia("(max-width: 900px)"); // as in phone.css
+narrow.onchange = () => update({ narrow: narrow.matches });
+state.narrow = narrow.matches;
+byId("download").onclick = download;
+byId("error-button").onclick = () => (state.position ? update({ error: "" }) : enqueue(start));
+watchGestures();
+connectKeyboard();
+drawLesson();
 onChange(draw);
 enqueue(start);

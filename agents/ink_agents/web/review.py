@@ -1,0 +1,45 @@
+"""The analysis of a game, as the page charts it."""
+
+from itertools import takewhile
+from typing import Any
+
+from ink_agents.analysis import GameAnalysis, MoveAnalysis
+from ink_agents.analysis.results import TURNING_POINT
+from ink_agents.web.lines import describe_lines
+from ink_env import Game
+
+
+def describe_review(record: dict[str, Any], analysis: GameAnalysis) -> dict[str, Any]:
+    """`index` counts the moves made before. `curve` pairs such a count with a chance, and steps at luck."""
+    curve, draws = [], []
+    turns: dict[int, int] = {}
+    for index, move in enumerate(analysis.moves):
+        turns.setdefault(move.turn, index)
+        curve += [(index, move.chance), (index + 1, move.chance - move.loss)]
+        if move.is_swing:
+            draws.append({"index": index, "turn": move.turn, "luck": move.luck})
+    return {
+        "judge": analysis.judge,
+        "curve": [*curve, (len(analysis.moves), analysis.final_chance)],
+        "turns": [{"turn": turn, "index": index} for turn, index in turns.items()],
+        "draws": draws,
+        "mistakes": [_mistake(record, analysis, move) for move in analysis.mistakes()],
+    }
+
+
+def _mistake(record: dict[str, Any], analysis: GameAnalysis, move: MoveAnalysis) -> dict[str, Any]:
+    """The line played stops short of the next mistake, so that its chance is true of it."""
+    index, points = move.number - 1, round(100 * move.loss)
+    sequel = takewhile(lambda later: not later.is_mistake, analysis.moves[move.number :])
+    better, played = describe_lines(
+        Game.from_record(record | {"moves": record["moves"][:index]}),
+        [(move.line, move.chance), ([move.move, *(later.move for later in sequel)], move.chance - move.loss)],
+    )
+    return {
+        "index": index,
+        "turn": move.turn,
+        "kind": move.kind.replace("_", " "),
+        "chance": move.chance,
+        "cost": f"{points} points" if move.loss >= TURNING_POINT else f"{move.turns_lost:.1f} turns",
+        "lines": [better, played | {"played": True}],
+    }

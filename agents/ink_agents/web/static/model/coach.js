@@ -1,0 +1,68 @@
+// Hints and the review. Neither holds up the game while the server thinks.
+
+import { ask } from "../base/api.js";
+import { departureFrom, enqueue, play, played, show, trueNotes, withMoves } from "./game.js";
+import { compiled } from "./startup.js";
+import { isOver, showing, state, update } from "./state.js";
+
+export const putAway = () => update({ advice: null, thinking: null, ...showing(null) });
+
+/** Asking again puts the hint away. */
+export async function askForHint() {
+  if (state.busy || state.autoplay || isOver()) return;
+  if (state.thinking || (state.advice && !state.advice.mistake)) return putAway();
+  const token = {};
+  const awaited = () => state.thinking === token;
+  update({ thinking: token, advice: null, error: "", logOpen: false, line: null, frame: null });
+  try {
+    await compiled("hints");
+    const advice = awaited() && (await ask("hint", { record: played(state.game) }));
+    if (awaited()) update({ advice, thinking: null, ...showing(advice.lines[0]) });
+  } catch (error) {
+    if (awaited()) update({ error: error.message, thinking: null });
+  }
+}
+
+/** Shows the table after a later or an earlier step of the line. Before the first comes the whole line. */
+export function stepLine(by) {
+  const frame = (state.frame ?? -1) + by;
+  if (frame < 0) update(showing(state.line));
+  else if (frame < state.line.steps.length) update({ frame, picked: [], site: null });
+}
+
+/** Plays the marked line up to and including the step with index `last`. */
+export const playLine = (last) => play(...state.line.steps.slice(0, last + 1).map(({ move }) => move));
+
+export const canReview = () => state.game.record.players === 1 && state.game.record.moves.length > 0;
+
+export async function openReview() {
+  const { record, original } = state.game;
+  const review = { moves: record.moves, analysis: null };
+  // Unless this is itself another try, it is the game to come back to.
+  const kept = departureFrom(original) === null && { original: record.moves, notes: trueNotes(state.game) };
+  putAway();
+  update({ game: { ...state.game, ...kept }, review, error: "", autoplay: null, logOpen: false });
+  try {
+    await compiled("review");
+    const analysis = state.review === review && (await ask("review", { record }));
+    if (state.review === review) update({ review: { ...review, analysis } });
+  } catch (error) {
+    if (state.review === review) update({ error: error.message, review: null });
+  }
+}
+
+export function closeReview() {
+  if (state.advice?.mistake) putAway();
+  update({ review: null });
+}
+
+/** Goes to the reviewed game after `cursor` moves. With a `mistake`, it is marked beside the better line. */
+export function revisit(cursor, mistake = null) {
+  const { moves } = state.review;
+  state.autoplay = null;
+  enqueue(async () => {
+    const needed = moves.slice(0, mistake ? cursor + 1 : cursor);
+    const game = { ...(departureFrom(needed) === null ? state.game : withMoves(state.game, moves)), cursor };
+    await show(game, { advice: mistake && { lines: mistake.lines, mistake }, logOpen: false });
+  });
+}

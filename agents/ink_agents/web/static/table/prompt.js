@@ -1,0 +1,110 @@
+// What the player is asked now, and the buttons that answer.
+
+import { announce, button, byId, fill, html } from "../base/dom.js";
+import { chip, picture, tile } from "../base/pieces.js";
+import { instruction, seatName, tileName } from "../base/words.js";
+import { canReview, openReview } from "../model/coach.js";
+import { play } from "../model/game.js";
+import { asksForCells, scene } from "../model/scene.js";
+import { cancel, openButtons, placementAt, reorient } from "../model/selection.js";
+import { isOver, showing, state, update } from "../model/state.js";
+
+const shortcut = (letter) => html("kbd", { "aria-hidden": true }, letter);
+
+function choiceButton(choice) {
+  const { move, colour, targets, detail, tag } = choice;
+  const marked = scene().marks.find(({ step, opens }) => opens && step.move === move);
+  const [point, leave] = [choice, null].map((pointed) => () => detail && update({ pointed }));
+  const attributes = {
+    class: `${targets.length ? "offer" : ""} ${marked ? `hinted ${marked.kind}` : ""} ${colour ? "colour" : ""}`,
+    "aria-label": detail && `${tag ? `${tag}: ` : ""}${choice.text}`,
+    onclick: () => play(move),
+    onpointerenter: point,
+    onpointerleave: leave,
+    onkeyfocus: point,
+  };
+  return button(
+    move,
+    attributes,
+    tag && html("b", { class: "tag" }, tag),
+    colour && chip(colour),
+    html(
+      "span",
+      {},
+      detail && html("span", { class: "verb" }, "Complete the "),
+      choice.button ?? "Confirm",
+      detail && [" ", html("small", {}, detail)],
+    ),
+  );
+}
+
+function placingButtons({ orientations }) {
+  const face = orientations[state.orientation].tile;
+  return [
+    html(
+      "span",
+      { id: "hand", role: "img", "aria-label": `In hand: ${tileName(face)}` },
+      picture(2, 2, tile(face)),
+    ),
+    button("turn", { "aria-keyshortcuts": "R", onclick: () => reorient("turned") }, "Turn", shortcut("R")),
+    button("flip", { "aria-keyshortcuts": "F", onclick: () => reorient("flipped") }, "Flip", shortcut("F")),
+    button(
+      "place",
+      {
+        class: "primary",
+        disabled: state.site ? null : "",
+        onclick: () => play(placementAt(state.site).move),
+      },
+      "Place",
+    ),
+  ];
+}
+
+function actions({ live, deciding, view }) {
+  const { position, game, line, picked } = state;
+  if (!live) return button("leave", { onclick: () => update(showing(line)) }, "Back to the game");
+  if (isOver())
+    return [
+      canReview() && button("study", { class: "primary", onclick: openReview }, "Review the game"),
+      button("again", { "data-opens": "new-dialog" }, "Play again"),
+    ];
+  if (!deciding && (position.placing || asksForCells(position)))
+    return button(
+      "sit",
+      { onclick: () => update({ pinned: view.player }) },
+      `Show ${seatName(view.player, game.agents)}`,
+    );
+  if (position.placing) return placingButtons(position.placing);
+  return [
+    openButtons().map(choiceButton),
+    picked.length > 0 && button("cancel", { onclick: cancel }, "Cancel"),
+  ];
+}
+
+function question() {
+  const { position, game, line, frame } = state;
+  if (frame === null) return instruction(position, game.agents);
+  const { text, note } = line.steps[frame];
+  return [`Step ${frame + 1} of ${line.steps.length}`, `${text}. ${note ?? ""}`];
+}
+
+export function drawPrompt() {
+  const shown = scene();
+  const { phase, turn, last_turn } = shown.view;
+  const [title, help] = question();
+  const warning = turn === last_turn &&
+    phase !== "over" && [" ", html("span", { class: "warning" }, "Last turn")];
+  announce("instruction", html("h2", {}, title, warning), html("p", {}, help));
+  byId("prompt").dataset.phase = phase;
+  fill("actions", actions(shown));
+}
+
+/** What stands in for the question until there is a game. */
+export function drawWait() {
+  const compiling = state.pending.includes("rules") && !state.error;
+  const wait = [
+    html("h2", {}, "Preparing the game…"),
+    html("p", {}, "The first start after installing compiles the rules."),
+  ];
+  announce("instruction", compiling && wait);
+}
