@@ -58,7 +58,7 @@ class Judge:
         self.name = f"{named.name.removesuffix(f'@{own}')}@{self.effort}"
         self._entrant = Entrant(self.name)
         self._is_compiled = False
-        self.files = self._entrant.files
+        self.files, self.fingerprint = self._entrant.files, self._entrant.fingerprint
 
     @property
     def agent(self) -> ChampionAgent:
@@ -71,7 +71,7 @@ class Judge:
         return {
             "name": self.name,
             "effort": self.effort,
-            "fingerprint": self._entrant.fingerprint,
+            "fingerprint": self.fingerprint,
             "calibrated": "appraisal" in self.agent.calibration.links,
         }
 
@@ -124,7 +124,7 @@ class Judge:
             agent=_agent_of(recorded.record),
             seed=recorded.seed,
             level=end.level,
-            turns=int(batch.tables["last_turn"][0]),
+            turns=end.last_turn,
             result="unfinished" if not end.over else "won" if end.winners else "lost",
             bottles_left=end.bottles_left[0],
             final_chance=best.chance,

@@ -33,6 +33,20 @@ def configure(parser: argparse.ArgumentParser) -> None:
     add_env(parser)
     add_components(parser)
     add_workers(parser)
+    review = parser.add_argument_group("luck and mistakes")
+    review.add_argument(
+        "--luck-adjusted", action="store_true", help="add figures with the luck of the draw taken out"
+    )
+    review.add_argument(
+        "--mistakes",
+        type=int,
+        default=0,
+        metavar="N",
+        help="analyse the first N games of each agent and level",
+    )
+    review.add_argument(
+        "--judge", metavar="NAME", help="champion (the default), champion@EFFORT, or a value run"
+    )
     output = parser.add_argument_group("output")
     output.add_argument("--json", action="store_true", help="print the figures as JSON, not as a table")
     output.add_argument("--report", metavar="FILE.html", help="write a self-contained page")
@@ -44,18 +58,19 @@ def configure(parser: argparse.ArgumentParser) -> None:
 def run(args: argparse.Namespace) -> None:
     from ink_agents.evaluation.benchmark import Benchmark
     from ink_agents.evaluation.protocol import choose_deals
+    from ink_agents.evaluation.review import Review
     from ink_agents.evaluation.tables import files_in
-    from ink_agents.play.entrants import files_of
     from ink_env import InkError
 
     groups = {name: runs for name, *runs in args.group}
     if len(groups) < len(args.group):
         raise InkError("two groups have the same name")
     seeds = choose_deals(args.deals, args.seed, args.games)
-    benchmark = Benchmark(args.agents, args.level, seeds, args.components, groups, args.env)
+    review = Review(args.luck_adjusted, args.mistakes, args.judge)
+    benchmark = Benchmark(args.agents, args.level, seeds, args.components, groups, args.env, review)
     if args.export is not None:
         os.makedirs(args.export, exist_ok=True)
-    inputs = (args.components, *files_of(benchmark.entrants))
+    inputs = benchmark.inputs()
     check_outputs(args.store, args.report, args.csv, args.latex, inputs=inputs)
     if args.export is not None:
         check_outputs(*files_in(args.export), inputs=(*inputs, args.store))

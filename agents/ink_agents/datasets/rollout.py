@@ -40,7 +40,7 @@ def roll_out(
     """Write a record for each seed, in order. Yields the outcomes of each chunk once it is written."""
     cutter = Cutter(seating, components, pool)
     with _destination(out) as write:
-        for played, lines in pool.map(partial(_record_chunk, exploration), cutter.cut(seeds, level)):
+        for played, lines in pool.map(partial(record_chunk, exploration), cutter.cut(seeds, level)):
             write(lines)
             cutter.learn_from(played.outcomes)
             yield played.outcomes
@@ -48,7 +48,8 @@ def roll_out(
                 raise AgentFailure(played.failure)
 
 
-def _record_chunk(exploration: Exploration | None, chunk: Chunk) -> tuple[Played, bytes]:
+def record_chunk(exploration: Exploration | None, chunk: Chunk) -> tuple[Played, bytes]:
+    """The games of a chunk, and their records as JSON Lines."""
     transcript = Transcript([entrant.agent for entrant in chunk.seating], exploration)
     played = play_chunk(chunk, transcript)
     outcomes, players = played.outcomes, len(chunk.seating)

@@ -11,6 +11,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 import ink_env
+from ink_agents.evaluation.adjustment import adjusted_difference, adjusted_rate, adjusted_results
 from ink_agents.evaluation.protocol import describe_deals
 from ink_agents.evaluation.results import Results
 from ink_agents.evaluation.statistics import across_runs, mean_interval, paired_difference, wilson
@@ -44,7 +45,7 @@ def build_document(benchmark: Results) -> Document:
     ]
     whole = {key: outcomes for key, outcomes in played.items() if len(outcomes) == len(benchmark.seeds)}
     names = [entrant.name for entrant in benchmark.entrants]
-    return {
+    document = {
         "format": FORMAT,
         "complete": len(whole) == len(names) * len(benchmark.levels),
         "command": _command(benchmark),
@@ -77,6 +78,26 @@ def build_document(benchmark: Results) -> Document:
         ],
         "failures": [{"agent": name, "message": message} for name, message in benchmark.failures.items()],
     }
+    _add_review(document, benchmark, played)
+    return document
+
+
+def _add_review(document: Document, benchmark: Results, played: dict[tuple[str, str], Outcomes]) -> None:
+    if benchmark.review.judge:
+        document["judge"] = benchmark.review.judge.to_dict()
+    adjusted = {}
+    for result in document["results"]:
+        key = result["agent"], result["level"]
+        if key in benchmark.mistakes:
+            result["mistakes"] = benchmark.mistakes[key]
+        if benchmark.review.luck_adjusted:
+            luck = np.array([benchmark.luck[key][seed] for seed in played[key].seeds.tolist()])
+            adjusted[key] = adjusted_results(played[key].won, luck)
+            result["adjusted"] = adjusted_rate(played[key].won, adjusted[key])
+    for pair in document["paired"] if adjusted else []:
+        pair["adjusted"] = adjusted_difference(
+            *(adjusted[pair[side], pair["level"]] for side in ("first", "second"))
+        )
 
 
 def provenance(components: Components, env: str = SOLO) -> Document:
@@ -229,6 +250,7 @@ def _command(benchmark: Results) -> str | None:
     """None if an agent or the components were given as objects, which no command can name."""
     words = {entrant.name: _word(entrant.source) for entrant in benchmark.entrants}
     options = ["--games", str(len(benchmark.seeds)), "--seed", str(benchmark.seeds.start)]
+    options += benchmark.review.options()
     if benchmark.levels != list(LEVELS):
         options += [word for level in benchmark.levels for word in ("--level", level)]
     groups = [

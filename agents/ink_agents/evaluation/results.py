@@ -1,11 +1,13 @@
 """Who takes part in a benchmark, on which deals, and the games that they have finished."""
 
 import os
+from collections import defaultdict
 from collections.abc import Mapping, Sequence
 from typing import Any
 
 import numpy as np
 
+from ink_agents.evaluation.review import Review
 from ink_agents.play.entrants import Entrant
 from ink_agents.play.loop import Outcomes
 from ink_agents.players.base import track_of
@@ -27,6 +29,7 @@ class Results:
         components: AnyPath | Components | None = None,
         groups: Mapping[str, Sequence[Any]] | None = None,
         env: str | None = None,
+        review: Review | None = None,
     ) -> None:
         self.seeds, self.levels = seeds, _levels(level)
         self.env = SOLO if env is None else task_id(env)
@@ -44,6 +47,10 @@ class Results:
         self.groups = {name: self._group(name, members) for name, members in (groups or {}).items()}
         if not self.entrants:
             raise InkError("name at least one agent")
+        self.review = review or Review()
+        # By agent and level: the measures of luck of each seed, and the totals of the games analysed.
+        self.luck: defaultdict[tuple[str, str], dict[int, list[float]]] = defaultdict(dict)
+        self.mistakes: dict[tuple[str, str], dict[str, Any]] = {}
         self.failures: dict[str, str] = {}
         self._parts = {
             (entrant.name, level): [Outcomes.blank(np.zeros(0, np.int64))]

@@ -17,7 +17,7 @@ _NORMAL = NormalDist()
 Interval = tuple[float, float]
 
 
-def wilson(wins: float, games: int) -> Interval:
+def wilson(wins: float, games: float) -> Interval:
     """Wilson's score interval for a win rate."""
     if not 0 <= wins <= games:
         raise InkError(f"{wins} wins cannot come from {games} games")

@@ -7,10 +7,11 @@ import json
 import os
 from collections import defaultdict
 from collections.abc import Mapping
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 
+from ink_agents.evaluation.adjustment import HANDICAPS
 from ink_agents.play.entrants import Entrant
 from ink_agents.play.loop import Outcomes
 from ink_env import LEVELS, Components, InkError
@@ -25,12 +26,19 @@ KIND = "ink eval store"
 _COUNTS = ("seeds", "bottles_left", "turns", "steps", "checksums")
 
 
+class Stored(NamedTuple):
+    level: str
+    outcomes: Outcomes
+    judge: str | None  # the fingerprint of the one that measured `luck`
+    luck: list[list[float]] | None
+
+
 class Store:
     """The solo games played with one set of components. Without a path it keeps nothing."""
 
     def __init__(self, path: AnyPath | None, components: Components) -> None:
         self.path, self._components = path, components.fingerprint
-        self._chunks: dict[str, list[tuple[str, Outcomes]]] = defaultdict(list)
+        self._chunks: dict[str, list[Stored]] = defaultdict(list)
         self._fingerprints: dict[str, str] = {}
         if path is None:
             return
@@ -41,19 +49,21 @@ class Store:
         else:
             self._append({"format": FORMAT, "kind": KIND})
 
-    def chunks(self, entrant: Entrant) -> list[tuple[str, Outcomes]]:
-        """The level and games of each chunk that was stored before this evaluation, oldest first."""
+    def chunks(self, entrant: Entrant) -> list[Stored]:
+        """Each chunk that was stored before this evaluation, oldest first."""
         return self._chunks[entrant.fingerprint]
 
     def knew_another(self, entrant: Entrant) -> bool:
         """Whether the last games under this name were played by other weights or code."""
         return self._fingerprints.get(entrant.name, entrant.fingerprint) != entrant.fingerprint
 
-    def add(self, entrant: Entrant, level: str, outcomes: Outcomes) -> None:
+    def add(self, entrant: Entrant, chunk: Stored) -> None:
+        level, outcomes, judge, luck = chunk
         if len(outcomes):
             columns = {name: getattr(outcomes, name).tolist() for name in (*_COUNTS, "won")}
             seconds = round(float(outcomes.seconds.sum()), 6)
-            self._append(self._about(entrant) | {"level": level, "seconds": seconds} | columns)
+            judged = {} if luck is None else {"judge": judge, "luck": luck}
+            self._append(self._about(entrant) | {"level": level, "seconds": seconds} | columns | judged)
 
     def retire(self, entrant: Entrant) -> None:
         """Never reuse the games stored so far under this fingerprint."""
@@ -101,4 +111,9 @@ class Store:
         if bottles.max() > 2 * MAX_RESERVE_BOTTLES or not np.isfinite(seconds).all():
             raise ValueError("a number is out of range")
         outcomes = Outcomes(seeds, won[:, None] > 0, bottles[:, None], turns, steps, checksums, seconds)
-        self._chunks[line["fingerprint"]].append((line["level"], outcomes))
+        judge = line.get("judge")
+        luck = None if judge is None else np.array(line["luck"], float)
+        if luck is not None and (luck.shape != (len(seeds), len(HANDICAPS)) or not np.isfinite(luck).all()):
+            raise ValueError("this is not the luck of these games")
+        stored = Stored(line["level"], outcomes, judge, None if luck is None else luck.tolist())
+        self._chunks[line["fingerprint"]].append(stored)

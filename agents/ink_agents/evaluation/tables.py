@@ -22,6 +22,10 @@ COLUMNS = {
 }
 # These come last, so that the others keep their places. A document of 0.1.0 leaves them empty.
 _LATER_COLUMNS = {"paired": ("bottles_difference", "bottles_low", "bottles_high")}
+_ADJUSTED_COLUMNS = {
+    "results": ("adjusted_win_rate", "adjusted_low", "adjusted_high"),
+    "paired": ("adjusted_difference", "adjusted_low", "adjusted_high"),
+}
 _LATEX_ESCAPES = str.maketrans(
     {
         **{mark: f"\\{mark}" for mark in "&%$#_{}"},
@@ -42,6 +46,8 @@ def to_csv(document: Document, table: str = "results") -> str:
     text = io.StringIO()
     writer = csv.writer(text)
     columns = (*COLUMNS[table], *_LATER_COLUMNS.get(table, ()), "env")
+    if is_adjusted(document):
+        columns += _ADJUSTED_COLUMNS.get(table, ())
     writer.writerow(columns)
     env = document["versions"]["environment"]
     for row in _rows(document, table):
@@ -49,6 +55,9 @@ def to_csv(document: Document, table: str = "results") -> str:
         cells |= dict(
             zip(("bottles_low", "bottles_high"), row.get("bottles_interval", ()), strict=False), env=env
         )
+        if adjusted := row.get("adjusted"):
+            figure = adjusted["win_rate" if table == "results" else "difference"]
+            cells |= dict(zip(_ADJUSTED_COLUMNS[table], (figure, *adjusted["interval"]), strict=True))
         writer.writerow(_csv_cell(cells.get(column, "")) for column in columns)
     return text.getvalue()
 
@@ -90,6 +99,10 @@ def deals_phrase(deals: Document) -> str:
     first, games = deals["first_seed"], deals["games"]
     named = f"{deals['name']}: " if deals["name"] else ""
     return f"seed {first}" if games == 1 else f"{games:,} deals ({named}seeds {first} to {first + games - 1})"
+
+
+def is_adjusted(document: Document) -> bool:
+    return any("adjusted" in result for result in document["results"])
 
 
 def rate_rows(document: Document) -> Iterator[tuple[str, str, dict[str, Document]]]:

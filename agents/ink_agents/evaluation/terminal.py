@@ -3,8 +3,10 @@
 from collections.abc import Sequence
 from itertools import islice
 
+from ink_agents.analysis.kinds import in_order
 from ink_agents.evaluation.document import Document, task_phrase
-from ink_agents.evaluation.tables import deals_phrase, rate_rows
+from ink_agents.evaluation.tables import deals_phrase, is_adjusted, rate_rows
+from ink_env.render.words import count_of, effect_title
 
 
 def benchmark_text(document: Document) -> str:
@@ -34,6 +36,7 @@ def benchmark_text(document: Document) -> str:
             [name, *(_bottles_gap(pairs.get(level)) for level in levels), ""] for name, pairs in leads.items()
         ],
     }
+    tables |= _adjusted_tables(document, leads) | _mistakes_tables(document)
     lines = iter(columns([row for rows in tables.values() for row in rows]))  # together, so that they line up
     text = []
     for title, rows in tables.items():
@@ -42,6 +45,46 @@ def benchmark_text(document: Document) -> str:
     if not document["complete"]:
         text += ["", "Not every game was played. Where some were, the table gives wins/games."]
     return "\n".join(text[1:])
+
+
+def _adjusted_tables(document: Document, leads: dict[str, dict[str, Document]]) -> dict[str, list[list[str]]]:
+    if not is_adjusted(document):
+        return {}
+    levels, rates = document["levels"], []
+    for name, _, by_level in islice(rate_rows(document), len(document["agents"])):
+        results = [by_level.get(level, {}).get("adjusted") for level in levels]
+        rates.append([printable(name), *map(_rate, results), ""])
+        rates.append(["", *(_span(result["interval"]) if result else "" for result in results), ""])
+    return {
+        f"Win rate with the luck taken out, as {printable(document['judge']['name'])} measures it": rates,
+        f"Lead of {printable(document['agents'][0]['name'])} with the luck taken out": [
+            [name, *(_lead(pairs.get(level, {}).get("adjusted")) for level in levels), ""]
+            for name, pairs in leads.items()
+        ],
+    }
+
+
+def _mistakes_tables(document: Document) -> dict[str, list[list[str]]]:
+    tables = {}
+    for name, _, by_level in rate_rows(document):
+        found = {level: result["mistakes"] for level, result in by_level.items() if "mistakes" in result}
+        if found:
+            losses = {
+                (part["kind"], level): part["loss"] for level in found for part in found[level]["by_kind"]
+            }
+            games = count_of(next(iter(found.values()))["games"], "game")
+            tables[f"Points of winning chance that {printable(name)} loses in a game, over {games}"] = [
+                [
+                    effect_title(kind),
+                    *(
+                        f"{100 * losses.get((kind, level), 0):.1f}" if level in found else "-"
+                        for level in document["levels"]
+                    ),
+                    "",
+                ]
+                for kind in in_order({kind for kind, _ in losses})
+            ]
+    return tables
 
 
 def arena_text(document: Document) -> str:

@@ -35,7 +35,6 @@ from ink_env.kernels import (
     kernel,
     local_array,
     local_record,
-    run_sliced,
     step,
     survey_areas,
 )
@@ -162,20 +161,20 @@ class _FormulaAgent(Agent):
 
     def decide(self, batch: Batch, keys: NDArray[np.int64]) -> NDArray[np.int64]:
         actions = np.full(len(batch), PASS)
-        run_sliced(_decide_rows, batch.threads, (batch.tables, batch.seats, actions), self._credits)
+        batch.run(_decide_rows, [actions], self._credits)
         return actions
 
     def preferences(self, batch: Batch, keys: NDArray[np.int64]) -> NDArray[np.float32]:
-        actions, offsets = batch.legal_actions()
-        scores = np.empty(len(actions), np.float32)
-        sliced = batch.tables, batch.seats, offsets[:-1], offsets[1:]
-        run_sliced(_prefer_rows, batch.threads, sliced, actions, scores, self._credits)
+        with batch.lock:
+            actions, offsets = batch.legal_actions()
+            scores = np.empty(len(actions), np.float32)
+            batch.run(_prefer_rows, [offsets[:-1], offsets[1:]], actions, scores, self._credits)
         return scores
 
     def play_out(self, batch: Batch) -> int:
         """Finish every game in one call. Returns the number of placements scored on the way."""
         placements = np.empty(len(batch), np.int64)
-        run_sliced(_play_out_rows, batch.threads, (batch.tables, batch.seats, placements), self._credits)
+        batch.run(_play_out_rows, [placements], self._credits)
         return int(placements.sum())
 
 

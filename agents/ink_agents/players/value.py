@@ -23,7 +23,7 @@ from ink_agents.players.value_net.network import DESIGN, SHAPES, flatten
 from ink_agents.weights import load_weights
 from ink_env import Batch, InkError
 from ink_env._io.files import AnyPath
-from ink_env.kernels import OVER, PASS, Array, kernel, local_array, local_record, run_sliced
+from ink_env.kernels import OVER, PASS, Array, kernel, local_array, local_record
 
 Source = AnyPath | Mapping[str, NDArray[np.float32]]
 
@@ -57,7 +57,7 @@ class ValueAgent(Agent):
 
     def decide(self, batch: Batch, keys: NDArray[np.int64]) -> NDArray[np.int64]:
         actions = np.full(len(batch), PASS)
-        run_sliced(_decide_rows, batch.threads, (batch.tables, batch.seats, actions), self.network)
+        batch.run(_decide_rows, [actions], self.network)
         return actions
 
     def preferences(self, batch: Batch, keys: NDArray[np.int64]) -> NDArray[np.float32]:

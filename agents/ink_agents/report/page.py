@@ -4,7 +4,7 @@ import base64
 import json
 from xml.etree.ElementTree import Element
 
-from ink_agents.evaluation.document import Document, without_games
+from ink_agents.evaluation.document import Document, task_phrase, without_games
 from ink_agents.evaluation.tables import deals_phrase, to_csv, to_latex
 from ink_agents.report import results
 from ink_agents.report.curves import learning_curves
@@ -15,7 +15,10 @@ from ink_env._io.files import AnyPath
 _SECTIONS = (
     results.win_rates,
     results.paired_differences,
+    results.luck_adjusted,
+    results.mistakes_by_level,
     results.bottles_left,
+    results.bottles_differences,
     results.time_per_game,
     results.by_card,
     results.by_palette,
@@ -26,9 +29,11 @@ _SECTIONS = (
 
 def write_report(document: Document, path: AnyPath) -> None:
     """Write the page for `document`, the figures of a benchmark as `ink eval --json` prints them."""
-    title = f"INK benchmark: {', '.join(agent['name'] for agent in document['agents'])}"
+    title = (
+        f"INK benchmark: {', '.join(agent['name'] for agent in document['agents'])}{task_phrase(document)}"
+    )
     summary = f"Solo games against Sumi on {deals_phrase(document['deals'])}"
-    summary += f", with the {document['components']['name']} tiles."
+    summary += f", with the {document['components']['name']} tiles{task_phrase(document)}."
     sections = _failures(document), (part(document) for part in _SECTIONS), _provenance(document)
     write_sheet(path, title, "Benchmark report", summary, _downloads(document), sections)
 

@@ -4,8 +4,8 @@ from collections.abc import Callable, Iterator
 from xml.etree.ElementTree import Element
 
 from ink_agents.evaluation.document import Document
-from ink_agents.evaluation.tables import rate_rows
-from ink_agents.report import charts
+from ink_agents.evaluation.tables import is_adjusted, rate_rows
+from ink_agents.report import charts, mistakes, phrases
 from ink_agents.report.charts import Estimate
 from ink_agents.report.markup import Content, folded, section, table, tag
 from ink_env import LEVELS
@@ -40,32 +40,80 @@ def win_rates(document: Document) -> Element:
 
 
 def paired_differences(document: Document) -> Element | None:
-    paired = {(row["first"], row["second"], row["level"]): row for row in document["paired"]}
+    differences = _differences(document, lambda pair: _estimate(pair, "difference"), _points)
+    note = "On the same deals, in percentage points. Bold where the 95% interval leaves out zero, the tick."
+    return None if differences is None else section("Paired differences", note, differences)
+
+
+def luck_adjusted(document: Document) -> Element | None:
+    if not is_adjusted(document):
+        return None
+
+    def cell(result: Document) -> Content:
+        worth = round(result["games"] * result["adjusted"]["variance_ratio"])
+        return _rate(result["adjusted"]), tag("small", f"like {worth:,} games")
+
+    note = (
+        f"The win rates and differences, less the luck that {document['judge']['name']} saw in each draw. "
+        "They are unbiased, and under each rate is the number of plain games that would be as exact."
+    )
+    differences = _differences(document, lambda pair: _estimate(pair["adjusted"], "difference"), _points)
+    return section("With the luck taken out", note, _by_level(document, cell), differences)
+
+
+def mistakes_by_level(document: Document) -> Iterator[Content]:
+    for level in document["levels"]:
+        results = [
+            result for result in document["results"] if result["level"] == level and "mistakes" in result
+        ]
+        if results:
+            rows = [result["mistakes"] for result in results]
+            series = [_series(document, result["agent"]) for result in results]
+            yield mistakes.by_kind(rows, series, phrases.judge(document["judge"]))
+            yield mistakes.by_turn(rows, series)
+
+
+def bottles_differences(document: Document) -> Element | None:
+    if not any("bottles_difference" in pair for pair in document["paired"]):  # release 0.1.0 gave none
+        return None
+    differences = _differences(
+        document,
+        lambda pair: Estimate(pair["bottles_difference"], *pair["bottles_interval"]),
+        lambda bottles: f"{bottles:+.2f}".replace("-", "−"),
+    )
+    note = "On the same deals; fewer is better. This tells agents apart where neither wins often."
+    return section("Paired differences in bottles left", note, differences)
+
+
+def _differences(
+    document: Document, estimate_of: Callable[[Document], Estimate], name: Callable[[float], str]
+) -> Element | None:
+    paired = {(row["first"], row["second"], row["level"]): estimate_of(row) for row in document["paired"]}
     if not paired:
         return None
-    reach = max(abs(end) for row in paired.values() for end in row["interval"])
+    reach = max(abs(end) for estimate in paired.values() for end in estimate)
 
-    def cell(row: Document | None) -> Content:
-        if row is None:
+    def cell(estimate: Estimate | None, series: int) -> Content:
+        if estimate is None:
             return "–"
-        value, low, high = estimate = _estimate(row, "difference")
+        value, low, high = estimate
         return [
-            tag("b" if low > 0 or high < 0 else "span", _points(value)),
-            tag("small", f"{_points(low)} to {_points(high)}"),
-            charts.interval_strip(estimate, -reach, reach, 0, _series(document, row["first"])),
+            tag("b" if low > 0 or high < 0 else "span", name(value)),
+            tag("small", f"{name(low)} to {name(high)}"),
+            charts.interval_strip(estimate, -reach, reach, 0, series),
         ]
 
     rows = (
         [
             [_named(first, _series(document, first)), tag("small", f"minus {second}")],
-            *(cell(paired.get((first, second, level))) for level in document["levels"]),
+            *(
+                cell(paired.get((first, second, level)), _series(document, first))
+                for level in document["levels"]
+            ),
         ]
         for first, second in dict.fromkeys(key[:2] for key in paired)
     )
-    note = "On the same deals, in percentage points. Bold where the 95% interval leaves out zero, the tick."
-    return section(
-        "Paired differences", note, table(["Pair", *map(str.capitalize, document["levels"])], rows)
-    )
+    return table(["Pair", *map(str.capitalize, document["levels"])], rows)
 
 
 def bottles_left(document: Document) -> Element:

@@ -39,7 +39,6 @@ from ink_env.kernels import (
     local_record,
     mix,
     redraw,
-    run_sliced,
 )
 from ink_env.pieces import MAX_PLAYERS
 
@@ -222,13 +221,15 @@ def _advance_rows(
 
 def search(batch: Batch, keys: Array, network: Array, params: Array) -> Iterator[Array]:
     """For each game, its variations, best first. A finished game has none."""
-    size, over = GAMES_A_CALL * batch.threads, batch.over
+    size = GAMES_A_CALL * batch.threads
     for start in range(0, len(batch), size):
-        rows = slice(start, start + size)
-        progresses = np.zeros(len(over[rows]), PROGRESS)
-        variations = np.zeros((len(progresses), params["variations"][0]), VARIATION)
-        progresses["finished"] = over[rows]
-        sliced = batch.tables[rows], batch.seats[rows], keys[rows], variations, progresses
+        rows = np.arange(start, min(start + size, len(batch)))
+        games = batch.copy(rows)  # so that no other thread can move them between two calls
+        progresses = np.zeros(len(games), PROGRESS)
+        variations = np.zeros((len(games), params["variations"][0]), VARIATION)
+        progresses["finished"] = games.over
         while not progresses["finished"].all():
-            run_sliced(_advance_rows, batch.threads, sliced, network, params[0], POSITIONS_A_CALL)
+            games.run(
+                _advance_rows, [keys[rows], variations, progresses], network, params[0], POSITIONS_A_CALL
+            )
         yield from (row[:found] for row, found in zip(variations, progresses["found"], strict=True))

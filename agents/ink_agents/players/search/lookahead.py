@@ -27,7 +27,6 @@ from ink_env.kernels import (
     local_record,
     redraw,
     resolve_chance,
-    run_sliced,
 )
 from ink_env.pieces import MAX_PLAYERS
 
@@ -116,10 +115,9 @@ def look_ahead(
     """
     logits, margins = np.empty((2, *keys.shape))
     size = batch.threads * max(1, FUTURES_A_CALL // keys.shape[1])
-    arrays = batch.tables, batch.seats, variations, horizons, keys, logits, margins
     for start in range(0, len(batch), size):
-        sliced = [array[start : start + size] for array in arrays]
-        run_sliced(_look_ahead_rows, batch.threads, sliced, network, style)
+        sliced = [array[start : start + size] for array in (variations, horizons, keys, logits, margins)]
+        batch.copy(start + np.arange(len(sliced[0]))).run(_look_ahead_rows, sliced, network, style)
     return Estimates(logits, margins, turns_after(batch, horizons)[:, None], batch.players)
 
 

@@ -27,7 +27,6 @@ from ink_env.kernels import (
     kernel,
     local_array,
     local_record,
-    run_sliced,
 )
 
 # The macro-actions that the network judges at a decision, and the most that may place one tile.
@@ -108,19 +107,20 @@ def of_positions(batch: Batch, network: Array) -> Estimates:
 def of_actions(batch: Batch, actions: ArrayLike, network: Array) -> Estimates:
     """Shape (N,): after one action in each game. An illegal one raises IllegalMove."""
     checked = whole_numbers(actions, len(batch), "actions")
-    batch.copy().step(checked)
-    return _estimates(batch, checked, np.arange(len(batch) + 1), network)
+    with batch.lock:
+        batch.copy().step(checked)
+        return _estimates(batch, checked, np.arange(len(batch) + 1), network)
 
 
 def of_legal_actions(batch: Batch, network: Array) -> Estimates:
     """One for each action of `batch.legal_actions()`. A tile is worth what its best placement is worth."""
-    actions, offsets = batch.legal_actions()
-    return _estimates(batch, actions.astype(np.int64), offsets, network)
+    with batch.lock:
+        actions, offsets = batch.legal_actions()
+        return _estimates(batch, actions.astype(np.int64), offsets, network)
 
 
 def _estimates(batch: Batch, actions: Array, offsets: Array, network: Array) -> Estimates:
     logits, margins = np.empty((2, len(actions)))
-    sliced = batch.tables, batch.seats, offsets[:-1], offsets[1:]
-    run_sliced(_estimate_rows, batch.threads, sliced, actions, logits, margins, network)
+    batch.run(_estimate_rows, [offsets[:-1], offsets[1:]], actions, logits, margins, network)
     turns_left = np.repeat(turns_after(batch, batch.turn), np.diff(offsets))
     return Estimates(logits, margins, turns_left, batch.players)

@@ -1,0 +1,67 @@
+"""What a benchmark may ask of a judge: the luck of every game, and the mistakes in the first few."""
+
+import json
+from collections.abc import Iterator
+from functools import partial
+from itertools import count
+from typing import Any
+
+from ink_agents.analysis.document import Analysis
+from ink_agents.analysis.judge import Judge
+from ink_agents.datasets.recorded import Recorded
+from ink_agents.datasets.rollout import record_chunk
+from ink_agents.evaluation.adjustment import play_with_luck
+from ink_agents.play.chunks import Chunk, Played, play_chunk
+from ink_agents.play.failures import AgentFailure
+from ink_agents.play.pool import Pool
+from ink_env import InkError
+from ink_env._checks.numbers import whole_number
+from ink_env._io.files import AnyPath
+from ink_env.limits import MAX_BATCH
+
+Luck = list[list[float]]  # for each game, its measures of luck
+
+
+class Review:
+    """`mistakes` is the number of games to analyse for each agent and level."""
+
+    def __init__(self, luck_adjusted: bool = False, mistakes: int = 0, judge: AnyPath | None = None) -> None:
+        self.luck_adjusted = bool(luck_adjusted)
+        self.mistakes = whole_number(mistakes, "the games to find mistakes in", 0, MAX_BATCH)
+        is_wanted = self.luck_adjusted or self.mistakes > 0
+        if judge is not None and not is_wanted:
+            raise InkError("a judge has nothing to do without --luck-adjusted or --mistakes")
+        self.judge = Judge("champion" if judge is None else judge) if is_wanted else None
+
+    @property
+    def luck_judge(self) -> str | None:
+        """The fingerprint of what measures the luck, if anything does."""
+        return self.judge.fingerprint if self.judge and self.luck_adjusted else None
+
+    def play(self, chunk: Chunk) -> tuple[Played, Luck | None]:
+        if not (self.judge and self.luck_adjusted):
+            return play_chunk(chunk), None
+        played, luck = play_with_luck(self.judge, chunk)
+        return played, luck.tolist()
+
+    def find_mistakes(self, chunks: Iterator[Chunk], pool: Pool, progress: bool) -> dict[str, Any]:
+        """The totals for one agent at one level. A benchmark keeps no moves, so these are played again."""
+        assert self.judge
+
+        def records() -> Iterator[Recorded]:
+            for played, lines in pool.map(partial(record_chunk, None), chunks):
+                if played.failure:
+                    raise AgentFailure(played.failure)
+                yield from (Recorded(json.loads(line), "a benchmark's game") for line in lines.splitlines())
+
+        analysis = Analysis(self.judge)
+        for _ in analysis.run(zip(count(), records()), pool, progress):
+            pass
+        return analysis.ending(complete=True)["agents"][0]
+
+    def options(self) -> list[str]:
+        """Those of `ink eval` that ask for this review."""
+        words = ["--luck-adjusted"] * self.luck_adjusted + ["--mistakes", str(self.mistakes)] * (
+            self.mistakes > 0
+        )
+        return [*words, f"--judge={self.judge.name}"] if self.judge else []
