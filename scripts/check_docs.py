@@ -27,6 +27,7 @@ TIMEOUT = 900  # seconds for one command, which may have to compile the engine
 BLOCK = re.compile(r"^( *)```(\w*)[^\n]*\n(.*?)^\1```", re.MULTILINE | re.DOTALL)
 FILE_NAME = re.compile(r"# ([\w-]+\.(?:py|toml))\b")
 TINY = {"--minutes": 0.02, "--steps": 2000, "--games": 8, "--trials": 2, "--seconds": 0.05}
+LEARN = re.compile(r"(?<=\.learn\()\d+_\d{3}\b")  # a Stable-Baselines3 budget, which becomes one rollout
 # The budget of a command that names none.
 TINY_BY_DEFAULT = {
     r"(ink train|scripts/train\.py)\b": "--steps",
@@ -107,7 +108,7 @@ def run_page(page: Path) -> None:
             Path(name[1]).write_text(text, encoding="utf-8")
         if language == "python":
             with contextlib.redirect_stdout(sys.stderr):
-                exec(compile("\n" * (line - 1) + text, page, "exec"), vars(namespace))
+                exec(compile("\n" * (line - 1) + LEARN.sub("1", text), page, "exec"), vars(namespace))
         elif language == "sh":
             for command in commands(text):
                 run_command(command)
