@@ -8,6 +8,7 @@ short resumes from its checkpoint. The best settings so far are in OUT/best.toml
 
 import argparse
 import functools
+import os
 import sys
 from pathlib import Path
 from typing import Any
@@ -139,6 +140,8 @@ def main() -> int:
         config = load_config(args.config, overrides)
         if config.components:  # best.toml must find them from its own folder
             config = load_config(config, {"components": Path(config.components).resolve()})
+        if ".py:" in config.algorithm:  # and so must its code
+            config = load_config(config, {"algorithm": os.path.abspath(config.algorithm)})
         args.out.mkdir(parents=True, exist_ok=True)
         check_outputs(args.out / "best.toml", args.out / "study.db", inputs=[args.config, config.components])
         with locked(args.out / ".lock", f"{args.out}: another process is searching here"):

@@ -8,7 +8,9 @@ from typing import Any
 from ink_agents.players.adapters import adapt
 from ink_agents.players.base import Agent
 from ink_agents.players.importing import import_attribute, is_reference
+from ink_agents.players.own_learners import agent_of
 from ink_agents.players.registry import AGENTS, TRAINED
+from ink_agents.weights import load_weights
 from ink_env import InkError
 from ink_env._checks.messages import show, suggest
 from ink_env.seeds import check_seed
@@ -20,11 +22,15 @@ def load(name: str | os.PathLike[str], seed: int = 0) -> Agent:
     """A built-in agent, a run directory, a weights file, or a user's `module:attribute`.
 
     `champion@20000` sets the effort of the search, in positions a decision. `RUN@20000` searches with
-    the network of a value run. A built-in name wins over a folder of that name: write `./ppo` for that.
+    the network of a value run. `RUN@module:Class` plays a run of your own algorithm.
+    A built-in name wins over a folder of that name: write `./ppo` for that.
     """
     seed = check_seed(seed)
     if not isinstance(name, str | os.PathLike):
         raise InkError(f"an agent's name is a text or a path, not {show(name)}")
+    run, learner = _split_learner(name)
+    if learner:
+        return agent_of(load_weights(run), learner, Path(run), run, seed)
     source, effort = _split_effort(name)
     label = os.fspath(name)
     if built_in := _built_in(source):
@@ -51,10 +57,29 @@ def as_agent(agent: Any) -> Agent:
 
 def weights_of(name: str | os.PathLike[str]) -> Path | None:
     """The run directory or weights file that `name` stands for, if any."""
+    run, learner = _split_learner(name)
+    if learner:
+        return Path(run)
     source, _ = _split_effort(name)
     if built_in := _built_in(source):
         return TRAINED / file if (file := AGENTS[built_in].weights) else None
     return Path(source) if os.path.exists(source) else None
+
+
+def code_of(name: str | os.PathLike[str]) -> str | None:
+    """The user's `module:attribute` that loading `name` imports, if any."""
+    text, learner = _split_learner(name)
+    names_code = is_reference(text) and not os.path.exists(_split_effort(text)[0])
+    return learner or (text if names_code else None)
+
+
+def _split_learner(name: str | os.PathLike[str]) -> tuple[str, str | None]:
+    """The two halves of `RUN@module:Class`. Either may itself hold an @."""
+    text = os.fspath(name)
+    for at in (match.start() for match in re.finditer("@", text)):
+        if os.path.exists(text[:at]) and is_reference(text[at + 1 :]) and not os.path.exists(text):
+            return text[:at], text[at + 1 :]
+    return text, None
 
 
 def _built_in(source: str | os.PathLike[str]) -> str | None:
@@ -70,12 +95,10 @@ def _split_effort(name: str | os.PathLike[str]) -> tuple[str | os.PathLike[str],
 
 
 def _trained(path: Path, seed: int, name: str, effort: int | None, searches: bool) -> Agent:
-    from ink_agents.weights import load_weights
-
-    kind = load_weights(path).kind
-    players = {entry.searches: entry for entry in AGENTS.values() if entry.kind == kind}
-    if not players:
-        raise InkError(f"{path}: no agent plays with weights of the kind {show(kind)}")
+    weights = load_weights(path)
+    players = {entry.searches: entry for entry in AGENTS.values() if entry.kind == weights.kind}
+    if not players and not searches:
+        return agent_of(weights, None, path, name, seed)
     if searches not in players:
         raise InkError(f"{show(name)}: only champion and value runs take an effort")
     return players[searches].agent_class()(path, seed, name, **({"effort": effort} if searches else {}))

@@ -15,6 +15,7 @@ MANIFEST = "run.json"
 CONFIG = "config.toml"
 COMPONENTS = "components.toml"
 METRICS = "metrics.jsonl"
+KEPT = "checkpoints"
 TENSORBOARD = "tensorboard"
 
 

@@ -41,7 +41,7 @@ class NotFinite(InkError):
 class Weights:
     """What a weights file holds."""
 
-    kind: str  # the algorithm: "ppo" or "value"
+    kind: str  # the algorithm, such as "ppo"
     tensors: Tensors
     settings: dict[str, Any]  # whatever the agent needs to rebuild its network
     fingerprint: str  # of the components that it learned on

@@ -42,7 +42,8 @@ class ToyLearner(Learner):
         moments = self.optimiser.state[self.network.weight]
         return {"loss": loss.item(), "updates": self.updates, "adam_steps": moments["step"].item()}
 
-    def agent(self):
+    @classmethod
+    def load_agent(cls, tensors, settings):
         return RandomAgent(0)
 
     def weights(self):

@@ -4,7 +4,7 @@ import argparse
 
 from ink_agents.cli.options import add_components, add_workers
 
-_FLAGS = ("minutes", "steps", "seed", "threads", "device", "components")
+_FLAGS = ("algorithm", "minutes", "steps", "seed", "threads", "device", "components")
 
 
 def configure(parser: argparse.ArgumentParser) -> None:
@@ -12,7 +12,7 @@ def configure(parser: argparse.ArgumentParser) -> None:
         "config",
         nargs="?",
         metavar="CONFIG",
-        help="a TOML file, or a shipped name such as ppo or value; may be left out with --resume",
+        help="a TOML file, or a shipped name such as cnn, ppo or value; may be left out with --resume",
     )
     parser.add_argument("--out", required=True, metavar="DIR", help="the run directory")
     budget = parser.add_mutually_exclusive_group()
@@ -22,6 +22,9 @@ def configure(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("--threads", type=int, metavar="T", help="threads for the engine and for torch")
     parser.add_argument("--device", help="auto (a CUDA GPU if there is one), cpu, cuda, cuda:N or mps")
     add_components(parser)
+    parser.add_argument(
+        "--algorithm", metavar="MODULE:CLASS", help="name your own algorithm, to resume its run"
+    )
     parser.add_argument(
         "--set",
         action="append",

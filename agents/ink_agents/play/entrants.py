@@ -13,11 +13,11 @@ from typing import Any
 import cloudpickle
 
 from ink_agents.envs.tasks import for_task
-from ink_agents.loading import as_agent, weights_of
+from ink_agents.loading import as_agent, code_of, weights_of
 from ink_agents.play.inputs import files_of_code, files_of_weights
 from ink_agents.players.adapters import UserAgent
 from ink_agents.players.base import Agent
-from ink_agents.players.importing import USER_ERRORS, import_module_of, is_reference
+from ink_agents.players.importing import USER_ERRORS, import_module_of
 from ink_agents.weights import weights_file
 from ink_env import InkError
 from ink_env._checks.messages import show
@@ -39,13 +39,13 @@ class Entrant:
         self._given, self._folder = given, os.getcwd()
         self._pickled: bytes | None = None
         weights = weights_of(given) if self.source else None
-        is_code = self.source is not None and not weights and is_reference(self.source)
+        is_code = self.source is not None and code_of(self.source) is not None
         with (
             files_of_code() if is_code else contextlib.nullcontext(list[Path]()) as files,
             contextlib.redirect_stdout(sys.stderr),  # a user's module may print as it is imported
         ):
             self._agent: Agent | None = as_agent(given)
-        self.files = files_of_weights(weights) if weights else files
+        self.files = files + (files_of_weights(weights) if weights else [])
         self.name = name or self._agent.name
         self.fingerprint = _fingerprint(self._agent, given, env)
         if env is not None:
@@ -126,9 +126,9 @@ def _fingerprint(agent: Agent, given: Any, env: str | None) -> str:
         digest.update(str(getattr(agent, "effort", "")).encode() + weights_file(path).read_bytes())
     else:
         digest.update(agent.name.encode(errors="replace"))
-        if named and is_reference(given) and (file := getattr(import_module_of(given), "__file__", None)):
-            with contextlib.suppress(OSError):
-                digest.update(Path(file).read_bytes())
+    if named and (code := code_of(given)) and (file := getattr(import_module_of(code), "__file__", None)):
+        with contextlib.suppress(OSError):
+            digest.update(Path(file).read_bytes())
     if isinstance(agent, UserAgent):
         digest.update(str(getattr(agent.wrapped, "fingerprint", "")).encode(errors="replace"))
         # Not every `state_dict` is torch's. What this misses, the store's replay of stored games finds.

@@ -27,26 +27,26 @@ def is_reference(name: str) -> bool:
     return _REFERENCE.fullmatch(name) is not None
 
 
-def import_attribute(reference: str) -> Any:
+def import_attribute(reference: str, what: str = "agent") -> Any:
     """The object named by `module:attribute` or `file.py:attribute`. The current directory is importable."""
-    found: Any = import_module_of(reference)
+    found: Any = import_module_of(reference, what)
     for part in reference.rpartition(":")[2].split("."):
         if not hasattr(found, part):
             hint = suggest(part, (name for name in dir(found) if not name.startswith("_")))
-            raise InkError(f"agent {show(reference)}: there is no attribute {show(part)}{hint}")
+            raise InkError(f"{what} {show(reference)}: there is no attribute {show(part)}{hint}")
         found = getattr(found, part)
     return found
 
 
-def import_module_of(reference: str) -> ModuleType:
+def import_module_of(reference: str, what: str = "agent") -> ModuleType:
     module = reference.rpartition(":")[0]
     try:
         if module.endswith(".py") and (os.path.exists(module) or os.sep in module):
             return _import_file(Path(module).resolve())
-        _make_importable(os.getcwd())
+        make_importable(os.getcwd())
         return importlib.import_module(module)
     except USER_ERRORS as error:
-        raise InkError(f"agent {show(reference)}: cannot import {module}: {describe(error)}") from error
+        raise InkError(f"{what} {show(reference)}: cannot import {module}: {describe(error)}") from error
 
 
 def describe(error: BaseException) -> str:
@@ -61,7 +61,7 @@ def describe(error: BaseException) -> str:
     return f"{type(error).__name__}: {error}".removesuffix(": ") + place
 
 
-def _make_importable(folder: str) -> None:
+def make_importable(folder: str) -> None:
     if folder not in sys.path:
         sys.path.insert(0, folder)
     importlib.invalidate_caches()
@@ -73,7 +73,7 @@ def _import_file(path: Path) -> ModuleType:
     if name not in sys.modules:
         spec = importlib.util.spec_from_file_location(name, path)
         assert spec and spec.loader
-        _make_importable(str(path.parent))
+        make_importable(str(path.parent))
         sys.modules[name] = importlib.util.module_from_spec(spec)
         try:
             spec.loader.exec_module(sys.modules[name])

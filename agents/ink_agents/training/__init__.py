@@ -9,15 +9,34 @@ from ink_env._checks.libraries import require
 if TYPE_CHECKING:
     from ink_agents.training.config.files import load_config
     from ink_agents.training.config.schema import Config
+    from ink_agents.training.learner import Context, Learner
     from ink_agents.training.loop import Outcome, train
+    from ink_agents.training.settings import Settings
+    from ink_agents.training.torch_state import pack, unpack
 
-__all__ = ["Config", "Outcome", "load_config", "read_metrics", "train"]
+__all__ = [
+    "Config",
+    "Context",
+    "Learner",
+    "Outcome",
+    "Settings",
+    "load_config",
+    "pack",
+    "read_metrics",
+    "train",
+    "unpack",
+]
 
 _HOMES = {
     "Config": "config.schema",
+    "Context": "learner",
+    "Learner": "learner",
     "Outcome": "loop",
+    "Settings": "settings",
     "load_config": "config.files",
+    "pack": "torch_state",
     "train": "loop",
+    "unpack": "torch_state",
 }
 
 

@@ -3,17 +3,20 @@
 from abc import ABC, abstractmethod
 from collections.abc import Sequence
 from dataclasses import dataclass
-from typing import Any
+from typing import Any, ClassVar
 
 import numpy as np
 from numpy.typing import NDArray
 
 from ink_agents.play.pool import Pool
+from ink_agents.players.adapters import adapt
 from ink_agents.players.base import Agent
+from ink_agents.training import settings as tables
 from ink_agents.training.clock import Clock
 from ink_agents.training.config.schema import Config
-from ink_agents.weights import Tensors
+from ink_agents.weights import Tensors, Weights
 from ink_env.components import Components
+from ink_env.errors import InkError
 from ink_env.seeds import training_seeds
 
 _DEALS_IN_A_SEGMENT = 1 << 40
@@ -56,6 +59,9 @@ class Context:
 class Learner(ABC):
     """One algorithm. It adds to `steps` (decisions) and `games`; the loop saves and restores both."""
 
+    # For an algorithm that is not built in: the keys of its `[learner]` table, which becomes `settings`.
+    Settings: ClassVar[type[tables.Settings]] = tables.Settings
+
     def __init__(self, config: Config, context: Context) -> None:
         self.config = config
         self.settings = config.settings
@@ -73,17 +79,26 @@ class Learner(ABC):
         """
 
     @abstractmethod
-    def agent(self) -> Agent:
-        """The agent that `weights` would load as."""
-
-    @abstractmethod
     def weights(self) -> tuple[Tensors, dict[str, Any]]:
-        """The tensors and the settings of a weights file."""
+        """The NumPy arrays and the JSON settings of a weights file."""
+
+    @classmethod
+    @abstractmethod
+    def load_agent(cls, tensors: Tensors, settings: dict[str, Any]) -> Any:
+        """What plays with those `weights`: an `Agent`, or anything else that `ink eval` takes."""
 
     @abstractmethod
     def state(self) -> tuple[Tensors, dict[str, Any]]:
-        """All that `restore` needs, as tensors and JSON. `torch_state.pack` makes the tensors."""
+        """All that `restore` needs, as NumPy arrays and JSON."""
 
     @abstractmethod
     def restore(self, state: tuple[Tensors, dict[str, Any]]) -> None:
         """Go on from a `state`. Games that were under way are not part of it."""
+
+    def warm_start(self, weights: Weights) -> None:
+        """Begin a new run from the weights of another. An algorithm need not offer it."""
+        raise InkError(f"{type(self).__name__} has no warm_start method")
+
+    def agent(self) -> Agent:
+        """The agent that a checkpoint made now would load as."""
+        return adapt(self.load_agent(*self.weights()))

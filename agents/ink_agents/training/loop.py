@@ -24,6 +24,7 @@ from ink_agents.training.run.checkpoints import Position, Score
 from ink_agents.training.run.interrupts import deferred_signals
 from ink_agents.training.run.log import Log
 from ink_agents.training.validation import validate
+from ink_agents.weights import LAST
 from ink_env._io.files import AnyPath
 from ink_env._io.locks import Lock
 from ink_env.errors import InkError
@@ -71,6 +72,8 @@ def train(
         stack.callback(torch.set_num_threads, torch.get_num_threads())
         torch.set_num_threads(plan.config.threads)
         learner = _new_learner(plan, device, stack.enter_context(worker_pool(workers, ray)))
+        if plan.config.warm_start is not None and not (out and plan.earlier and Path(out, LAST).exists()):
+            checkpoints.warm_start(plan.config.warm_start, learner)
 
         directory = segments.fresh_directory(plan.config.algorithm) if out is None else Path(out)
         lock = stack.enter_context(segments.held(directory, plan))
@@ -92,7 +95,8 @@ def _new_learner(plan: segments.Plan, device: str, pool: Pool) -> Learner:
     torch.manual_seed(int(rng.integers(1 << 62)))
     seeds = TrainingSeeds(config.seed, segment)
     context = Context(device, config.threads, plan.components, pool, pool.workers, seeds, rng, Clock())
-    return resolve_name(ALGORITHMS[config.algorithm].learner)(config, context)
+    learner = config.own_learner or resolve_name(ALGORITHMS[config.algorithm].learner)
+    return learner(config, context)
 
 
 def _periods(progress: float, every: float) -> int:
@@ -145,6 +149,8 @@ class _Loop:
         self.follow_curriculum()
         start = self.clock.seconds
         metrics = learner.advance(self.progress, self.config.levels_at(position.stage))
+        if learner.steps <= position.steps:
+            raise InkError(f"{type(learner).__name__}.advance must add the steps that it took to self.steps")
         rate = (learner.steps - position.steps) / max(self.clock.seconds - start, 1e-9)
         position.steps, position.games, position.seconds = learner.steps, learner.games, self.clock.seconds
 
@@ -156,7 +162,9 @@ class _Loop:
             "progress": self.progress,
             "stage": position.stage,
             "steps_per_second": round(rate, 1),
-            **{f"train/{key}": float(value) for key, value in metrics.items() if math.isfinite(value)},
+            **{
+                f"train/{key}": float(value) for key, value in (metrics or {}).items() if math.isfinite(value)
+            },
             **{f"time/{key}": round(seconds, 3) for key, seconds in self.clock.parts.items()},
             **scores,
         }
@@ -165,6 +173,9 @@ class _Loop:
         if scores:
             self.follow_curriculum(scores["validation/win_rate"])
         if scores or time.monotonic() - self.saved_at >= self.config.checkpoint_seconds:
+            position.checkpoints += 1
+            if self.config.keep_every and position.checkpoints % self.config.keep_every == 0:
+                checkpoints.keep(self.directory, learner)
             self.save()
         return row
 

@@ -2,7 +2,7 @@
 
 import torch
 
-from ink_agents.weights import Tensors
+from ink_agents.weights import Tensors, Weights
 
 Part = torch.nn.Module | torch.optim.Optimizer
 
@@ -39,6 +39,11 @@ def unpack(tensors: Tensors, **parts: Part) -> None:
             part.load_state_dict(entries)
         else:
             _load_optimiser(part, entries)
+
+
+def load_weights_into(network: torch.nn.Module, weights: Weights) -> None:
+    shapes = {name: tuple(tensor.shape) for name, tensor in network.state_dict().items()}
+    network.load_state_dict({name: torch.tensor(weights.tensor(name, shapes[name])) for name in shapes})
 
 
 def _load_optimiser(optimiser: torch.optim.Optimizer, entries: dict[str, torch.Tensor]) -> None:

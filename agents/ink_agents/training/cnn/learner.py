@@ -17,7 +17,7 @@ from ink_agents.training import torch_state
 from ink_agents.training.cnn.settings import CnnSettings
 from ink_agents.training.config.schema import Config
 from ink_agents.training.learner import Context, Learner
-from ink_agents.weights import Tensors
+from ink_agents.weights import Tensors, Weights
 from ink_env import InkError
 
 NO_ACTION = -1
@@ -140,8 +140,12 @@ class CnnLearner(Learner):
         names = ("policy_loss", "value_loss", "entropy", "approx_kl")
         return dict(zip(names, torch.stack(logged).mean(dim=0).tolist(), strict=True))
 
-    def agent(self) -> Agent:
-        return CnnAgent(self.weights()[0])
+    @classmethod
+    def load_agent(cls, tensors: Tensors, settings: dict[str, Any]) -> Agent:
+        return CnnAgent(tensors)
+
+    def warm_start(self, weights: Weights) -> None:
+        torch_state.load_weights_into(self.network, weights)
 
     def weights(self) -> tuple[Tensors, dict[str, Any]]:
         tensors = {name: tensor.cpu().numpy().copy() for name, tensor in self.network.state_dict().items()}

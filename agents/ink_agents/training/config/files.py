@@ -9,6 +9,7 @@ from typing import Any
 from pydantic import ValidationError
 
 from ink_agents.training.config.mistakes import mistakes_in
+from ink_agents.training.config.own import with_algorithm
 from ink_agents.training.config.schema import Config
 from ink_env._checks.messages import show, suggest
 from ink_env._io.fields import Fields
@@ -29,20 +30,23 @@ def load_config(source: ConfigSource, overrides: Mapping[str, Any] | None = None
     `overrides` replace values by dotted key, as in `{"minutes": 5, "validation.games": 100}`.
     """
     table, name, text = _read(source)
-    places = []
+    written, places = table.get("algorithm"), []
     for key, value in (overrides or {}).items():
         places.append(_place_of(key))
         table = _overridden(table, places[-1], os.fspath(value) if isinstance(value, Path) else value)
+    model, table = with_algorithm(table, written, ("algorithm",) in places, Path(name) if text else None)
     try:
-        config = Config.model_validate(table)
+        config = model.model_validate(table)
     except ValidationError as error:
-        mistakes = mistakes_in(error, table.get("algorithm"))
+        mistakes = mistakes_in(error, model, table.get("algorithm"))
         if overridden := [mistake for mistake in mistakes if _overlaps(mistake[0], places)]:
             raise Fields(table, mistakes=overridden).report("override") from None
         raise Fields(table, mistakes=mistakes).report(name, lines_of_values(text)) from None
-    if text and config.components is not None and ("components",) not in places:
-        return config.model_copy(update={"components": str(Path(name).parent / config.components)})
-    return config
+    paths = {"components": config.components}
+    if config.warm_start and os.path.exists(Path(name).parent / config.warm_start):  # or it names an agent
+        paths["warm_start"] = config.warm_start
+    relative = {key: path for key, path in paths.items() if text and path and (key,) not in places}
+    return config.model_copy(update={key: str(Path(name).parent / path) for key, path in relative.items()})
 
 
 def parse_override(text: str) -> tuple[str, Any]:

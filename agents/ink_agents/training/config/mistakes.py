@@ -24,11 +24,11 @@ _WANTED = {
 }
 
 
-def mistakes_in(error: ValidationError, algorithm: object) -> list[tuple[Place, str]]:
-    return [_mistake(details, algorithm) for details in error.errors(include_url=False)[:MAX_LISTED]]
+def mistakes_in(error: ValidationError, model: type[Config], algorithm: object) -> list[tuple[Place, str]]:
+    return [_mistake(details, model, algorithm) for details in error.errors(include_url=False)[:MAX_LISTED]]
 
 
-def _mistake(details: ErrorDetails, algorithm: object) -> tuple[Place, str]:
+def _mistake(details: ErrorDetails, model: type[Config], algorithm: object) -> tuple[Place, str]:
     place, kind, value = details["loc"], details["type"], details["input"]
     cause = details.get("ctx", {}).get("error")
     if isinstance(cause, Conflict):
@@ -36,7 +36,7 @@ def _mistake(details: ErrorDetails, algorithm: object) -> tuple[Place, str]:
     if cause is not None:
         return place, str(cause)
     if kind == "extra_forbidden":
-        return place, f"unknown key{_hint(place, algorithm)}"
+        return place, f"unknown key{_hint(place, model, algorithm)}"
     if kind == "missing":
         return place, "missing"
     if kind in ("too_long", "too_short"):
@@ -45,13 +45,13 @@ def _mistake(details: ErrorDetails, algorithm: object) -> tuple[Place, str]:
     return place, f"{wanted}, not {show(value)}"
 
 
-def _hint(place: Place, algorithm: object) -> str:
+def _hint(place: Place, model: type[Config], algorithm: object) -> str:
     """A close key of the same table, else one of another table, else all the keys of this one."""
     *table, key = (step for step in place if isinstance(step, str))
     unused = set(ALGORITHMS) - {str(algorithm).strip().lower()}
-    paths = list(_keys(Config))
+    paths = list(_keys(model))
     siblings = [path[-1] for path in paths if list(path[:-1]) == table]
-    if len(unused) < len(ALGORITHMS):
+    if len(unused) < len(ALGORITHMS) or model.own_learner:
         paths = [path for path in paths if path[0] not in unused]
     homes = {path[-1]: path for path in reversed(paths)}
     if key not in homes and (hint := suggest(key, siblings)):

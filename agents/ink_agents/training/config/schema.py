@@ -1,11 +1,14 @@
 """What a training config may say. Each algorithm's own table is in its settings module."""
 
 import re
+from functools import cache
 from pkgutil import resolve_name
-from typing import TYPE_CHECKING, Annotated, Any, Self
+from typing import TYPE_CHECKING, Annotated, Any, ClassVar, Self
 
 from pydantic import BeforeValidator, Field, ValidationInfo, create_model, field_validator, model_validator
 
+from ink_agents.players.importing import is_reference
+from ink_agents.players.own_learners import installed
 from ink_agents.training.algorithms import ALGORITHMS
 from ink_agents.training.settings import Settings
 from ink_env._checks.messages import show
@@ -16,6 +19,7 @@ from ink_env.limits import MAX_THREADS
 from ink_env.pieces import MAX_PLAYERS
 
 FORMAT = 1
+OWN_TABLE = "learner"  # the settings of an algorithm that is not built in
 MAX_LIST = 100
 MAX_INTEGER = (1 << 63) - 1  # TOML's own limit
 
@@ -32,11 +36,15 @@ def _folded(value: object) -> object:
     return value.strip().lower() if isinstance(value, str) else value
 
 
-def _algorithm(value: object) -> object:
-    name = _folded(value)
-    if not isinstance(name, str) or name not in ALGORITHMS:
-        raise InkError(f"must be {' or '.join(map(repr, ALGORITHMS))}, not {show(value)}")
-    return name
+def algorithm_name(value: object) -> str:
+    """A built-in or installed algorithm in any letter case, or a `module:Class`. Imports nothing."""
+    name = value.strip() if isinstance(value, str) else ""
+    if is_reference(name):
+        return name
+    if name.lower() not in ALGORITHMS and name.lower() not in installed():
+        known = ", ".join(map(repr, ALGORITHMS | installed()))
+        raise InkError(f"must be {known} or your own module:Class, not {show(value)}")
+    return name.lower()
 
 
 def _device(value: object) -> object:
@@ -73,14 +81,18 @@ class Validation(Settings):
 class _CommonConfig(Settings):
     """The keys that every algorithm shares."""
 
+    own_learner: ClassVar[Any] = None  # the class of an algorithm that is not built in
+
     format: Annotated[int, BeforeValidator(version(FORMAT))] = FORMAT
-    algorithm: Annotated[str, BeforeValidator(_algorithm)]
+    algorithm: Annotated[str, BeforeValidator(algorithm_name)]
     minutes: float | None = Field(None, gt=0, le=1_000_000)
     steps: int | None = Field(None, ge=1, le=MAX_INTEGER)
     seed: int = Field(0, ge=0, le=MAX_INTEGER)
     threads: int = Field(1, ge=1, le=MAX_THREADS)
     device: Annotated[str, BeforeValidator(_device)] = "auto"
     checkpoint_seconds: float = Field(30.0, ge=0, le=45)
+    keep_every: int | None = Field(None, ge=1, le=MAX_INTEGER)
+    warm_start: str | None = Field(None, min_length=1, max_length=4096)
     players: int = Field(1, ge=1, le=MAX_PLAYERS)
     components: str | None = Field(None, min_length=1, max_length=4096)
     levels: Levels = Field([], validate_default=True)
@@ -116,7 +128,7 @@ class _CommonConfig(Settings):
     @property
     def settings(self) -> Any:
         """The table of the chosen algorithm."""
-        return getattr(self, self.algorithm)
+        return getattr(self, OWN_TABLE if self.own_learner else self.algorithm)
 
     def levels_at(self, stage: int) -> list[str]:
         """The levels to train on in a stage of the curriculum, or after its last. Empty at a table."""
@@ -144,3 +156,12 @@ else:
 
 class Config(_WithTables):
     """A checked config. Get one from `load_config`. Each algorithm's table is the attribute of its name."""
+
+
+@cache
+def config_class(learner: Any) -> type[Config]:
+    """The config of a user's algorithm, with that algorithm's table."""
+    table: dict[str, Any] = {OWN_TABLE: (learner.Settings, Field({}, validate_default=True))}
+    model = create_model("Config", __base__=Config, **table)
+    model.own_learner = learner
+    return model

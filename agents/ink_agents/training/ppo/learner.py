@@ -16,7 +16,7 @@ from ink_agents.training.learner import Context, Learner
 from ink_agents.training.ppo.envs import SoloGames, TableGames
 from ink_agents.training.ppo.model import CandidatePPO
 from ink_agents.training.ppo.settings import PpoSettings
-from ink_agents.weights import Tensors
+from ink_agents.weights import Tensors, Weights
 
 REPORTED = ("entropy_loss", "value_loss", "approx_kl", "clip_fraction", "explained_variance", "learning_rate")
 
@@ -65,8 +65,15 @@ class PpoLearner(Learner):
             metrics["bottles_left"] = float(np.mean([info["bottles_left"] for info in endings]))
         return metrics
 
-    def agent(self) -> Agent:
-        return PpoAgent(self._scorer())
+    @classmethod
+    def load_agent(cls, tensors: Tensors, settings: dict[str, Any]) -> Agent:
+        return PpoAgent(Scorer(**tensors))
+
+    def warm_start(self, weights: Weights) -> None:
+        """Weights hold the policy alone, so the critic starts afresh."""
+        like = self._scorer()._asdict()
+        self.model.policy.actor.match(Scorer(*(weights.tensor(name, like[name].shape) for name in like)))
+        self._checkpoints = [self._scorer() for _ in self._checkpoints]
 
     def weights(self) -> tuple[Tensors, dict[str, Any]]:
         return self._scorer()._asdict(), {"policy": POLICY_VERSION}

@@ -93,6 +93,14 @@ class Actor(nn.Module):
     def scorer(self) -> Scorer:
         return Scorer(self.embedding.table().cpu().numpy(), (LOGIT_SCALE * self.output).cpu().numpy())
 
+    @torch.no_grad()
+    def match(self, scorer: Scorer) -> None:
+        """The inverse of `scorer`."""
+        table, output = (torch.tensor(tensor) for tensor in scorer)
+        bases = self.embedding.bases.cpu().double()
+        self.embedding.weight.copy_(bases.pinverse() @ table.double().view(len(bases), VALUES, -1))
+        self.output.copy_(output / LOGIT_SCALE)
+
 
 class Critic(nn.Module):
     """The return to expect from each candidate, given the whole painting that it leaves."""

@@ -1,4 +1,4 @@
-"""A run's two checkpoints. Each is one weights file, replaced in one step, so a crash never leaves half."""
+"""A run's checkpoints. Each is one weights file, replaced in one step, so a crash never leaves half."""
 
 import dataclasses
 import json
@@ -7,7 +7,9 @@ from pathlib import Path
 
 from pydantic import TypeAdapter
 
-from ink_agents import weights
+from ink_agents import runs, weights
+from ink_agents.loading import weights_of
+from ink_agents.players.own_learners import kind_of
 from ink_agents.training.learner import Learner
 from ink_agents.weights import BEST, LAST, STATE_KEY, STATE_PREFIX
 from ink_env.errors import InkError
@@ -23,6 +25,7 @@ class Position:
     time_split: dict[str, float] = field(default_factory=dict)
     stage: int = 0  # of the curriculum
     log_bytes: int = 0  # the part of the log that led to this point
+    checkpoints: int = 0  # saved after an update
 
 
 @dataclass(frozen=True)
@@ -51,6 +54,23 @@ def save_best(directory: Path, learner: Learner, score: Score) -> None:
     weights.write_file(directory / BEST, tensors, metadata)
 
 
+def keep(directory: Path, learner: Learner) -> None:
+    """A copy of the weights that no later checkpoint replaces."""
+    (directory / runs.KEPT).mkdir(exist_ok=True)
+    weights.write_file(
+        directory / runs.KEPT / f"step-{learner.steps:012d}.safetensors", *_weights_of(learner)
+    )
+
+
+def warm_start(source: str, learner: Learner) -> None:
+    """Begin from a weights file, a run's best checkpoint, or a built-in agent's weights."""
+    try:
+        path = weights_of(source) or source
+        learner.warm_start(weights.load_weights(path, kind_of(learner.config.algorithm)))
+    except InkError as error:
+        raise InkError(f"warm_start: {error}") from None
+
+
 def restore_last(directory: Path, learner: Learner) -> Position:
     """Put the learner where the last checkpoint left it. A run killed before its first starts afresh."""
     path = directory / LAST
@@ -60,7 +80,7 @@ def restore_last(directory: Path, learner: Learner) -> Position:
         return Position()
     metadata, tensors = weights.read_file(path, with_state=True)
     state = weights.json_table(metadata, STATE_KEY, path)
-    if metadata["kind"] != learner.config.algorithm:
+    if metadata["kind"] != kind_of(learner.config.algorithm):
         raise InkError(f"{path}: the checkpoint is not of the algorithm {learner.config.algorithm!r}")
     own = {
         name.removeprefix(STATE_PREFIX): tensor
@@ -91,5 +111,5 @@ def best_score(directory: Path) -> Score | None:
 
 def _weights_of(learner: Learner) -> tuple[weights.Tensors, dict[str, str]]:
     tensors, settings = learner.weights()
-    metadata = weights.describe(learner.config.algorithm, learner.context.components, settings)
+    metadata = weights.describe(kind_of(learner.config.algorithm), learner.context.components, settings)
     return tensors, metadata | {"steps": str(learner.steps)}

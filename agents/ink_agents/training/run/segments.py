@@ -6,7 +6,7 @@ import json
 import os
 import platform
 import sys
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from datetime import UTC, datetime
 from importlib import metadata
@@ -18,6 +18,8 @@ import tomli_w
 import ink_env
 from ink_agents import runs
 from ink_agents.play.inputs import RUN_FILES
+from ink_agents.players.importing import is_reference
+from ink_agents.players.own_learners import kind_of
 from ink_agents.training.algorithms import ALGORITHMS
 from ink_agents.training.config.files import ConfigSource, load_config
 from ink_agents.training.config.schema import Config
@@ -31,7 +33,7 @@ from ink_env.components import Components, load_components
 from ink_env.errors import InkError
 
 LOCK = ".lock"
-_MAY_CHANGE = ("minutes", "steps", "threads", "device", "checkpoint_seconds")
+_MAY_CHANGE = ("minutes", "steps", "threads", "device", "checkpoint_seconds", "keep_every")
 _PACKAGES = ("numpy", "numba", "gymnasium", "torch", "stable-baselines3", "sb3-contrib")
 
 
@@ -48,26 +50,30 @@ class Plan:
 def plan(
     source: ConfigSource | None, overrides: Mapping[str, Any], directory: Path | None, resume: bool
 ) -> Plan:
-    earlier, before = [], None
+    earlier, stored = [], None
     if directory is not None and resume and runs.holds_run(directory):
         earlier = runs.read_segments(directory)
         if (directory / runs.CONFIG).exists():  # unless it was killed in its first moment
-            before = load_config(directory / runs.CONFIG)
+            stored = directory / runs.CONFIG
     elif directory is not None:
         _check_vacant(directory)
-    source = before if source is None else source
+    source = stored if source is None else source
     if source is None:
         raise InkError("name a config: a file, or a shipped one such as ppo or value")
 
     # New overrides come last, so that a new budget replaces one of the other kind.
-    kept = (
-        {key: value for key, value in earlier[-1]["overrides"].items() if key not in overrides}
-        if earlier
-        else {}
-    )
+    kept = {
+        key: value
+        for key, value in (earlier[-1]["overrides"] if earlier else {}).items()
+        if key not in overrides and not _names_code(key, value)
+    }
     config = load_config(source, kept | dict(overrides))
     if config.minutes is None and config.steps is None:
         raise InkError("the run has no budget: give --minutes or --steps, or set either in the config")
+    named = {"algorithm": config.algorithm} if config.own_learner else {}
+    before = load_config(stored, named) if stored else None
+    if config.keep_every and directory and not earlier:
+        _check_vacant(directory, [runs.KEPT])
     if before and "components" not in overrides:  # the run has its own copy, and the original may be gone
         config = config.model_copy(update={"components": before.components})
     components = load_components(config.components)
@@ -77,9 +83,14 @@ def plan(
     return Plan(config, components, kept | dict(overrides), earlier)
 
 
+def _names_code(key: str, value: object) -> bool:
+    """Such an override does not outlast its segment, or the run's own files could name code."""
+    return key.strip() == "algorithm" and is_reference(str(value).strip())
+
+
 def fresh_directory(algorithm: str) -> Path:
     """A new folder under ./runs."""
-    stem = f"{algorithm}-{datetime.now():%Y%m%d-%H%M%S}"
+    stem = f"{algorithm.rpartition(':')[2]}-{datetime.now():%Y%m%d-%H%M%S}"
     for number in itertools.count(1):
         directory = Path("runs", stem if number == 1 else f"{stem}-{number}")
         try:
@@ -128,6 +139,8 @@ def record(directory: Path, segment: Plan, device: str) -> None:
     if segment.config.components is not None:
         write_atomic(directory / runs.COMPONENTS, tomli_w.dumps(segment.components.to_dict()))
         table["components"] = runs.COMPONENTS
+    if segment.config.warm_start and os.path.exists(segment.config.warm_start):
+        table["warm_start"] = os.path.abspath(segment.config.warm_start)
     write_atomic(directory / runs.CONFIG, tomli_w.dumps(table))
 
 
@@ -138,17 +151,16 @@ def _plain(value: object) -> object:
     return str(value) if (converted := plain(value)) is value else converted
 
 
-def _check_vacant(directory: Path) -> None:
+def _check_vacant(directory: Path, names: Sequence[str] = RUN_FILES) -> None:
     if runs.holds_run(directory):
         raise InkError(f"{directory}: it already holds a run; go on with --resume, or choose another folder")
-    for name in RUN_FILES:
+    for name in names:
         if os.path.lexists(directory / name):
             raise InkError(f"{directory}: a new run would overwrite its {name}; choose another folder")
 
 
 def _check_same_run(before: Config, after: Config, components: Components, stored: Path) -> None:
-    old = _flat(before.to_dict()) | {"components": load_components(before.components).fingerprint}
-    new = _flat(after.to_dict()) | {"components": components.fingerprint}
+    old, new = _identity(before, load_components(before.components)), _identity(after, components)
     changes = [
         f"{key} was {show(old.get(key))} and is now {show(new.get(key))}"
         for key in old | new
@@ -161,6 +173,15 @@ def _check_same_run(before: Config, after: Config, components: Components, store
             f"{stored}: a resumed run keeps its settings, but {'; '.join(changes)}. "
             f"Only {', '.join(_MAY_CHANGE)} may change; leave out CONFIG to use the run's own"
         )
+
+
+def _identity(config: Config, components: Components) -> dict[str, Any]:
+    """The config by dotted key, without what depends on where its files lie."""
+    return _flat(config.to_dict()) | {
+        "components": components.fingerprint,
+        "algorithm": kind_of(config.algorithm),
+        "warm_start": config.warm_start and Path(config.warm_start).name,
+    }
 
 
 def _flat(table: Mapping[str, Any], prefix: str = "") -> dict[str, Any]:

@@ -19,7 +19,7 @@ from ink_agents.training.value.network import ValueNetwork
 from ink_agents.training.value.replay_buffer import ReplayBuffer
 from ink_agents.training.value.rollouts import Experience, RolloutTask, play_task
 from ink_agents.training.value.settings import ValueSettings
-from ink_agents.weights import Tensors
+from ink_agents.weights import Tensors, Weights
 from ink_env import InkError
 
 GAMES_PER_ADVANCE = 512
@@ -67,7 +67,8 @@ class ValueLearner(Learner):
     def _play(self, levels: Sequence[str], trace_decay: float) -> Iterable[Experience]:
         settings, context = self.settings, self.context
         network = flatten(self._tensors())
-        style = (settings.shortlist, settings.per_tile, trace_decay, self.games < settings.warm_up_games)
+        warming_up = self.games < settings.warm_up_games and self.config.warm_start is None
+        style = (settings.shortlist, settings.per_tile, trace_decay, warming_up)
         tasks = []
         for first in range(0, settings.games_per_round, GAMES_PER_TASK):
             games = min(GAMES_PER_TASK, settings.games_per_round - first)
@@ -111,8 +112,13 @@ class ValueLearner(Learner):
     def _tensors(self) -> Tensors:
         return {name: tensor.cpu().numpy() for name, tensor in self._average.state_dict().items()}
 
-    def agent(self) -> Agent:
-        return ValueAgent(self._tensors())
+    @classmethod
+    def load_agent(cls, tensors: Tensors, settings: dict[str, Any]) -> Agent:
+        return ValueAgent(tensors)
+
+    def warm_start(self, weights: Weights) -> None:
+        for network in (self._network, self._average):
+            torch_state.load_weights_into(network, weights)
 
     def weights(self) -> tuple[Tensors, dict[str, Any]]:
         return {name: tensor.copy() for name, tensor in self._tensors().items()}, {"design": DESIGN}

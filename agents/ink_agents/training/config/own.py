@@ -1,0 +1,48 @@
+"""Which code a config may name, and the checks on an algorithm that is not built in."""
+
+import inspect
+from pathlib import Path
+from typing import Any
+
+from ink_agents import runs
+from ink_agents.players.importing import is_reference
+from ink_agents.players.own_learners import beside, check_named, import_learner
+from ink_agents.training.algorithms import ALGORITHMS
+from ink_agents.training.config.schema import Config, algorithm_name, config_class
+from ink_agents.training.settings import Settings
+from ink_env._checks.messages import show
+from ink_env.errors import InkError
+
+
+def with_algorithm(
+    table: dict[str, Any], written: object, overridden: bool, file: Path | None
+) -> tuple[type[Config], dict[str, Any]]:
+    """The model that checks `table`, and the table with its algorithm as the working directory sees it.
+
+    `written` is the algorithm in `file`, before any override. A run's own config is data, so the code that
+    it names is imported only if it is installed, or if an override names it too.
+    """
+    try:
+        algorithm = algorithm_name(table.get("algorithm"))
+    except InkError:
+        return Config, table  # which reports it, with its line
+    if algorithm in ALGORITHMS:
+        return Config, table
+    if file is not None and file.name.lower() == runs.CONFIG and runs.holds_run(file.parent):
+        example = "--algorithm FILE.py:CLASS, or give the config that started the run"
+        check_named(str(written).strip(), algorithm if overridden else None, file.parent, example)
+    elif file is not None and not overridden and is_reference(algorithm):
+        algorithm = beside(algorithm, file.parent)
+    return config_class(_checked(import_learner(algorithm), algorithm)), table | {"algorithm": algorithm}
+
+
+def _checked(learner: Any, algorithm: str) -> Any:
+    if not (inspect.isclass(learner) and hasattr(learner, "Settings") and hasattr(learner, "warm_start")):
+        raise InkError(f"algorithm {show(algorithm)}: it must be a subclass of ink_agents.training.Learner")
+    if missing := sorted(getattr(learner, "__abstractmethods__", ())):
+        raise InkError(f"algorithm {show(algorithm)}: it must define {', '.join(missing)}")
+    if not (inspect.isclass(learner.Settings) and issubclass(learner.Settings, Settings)):
+        raise InkError(
+            f"algorithm {show(algorithm)}: its Settings must be a subclass of ink_agents.training.Settings"
+        )
+    return learner
