@@ -3,6 +3,7 @@
 Kernels check nothing: an illegal action or a short array corrupts memory. docs/kernels.md lists them.
 """
 
+from ink_env._compile.cache import cache_folder
 from ink_env._compile.intrinsics import (
     clear,
     copy_bytes,
@@ -154,6 +155,7 @@ __all__ = [
     "apply_action",
     "below",
     "bottles_left",
+    "cache_folder",
     "can_complete",
     "can_pay",
     "clear",

@@ -29,6 +29,7 @@ from ink_env.errors import InkError
 
 DAY = 24 * 60 * 60
 UNUSED_DAYS = 30
+PROGRESS_SECONDS = 10
 VERSIONS_KEPT = 3  # of one kernel, so that a few installs can share the folder
 _CHECKSUM_BYTES = hashlib.sha256().digest_size
 # Entries, those of release 0.1.0, and drafts that a killed process left. The folder may hold other files too.
@@ -74,6 +75,7 @@ class KernelCache:
             for old in sorted(versions, key=os.path.getmtime)[:-VERSIONS_KEPT]:
                 old.unlink()
             _remove_unused(path.parent)
+        _progress.count_one()
 
     def _path(self, variant: str) -> Path:
         function = self._function
@@ -82,12 +84,31 @@ class KernelCache:
         return cache_folder() / name
 
 
+class _Progress:
+    """A line every so often, so that a long wait does not look like a hang."""
+
+    def __init__(self) -> None:
+        self._kernels, self._last_seen, self._silent_since = 0, 0.0, 0.0
+
+    def count_one(self) -> None:
+        self._kernels, now = self._kernels + 1, time.monotonic()
+        if self._kernels == 1 or now - self._last_seen > PROGRESS_SECONDS:  # a new wait begins
+            self._silent_since = now
+        elif now - self._silent_since > PROGRESS_SECONDS:
+            print(f"ink-env: compiling kernels; {self._kernels} so far", file=sys.stderr)
+            self._silent_since = now
+        self._last_seen = now
+
+
+_progress = _Progress()
+
+
 def _checksum(path: Path, code: bytes) -> bytes:
     return hashlib.sha256(path.name.encode() + code).digest()
 
 
 def _names_what_is_gone(code: bytes) -> bool:
-    """Numba's pickle names the module of each callee, and a fingerprint stays the same when one moves."""
+    """Numba's pickle may name modules and classes, and a fingerprint stays the same when one moves."""
     try:
         pickle.loads(code)
     except (ImportError, AttributeError):

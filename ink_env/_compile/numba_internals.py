@@ -9,16 +9,22 @@ import numba
 from ink_env._checks.libraries import expecting_internals, require_attributes
 
 with expecting_internals("numba"):
+    from llvmlite.binding import parse_bitcode
     from numba.core import cgutils, event
     from numba.core.caching import NullCache
-    from numba.core.compiler import CompileResult
+    from numba.core.codegen import JITCodeLibrary
+    from numba.core.compiler import Compiler, CompileResult, compile_result
+    from numba.core.compiler_lock import global_compiler_lock
     from numba.core.registry import CPUDispatcher
     from numba.core.serialize import dumps
     from numba.extending import _Intrinsic
     from numba.np.arrayobj import populate_array
 
     require_attributes(CompileResult, "_rebuild", "_reduce")
-    require_attributes(CPUDispatcher, "get_call_template")
+    require_attributes(CPUDispatcher, "get_call_template", "_numba_type_")
+    require_attributes(
+        JITCodeLibrary, "_optimize_functions", "_optimize_final_module", "_finalize_final_module"
+    )
 
 __all__ = ["Store", "cgutils", "event", "function_behind", "new_dispatcher", "populate_array"]
 
@@ -32,7 +38,10 @@ class Store(Protocol):
 
 
 def new_dispatcher(function: Callable[..., Any], inlined: bool, store: Store | None) -> Any:
-    """A callable that compiles `function` for each new set of argument types."""
+    """A callable that compiles `function` for each new set of argument types.
+
+    One with a `store` is ours, and takes a quicker way through the compiler that does not allow recursion.
+    """
     options = {
         "forceinline": inlined,
         "nopython": True,
@@ -41,11 +50,12 @@ def new_dispatcher(function: Callable[..., Any], inlined: bool, store: Store | N
         "error_model": "numpy",
         "no_cfunc_wrapper": True,
     }
-    dispatcher = _Dispatcher(function, targetoptions=options)
-    if store is not None:
-        with expecting_internals("numba"):
-            require_attributes(dispatcher, "_cache")
-        dispatcher._cache = _Cache(store)
+    if store is None:
+        return _Dispatcher(function, targetoptions=options)
+    dispatcher = _Dispatcher(function, targetoptions=options, pipeline_class=_EntryCompiler)
+    with expecting_internals("numba"):
+        require_attributes(dispatcher, "_cache", "_compiler", "_compiling_counter")
+    dispatcher._cache, dispatcher.callee = _Cache(store), _Callee(function, options, store)
     return dispatcher
 
 
@@ -57,9 +67,91 @@ def function_behind(value: object) -> tuple[Callable[..., Any], dict[str, Any] |
 
 
 class _Dispatcher(CPUDispatcher):
+    callee: "_Callee | None" = None  # what compiled code calls in its place
+
+    @property
+    def _numba_type_(self) -> Any:
+        return numba.types.Dispatcher(self.callee or self)
+
     def get_call_template(self, args: Any, kws: Any) -> Any:
         # Otherwise each constant and each integer width that a caller passes compiles another copy.
         return super().get_call_template(tuple(_widened(argument) for argument in args), kws)
+
+
+class _Callee(_Dispatcher):
+    """A kernel as other kernels call it: LLVM code to link in, with no wrapper and no machine code.
+
+    Numba would optimise and emit each one alone, and again inside each caller, which doubles the wait.
+    """
+
+    def __init__(self, function: Callable[..., Any], options: dict[str, Any], store: Store) -> None:
+        options = options | {"no_cpython_wrapper": True}
+        super().__init__(function, targetoptions=options, pipeline_class=_CalleeCompiler)
+        self._store = store
+
+    def compile(self, args: Any) -> Any:
+        with global_compiler_lock, self._compiling_counter:
+            if args not in self.overloads:
+                signature, description, library = self._load(args) or self._build(args)
+                key = object()  # in place of the entry point that it does not have
+                self.targetctx.insert_user_function(key, description, [library])
+                self.overloads[args] = compile_result(
+                    entry_point=key, signature=signature, fndesc=description, library=library
+                )
+            return self.overloads[args].entry_point
+
+    def _build(self, args: Any) -> tuple[Any, Any, Any]:
+        result = self._compiler.compile(args, None)
+        description, library = result.fndesc, result.library
+        if not library.has_dynamic_globals:
+            description.typemap = description.calltypes = None  # as Numba does before it pickles one
+            code = dumps((result.signature, description, library.serialize_using_bitcode()[2]))
+            self._store.save(_variant(("callee", args), library.codegen), code)
+        return result.signature, description, library
+
+    def _load(self, args: Any) -> tuple[Any, Any, Any] | None:
+        codegen = self.targetctx.codegen()
+        if (code := self._store.load(_variant(("callee", args), codegen))) is None:
+            return None
+        signature, description, bitcode = pickle.loads(code)
+        library = _CalleeLibrary(codegen, description.qualname)
+        library._final_module = parse_bitcode(bitcode)
+        library._finalize_final_module()
+        return signature, description, library
+
+
+class _EntryLibrary(JITCodeLibrary):
+    """Optimised once, whole. Numba's earlier passes serve reference counting, which kernels do not use."""
+
+    def _optimize_functions(self, module: Any) -> None:
+        module.data_layout = self._codegen._data_layout
+
+    def _optimize_final_module(self) -> None:
+        passes, builder = self._codegen._module_pass_manager()
+        passes.run(self._final_module, builder)
+
+
+class _CalleeLibrary(_EntryLibrary):
+    def _optimize_final_module(self) -> None:
+        """Left to the caller."""
+
+    def _finalize_final_module(self) -> None:
+        self._finalize_dynamic_globals()
+        self._finalized = True
+
+
+class _EntryCompiler(Compiler):
+    def compile_extra(self, function: Any) -> Any:
+        self.state.library = _EntryLibrary(self.state.targetctx.codegen(), function.__qualname__)
+        self.state.library.enable_object_caching()
+        return super().compile_extra(function)
+
+
+class _CalleeCompiler(Compiler):
+    def compile_extra(self, function: Any) -> Any:
+        self.state.library = _CalleeLibrary(self.state.targetctx.codegen(), function.__qualname__)
+        self.state.flags.no_compile = True
+        return super().compile_extra(function)
 
 
 def _widened(argument: Any) -> Any:

@@ -19,6 +19,7 @@ COMMANDS = {
     "dataset": "turn records into arrays or a Minari dataset",
     "play": "play against Sumi in the browser",
     "bench": "measure speed, beside other environments",
+    "compile": "compile the kernels now, for an image or a cluster",
     "components": "export or check a components file",
 }
 SPELLINGS = {"analyze": "analyse"}
