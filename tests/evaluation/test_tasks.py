@@ -139,6 +139,7 @@ def test_the_command_for_a_worst_loss_plays_that_game_of_the_task(ink):
     assert f"bottles left: {loss['bottles_left']}" in ink(replay).out
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("env_id", IDS)
 def test_a_dataset_holds_the_steps_of_the_environment(ink, env_id, monkeypatch, tmp_path):
     monkeypatch.setenv("MINARI_DATASETS_PATH", str(tmp_path))

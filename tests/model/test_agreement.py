@@ -87,6 +87,7 @@ def test_the_engine_agrees_with_the_model_on_standard_deals(options):
         assert play_both(Game(seed=seed, **options), random.Random(seed))["place"]
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("players", [1, 2, 3, 4])
 def test_the_compared_games_reach_every_move_and_effect(players):
     seen = sum((play_scenario(name)[players] for name in SCENARIOS), Counter())
@@ -94,6 +95,7 @@ def test_the_compared_games_reach_every_move_and_effect(players):
     assert [event for event in wanted if not seen[event]] == []
 
 
+@pytest.mark.slow
 def test_the_compared_games_reach_the_rare_corners():
     seen = {event for name in SCENARIOS for some in play_scenario(name).values() for event in some}
     assert [event for event in SOMEWHERE if event not in seen] == []
