@@ -1,5 +1,6 @@
 """The network as a tool: chances, the values of actions, and their calibration."""
 
+import hashlib
 import json
 import shutil
 from itertools import pairwise
@@ -123,3 +124,8 @@ def test_broken_links_are_named_and_do_not_stop_play(weights, stored, message):
     assert agent.choose(Game(seed=1)).startswith("take")
     with pytest.raises(InkError, match=f"mine.calibration.json.*{message}"):
         agent.chances(Batch(1))
+
+
+def test_the_released_network_keeps_its_name():
+    network = ink_agents.load("value-v1").network
+    assert hashlib.sha256(network.tobytes()).hexdigest().startswith("9605aa2646507775")

@@ -8,7 +8,7 @@ import ink_agents
 from ink_agents.analysis import Judge
 from ink_agents.analysis.kinds import KINDS
 from ink_agents.loading import weights_of
-from ink_env import Game, InkError
+from ink_env import Game, InkError, load_components
 from tests.helpers import BLANK, play, prepared_game
 
 
@@ -113,3 +113,10 @@ def test_a_judge_is_any_value_network_at_any_effort():
     assert [Judge(name).to_dict()["calibrated"] for name in ("champion", "mine.safetensors")] == [True, False]
     with pytest.raises(InkError, match="'heuristic' cannot judge"):
         Judge("heuristic")
+
+
+def test_a_game_of_fewer_turns_and_bottles_is_judged_too(judge):
+    game = played_by("value", Game(seed=2, turns=2, components=load_components().with_bottles(4)))
+    analysis = judge.analyse(game.record())
+    assert (analysis.level, analysis.turns, analysis.final_chance) == (None, 2, bool(game.winners))
+    assert 0 < analysis.moves[0].chance < 1

@@ -107,5 +107,5 @@ def test_the_sample_of_format_1_opens():
     shutil.copy(SAMPLE, "store")
     entrant = Entrant("random")
     entrant.fingerprint = json.loads(SAMPLE.read_text().splitlines()[1])["fingerprint"]
-    ((level, outcomes),) = Store("store", load_components()).chunks(entrant)
+    ((level, outcomes, *_),) = Store("store", load_components()).chunks(entrant)
     assert (level, outcomes.seeds.tolist(), outcomes.turns.tolist()) == ("maestro", [0, 1, 2], [10] * 3)
