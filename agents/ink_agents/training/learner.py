@@ -99,6 +99,13 @@ class Learner(ABC):
         """Begin a new run from the weights of another. An algorithm need not offer it."""
         raise InkError(f"{type(self).__name__} has no warm_start method")
 
+    def resize_games(self, turns: int | None, bottles: int | None) -> None:
+        """Give new games these turns, in place of `levels`, and bottles. None restores the usual ones.
+
+        It is called only if the curriculum has such stages, so an algorithm need not offer it.
+        """
+        raise InkError(f"curriculum: {type(self).__name__} has no resize_games method, for turns or bottles")
+
     def agent(self) -> Agent:
         """The agent that a checkpoint made now would load as."""
         return adapt(self.load_agent(*self.weights()))

@@ -5,6 +5,7 @@ import math
 import time
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass
+from operator import attrgetter
 from pathlib import Path
 from pkgutil import resolve_name
 from typing import Any
@@ -96,7 +97,11 @@ def _new_learner(plan: segments.Plan, device: str, pool: Pool) -> Learner:
     seeds = TrainingSeeds(config.seed, segment)
     context = Context(device, config.threads, plan.components, pool, pool.workers, seeds, rng, Clock())
     learner = config.own_learner or resolve_name(ALGORITHMS[config.algorithm].learner)
-    return learner(config, context)
+    made: Learner = learner(config, context)
+    for stage in filter(attrgetter("is_smaller"), config.curriculum):  # so that none fails hours from now
+        plan.components.with_bottles(stage.bottles)
+        made.resize_games(stage.turns, stage.bottles)
+    return made
 
 
 def _periods(progress: float, every: float) -> int:
@@ -147,6 +152,9 @@ class _Loop:
     def update(self, signals: list[int]) -> dict[str, float]:
         position, learner = self.position, self.learner
         self.follow_curriculum()
+        if any(stage.is_smaller for stage in self.config.curriculum):
+            stage = self.config.stage_at(position.stage)
+            learner.resize_games(stage.turns, stage.bottles)
         start = self.clock.seconds
         metrics = learner.advance(self.progress, self.config.levels_at(position.stage))
         if learner.steps <= position.steps:
@@ -187,8 +195,10 @@ class _Loop:
         while position.stage < len(stages) and self.progress >= stages[position.stage].until:
             position.stage += 1
         if position.stage != before:
+            stage, levels = self.config.stage_at(position.stage), self.config.levels_at(position.stage)
+            length = f"{stage.turns} turns" if stage.turns else ", ".join(dict.fromkeys(levels))
             self.log.say(
-                f"Now training at {', '.join(dict.fromkeys(self.config.levels_at(position.stage)))}."
+                f"Now training at {length}{f', with {stage.bottles} bottles' * bool(stage.bottles)}."
             )
 
     def validation_is_due(self) -> bool:

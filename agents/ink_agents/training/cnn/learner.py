@@ -61,9 +61,11 @@ class CnnLearner(Learner):
             for name, space in envs.single_observation_space.items()
         }
         self.next_observation: dict[str, np.ndarray] | None = None
+        self.turns: int | None = None
 
     def advance(self, progress: float, levels: Sequence[str]) -> dict[str, float]:
-        self.envs.set_level(list(levels))
+        if self.turns is None:
+            self.envs.set_level(list(levels))
         learning_rate = self.optimiser.param_groups[0]["lr"] = self.settings.learning_rate * (1 - progress)
         rollout, episodes = self.collect()
         with self.context.clock.part("learning"):
@@ -143,6 +145,12 @@ class CnnLearner(Learner):
     @classmethod
     def load_agent(cls, tensors: Tensors, settings: dict[str, Any]) -> Agent:
         return CnnAgent(tensors)
+
+    def resize_games(self, turns: int | None, bottles: int | None) -> None:
+        self.turns = turns
+        self.envs.set_bottles(bottles)
+        if turns is not None:
+            self.envs.set_turns(turns)
 
     def warm_start(self, weights: Weights) -> None:
         torch_state.load_weights_into(self.network, weights)

@@ -16,7 +16,7 @@ from ink_env._io.fields import version
 from ink_env.errors import InkError
 from ink_env.levels import LEVELS, level_name
 from ink_env.limits import MAX_THREADS
-from ink_env.pieces import MAX_PLAYERS
+from ink_env.pieces import MAX_PLAYERS, MAX_SOLO_TURNS
 
 FORMAT = 1
 OWN_TABLE = "learner"  # the settings of an algorithm that is not built in
@@ -66,9 +66,15 @@ Levels = Annotated[
 class Stage(Settings):
     """One step of a curriculum."""
 
-    levels: Levels
+    levels: Levels = Field([], description="by default those of the run")
+    turns: int | None = Field(None, ge=1, le=MAX_SOLO_TURNS, description="in place of levels")
+    bottles: int | None = Field(None, ge=1, le=MAX_LIST, description="as the environments take them")
     until: float = Field(gt=0, le=1, description="the share of the budget at which the stage ends")
     win_rate: float | None = Field(None, gt=0, le=1, description="a validation win rate that ends it sooner")
+
+    @property
+    def is_smaller(self) -> bool:
+        return self.turns is not None or self.bottles is not None
 
 
 class Validation(Settings):
@@ -119,8 +125,11 @@ class _CommonConfig(Settings):
             for place in filter(solo_only.get, solo_only):
                 raise Conflict(f"only the solo game has levels, and players is {self.players}", *place)
         for index, stage in enumerate(self.curriculum):
-            if not stage.levels:
-                raise Conflict("a stage needs at least one level", "curriculum", index, "levels")
+            if not stage.levels and not stage.is_smaller:
+                cause = "a stage needs at least one level, or else turns or bottles"
+                raise Conflict(cause, "curriculum", index, "levels")
+            if stage.levels and stage.turns is not None:
+                raise Conflict("a stage has levels or turns, not both", "curriculum", index, "turns")
             if index and stage.until <= self.curriculum[index - 1].until:
                 raise Conflict("must be later than that of the stage before", "curriculum", index, "until")
         return self
@@ -132,7 +141,13 @@ class _CommonConfig(Settings):
 
     def levels_at(self, stage: int) -> list[str]:
         """The levels to train on in a stage of the curriculum, or after its last. Empty at a table."""
-        return self.curriculum[stage].levels if stage < len(self.curriculum) else self.levels
+        return self.stage_at(stage).levels or self.levels
+
+    def stage_at(self, stage: int) -> Stage:
+        """After the curriculum's last stage comes one that changes nothing."""
+        return (
+            self.curriculum[stage] if stage < len(self.curriculum) else Stage.model_validate({"until": 1.0})
+        )
 
     def validation_levels(self) -> list[str]:
         trained = [level for level in LEVELS if level in self.levels]

@@ -34,13 +34,21 @@ class SoloGames(VecEnvWrapper):
         )
         super().__init__(self._games)
         self._settings = settings
+        self._turns: int | None = None
 
     @property
     def batch(self) -> Batch:
         return self._games.batch
 
     def set_level(self, levels: Sequence[str]) -> None:
-        self._games.set_level(list(levels))
+        if self._turns is None:
+            self._games.set_level(list(levels))
+
+    def resize(self, turns: int | None, bottles: int | None) -> None:
+        self._turns = turns
+        self._games.native.set_bottles(bottles)
+        if turns is not None:
+            self._games.native.set_turns(turns)
 
     def reset(self) -> Array:
         return self._games.reset()

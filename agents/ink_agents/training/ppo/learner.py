@@ -69,6 +69,10 @@ class PpoLearner(Learner):
     def load_agent(cls, tensors: Tensors, settings: dict[str, Any]) -> Agent:
         return PpoAgent(Scorer(**tensors))
 
+    def resize_games(self, turns: int | None, bottles: int | None) -> None:
+        assert isinstance(self._envs, SoloGames)  # a table has no curriculum
+        self._envs.resize(turns, bottles)
+
     def warm_start(self, weights: Weights) -> None:
         """Weights hold the policy alone, so the critic starts afresh."""
         like = self._scorer()._asdict()

@@ -41,6 +41,7 @@ class ValueLearner(Learner):
         self._optimiser = torch.optim.AdamW(layers, weight_decay=settings.weight_decay, fused=True)
         self._linear_optimiser = torch.optim.Adam([self._network.credits])
         self._replay = ReplayBuffer(settings.memory)
+        self.resize_games(None, None)
 
     def advance(self, progress: float, levels: Sequence[str]) -> dict[str, float]:
         settings = self.settings
@@ -72,8 +73,11 @@ class ValueLearner(Learner):
         tasks = []
         for first in range(0, settings.games_per_round, GAMES_PER_TASK):
             games = min(GAMES_PER_TASK, settings.games_per_round - first)
-            seeds, drawn = context.seeds.take(games), context.draw_levels(levels, games)
-            tasks.append(RolloutTask(network, seeds, drawn, context.components, style))
+            seeds, drawn = (
+                context.seeds.take(games),
+                context.draw_levels([] if self._turns else levels, games),
+            )
+            tasks.append(RolloutTask(network, seeds, drawn, self._components, style, self._turns))
         self.games += settings.games_per_round
         if context.workers > 1 or context.threads == 1:
             return context.pool.map(play_task, tasks)
@@ -115,6 +119,9 @@ class ValueLearner(Learner):
     @classmethod
     def load_agent(cls, tensors: Tensors, settings: dict[str, Any]) -> Agent:
         return ValueAgent(tensors)
+
+    def resize_games(self, turns: int | None, bottles: int | None) -> None:
+        self._turns, self._components = turns, self.context.components.with_bottles(bottles)
 
     def warm_start(self, weights: Weights) -> None:
         for network in (self._network, self._average):

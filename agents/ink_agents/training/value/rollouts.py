@@ -84,6 +84,7 @@ class RolloutTask:
     levels: list[str] | None
     components: Components
     style: tuple[int, int, float, bool]
+    turns: int | None = None  # in place of levels
 
 
 @dataclass(frozen=True)
@@ -217,7 +218,7 @@ def _play_rows(
 
 def play_task(task: RolloutTask) -> Experience:
     games = len(task.seeds)
-    batch = Batch(games, level=task.levels, components=task.components)
+    batch = Batch(games, level=task.levels, turns=task.turns, components=task.components)
     batch.deal(task.seeds)
     entries = np.empty(games * ENTRIES_PER_GAME, np.int32)
     ends = np.empty(games * AFTERSTATES_PER_GAME, np.int64)
