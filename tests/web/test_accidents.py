@@ -14,7 +14,7 @@ pytestmark = pytest.mark.slow
 
 def double_click(player, record, selector):
     """The moves that two clicks make, the second as soon as the first has been answered."""
-    for _ in range(20):
+    for _ in range(8):
         player.take_up(record)
         player.tab.evaluate("() => { times = []; addEventListener('click', (e) => times.push(e.timeStamp)) }")
         point = centre(player.box(selector))

@@ -22,7 +22,7 @@ from ink_agents.web.uploads import list_games
 from ink_env import Game, load_components
 from ink_env.core.bonuses import EFFECTS
 from tests import processes
-from tests.helpers import play, play_randomly, prepared_game
+from tests.helpers import SAMPLES, play, play_randomly, prepared_game
 
 HOME = "http://127.0.0.1:8642"
 
@@ -183,8 +183,8 @@ def test_every_legal_move_has_its_own_clicks(effect):
         choices, sites = position["choices"], (position["placing"] or {"sites": {}})["sites"]
         placements = [placement for site in sites.values() for placement in site.values()]
         assert [choice["move"] for choice in choices + placements] == game.legal_moves()
-        clicks = {(frozenset(choice["targets"]), choice["button"], choice["detail"]) for choice in choices}
-        buttons = [(each["tag"], each["button"], each["detail"]) for each in choices if each["shortcut"]]
+        clicks = {(frozenset(choice["targets"]), choice["button"], choice["bottles"]) for choice in choices}
+        buttons = [(each["tag"], each["button"], each["bottles"]) for each in choices if each["shortcut"]]
         assert (len(clicks), len(set(buttons))) == (len(choices), len(buttons))
         game.play(chance.choice(game.legal_moves()))
 
@@ -216,3 +216,30 @@ def test_the_command_answers_while_it_compiles_and_stops_cleanly(tmp_path, monke
         assert "hints" in answer.json()["pending"]
         server.send_signal(signal.SIGINT)
         assert (server.communicate(timeout=processes.SECONDS)[1], server.returncode) == ("", 0)
+
+
+@pytest.mark.slow
+def test_once_the_rules_are_ready_playing_never_waits_for_the_compiler():
+    """The compiler's lock is held for as long as the search takes to compile."""
+    code = """
+import json, time
+from ink_agents.web.api import Api
+from ink_env import Game
+from ink_env.kernels import watch_compiler
+from tests.helpers import play_randomly
+
+Api._rehearse_hints = Api._rehearse_review = lambda api: None
+api = Api(None, [], warm_up=True)
+while api.pending({})["pending"]:
+    time.sleep(0.05)
+with watch_compiler(lambda: print("compiling"), lambda: None):
+    api.deal({"level": "novel"})
+    for players in (1, 3):
+        record = play_randomly(Game(1, players=players)).record()
+        for answer in (api.games, api.open):
+            answer(json.dumps(record).encode(), {})
+        for count in (0, 1, 2, None):
+            api.position({"record": record | {"moves": record["moves"][:count]}})
+"""
+    done = processes.python(code, cwd=SAMPLES.parents[1])
+    assert (done.stdout, done.stderr) == ("", "")

@@ -62,7 +62,8 @@ def test_a_click_anywhere_on_the_green_tile_lays_it_as_it_is_shown(player, hinte
 
 
 def test_a_line_stays_as_it_is_followed_and_goes_when_the_tile_is_turned(player, hinted):
-    hinted(puzzle(), ("take 2", "place 2,0 6"))
+    hinted(puzzle(), ("take 2", "place 2,0 6", "done"))
+    assert player.text("#caption") == "Step 3: End the turn."
     player.choose("quill 2")
     player.press("r")
     assert player.count(".ghost.hinted") == 0

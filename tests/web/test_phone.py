@@ -70,6 +70,7 @@ def test_the_buttons_for_two_objectives_are_all_in_view(phone):
     arrive(phone, prepared_record(["G. P4 G. Po"] * 30, moves=["take 1", "place 0,-2 0"], **deal))
     layout(phone)
     assert [phone.box(key(name))["exposed"] for name in phone.keys("#actions button")] == [True] * 5
+    assert phone.read("#actions", "scrollWidth") == phone.read("#actions", "clientWidth")
 
 
 @pytest.mark.parametrize(

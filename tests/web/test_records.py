@@ -71,6 +71,18 @@ def test_a_table_names_its_agents_and_the_view_stays_on_the_move_or_on_a_pinned_
     assert names[end.winners[0]] in player.text("#instruction")
 
 
+def test_a_game_with_its_own_numbers_of_bottles_and_turns_is_opened_and_reviewed(player):
+    box = Game.from_record(puzzle(palette_bottles=0, wild_bottles=4)).components
+    record = play(Game(9, components=box, turns=2), "pass", "pass").record() | {"seed": 9}
+    player.arrive()
+    player.open(record)
+    player.click("Next")
+    assert (player.text("h1"), player.text(".warning")) == ("Turn 2 of 2", "Last turn")
+    assert player.text("#subheading").startswith("Seed 9")
+    player.click("Review")
+    assert (player.count("#chart"), player.record()) == (1, record)
+
+
 def test_a_download_keeps_the_notes_while_they_are_true(player):
     player.arrive()
     record = lost_game(2**63 - 25) | {"comment": {"id": 2**70, "by": "Zoë"}}

@@ -37,7 +37,7 @@ class Choice:
     button: str | None = None
     colour: str | None = None  # of the button
     shortcut: bool = False  # the button alone is enough
-    detail: str | None = None  # the button's second line
+    bottles: str | None = None  # what a completion places, such as "3 wild"
     tag: str | None = None  # on the button and on its target, where several objectives can be completed
 
 
@@ -74,8 +74,9 @@ def choice_of(game: Game, view: View, move: str) -> Choice:
         pair = f"two {name}s" if name == other else f"a {name} and a {other}"
         return Choice(move, f"Lay the token on {pair}", (*targets, f"cell {last}"))
     if verb == "complete":
-        cost = count_of(bottles_placed(game, move), f"{last} bottle")
-        return Choice(move, f"Complete the {name} with {cost}", targets, name, shortcut=True, detail=cost)
+        bottles = bottles_placed(game, move)
+        text = f"Complete the {name} with {count_of(bottles, f'{last} bottle')}"
+        return Choice(move, text, targets, name, shortcut=True, bottles=f"{bottles} {last}")
     if verb == "square":
         colour = COLOUR_NAMES[last]
         return Choice(move, f"Put a {colour} square on a {name}", targets, colour.capitalize(), last)

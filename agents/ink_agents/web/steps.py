@@ -56,7 +56,7 @@ class Narrator:
         if operands and "," in operands[0]:
             whole = before.seats[player] if verb == "pick" else seat
             region = _region(whole, operands[0], 2 if verb in ("pick", "place") else 1)
-            text = text.replace(" with ", f" {region} with ") if choice.detail else f"{text} {region}"
+            text = text.replace(" with ", f" {region} with ") if choice.bottles else f"{text} {region}"
         if verb == "place":
             text += self._growth(player, new.keys() - old.keys())
         return Step(

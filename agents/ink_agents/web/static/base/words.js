@@ -69,9 +69,9 @@ function getting({ view, choices }) {
   const reserved = offered("reserved");
   const ways = [
     offered("quill")
-      ? `Choose one ahead of your inkwell${reserved ? ", or a reserved one" : ""}.`
+      ? `Choose one ahead${reserved ? ", or a reserved one" : " of your inkwell"}.`
       : reserved
-        ? "You may play a reserved one."
+        ? "None lies ahead, but one is reserved."
         : "None lies ahead of your inkwell.",
     view.seats[view.player].inkwell ? "Crossing costs a token." : "",
     "Passing makes two palette bottles wild.",

@@ -41,7 +41,7 @@ function chart({ curve, turns, mistakes, draws }) {
     svg("rect", { id: "plot", width: "100%", height: "100%", onclick: seek }),
     turns.map(({ turn, index }) => [
       upright(index, "grid"),
-      svg("text", { x: across(index), y: "100%", dx: 2, dy: 12 }, turn),
+      turn % 2 === 1 && svg("text", { x: across(index), y: "100%", dx: -2, dy: 12 }, turn),
     ]),
     svg("line", { class: "grid", x2: "100%", y1: "50%", y2: "50%" }),
     [0, 0.5, 1].map((chance) =>
@@ -82,7 +82,13 @@ const mistakeButton = (mistake) =>
   button(
     `mistake ${mistake.index}`,
     { "aria-pressed": isChosen(mistake), onclick: () => revisit(mistake.index, mistake) },
-    html("span", {}, `Turn ${mistake.turn}, ${mistake.kind} `, html("small", {}, `cost ${mistake.cost}`)),
+    html(
+      "span",
+      {},
+      `Turn ${mistake.turn} `,
+      html("b", {}, `−${mistake.cost} `),
+      html("small", {}, mistake.kind),
+    ),
   );
 
 const legend = () =>

@@ -43,22 +43,16 @@ function arrow({ centre: [x, y] }, { centre: [toX, toY], size }) {
   return length > 0 && ["casing", "arrow"].map((name) => svg("path", { class: name, d, transform }));
 }
 
-/** The tiles that a line would lay. A click on one plays the line as far as that tile. */
+/** The tiles that the lines would lay. A click on one of the marked line plays it as far as that tile. */
 export const ghosts = (marks) =>
   marks
-    .filter(({ index, step }) => index !== undefined && step.laid)
-    .map(({ step: { laid }, index }) =>
-      atTile(
-        placeOf(laid),
-        svg(
-          "g",
-          // The tile in hand is played through its site, which lies beneath.
-          { class: `ghost hinted ${index ? "later" : ""}`, onclick: () => playLine(index) },
-          square(2.04, { class: "shade" }),
-          tile(laid.tile),
-        ),
-      ),
-    );
+    .filter(({ index, kind, step }) => step.laid && (index !== undefined || kind.includes("rival")))
+    .map(({ step: { laid }, index }) => {
+      // The tile in hand is played through its site, which lies beneath.
+      const role = index === undefined ? "rival" : index ? "hinted later" : "hinted";
+      const attributes = { class: `ghost ${role}`, onclick: () => playLine(index) };
+      return atTile(placeOf(laid), svg("g", attributes, square(2.04, { class: "shade" }), tile(laid.tile)));
+    });
 
 /** Marks on the painting of `seat`. Of a line's later steps only tiles are outlined, or it would be a thicket. */
 export function paintingMarks(marks, seat) {
@@ -67,8 +61,8 @@ export function paintingMarks(marks, seat) {
     here.map((mark) => svg("g", { class: `mark ${mark.kind}` }, draw(mark, locate(mark.step.targets[0]))));
   const taken = [];
   return [
-    layer(({ step, index }, { centre, size }) => [
-      size > 1 && at(...centre, outline(size)),
+    layer(({ step, index, kind }, { centre, size }) => [
+      size > 1 && at(...centre, outline(kind.includes("rival") ? size + 0.3 : size)), // both may lie in one place
       (!index || step.targets.length > 1) && step.cells.map((place) => atCell(place, outline(0.88))),
     ]),
     layer(({ step }, to) => step.origin && arrow(locate(step.origin), to)),

@@ -151,14 +151,22 @@ function placingCaption() {
     : "It completes nothing here.";
 }
 
+/** A later step that is only a button has no place on the table, so it is named here. */
+function lineCaption() {
+  const { line, advice } = state;
+  const unmarked = line.steps.flatMap(({ targets, text }, index) =>
+    index && !targets.length ? `Step ${index + 1}: ${text}.` : [],
+  );
+  if (unmarked.length) return unmarked.join(" ");
+  if (advice.mistake) return "The move played is red, and the better one green.";
+  return line.played ? "The moves played are marked in red." : "The champion's line is marked in green.";
+}
+
 function caption({ live, deciding }) {
-  const { position, game, line, site, picked, advice } = state;
+  const { position, game, line, site, picked } = state;
   const { last, placing, view } = position;
   if (!live) return "A look ahead. Nothing has been played.";
-  if (line && (!site || isHinted(site))) {
-    if (advice.mistake) return "The move played is red, and the better one green.";
-    return line.played ? "The moves played are marked in red." : "The champion's line is marked in green.";
-  }
+  if (line && !picked.length && (!site || isHinted(site))) return lineCaption();
   const [unconfirmed] = picked.length ? openButtons().filter((choice) => !choice.button) : [];
   if (unconfirmed) return `${unconfirmed.text}?`;
   if (deciding && placing) return placingCaption();

@@ -1,7 +1,7 @@
 // What the player is asked now, and the buttons that answer.
 
 import { announce, button, byId, fill, html } from "../base/dom.js";
-import { chip, picture, tile } from "../base/pieces.js";
+import { bottle, chip, picture, tile } from "../base/pieces.js";
 import { instruction, seatName, tileName } from "../base/words.js";
 import { canReview, openReview } from "../model/coach.js";
 import { play } from "../model/game.js";
@@ -11,31 +11,30 @@ import { isOver, showing, state, update } from "../model/state.js";
 
 const shortcut = (letter) => html("kbd", { "aria-hidden": true }, letter);
 
+const completion = ({ tag, button: objective, bottles }) =>
+  html(
+    "span",
+    { class: "completion" },
+    tag && html("b", { class: "tag" }, tag),
+    html("span", { class: "verb" }, "Complete the "),
+    objective,
+    html("small", {}, bottles, picture(0.8, 1, bottle(1, "wild"))),
+  );
+
 function choiceButton(choice) {
-  const { move, colour, targets, detail, tag } = choice;
+  const { move, text, colour, targets, bottles, tag } = choice;
   const marked = scene().marks.find(({ step, opens }) => opens && step.move === move);
-  const [point, leave] = [choice, null].map((pointed) => () => detail && update({ pointed }));
+  const [point, leave] = [choice, null].map((pointed) => () => bottles && update({ pointed }));
   const attributes = {
     class: `${targets.length ? "offer" : ""} ${marked ? `hinted ${marked.kind}` : ""} ${colour ? "colour" : ""}`,
-    "aria-label": detail && `${tag ? `${tag}: ` : ""}${choice.text}`,
+    "aria-label": bottles && (tag ? `${tag}: ${text}` : text),
     onclick: () => play(move),
     onpointerenter: point,
     onpointerleave: leave,
     onkeyfocus: point,
   };
-  return button(
-    move,
-    attributes,
-    tag && html("b", { class: "tag" }, tag),
-    colour && chip(colour),
-    html(
-      "span",
-      {},
-      detail && html("span", { class: "verb" }, "Complete the "),
-      choice.button ?? "Confirm",
-      detail && [" ", html("small", {}, detail)],
-    ),
-  );
+  const label = bottles ? completion(choice) : html("span", {}, choice.button ?? "Confirm");
+  return button(move, attributes, colour && chip(colour), label);
 }
 
 function placingButtons({ orientations }) {
