@@ -1,6 +1,7 @@
 """Stock MaskablePPO on the plain observation, with no glue code. Needs the `train` extra.
 
-It runs, but it learns little in minutes: doing better from this observation is an open challenge.
+It learns little in minutes, because InkSolo-v0 shows the game as byte codes. InkDraft-v0, InkMini-v0 and
+InkGrid-v0 are made for a network to learn from: libraries/with_sb3.py trains MaskablePPO on InkMini-v0.
 """
 
 import argparse

@@ -4,6 +4,8 @@ It builds the last commit, and installs it into clean environments outside the c
 
     wheel, sdist, git   install that way, and run the main job without the extras and then with `train`
     examples, docs      run those on the wheel, with all the extras, on a tiny budget
+    libraries           train with each of examples/libraries on a tiny budget, then run `ink eval` on it
+    tutorial            execute the notebook on a tiny budget
     quickstart          run the README's first command in a fresh clone
     floors              the main job and each extra, with every dependency at the oldest version allowed
     newest              the main job, on the newest Python that dependencies allow, from PATH or micromamba
@@ -38,9 +40,12 @@ SHIPPED = (
 )
 EXAMPLES = {
     "maskable_ppo.py": "--steps 1024 --games 4",
+    "own_learner.py": "",  # it only defines a learner, which its config trains
     "torch_loop.py": "--steps 1000 --envs 8",
     "tree_search.py": "--games 1",
 }
+LIBRARIES = ("sb3", "torchrl", "tianshou", "rllib")
+TUTORIAL_BUDGET = "STEPS, GAMES = 2048, 8"  # replaces the notebook's cell that is tagged "parameters"
 
 
 class Failure(Exception):
@@ -169,6 +174,16 @@ class Release:
     def complete(self) -> Environment:
         return self.installed("wheel", ALL_EXTRAS, "matplotlib")
 
+    @cached_property
+    def with_libraries(self) -> Environment:
+        """Apart from the others, since RLlib pins an older Gymnasium."""
+        groups = tomllib.loads((self.clone / "pyproject.toml").read_text(encoding="utf-8"))[
+            "dependency-groups"
+        ]
+        environment = Environment(self.scratch / "libraries")
+        environment.install(f"ink-env[train] @ {self.wheel}", *groups["libraries"])
+        return environment
+
     def check_wheel(self) -> None:
         with zipfile.ZipFile(next(self.dist.glob("*.whl"))) as wheel:
             names = wheel.namelist()
@@ -217,6 +232,32 @@ class Release:
         for example in sorted(self.clone.glob("examples/*.py")):
             expect(example.name in EXAMPLES, f"give {example.name} a tiny budget in {Path(__file__).name}")
             self.complete.python(example, *EXAMPLES[example.name].split())
+        for config in sorted(self.clone.glob("examples/*.toml")):
+            self.complete.ink(f"train {config} --out {config.stem}-run --steps 2000")
+
+    def check_libraries(self) -> None:
+        for library in LIBRARIES:
+            example = self.clone / f"examples/libraries/with_{library}.py"
+            shown = self.with_libraries.python(example, "--steps", 2048, "--games", 8)
+            expect("mean return" in shown, f"{example.name} shows no curve:\n{shown}")
+            line = f"eval {example}:agent --env InkMini-v0 --level principiante --games 8 --json"
+            [result] = json.loads(self.with_libraries.ink(line).stdout)["results"]
+            expect(
+                f"won {result['wins']} of 8 games" in shown,
+                f"ink eval counts {result['wins']} wins, and {example.name} says:\n{shown}",
+            )
+
+    def check_tutorial(self) -> None:
+        notebook = json.loads((self.clone / "examples/tutorial.ipynb").read_text(encoding="utf-8"))
+        expect(
+            not any(cell.get("outputs") for cell in notebook["cells"]), "store the tutorial without outputs"
+        )
+        budgets = [cell for cell in notebook["cells"] if "parameters" in cell["metadata"].get("tags", ())]
+        expect(len(budgets) == 1, "the tutorial needs one cell with the tag 'parameters'")
+        budgets[0]["source"] = TUTORIAL_BUDGET
+        folder = self.with_libraries.folder
+        (folder / "tutorial.ipynb").write_text(json.dumps(notebook), encoding="utf-8")
+        run(folder / "venv/bin/jupyter-execute", "tutorial.ipynb", cwd=folder)
 
     def check_docs(self) -> None:
         print(textwrap.indent(self.complete.python(self.clone / "scripts/check_docs.py"), "    "), end="")
@@ -234,6 +275,8 @@ class Release:
             "git": partial(self.check_install, "git"),
             "examples": self.check_examples,
             "docs": self.check_docs,
+            "libraries": self.check_libraries,
+            "tutorial": self.check_tutorial,
             "quickstart": self.check_quickstart,
             "floors": self.check_floors,
             "newest": self.check_newest,

@@ -5,7 +5,7 @@ from typing import Any, NamedTuple
 import gymnasium
 import numpy as np
 from gymnasium import spaces
-from gymnasium.vector import VectorEnv, VectorWrapper
+from gymnasium.vector import AutoresetMode, VectorEnv, VectorWrapper
 from gymnasium.vector.utils import batch_space
 
 from ink_env._checks.messages import show, suggest
@@ -83,6 +83,11 @@ class VectorMaskInObservation(VectorWrapper):
             env.single_observation_space, env.single_action_space
         )
         self.observation_space = batch_space(self.single_observation_space, self.num_envs)
+
+    @property
+    def autoreset_mode(self) -> AutoresetMode:
+        """TorchRL reads this from the outermost wrapper, and Gymnasium's wrappers do not pass it on."""
+        return self.env.unwrapped.autoreset_mode  # type: ignore[attr-defined]
 
     def reset(self, *, seed: Any = None, options: dict[str, Any] | None = None) -> tuple[Any, dict[str, Any]]:
         is_partial = options is not None and "reset_mask" in options
