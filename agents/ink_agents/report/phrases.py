@@ -16,7 +16,7 @@ def only_game(document: Document) -> Document | None:
 
 def judge(judge: Document) -> str:
     if judge["calibrated"]:
-        return f"Judged by {judge['name']}. A chance is that of winning if its own search plays on."
+        return f"Judged by {judge['name']}. Chances assume that its search plays on, at the default effort."
     return (
         f"Judged by {judge['name']}. Its network is not calibrated, so the chances are likely to be too low."
     )
