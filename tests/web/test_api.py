@@ -215,7 +215,10 @@ def test_the_command_answers_while_it_compiles_and_stops_cleanly(tmp_path, monke
         answer = httpx.post(f"{address}api/pending", json={}, timeout=processes.SECONDS, trust_env=False)
         assert "hints" in answer.json()["pending"]
         server.send_signal(signal.SIGINT)
-        assert (server.communicate(timeout=processes.SECONDS)[1], server.returncode) == ("", 0)
+        said = server.communicate(timeout=processes.SECONDS)[1].splitlines()
+        # Whether the compiler has announced itself by now is a race.
+        complaints = [line for line in said if not line.startswith("ink-env: compiling kernels")]
+        assert (complaints, server.returncode) == ([], 0)
 
 
 @pytest.mark.slow
