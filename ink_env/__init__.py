@@ -14,18 +14,30 @@ from ink_env.tasks import SOLO, TASKS
 if TYPE_CHECKING:
     from ink_env.batch import Batch
     from ink_env.components import Components, load_components
+    from ink_env.envs.own_rewards import Transition
     from ink_env.envs.table import table_env
     from ink_env.game import Game
     from ink_env.levels import LEVELS
 
 __version__ = "0.2.0"
-__all__ = ["LEVELS", "Batch", "Components", "Game", "IllegalMove", "InkError", "load_components", "table_env"]
+__all__ = [
+    "LEVELS",
+    "Batch",
+    "Components",
+    "Game",
+    "IllegalMove",
+    "InkError",
+    "Transition",
+    "load_components",
+    "table_env",
+]
 
 _HOMES = {
     "LEVELS": "levels",
     "Batch": "batch",
     "Components": "components",
     "Game": "game",
+    "Transition": "envs.own_rewards",
     "load_components": "components",
     "table_env": "envs.table",
 }

@@ -26,6 +26,7 @@ from ink_env.notation.refusals import refusal
 from ink_env.seeds import MAX_SEED, check_seed, derive
 
 Levels = str | Sequence[str] | None
+Players = int | NDArray[np.int64] | None
 
 
 def check_size(size: object, what: str = "the number of games") -> int:
@@ -212,16 +213,18 @@ class Batch(Serialised):
         return steps
 
     @serialised
-    def observe(self, player: int | None = None) -> NDArray[np.uint8]:
+    def observe(self, player: Players = None) -> NDArray[np.uint8]:
         """Shape (N, bytes): what `player`, by default whoever decides, can see of each game."""
         observations = np.empty((len(self), observation_size(self.players)), np.uint8)
         self._run(kernels.observe_rows, self.observers(player), observations)
         return observations
 
-    def observers(self, player: int | None = None) -> NDArray[np.int64]:
-        """Shape (N,): `player`, checked, or else whoever decides."""
+    def observers(self, player: Players = None) -> NDArray[np.int64]:
+        """Shape (N,): `player`, or an array of one for each game, checked; or else whoever decides."""
         if player is None:
             return self.player
+        if getattr(player, "ndim", 0) == 1:
+            return numbers_below(player, len(self), self.players, "players")
         return np.full(len(self), whole_number(player, "player", 0, self.players - 1))
 
     @serialised

@@ -3,6 +3,7 @@
 import functools
 import hashlib
 import json
+import os
 import re
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, replace
@@ -31,6 +32,7 @@ from ink_env.pieces import (
 )
 
 FORMAT = 1
+STANDARD = "standard"  # names that set where a file is expected
 STANDARD_FILE = Path(__file__).with_name("standard.toml")
 
 NOT_IN_SOLO = (9, 12)  # the solo rules leave out the cards with these numbers
@@ -140,8 +142,11 @@ class Components:
 
 
 def load_components(source: AnyPath | Components | None = None) -> Components:
-    """The components in a TOML file, or the standard ones. One error lists all of a file's mistakes."""
-    if source is None:
+    """The components in a TOML file, or for None or "standard" the standard ones.
+
+    One error lists all of a file's mistakes.
+    """
+    if source is None or (source == STANDARD and not os.path.isfile(source)):
         return _standard()
     if isinstance(source, Components):
         return _checked(source)

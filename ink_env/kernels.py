@@ -23,9 +23,12 @@ from ink_env.analysis.survey import (
     MAX_LABELS,
     MERGER,
     ONE_CELL,
+    ONE_OPEN_SIDE,
+    ONE_SPOT,
     SIDES,
     SURVEY,
     WALL,
+    Groups,
     Survey,
     can_complete,
     group_tile,
@@ -54,9 +57,9 @@ from ink_env.core.actions import (
     VERB_OF,
     VERBS,
 )
-from ink_env.core.areas import effect_under
-from ink_env.core.bonuses import list_drops
-from ink_env.core.cells import ORIENTATION_COUNT, ORIENTATIONS, oriented
+from ink_env.core.areas import effect_under, neighbours_of
+from ink_env.core.bonuses import EFFECTS, list_drops
+from ink_env.core.cells import ORIENTATION_COUNT, ORIENTATIONS, colour_of, has_upright_bottle, oriented
 from ink_env.core.chance import below, mix, uniform
 from ink_env.core.deal import redraw
 from ink_env.core.painting import SITE_OFFSETS, list_placements, placement_action
@@ -86,6 +89,7 @@ from ink_env.core.state import (
     can_pay,
     on_palette,
 )
+from ink_env.core.sumi import sumi_match
 from ink_env.core.tokens import queue_has_token, queued_x_tokens
 from ink_env.core.turn import (
     apply_action,
@@ -107,6 +111,7 @@ __all__ = [
     "CROSSED",
     "DONE",
     "DROPPING",
+    "EFFECTS",
     "EMPTY",
     "FILLING",
     "GETTING",
@@ -117,6 +122,8 @@ __all__ = [
     "MERGER",
     "NO_TILE",
     "ONE_CELL",
+    "ONE_OPEN_SIDE",
+    "ONE_SPOT",
     "ORIENTATIONS",
     "ORIENTATION_COUNT",
     "OVER",
@@ -143,6 +150,7 @@ __all__ = [
     "Array",
     "Bool",
     "Float64",
+    "Groups",
     "Int8",
     "Int16",
     "Int64",
@@ -159,12 +167,14 @@ __all__ = [
     "can_complete",
     "can_pay",
     "clear",
+    "colour_of",
     "copy_bytes",
     "copy_record",
     "count_bits",
     "dtype_of",
     "effect_under",
     "group_tile",
+    "has_upright_bottle",
     "inlined_kernel",
     "is_legal",
     "kernel",
@@ -178,6 +188,7 @@ __all__ = [
     "make_move",
     "merge_placement",
     "mix",
+    "neighbours_of",
     "objectives_of",
     "on_palette",
     "open_sides_of",
@@ -193,6 +204,7 @@ __all__ = [
     "size_of",
     "spots_of",
     "step",
+    "sumi_match",
     "survey_areas",
     "survey_sites",
     "touch_site",

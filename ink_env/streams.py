@@ -14,6 +14,7 @@ AGENT = LEVEL
 ENV_SAMPLER = 1 << 42
 SEAT = 1 << 43
 OPPONENTS = 1 << 44
+COMPONENTS = 1 << 45
 
 # Of the key that an agent gets for one decision. The agent itself counts from 0.
 AGENT_REDRAW = 1 << 42

@@ -13,11 +13,13 @@ import sys
 from pathlib import Path
 from typing import Any
 
+from ink_agents.training.config.schema import paths_of
 from ink_env import InkError
 from ink_env._checks.libraries import require
 from ink_env._io.files import write_atomic
 from ink_env._io.locks import locked
 from ink_env._io.outputs import check_outputs
+from ink_env.components import STANDARD
 
 try:
     require("tune", "optuna", "torch")
@@ -138,12 +140,17 @@ def main() -> int:
     try:
         overrides = dict(map(parse_override, args.set)) | {"minutes": args.minutes, "steps": args.steps}
         config = load_config(args.config, overrides)
-        if config.components:  # best.toml must find them from its own folder
-            config = load_config(config, {"components": Path(config.components).resolve()})
-        if ".py:" in config.algorithm:  # and so must its code
-            config = load_config(config, {"algorithm": os.path.abspath(config.algorithm)})
+        # best.toml must find its components and its code from its own folder.
+        training, validation = (
+            [path if path == STANDARD else os.path.abspath(path) for path in paths_of(sets)]
+            for sets in (config.components, config.validation.components)
+        )
+        code = {"algorithm": config.algorithm, "reward": config.reward or ""}
+        named = {key: os.path.abspath(name) for key, name in code.items() if ".py:" in name}
+        config = load_config(config.with_sets(training, validation), named)
         args.out.mkdir(parents=True, exist_ok=True)
-        check_outputs(args.out / "best.toml", args.out / "study.db", inputs=[args.config, config.components])
+        inputs = [args.config, *training, *validation]
+        check_outputs(args.out / "best.toml", args.out / "study.db", inputs=inputs)
         with locked(args.out / ".lock", f"{args.out}: another process is searching here"):
             study = search(config, args.vary, args.trials, args.out)
     except (InkError, OSError) as error:

@@ -33,13 +33,16 @@ FORMAT = 1
 _MINARI_ID = re.compile(r"(?:[\w-]{2,}/)*[\w-]+-v[0-9]{1,9}", re.ASCII)
 
 
-def to_arrays(episodes: Iterable[Episode]) -> dict[str, NDArray[Any]]:
-    """The episodes end to end, with a row for each move; three arrays have a row for each game."""
-    parts = [_columns(episode) for episode in _not_empty(episodes)]
+def to_arrays(episodes: Iterable[Episode], *, sparse_masks: bool = False) -> dict[str, NDArray[Any]]:
+    """The episodes end to end, with a row for each move; three arrays have a row for each game.
+
+    With `sparse_masks`, "legal_actions" and "legal_counts" take the place of "masks".
+    """
+    parts = [_columns(episode, sparse_masks) for episode in _not_empty(episodes)]
     return {name: np.concatenate([part[name] for part in parts]) for name in parts[0]}
 
 
-def write_arrays(episodes: Iterable[Episode], path: AnyPath) -> None:
+def write_arrays(episodes: Iterable[Episode], path: AnyPath, *, sparse_masks: bool = False) -> None:
     """Write what `to_arrays` gives as a compressed .npz file, holding one episode in memory at a time."""
     check_outputs(path)
     with _explained(str(path)), contextlib.ExitStack() as stack:
@@ -50,7 +53,7 @@ def write_arrays(episodes: Iterable[Episode], path: AnyPath) -> None:
             if episode.source not in sources:
                 sources.add(episode.source)
                 check_outputs(path, inputs=[episode.source])
-            columns = _columns(episode)
+            columns = _columns(episode, sparse_masks)
             for name, rows in columns.items():
                 if name not in spools:
                     files[name] = stack.enter_context(tempfile.TemporaryFile())
@@ -153,11 +156,20 @@ def _not_empty(episodes: Iterable[Episode]) -> Iterator[Episode]:
         raise InkError("there is no game with a move in it")
 
 
-def _columns(episode: Episode) -> dict[str, NDArray[Any]]:
+def _columns(episode: Episode, sparse_masks: bool) -> dict[str, NDArray[Any]]:
     by_move = ("actions", "rewards", "terminations", "truncations", "players", "probabilities")
+    legal: dict[str, NDArray[Any]] = {"masks": episode.masks[:-1]}
+    if sparse_masks:
+        actions, counts = (
+            np.nonzero(legal["masks"])[1].astype(np.int16),
+            legal["masks"].sum(axis=1, dtype=np.int32),
+        )
+        legal = {"legal_actions": actions, "legal_counts": counts}
+    if episode.teacher_values is not None:
+        legal["teacher_values"] = episode.teacher_values
     return {
         **_named("observations", rows_of(episode.observations, slice(-1))),
-        "masks": episode.masks[:-1],
+        **legal,
         **{name: getattr(episode, name) for name in by_move},
         "lengths": np.array([len(episode.actions)], np.int64),
         "seeds": np.array([-1 if episode.seed is None else episode.seed], np.int64),
@@ -174,6 +186,8 @@ def _named(name: str, observations: Any) -> dict[str, NDArray[Any]]:
 def _buffer(episode: Episode, first: Episode) -> Any:
     from minari.data_collector import EpisodeBuffer
 
+    if episode.teacher_values is not None:
+        raise InkError("a Minari dataset has no place for a teacher's values; write them as arrays")
     if episode.player_count != 1:
         raise InkError("a Minari dataset holds solo games; write games at a table as arrays")
     if (

@@ -1,96 +1,110 @@
 """A table seen from one seat, as a Gymnasium environment."""
 
-import os
-from collections.abc import Sequence
 from typing import Any
 
 import gymnasium
 import numpy as np
 from numpy.typing import NDArray
 
-from ink_agents.loading import as_agent
+from ink_agents.envs.seating import (
+    Opponents,
+    check_encoding,
+    check_seat,
+    illegal_choice,
+    load_opponents,
+    seats_and_keys,
+)
 from ink_agents.play.seats import Numbers, play_opponents
+from ink_agents.play.tables import AgainstAgentsVectorEnv
 from ink_agents.players.adapters import GameAgent
-from ink_agents.players.base import Agent, note_components
-from ink_env import Batch, Components, Game, InkError, load_components, streams
-from ink_env._checks.numbers import whole_number
+from ink_env import Batch, Game, IllegalMove
+from ink_env.encodings.base import NO_MOVE, Encoding, rows_of
+from ink_env.encodings.flat import FlatEncoding
 from ink_env.envs.options import RENDER_FPS, RENDER_MODES, check_options
+from ink_env.envs.own_rewards import RewardFunction
+from ink_env.envs.seat_rewards import NOBODY, SeatReward
+from ink_env.envs.sets import SetChoice, load_sets
 from ink_env.envs.table import TableEnv
-from ink_env.pieces import MAX_PLAYERS
+from ink_env.notation.refusals import action_number
 from ink_env.seeds import derive
 
-__all__ = ["AgainstAgents"]
+__all__ = ["AgainstAgents", "AgainstAgentsVectorEnv"]
 
 
-class AgainstAgents(gymnasium.Env[NDArray[np.uint8], Any]):
+class AgainstAgents(gymnasium.Env[Any, Any]):
     """One learner against `opponents`: names for `ink_agents.load`, or agents, in their order of play.
 
-    The learner takes `seat`, or one drawn for each episode. The reward is the table's, at the end.
+    The learner takes `seat`, or one drawn for each episode. It sees and acts through `encoding`, "flat" or
+    "grid". `reward` is as in the solo environments, but by default "win": the table's result, at the end.
     """
 
     metadata = {"render_modes": RENDER_MODES, "render_fps": RENDER_FPS}  # noqa: RUF012
+    encoding: Encoding = FlatEncoding()  # this and the next are as in pickles of 0.1.0
+    _reward = SeatReward()
 
     def __init__(
         self,
-        opponents: str | Agent | Sequence[str | Agent] = "heuristic",
+        opponents: Opponents = "heuristic",
         *,
         seat: int | None = None,
-        components: str | os.PathLike[str] | Components | None = None,
+        encoding: str | Encoding = "flat",
+        reward: str | RewardFunction = "win",
+        gamma: float = 1.0,
+        components: SetChoice = None,
         strict: bool = False,
         render_mode: str | None = None,
     ) -> None:
-        components = load_components(components)
-        self.opponents = _loaded(opponents, components)
+        sets = load_sets(components)
+        self.opponents = load_opponents(opponents, sets[0])
         players = len(self.opponents) + 1
-        if seat is not None:
-            seat = whole_number(seat, "seat", 0, players - 1)
-        self._table = TableEnv(players, components=components, strict=strict, render_mode=render_mode)
-        self._fixed_seat, self.seat = seat, int(seat or 0)
-        self.render_mode = render_mode
-        self.observation_space = self._table.observation_space("player_0")["observation"]  # type: ignore[index]
-        self.action_space = self._table.action_space("player_0")
-        self._key, self._decisions, self._paid = 0, 0, False
+        self._fixed_seat = check_seat(seat, players)
+        self.encoding, self._reward = check_encoding(encoding), SeatReward(reward, gamma)
+        self._table = TableEnv(players, components=sets, strict=strict, render_mode=render_mode)
+        self.seat, self.render_mode = self._fixed_seat or 0, render_mode
+        self.observation_space = self.encoding.observation_space(players)
+        self.action_space = gymnasium.spaces.Discrete(self.encoding.action_count)
+        self._key, self._decisions = 0, 0
 
     @property
     def game(self) -> Game:
         """The game of this episode. Each reset makes a new one."""
         return self._table.game
 
-    def set_opponents(self, opponents: str | Agent | Sequence[str | Agent]) -> None:
+    def set_opponents(self, opponents: Opponents) -> None:
         """Replace the opponents with as many others, from their next decision."""
-        loaded = _loaded(opponents, self._table.components)
-        if len(loaded) != len(self.opponents):
-            raise InkError(f"this table has {len(self.opponents)} seats for opponents, not {len(loaded)}")
-        self.opponents = loaded
+        self.opponents = load_opponents(opponents, self._table.components, len(self.opponents))
 
     def reset(
         self, *, seed: int | None = None, options: dict[str, Any] | None = None
-    ) -> tuple[NDArray[np.uint8], dict[str, Any]]:
+    ) -> tuple[Any, dict[str, Any]]:
         """Deal game `seed`, or the next one, and play up to the learner's first decision."""
         self._table.reset(seed, dict(check_options(options, "game")))
         super().reset(seed=None if seed is None else int(seed))
-        drawn, self._key = derive(self._table.episode_seed, [streams.SEAT, streams.OPPONENTS]).tolist()
-        self.seat = drawn % self._table.players if self._fixed_seat is None else int(self._fixed_seat)
-        self._decisions, self._paid = 0, False
+        seating = seats_and_keys(self._table.episode_seed, self._table.players, self._fixed_seat)
+        (self.seat, self._key), self._decisions = map(int, seating), 0
         for place, opponent in enumerate(self.opponents):
             if isinstance(opponent, GameAgent):
                 opponent.begin_game(int(derive(self._key, -2 - place)))
         self._play_opponents()
         return self._seen()
 
-    def step(self, action: Any) -> tuple[NDArray[np.uint8], float, bool, bool, dict[str, Any]]:
+    def step(self, action: Any) -> tuple[Any, float, bool, bool, dict[str, Any]]:
         """Play the learner's decision, and then the opponents' up to its next one."""
+        reward = 0.0
         if not self._table.ended:
-            self._table.step(action)
+            batch = Batch.from_games([self.game])
+            self._table.step(self._move_for(action))
             self._play_opponents()
-        reward = 0.0 if self._paid else self._table.rewards[self._learner]
-        self._paid = self._table.ended
+            offender = self.seat if self._table.infos[self._learner]["illegal"] else NOBODY
+            [reward] = self._table.pay(self._reward.snapshot(batch), [self.seat], offender, self._reward)
         observation, info = self._seen()
         return observation, reward, self._table.ended, False, info
 
     def action_masks(self) -> NDArray[np.bool_]:
         """Shape (actions,): which of the learner's actions are legal."""
-        return self._table.observe(self._learner)["action_mask"].view(np.bool_)
+        if self._table.ended:
+            return self.encoding.ended_mask.copy()
+        return self.encoding.action_masks(Batch.from_games([self.game]))[0]
 
     def render(self) -> Any:
         return self._table.render()
@@ -99,10 +113,19 @@ class AgainstAgents(gymnasium.Env[NDArray[np.uint8], Any]):
     def _learner(self) -> str:
         return self._table.possible_agents[self.seat]
 
-    def _seen(self) -> tuple[NDArray[np.uint8], dict[str, Any]]:
-        seen = self._table.observe(self._learner)
-        info = {"action_mask": seen["action_mask"], "seat": self.seat, **self._table.infos[self._learner]}
-        return seen["observation"], info
+    def _move_for(self, action: Any) -> int:
+        try:
+            return self.encoding.move_number(self.game, action)
+        except IllegalMove:
+            action_number(action)  # what is no number at all is an error, and no forfeit
+            if self._table.strict:
+                raise
+            return NO_MOVE
+
+    def _seen(self) -> tuple[Any, dict[str, Any]]:
+        mask = self.action_masks().view(np.int8)
+        observation = rows_of(self.encoding.observe(Batch.from_games([self.game]), self.seat), 0)
+        return observation, {"action_mask": mask, "seat": self.seat, **self._table.infos[self._learner]}
 
     def _play_opponents(self) -> None:
         if not self._table.ended and self.game.player != self.seat:
@@ -115,16 +138,6 @@ class AgainstAgents(gymnasium.Env[NDArray[np.uint8], Any]):
         self._decisions += 1
         actions = opponent.decide(copy, derive(self._key, [self._decisions]))
         if actions[0] not in game.legal_actions():
-            raise InkError(f"the opponent {opponent.name!r} chose the illegal action {actions[0]}")
+            raise illegal_choice(opponent, actions[0])
         self._table.step(actions[0])
         return actions
-
-
-def _loaded(opponents: Any, components: Components) -> list[Agent]:
-    given = opponents if isinstance(opponents, list | tuple) else [opponents]
-    if not 1 <= len(given) < MAX_PLAYERS:
-        raise InkError(f"a learner has from 1 to {MAX_PLAYERS - 1} opponents, not {len(given)}")
-    agents = [as_agent(opponent) for opponent in given]  # a user's agent is shown only redrawn games
-    for agent in agents:
-        note_components(agent, components)
-    return agents

@@ -14,6 +14,7 @@ FORMAT = 1
 MANIFEST = "run.json"
 CONFIG = "config.toml"
 COMPONENTS = "components.toml"
+SETS = "components"  # a folder, for a run that has several
 METRICS = "metrics.jsonl"
 KEPT = "checkpoints"
 TENSORBOARD = "tensorboard"

@@ -8,26 +8,39 @@ import gymnasium
 import numpy as np
 from gymnasium.vector import AutoresetMode
 
+from ink_agents.envs.seating import Opponents
+from ink_agents.play.tables import AgainstAgentsVectorEnv
 from ink_agents.sb3_internals import BatchVecEnv, Monitor, VecEnvIndices, VecEnvStepReturn
-from ink_env import Batch
+from ink_env import Batch, InkError
+from ink_env.envs.native import NativeVectorEnv
 from ink_env.envs.options import check_options
 from ink_env.envs.rows import infos_by_env
-from ink_env.envs.vector import SoloVectorEnv
-from ink_env.tasks import SOLO, task_id
+from ink_env.tasks import SOLO, TASKS, task_id
 
 __all__ = ["InkVecEnv", "make_vec_env"]
 
 
 def make_vec_env(
-    num_envs: int = 1, *, env: str = SOLO, seed: int | None = None, **options: Any
+    num_envs: int = 1,
+    *,
+    env: str = SOLO,
+    seed: int | None = None,
+    opponents: Opponents | None = None,
+    **options: Any,
 ) -> "InkVecEnv":
     """`num_envs` games of the environment `env` for SB3, with the `options` of its native batch.
 
-    The first reset deals env `i` game `seed + i`.
+    The first reset deals env `i` game `seed + i`. With `opponents`, each game is at a table against them.
     """
-    native: Any = gymnasium.make_vec(
-        task_id(env), num_envs, autoreset_mode=AutoresetMode.SAME_STEP, **options
-    )
+    env, same_step = task_id(env), AutoresetMode.SAME_STEP
+    native: Any
+    if opponents is None:
+        native = gymnasium.make_vec(env, num_envs, autoreset_mode=same_step, **options)
+    elif TASKS[env].bottles is not None:
+        raise InkError(f"{env} is a solo task; at a table, take InkSolo-v0 or InkGrid-v0 for its encoding")
+    else:
+        options = {"encoding": TASKS[env].encoding} | options
+        native = AgainstAgentsVectorEnv(num_envs, opponents, autoreset_mode=same_step, **options)
     envs = InkVecEnv(native)
     if seed is not None:
         envs.seed(seed)
@@ -37,8 +50,8 @@ def make_vec_env(
 class InkVecEnv(BatchVecEnv):
     """Made by `make_vec_env`. It behaves as a `DummyVecEnv` of envs in a `Monitor` does."""
 
-    def __init__(self, native: SoloVectorEnv) -> None:
-        self.native = native
+    def __init__(self, native: NativeVectorEnv) -> None:
+        self.native: Any = native
         super().__init__(native.num_envs, native.single_observation_space, native.single_action_space)
         self._returns = np.zeros(self.num_envs)
         self._lengths = np.zeros(self.num_envs, np.int64)
@@ -93,7 +106,7 @@ class InkVecEnv(BatchVecEnv):
 
     def set_level(self, level: str | Sequence[str]) -> None:
         """Choose the level, or the levels to draw from, of the episodes that begin from now on."""
-        self.native.set_level(level)
+        self.native.call("set_level", level)
 
     def has_attr(self, attr_name: str) -> bool:
         return self.envs[0].has_wrapper_attr(attr_name) or hasattr(self.native, attr_name)

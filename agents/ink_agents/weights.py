@@ -2,7 +2,7 @@
 
 import json
 import os
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
@@ -44,7 +44,7 @@ class Weights:
     kind: str  # the algorithm, such as "ppo"
     tensors: Tensors
     settings: dict[str, Any]  # whatever the agent needs to rebuild its network
-    fingerprint: str  # of the components that it learned on
+    fingerprint: str  # of the components that it learned on; of several sets, with spaces between
     path: Path
 
     def __repr__(self) -> str:
@@ -62,6 +62,10 @@ class Weights:
         if tensor.dtype.kind == "c" or (np.abs(tensor.astype(np.float64)) > np.finfo(np.float32).max).any():
             raise InkError(f"{self.path}: the tensor {name!r} does not fit 32-bit floats")
         return np.array(tensor, np.float32, order="C")
+
+    def checked(self, shapes: Mapping[str, tuple[int | None, ...]]) -> dict[str, NDArray[np.float32]]:
+        """`tensor` for each of these names."""
+        return {name: self.tensor(name, shape) for name, shape in shapes.items()}
 
 
 def save_weights(
@@ -106,6 +110,10 @@ def describe(
         "package_version": ink_env.__version__,
         "settings": json.dumps(dict(settings), default=plain),
     }
+
+
+def fingerprints_of(sets: Sequence[Components]) -> str:
+    return " ".join(each.fingerprint for each in sets)
 
 
 def write_file(path: AnyPath, tensors: Mapping[str, NDArray[Any]], metadata: dict[str, str]) -> None:

@@ -1,9 +1,11 @@
 """Areas, and the completion of their objectives."""
 
+from typing import Any
+
 import numpy as np
 
 from ink_env._compile.intrinsics import clear, local_array
-from ink_env._compile.jit import kernel
+from ink_env._compile.jit import inlined_kernel, kernel
 from ink_env._compile.structs import Array
 from ink_env.core.actions import COMPLETE, FILL
 from ink_env.core.cells import colour_of, is_available_in, is_free_objective, is_free_spot, mark_of
@@ -11,6 +13,13 @@ from ink_env.core.state import BLACK, BONUS, FILLING, NO_CELL, NO_EFFECT, Seat, 
 from ink_env.pieces import BRIDGED, COVERED, MAX_CELLS, MIN_NUMBER
 
 SOURCES = 3
+
+
+@inlined_kernel
+def neighbours_of(seat: Seat, cell: int) -> tuple[Any, ...]:
+    """The four cells that share a side with `cell`, and the one across its bridge. Each may be NO_CELL."""
+    opposite = cell ^ 3 if seat.cells[cell] & BRIDGED else NO_CELL
+    return cell ^ 1, cell ^ 2, np.int64(seat.beside[cell]), np.int64(seat.above_below[cell]), opposite
 
 
 @kernel
@@ -25,16 +34,9 @@ def gather_area(seat: Seat, start: int, members: Array, labels: Array, label: in
     size = 1
     visited = 0
     while visited < size:
-        cell = np.int64(members[visited])
+        cell = members[visited]
         visited += 1
-        opposite = cell ^ 3 if seat.cells[cell] & BRIDGED else NO_CELL
-        for other in (
-            cell ^ 1,
-            cell ^ 2,
-            np.int64(seat.beside[cell]),
-            np.int64(seat.above_below[cell]),
-            opposite,
-        ):
+        for other in neighbours_of(seat, cell):
             if other > NO_CELL and is_available_in(seat.cells[other], colour) and labels[other] == 0:
                 labels[other] = label
                 members[size] = other

@@ -11,8 +11,9 @@ NO_MATCH = -1
 
 
 @kernel
-def _nearest_match(table: Table, colour: int, wants_spot: bool) -> tuple[int, int]:
-    """The index on the wheel, and the cell, of the first fit clockwise from her inkwell."""
+def sumi_match(table: Table, colour: int, turn: int) -> tuple[int, int]:
+    """The index on the wheel, and the cell, that she marks if she reveals `colour` in `turn`, or -1 twice."""
+    wants_spot = turn % 2 == 1
     for step in range(QUILLS):
         index = (table.sumi_inkwell + step) % QUILLS
         for corner in range(4):
@@ -26,7 +27,7 @@ def _nearest_match(table: Table, colour: int, wants_spot: bool) -> tuple[int, in
 def play_sumi(table: Table) -> None:
     """Sumi marks the nearest tile that fits her choice, or discards the next one."""
     table.sumi_colour = reveal_x_token(table, table.turn)  # her deck follows the queue's one X token
-    index, corner = _nearest_match(table, table.sumi_colour, table.turn % 2 == 1)
+    index, corner = sumi_match(table, table.sumi_colour, table.turn)
     if index == NO_MATCH:
         index = table.sumi_inkwell % QUILLS
         table.wheel[index] = NO_TILE

@@ -9,7 +9,7 @@ from gymnasium import spaces
 from numpy.typing import ArrayLike, NDArray
 
 from ink_env._checks.messages import show
-from ink_env.batch import Batch
+from ink_env.batch import Batch, Players
 from ink_env.errors import IllegalMove
 from ink_env.game import Game
 from ink_env.notation.refusals import action_number
@@ -37,7 +37,7 @@ class Encoding(ABC):
         """The space of one game's observation."""
 
     @abstractmethod
-    def observe(self, batch: Batch, player: int | None = None, allocate: Allocate = np.empty) -> Observations:
+    def observe(self, batch: Batch, player: Players = None, allocate: Allocate = np.empty) -> Observations:
         """What `player`, by default whoever decides, sees of each game. It never tells the hidden order."""
 
     @abstractmethod

@@ -7,7 +7,7 @@ from gymnasium import spaces
 from numpy.typing import ArrayLike, NDArray
 
 from ink_env._checks.numbers import whole_numbers
-from ink_env.batch import Batch
+from ink_env.batch import Batch, Players
 from ink_env.core.actions import ACTION_COUNT, PASS
 from ink_env.core.observe import highest_bytes
 from ink_env.encodings.base import NO_MOVE, Allocate, Encoding, Numbers
@@ -26,7 +26,7 @@ class FlatEncoding(Encoding):
         return spaces.Box(np.zeros_like(high), high, dtype=np.uint8)
 
     def observe(
-        self, batch: Batch, player: int | None = None, allocate: Allocate = np.empty
+        self, batch: Batch, player: Players = None, allocate: Allocate = np.empty
     ) -> NDArray[np.uint8]:
         return batch.observe(player)
 

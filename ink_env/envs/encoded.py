@@ -35,7 +35,7 @@ class _Encoded(SoloTask):
 
     def _play(self, batch: Batch, actions: Numbers) -> tuple[Array, list[Numbers]]:
         """The bottles left before, in shape (N, 1), and the moves made. A row with no first one forfeits."""
-        playing = (self._episodes["status"] == RUNNING) & ~batch.over & ~self._is_due_a_reset()
+        playing = self._playing(batch)
         moves = np.where(playing, self.encoding.to_moves(batch, actions), NO_MOVE)
         if self.strict and (illegal := playing & (moves == NO_MOVE)).any():
             row = int(illegal.argmax())
@@ -50,9 +50,6 @@ class _Encoded(SoloTask):
             return []
         keys = derive(self._episodes["key"], self._episodes["steps"])
         return self.encoding.play_on(batch, rows, actions, keys)
-
-    def _is_due_a_reset(self) -> Array:
-        return self._episodes["truncated"] & (self._setups["autoreset"][0] == kernels.NEXT_STEP)
 
     def _masks_of(self, batch: Batch, allocate: Allocate = np.empty) -> NDArray[np.bool_]:
         masks = self.encoding.action_masks(batch, allocate)
@@ -87,16 +84,18 @@ class EncodedEnv(_Encoded, SoloEnv):
         number = action_number(action)
         actions = np.array([number if 0 <= number < self.encoding.action_count else NO_MOVE])
         with playing_in(self.game) as (batch, noted):
+            start = batch.copy() if self._reward_function else None
             before, rounds = self._play(batch, actions)
             noted += rounds
-            reward = kernels.settle_one(
-                batch.tables, batch.seats, self._episodes, self._setups, before[0, 0], rounds[0][0]
-            )
+        own = None if start is None else self._own_rewards(start, batch, rounds[0] != NO_MOVE)
+        reward = kernels.settle_one(
+            batch.tables, batch.seats, self._episodes, self._setups, before[0, 0], rounds[0][0]
+        )
         status = int(self._episodes["status"][0])
         if status == FORFEITED:
             self._warn_of_illegal_action()
         observation, info = self._seen()
-        return observation, reward, status != RUNNING, False, info
+        return observation, reward if own is None else float(own[0]), status != RUNNING, False, info
 
     @serialised
     def action_masks(self) -> NDArray[np.bool_]:
@@ -127,9 +126,11 @@ class EncodedVectorEnv(_Encoded, SoloVectorEnv):
     @serialised
     def step_arrays(self, actions: ArrayLike) -> Stepped:
         batch = self.batch
+        start = batch.copy() if self._reward_function else None
         before, rounds = self._play(batch, whole_numbers(actions, len(batch), "actions"))
+        own = None if start is None else self._own_rewards(start, batch, rounds[0] != NO_MOVE)
         unwanted = np.empty((len(batch), 0), np.uint8)
-        stepped = self._step_rows(rounds[0], before, unwanted, unwanted.view(np.int8))
+        stepped = self._step_rows(rounds[0], before, unwanted, unwanted.view(np.int8), own)
         masks = self.action_masks().view(np.int8) if self.dense_masks else stepped.masks
         return stepped._replace(observations=self._observe(), masks=masks)
 

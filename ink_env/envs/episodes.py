@@ -15,6 +15,7 @@ from ink_env.core.observe import observe, write_mask
 from ink_env.core.state import OVER, Seats, Table, bottles_left
 from ink_env.core.turn import is_legal, list_legal, random_action, step
 from ink_env.envs.rewards import FORFEITED, LOST, RUNNING, WON, solo_reward
+from ink_env.envs.sets import drawn_set
 from ink_env.seeds import episode_seed
 
 MAX_LEVEL_CHOICES = 1000
@@ -32,12 +33,15 @@ class Episode(Struct):
     setup: Int64  # which one it follows
     key: Int64  # for the agents that play a part of it
     bottle_share: Float64  # the progress that one bottle makes
+    components: Int64  # which of the sets it was dealt from
 
 
 EPISODE = dtype_of(Episode)
 
 
 class Setup(Struct):
+    """An episode follows a row of these, which differ only in their components."""
+
     gamma: Float64
     bottle_share: Float64  # of the episodes that it deals
     box: Box
@@ -52,10 +56,12 @@ SETUP = dtype_of(Setup)
 
 
 @kernel
-def begin_episode(table: Table, seats: Seats, episode: Episode, setup: Setup, dealing: bool) -> int:
+def begin_episode(table: Table, seats: Seats, episode: Episode, choices: Array, dealing: bool) -> int:
     """Start the next episode, on a new deal or else on the game as it stands. Returns the deal's seed."""
     seed = episode_seed(episode.seed, episode.number)
     if dealing:
+        episode.components = drawn_set(seed, len(choices))
+        setup = choices[episode.components]
         level = below(mix(seed, streams.LEVEL), setup.level_count)
         deal(table, seats, setup.box, setup.last_turns[level], seed)
         episode.bottle_share = setup.bottle_share
@@ -105,7 +111,7 @@ def _advance(table: Table, seats: Seats, episode: Episode, setup: Setup, action:
 @kernel
 def settle_one(tables: Array, seats: Array, episodes: Array, setups: Array, bottles: int, move: int) -> float:
     """End a step of row 0 whose moves were made already. The first, `move`, is negative if none was."""
-    return _settle(tables[0], seats[0], episodes[0], setups[0], bottles, move >= 0)
+    return _settle(tables[0], seats[0], episodes[0], setups[0, 0], bottles, move >= 0)
 
 
 @kernel
@@ -124,7 +130,7 @@ def step_one(
     """A step of row 0. Returns the reward, the status, the bottles left, and whether `action` was played."""
     table, players, episode = tables[0], seats[0], episodes[0]
     was_playing = _is_playing(table, episode)
-    reward = _advance(table, players, episode, setups[0], action)
+    reward = _advance(table, players, episode, setups[0, 0], action)
     observe(table, players, 0, observation)
     _write_mask(table, players, episode, mask)
     return reward, episode.status, bottles_left(players[0]), was_playing and episode.status != FORFEITED
@@ -152,9 +158,10 @@ def step_rows(
     """
     for row in range(len(tables)):
         table, players, episode = tables[row], seats[row], episodes[row]
-        setup = setups[episode.setup]
+        choices = setups[episode.setup]
+        setup = choices[0]
         if _is_due_a_reset(episode, setup, NEXT_STEP):
-            begin_episode(table, players, episode, setup, True)
+            begin_episode(table, players, episode, choices, True)
             rewards[row] = 0.0
         elif before.shape[1] > 0:
             rewards[row] = _settle(table, players, episode, setup, before[row, 0], actions[row] >= 0)
@@ -164,7 +171,7 @@ def step_rows(
         bottles[row] = bottles_left(players[0])
         if _is_due_a_reset(episode, setup, SAME_STEP):
             observe(table, players, 0, finals[row])
-            begin_episode(table, players, episode, setup, True)
+            begin_episode(table, players, episode, choices, True)
         if observations.shape[1] > 0:
             observe(table, players, 0, observations[row])
         if masks.shape[1] > 0:
@@ -190,7 +197,7 @@ def first_illegal_row(tables: Array, seats: Array, episodes: Array, setups: Arra
     """The first row that `actions` would forfeit, or -1."""
     for row in range(len(tables)):
         acts = _is_playing(tables[row], episodes[row]) and not _is_due_a_reset(
-            episodes[row], setups[0], NEXT_STEP
+            episodes[row], setups[0, 0], NEXT_STEP
         )
         if acts and not is_legal(tables[row], seats[row], actions[row]):
             return row

@@ -14,7 +14,7 @@ from ink_env.errors import InkError
 from ink_env.game import Game
 
 _SETTERS = ("set_level", "set_turns", "set_bottles")
-_SHARED = ("components", "encoding", "metadata", "render_mode", "spec", "strict")
+_SHARED = ("components", "component_sets", "encoding", "metadata", "render_mode", "spec", "strict")
 
 
 class RowEnv:
@@ -32,7 +32,9 @@ class RowEnv:
     @property
     def game(self) -> Game:
         """A copy of the position."""
-        return self._envs.batch.game(self._row)
+        batch = self._envs.batch.copy([self._row])
+        batch.components = self._envs.components_of(self._row)
+        return batch.game(0)
 
     @property
     def np_random(self) -> np.random.Generator:

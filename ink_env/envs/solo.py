@@ -1,6 +1,5 @@
 """`InkSolo-v0`: one game against Sumi."""
 
-import os
 from typing import Any
 
 import gymnasium
@@ -10,13 +9,15 @@ from numpy.typing import NDArray
 
 from ink_env import deals
 from ink_env._compile.threads import serialised
-from ink_env.components import Components
+from ink_env.batch import Batch
 from ink_env.core.actions import ACTION_COUNT
 from ink_env.core.observe import observation_size
 from ink_env.envs import episodes as kernels
 from ink_env.envs import options as checks
 from ink_env.envs.options import LevelChoice
+from ink_env.envs.own_rewards import RewardFunction
 from ink_env.envs.rewards import DEFAULT_REWARD, FORFEITED, RUNNING, WON
+from ink_env.envs.sets import SetChoice
 from ink_env.envs.task import Bottles, SoloTask
 from ink_env.game import Game
 from ink_env.notation.refusals import action_number, refusal
@@ -32,11 +33,12 @@ class SoloEnv(SoloTask, gymnasium.Env[Any, Any]):
 
     Observation: uint8 of shape (1389,), the byte codes that `observations.unpack` names.
     Action: `Discrete(5755)`, of which `action_masks()` and `info["action_mask"]` mark the legal ones.
-    Reward: `bottles`, `win` or `shaped`, as `ink_env.envs.rewards` defines them.
+    Reward: `bottles`, `win` or `shaped`, as `ink_env.envs.rewards` has them, or a function of a step.
     The episode terminates with a win or with the last turn, and is never truncated.
 
     `level` is a name, a list of names to draw from for each episode, or "all". `turns` and `bottles` make a
-    smaller game. An illegal action ends the episode with the worst return, or raises IllegalMove if `strict`.
+    smaller game, and `components` may be a list to draw from. An illegal action ends the episode with
+    the worst return, or raises IllegalMove if `strict`.
     """
 
     metadata = {"render_modes": checks.RENDER_MODES, "render_fps": checks.RENDER_FPS}  # noqa: RUF012
@@ -47,9 +49,9 @@ class SoloEnv(SoloTask, gymnasium.Env[Any, Any]):
         *,
         turns: int | None = None,
         bottles: Bottles = None,
-        reward: str = DEFAULT_REWARD,
+        reward: str | RewardFunction = DEFAULT_REWARD,
         gamma: float = 1.0,
-        components: str | os.PathLike[str] | Components | None = None,
+        components: SetChoice = None,
         strict: bool = False,
         render_mode: str | None = None,
     ) -> None:
@@ -80,7 +82,8 @@ class SoloEnv(SoloTask, gymnasium.Env[Any, Any]):
             self._episodes["seed"] = fresh_seed()
         state = deals.new_state(1, 1) if given is None else (given._tables, given._all_seats)
         dealt = kernels.begin_one(*state, self._episodes, self._setups, given is None)
-        self._game = given or Game._of_state(*state, self.components, dealt, [])
+        components = self.component_sets[self._episodes["components"][0]]
+        self._game = given or Game._of_state(*state, components, dealt, [])
         self._game.lock = self.lock
         if given is not None:
             self._episodes["bottle_share"] = 1 / given.components.bottles
@@ -107,7 +110,10 @@ class SoloEnv(SoloTask, gymnasium.Env[Any, Any]):
             raise refusal(game._table, game._seats, action_number(action))
         observation = np.empty(_OBSERVATION_SIZE, np.uint8)
         mask = np.empty(ACTION_COUNT, np.int8)
+        own = self._reward_function and self._foreseen_rewards(Batch.from_games([game]), np.array([checked]))
         reward, status, bottles, played = kernels.step_one(*state, self._setups, checked, observation, mask)
+        if own is not None:
+            reward = float(own[0])
         if played:
             game._actions.append(action)
         elif status == FORFEITED:

@@ -1,6 +1,6 @@
 """Two to four players, as a PettingZoo AEC environment."""
 
-import os
+from collections.abc import Sequence
 from typing import Any
 
 import numpy as np
@@ -12,13 +12,14 @@ from pettingzoo import AECEnv
 from ink_env import deals, streams
 from ink_env._checks.messages import show
 from ink_env.batch import Batch, playing_in
-from ink_env.components import Components, load_components
 from ink_env.encodings import Encoding, make_encoding
 from ink_env.encodings.base import rows_of
 from ink_env.encodings.flat import FlatEncoding
 from ink_env.envs import options as checks
 from ink_env.envs.observations import observation_space
-from ink_env.envs.rewards import table_reward
+from ink_env.envs.own_rewards import RewardFunction
+from ink_env.envs.seat_rewards import NOBODY, SeatReward
+from ink_env.envs.sets import SetChoice, drawn_set, load_sets
 from ink_env.errors import IllegalMove, InkError
 from ink_env.game import Game
 from ink_env.notation.refusals import action_number
@@ -30,7 +31,7 @@ Observation = dict[str, Any]
 
 
 def table_env(players: int = 2, **options: Any) -> "TableEnv":
-    """A game for `players`, with the options `encoding`, `components`, `strict` and `render_mode`."""
+    """A game for `players`, with the options of `TableEnv`."""
     return TableEnv(players, **options)
 
 
@@ -40,10 +41,12 @@ _RENDER_MODES = ["human", *checks.RENDER_MODES]
 class TableEnv(AECEnv[str, Observation, Any]):
     """An agent often decides several times in a row, and out of turn when it is smudged.
 
+    `reward` is as in the solo environments, but by default "win". `components` may be a list to draw from.
     An illegal action ends the game with all the others as its winners, or raises IllegalMove if `strict`.
     """
 
-    encoding: Encoding = FlatEncoding()  # as in pickles of 0.1.0
+    encoding: Encoding = FlatEncoding()  # this and the next are as in pickles of 0.1.0
+    _reward = SeatReward()
     metadata = {  # noqa: RUF012
         "name": "ink_table_v0",
         "render_modes": _RENDER_MODES,
@@ -56,7 +59,9 @@ class TableEnv(AECEnv[str, Observation, Any]):
         players: int = 2,
         *,
         encoding: str | Encoding = "flat",
-        components: str | os.PathLike[str] | Components | None = None,
+        reward: str | RewardFunction = "win",
+        gamma: float = 1.0,
+        components: SetChoice = None,
         strict: bool = False,
         render_mode: str | None = None,
     ) -> None:
@@ -64,8 +69,9 @@ class TableEnv(AECEnv[str, Observation, Any]):
             raise InkError("a table has at least 2 players; the solo game is InkSolo-v0")
         self.players = int(players)
         self.encoding = make_encoding(encoding)
-        self.components = load_components(components)
-        deals.box_for(self.components, self.players)  # refuses a set with too few starting tiles
+        self._reward = SeatReward(reward, gamma)
+        self.component_sets = load_sets(components, self.players)
+        self.components = self.component_sets[0]
         self.strict = checks.check_flag(strict, "strict")
         self.render_mode = checks.check_render_mode(render_mode, _RENDER_MODES)
         self.possible_agents = [f"player_{player}" for player in range(self.players)]
@@ -105,13 +111,14 @@ class TableEnv(AECEnv[str, Observation, Any]):
         """Deal game `seed`, or the next one. `options={"game": game}` starts from a copy of `game`."""
         given = checks.check_options(options, "game").get("game")
         if given is not None:
-            given = checks.check_game(given, self.players, self.components).copy()
+            given = checks.check_game(given, self.players, *self.component_sets).copy()
         if seed is not None or self._game is None:
             self._seed, self._episodes = fresh_seed() if seed is None else checks.seed_of_env(seed), 0
         self._deal_seed = episode_seed(self._seed, self._episodes)
         self._episodes += 1
-        self._game = given or Game(self._deal_seed, None, self.players, self.components)
-        self._ended = False
+        components = self.component_sets[drawn_set(self._deal_seed, len(self.component_sets))]
+        self._game = given or Game(self._deal_seed, None, self.players, components)
+        self._ended, self._first_bottles = False, self._game.bottles_left
         self._play(None)
         self.agents = self.possible_agents.copy()
         self.rewards = dict.fromkeys(self.agents, 0.0)
@@ -153,6 +160,8 @@ class TableEnv(AECEnv[str, Observation, Any]):
             self._was_dead_step(action)
             return
         action, player = action_number(action), game.player
+        pays_now = self._reward.reward != "win"  # else only an ending needs the time that paying takes
+        before = self._reward.snapshot(Batch.from_games([game])) if pays_now else None
         try:
             if not game.over:  # users can also play on the game itself
                 self._play(action)
@@ -160,8 +169,29 @@ class TableEnv(AECEnv[str, Observation, Any]):
             if self.strict:
                 raise
             self._forfeit(player)
-            return
-        self._after_a_step()
+        else:
+            player = NOBODY
+            self._after_a_step()
+        if pays_now or self._ended:
+            self._cumulative_rewards[agent] = 0.0
+            rewards = self.pay(before, range(self.players), player)
+            self.rewards = {name: rewards[self.possible_agents.index(name)] for name in self.agents}
+            self._accumulate_rewards()
+
+    def pay(
+        self, before: Any, seats: Sequence[int], offender: int, reward: SeatReward | None = None
+    ) -> list[float]:
+        """What `seats` have earned since the snapshot `before`, by `reward` or else by the table's own."""
+        reward, batch, count = reward or self._reward, Batch.from_games([self.game]), len(seats)
+        chosen, bottles = np.array(seats, np.int64), np.full(count, self.game.components.bottles)
+        rows, offenders = np.zeros(count, np.int64), np.full(count, offender)
+        before = reward.snapshot(batch) if before is None else before
+        first = np.array(self._first_bottles)[chosen]
+        return reward.pay(before, batch, rows, chosen, offenders, first, bottles)[0].tolist()
+
+    def __setstate__(self, state: dict[str, Any]) -> None:
+        of_release_1 = {"component_sets": [state["components"]], "_first_bottles": [0] * state["players"]}
+        self.__dict__.update(of_release_1 | state)
 
     def _play(self, action: int | None) -> None:
         """Make the move of `action`, if there is one, and then those that the encoding leaves to others."""
@@ -203,13 +233,10 @@ class TableEnv(AECEnv[str, Observation, Any]):
     def _end(self, winners: list[int]) -> None:
         self._ended = True
         self.infos = self._infos()
-        bits = sum(1 << player for player in winners)
         for agent in self.agents:
             player = self.possible_agents.index(agent)
-            self.rewards[agent] = table_reward(bits, self.players, player)
             self.terminations[agent] = True
             self.infos[agent]["is_success"] = player in winners
-        self._accumulate_rewards()
 
     def _infos(self) -> dict[str, dict[str, Any]]:
         return {

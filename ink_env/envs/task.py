@@ -1,6 +1,5 @@
 """What the single and the vector solo environments share: their options, and their episodes."""
 
-import os
 import threading
 from collections.abc import Sequence
 from typing import Any
@@ -9,15 +8,17 @@ import numpy as np
 
 from ink_env import deals
 from ink_env._checks.numbers import real_number, whole_number
-from ink_env._compile.structs import upgraded
+from ink_env._compile.structs import Array, upgraded
 from ink_env._compile.threads import Serialised, serialised
-from ink_env.components import Components, load_components
+from ink_env.batch import Batch
 from ink_env.encodings.base import Encoding
 from ink_env.encodings.flat import FlatEncoding
 from ink_env.envs import options as checks
-from ink_env.envs.episodes import DISABLED, EPISODE, MAX_LEVEL_CHOICES, SETUP
+from ink_env.envs.episodes import DISABLED, EPISODE, MAX_LEVEL_CHOICES, NEXT_STEP, SETUP
 from ink_env.envs.options import LevelChoice
-from ink_env.envs.rewards import reward_code
+from ink_env.envs.own_rewards import RewardFunction, Transition, checked_rewards
+from ink_env.envs.rewards import DEFAULT_REWARD, RUNNING, reward_code
+from ink_env.envs.sets import SetChoice, load_sets
 from ink_env.game import Game
 
 Bottles = int | tuple[int, int] | None
@@ -28,6 +29,7 @@ class SoloTask(Serialised):
     """Each env follows one of `_setups`, so that a few envs of a batch can be given another task."""
 
     encoding: Encoding = FlatEncoding()
+    _reward_function: RewardFunction | None = None
 
     def _configure(
         self,
@@ -35,18 +37,20 @@ class SoloTask(Serialised):
         level: LevelChoice,
         turns: int | None,
         bottles: Bottles,
-        reward: str,
+        reward: str | RewardFunction,
         gamma: float,
-        components: str | os.PathLike[str] | Components | None,
+        components: SetChoice,
         strict: bool,
         render_mode: str | None,
     ) -> None:
         self.lock = threading.RLock()
-        self._full_set = load_components(components)
+        self._full_sets = load_sets(components)
         self.strict = checks.check_flag(strict, "strict")
         self.render_mode = checks.check_render_mode(render_mode)
         self._warned = False
-        self._episodes, self._setups = np.zeros(count, EPISODE), np.zeros(1, SETUP)
+        self._episodes, self._setups = np.zeros(count, EPISODE), np.zeros((1, len(self._full_sets)), SETUP)
+        if callable(reward):
+            self._reward_function, reward = reward, DEFAULT_REWARD
         self._setups["reward"], self._setups["gamma"] = reward_code(reward), real_number(gamma, "gamma", 0, 1)
         self._setups["autoreset"] = DISABLED
         self.set_bottles(bottles)
@@ -65,11 +69,11 @@ class SoloTask(Serialised):
 
     def set_bottles(self, bottles: Bottles, *, rows: Rows = None) -> None:
         """Choose the bottles of the episodes that begin from now on, as `Components.with_bottles` does."""
-        components = self._full_set.with_bottles(bottles)
-        share = 1 / components.bottles
-        self._change_setups(rows, box=deals.box_for(components, 1)[0], bottle_share=share)
+        sets = [each.with_bottles(bottles) for each in self._full_sets]
+        boxes = np.concatenate([deals.box_for(each, 1) for each in sets], dtype=SETUP["box"])
+        self._change_setups(rows, box=boxes, bottle_share=[1 / each.bottles for each in sets])
         if rows is None:
-            self.components = components
+            self.component_sets, self.components = sets, sets[0]
 
     def _draw_turns_from(self, turns: list[int], rows: Rows) -> None:
         padded = np.pad(turns, (0, MAX_LEVEL_CHOICES - len(turns)))
@@ -91,15 +95,37 @@ class SoloTask(Serialised):
 
     def _checked_game(self, game: object) -> Game:
         """A copy of `game`, if an episode can start from it."""
-        return checks.check_game(game, 1, self.components, self._full_set).copy()
+        return checks.check_game(game, 1, *self.component_sets, *self._full_sets).copy()
 
     def _warn_of_illegal_action(self) -> None:
         if not self._warned:
             self._warned = True
             checks.warn_of_illegal_action()
 
+    def _playing(self, batch: Batch) -> Array:
+        """Shape (N,): the rows whose next action is played."""
+        due_a_reset = self._episodes["truncated"] & (self._setups["autoreset"][0, 0] == NEXT_STEP)
+        return (self._episodes["status"] == RUNNING) & ~batch.over & ~due_a_reset
+
+    def _own_rewards(self, before: Batch, after: Batch, moved: Array) -> Array:
+        """What the user's function pays for a step that is not settled yet. Rows that took none get 0."""
+        assert self._reward_function is not None
+        rewards, rows = np.zeros(len(before)), self._playing(before)
+        if rows.any():
+            flags = (flag[rows] for flag in (after.over | ~moved, after.winners[:, 0], ~moved))
+            step = Transition(before.copy(rows), after.copy(rows), np.zeros(rows.sum(), np.int64), *flags)
+            rewards[rows] = checked_rewards(self._reward_function, step)
+        return rewards
+
+    def _foreseen_rewards(self, batch: Batch, moves: Array) -> Array:
+        """`_own_rewards` for moves that are about to be made. They are tried on a copy."""
+        after, moved = batch.copy(), batch.are_legal(moves)
+        after.step(moves, skip=~moved)
+        return self._own_rewards(batch, after, moved)
+
     def __setstate__(self, state: dict[str, Any]) -> None:
         episodes, setups = upgraded(state["_episodes"], EPISODE), upgraded(state["_setups"], SETUP)
-        if "_full_set" not in state:  # a pickle of 0.1.0
-            self._full_set, episodes["bottle_share"] = state["components"], setups["bottle_share"]
+        if "_full_sets" not in state:  # a pickle of 0.1.0
+            self._full_sets = self.component_sets = [state["components"]]
+            episodes["bottle_share"], setups = setups["bottle_share"], setups[None]
         super().__setstate__(state | {"_episodes": episodes, "_setups": setups})

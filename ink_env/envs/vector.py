@@ -1,19 +1,13 @@
 """Many solo games as one Gymnasium vector environment, with one kernel call a step."""
 
-import os
 from collections.abc import Callable, Sequence
-from functools import cached_property
 from typing import Any, NamedTuple
 
 import numpy as np
-from gymnasium.error import ResetNeeded
-from gymnasium.spaces import Discrete, MultiDiscrete
-from gymnasium.vector import AutoresetMode, VectorEnv
-from gymnasium.vector.utils import batch_space
+from gymnasium.vector import AutoresetMode
 from numpy.typing import ArrayLike, NDArray
 
 from ink_env import deals
-from ink_env._checks.messages import show
 from ink_env._checks.numbers import whole_number, whole_numbers
 from ink_env._compile.structs import Array
 from ink_env._compile.threads import check_threads, serialised
@@ -21,16 +15,17 @@ from ink_env.batch import Batch, check_size
 from ink_env.components import Components
 from ink_env.core.actions import ACTION_COUNT
 from ink_env.core.observe import observation_size
-from ink_env.encodings.base import Observations, rows_of
+from ink_env.encodings.base import Observations
 from ink_env.envs import episodes as kernels
 from ink_env.envs import options as checks
+from ink_env.envs.native import NativeVectorEnv, vector_infos
 from ink_env.envs.options import LevelChoice
+from ink_env.envs.own_rewards import RewardFunction
 from ink_env.envs.recycling import Recycler
-from ink_env.envs.rewards import DEFAULT_REWARD, FORFEITED, RUNNING, WON
-from ink_env.envs.rows import RowEnv, is_shared
+from ink_env.envs.rewards import DEFAULT_REWARD, FORFEITED, RUNNING
+from ink_env.envs.sets import SetChoice, index_of
 from ink_env.envs.task import Bottles, SoloTask
-from ink_env.errors import IllegalMove, InkError
-from ink_env.game import Game
+from ink_env.errors import IllegalMove
 from ink_env.notation.refusals import refusal
 from ink_env.seeds import MAX_SEED, fresh_seed
 
@@ -55,17 +50,11 @@ class Stepped(NamedTuple):
     masks: NDArray[np.int8]
 
 
-class SoloVectorEnv(SoloTask, VectorEnv):
+class SoloVectorEnv(SoloTask, NativeVectorEnv):
     """`num_envs` games that play as so many `SoloEnv`s in a `SyncVectorEnv` would.
 
     With `dense_masks=False`, infos have no "action_mask": use `legal_actions`, `sample` or `action_masks`.
     """
-
-    metadata = {  # noqa: RUF012
-        "render_modes": checks.RENDER_MODES,
-        "render_fps": checks.RENDER_FPS,
-        "autoreset_mode": AutoresetMode.NEXT_STEP,
-    }
 
     def __init__(
         self,
@@ -74,9 +63,9 @@ class SoloVectorEnv(SoloTask, VectorEnv):
         *,
         turns: int | None = None,
         bottles: Bottles = None,
-        reward: str = DEFAULT_REWARD,
+        reward: str | RewardFunction = DEFAULT_REWARD,
         gamma: float = 1.0,
-        components: str | os.PathLike[str] | Components | None = None,
+        components: SetChoice = None,
         strict: bool = False,
         render_mode: str | None = None,
         autoreset_mode: AutoresetMode | str = AutoresetMode.NEXT_STEP,
@@ -87,13 +76,7 @@ class SoloVectorEnv(SoloTask, VectorEnv):
     ) -> None:
         self.num_envs = count = check_size(num_envs, "num_envs")
         self._configure(count, level, turns, bottles, reward, gamma, components, strict, render_mode)
-        self.dense_masks = checks.check_flag(dense_masks, "dense_masks")
-        self.autoreset_mode = checks.check_autoreset_mode(autoreset_mode)
-        self.metadata = {**self.metadata, "autoreset_mode": self.autoreset_mode}
-        self.single_observation_space = self.encoding.observation_space()
-        self.single_action_space = Discrete(self.encoding.action_count)
-        self.observation_space = batch_space(self.single_observation_space, count)
-        self.action_space = MultiDiscrete(np.full(count, self.encoding.action_count))
+        self._set_up_batch(autoreset_mode, dense_masks, 1)
         self._setups["autoreset"] = _AUTORESET_CODES[self.autoreset_mode]
         if max_episode_steps not in (None, -1):  # Gymnasium's two ways to ask for no limit
             self._setups["max_steps"] = whole_number(max_episode_steps, "max_episode_steps", 1, MAX_SEED)
@@ -102,14 +85,6 @@ class SoloVectorEnv(SoloTask, VectorEnv):
         self._memory = Recycler()
         same_step = self.autoreset_mode is AutoresetMode.SAME_STEP
         self._finals = np.zeros((count, _OBSERVATION_SIZE if same_step else 0), np.uint8)
-        self._started = False
-
-    @property
-    def batch(self) -> Batch:
-        """The games behind the environment, not a copy."""
-        if not self._started:
-            raise ResetNeeded("there are no games until reset() is called")
-        return self._batch
 
     @serialised
     def reset(
@@ -132,11 +107,12 @@ class SoloVectorEnv(SoloTask, VectorEnv):
             if chosen[row]:
                 batch.tables[row], batch.seats[row], is_given[row] = game._table, game._seats, True
                 episodes["bottle_share"][row] = 1 / game.components.bottles
+                episodes["components"][row] = index_of(game.components, self.component_sets, self._full_sets)
         self._started, batch.components = True, self.components
         self._run(kernels.begin_rows, (chosen, is_given), self._setups)
         self._begin_from_given_games(is_given)
         masks = self.action_masks().view(np.int8) if self.dense_masks else None
-        return self._observe(), _infos(masks, episodes["status"], batch.bottles_left[:, 0], chosen)
+        return self._observe(), vector_infos(masks, episodes["status"], batch.bottles_left[:, 0], chosen)
 
     @serialised
     def step(self, actions: ArrayLike) -> tuple[Observations, Array, Array, Array, dict[str, Any]]:
@@ -145,10 +121,11 @@ class SoloVectorEnv(SoloTask, VectorEnv):
         rewards, statuses, truncated, bottles, observations, masks = stepped
         terminated, final = statuses != RUNNING, {}
         if self.autoreset_mode is AutoresetMode.SAME_STEP and (ended := terminated | truncated).any():
-            final = self._final_infos(ended, stepped)
+            finals = self.encoding.from_flat(self._finals[ended], statuses[ended] == RUNNING)
+            final = self._final_infos(ended, *finals, vector_infos(None, statuses, bottles * ended, ended))
             statuses = np.zeros_like(statuses)
             bottles[ended] = self._episodes["first_bottles"][ended]
-        infos = _infos(masks if self.dense_masks else None, statuses, bottles) | final
+        infos = vector_infos(masks if self.dense_masks else None, statuses, bottles) | final
         return observations, rewards, terminated, truncated, infos
 
     @serialised
@@ -164,7 +141,8 @@ class SoloVectorEnv(SoloTask, VectorEnv):
                 )
         observations = self._memory.take((count, _OBSERVATION_SIZE), np.uint8)
         masks = self._memory.take((count, ACTION_COUNT * self.dense_masks), np.int8)
-        return self._step_rows(checked, np.empty((count, 0), np.int64), observations, masks)
+        own = self._foreseen_rewards(batch, checked) if self._reward_function else None
+        return self._step_rows(checked, np.empty((count, 0), np.int64), observations, masks, own)
 
     @serialised
     def action_masks(self) -> NDArray[np.bool_]:
@@ -189,43 +167,8 @@ class SoloVectorEnv(SoloTask, VectorEnv):
         self._run(kernels.sample_rows, (actions,))
         return actions
 
-    def render(self) -> tuple[Any, ...]:
-        return self.call("render")
-
-    @cached_property
-    def envs(self) -> list[RowEnv]:
-        """A view of each env, as in a `SyncVectorEnv`."""
-        return [RowEnv(self, row) for row in range(self.num_envs)]
-
-    @property  # type: ignore[misc]
-    def np_random(self) -> Any:
-        return self.get_attr("np_random")
-
-    @property
-    def np_random_seed(self) -> Any:
-        return self.get_attr("np_random_seed")
-
-    def call(self, name: str, *args: Any, **kwargs: Any) -> tuple[Any, ...]:
-        """Call a method of each env, or read an attribute of each."""
-        if name in ("action_masks", "sample"):
-            return tuple(getattr(self, name)(*args, **kwargs))
-        if name in ("set_level", "set_turns", "set_bottles"):
-            return (getattr(self, name)(*args, **kwargs),) * self.num_envs
-        found = (getattr(env, name) for env in self.envs)
-        return tuple(each(*args, **kwargs) if callable(each) else each for each in found)
-
-    def get_attr(self, name: str) -> tuple[Any, ...]:
-        return self.call(name)
-
-    def set_attr(self, name: str, values: Any) -> None:
-        """Set an attribute of each env to one value, or to those of a list."""
-        each = values if isinstance(values, list | tuple) else [values] * self.num_envs
-        if len(each) != self.num_envs:
-            raise InkError(f"{len(each)} values of {name} were given for {self.num_envs} envs")
-        if is_shared(name) and all(value == each[0] for value in each):
-            setattr(self, name, each[0])
-        for env, value in zip(self.envs, each, strict=True):
-            env.set_wrapper_attr(name, value)
+    def components_of(self, row: int) -> Components:
+        return self.component_sets[self._episodes["components"][row]]
 
     def seed_of(self, row: int) -> int:
         """The seed of an env's last seeded reset, or else the one that it drew."""
@@ -250,7 +193,9 @@ class SoloVectorEnv(SoloTask, VectorEnv):
     def _begin_from_given_games(self, rows: Array) -> None:
         """An encoding that leaves some moves to others plays them here."""
 
-    def _step_rows(self, moves: Array, before: Array, observations: Array, masks: Array) -> Stepped:
+    def _step_rows(
+        self, moves: Array, before: Array, observations: Array, masks: Array, own_rewards: Array | None
+    ) -> Stepped:
         count = self.num_envs
         results = (
             np.empty(count),
@@ -262,62 +207,7 @@ class SoloVectorEnv(SoloTask, VectorEnv):
         self._run(kernels.step_rows, (moves, before, *stepped, self._finals), self._setups)
         if not self._warned and FORFEITED in stepped.statuses.tobytes():
             self._warn_of_illegal_action()
-        return stepped
+        return stepped if own_rewards is None else stepped._replace(rewards=own_rewards)
 
     def _run(self, kernel: Callable[..., None], sliced: Sequence[Array], *shared: Array) -> None:
         self.batch.run(kernel, (self._episodes, *sliced), *shared)
-
-    def _reset_mask(self, mask: object) -> NDArray[np.bool_]:
-        if mask is None:
-            return np.ones(self.num_envs, np.bool_)
-        if not isinstance(mask, np.ndarray) or mask.dtype != np.bool_ or mask.shape != (self.num_envs,):
-            raise InkError(f"reset_mask must be a bool array of shape ({self.num_envs},), not {show(mask)}")
-        if not self._started and not mask.all():
-            raise InkError("the first reset must cover every env")
-        return mask.copy()
-
-    def _games(self, games: Any) -> dict[int, Game]:
-        if games is None:
-            return {}
-        if not isinstance(games, list | tuple):
-            games = [games] * self.num_envs
-        if len(games) != self.num_envs:
-            raise InkError(f"{len(games)} games were given for {self.num_envs} envs")
-        return {row: self._checked_game(game) for row, game in enumerate(games) if game is not None}
-
-    def _final_infos(self, ended: Array, stepped: Stepped) -> dict[str, Any]:
-        """The last observation and info of each episode that a same-step reset has replaced."""
-        rows = np.flatnonzero(ended)
-        finals, last_masks = self.encoding.from_flat(self._finals[rows], stepped.statuses[rows] == RUNNING)
-        observations = np.full(self.num_envs, None, object)
-        for index, row in enumerate(rows.tolist()):
-            observations[row] = rows_of(finals, index)
-        masks = None
-        if self.dense_masks:
-            masks = np.zeros((self.num_envs, self.encoding.action_count), np.int8)
-            masks[rows] = last_masks
-        return {
-            "final_obs": observations,
-            "_final_obs": ended.copy(),
-            "final_info": _infos(masks, stepped.statuses, stepped.bottles * ended, ended),
-            "_final_info": ended.copy(),
-        }
-
-
-def _infos(
-    masks: Array | None, statuses: Array, bottles: Array, present: Array | None = None
-) -> dict[str, Any]:
-    """Infos in Gymnasium's vector form, where "_key" tells which envs have "key"."""
-    has = np.empty((4, len(statuses)), np.bool_)
-    has[...] = True if present is None else present
-    infos = {
-        "illegal": statuses == FORFEITED,
-        "_illegal": has[0],
-        "is_success": statuses == WON,
-        "_is_success": has[1],
-        "bottles_left": bottles,
-        "_bottles_left": has[2],
-    }
-    if masks is not None:
-        infos["action_mask"], infos["_action_mask"] = masks, has[3]
-    return infos

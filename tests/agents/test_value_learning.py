@@ -10,9 +10,18 @@ import ink_agents
 from ink_agents.loading import weights_of
 from ink_agents.players.value import ValueAgent
 from ink_agents.players.value_net.encoder import encode
-from ink_agents.players.value_net.feature_indices import ACTIVE_FEATURES, FEATURE_COUNT, SUM_BITS, SUMS
-from ink_agents.players.value_net.network import SHAPES, flatten, forward
-from ink_agents.training.value.network import ValueNetwork, _SumEmbeddings, sum_embeddings_anywhere
+from ink_agents.players.value_net.feature_indices import (
+    ACTIVE_FEATURES,
+    FEATURE_COUNTS,
+    FIRST_TILE,
+    SUM_BITS,
+    SUMS,
+)
+from ink_agents.players.value_net.network import POOLS, Architecture, flatten, forward
+from ink_agents.training.value.factors import add_anywhere, add_factors
+from ink_agents.training.value.muon import Muon
+from ink_agents.training.value.network import ValueNetwork
+from ink_agents.training.value.pooling import pool_anywhere, pool_embeddings
 from ink_agents.training.value.replay_buffer import ReplayBuffer
 from ink_agents.training.value.rollouts import Experience, RolloutTask, _to_returns, play_task
 from ink_agents.weights import load_weights, save_weights
@@ -21,13 +30,21 @@ from ink_env import Batch, InkError, load_components
 TINY = {"steps": 1, "validation.games": 2, "value.warm_up_games": 128, "value.games_per_round": 128}
 
 
-def encoded(players=1):
-    batch, found = Batch(6, seed=1, players=players), []
+ARCHITECTURES = [Architecture(), Architecture(2, 64, 128), Architecture(2, 192, 64)]
+
+
+def untrained(architecture):
+    torch.manual_seed(0)
+    return ValueNetwork(architecture)
+
+
+def encoded(network, players=1):
+    batch, found, flat = Batch(6, seed=1, players=players), [], flatten(network.tensors())
     agent = ink_agents.load("heuristic")
-    while not batch.over.any():
-        for row in range(len(batch)):
+    while not batch.over.all():
+        for row in np.flatnonzero(~batch.over):
             found.append(np.zeros(1, ACTIVE_FEATURES)[0])
-            encode(batch.tables[row], batch.seats[row], batch.player[row], row % 2 == 0, found[-1])
+            encode(batch.tables[row], batch.seats[row], batch.player[row], row % 2 == 0, flat, found[-1])
         batch.step(agent.decide(batch, np.arange(len(batch))))
     return found
 
@@ -38,33 +55,55 @@ def as_tensors(found):
 
 
 @pytest.mark.parametrize("players", [1, 4])
-def test_descriptions_name_only_rows_and_sums_that_exist(players):
-    entries, _ = as_tensors(encoded(players))
-    assert entries.min() >= 0 and (entries >> SUM_BITS).max() < FEATURE_COUNT
-    assert set((entries & (1 << SUM_BITS) - 1).tolist()) == set(range(SUMS))
+@pytest.mark.parametrize(("design", "sums"), [(1, FIRST_TILE), (2, SUMS - 1)])
+def test_encodings_name_only_rows_and_sums_that_exist(players, design, sums):
+    entries, _ = as_tensors(encoded(untrained(Architecture(design)), players))
+    assert entries.min() >= 0 and (entries >> SUM_BITS).max() < FEATURE_COUNTS[design]
+    used = set((entries & (1 << SUM_BITS) - 1).tolist())
+    assert set(range(sums - 1)) <= used <= set(range(sums + design - 1))  # reserved tiles are rare
 
 
-def test_the_compiled_network_is_the_torch_one():
-    network, tensors = ValueNetwork(), load_weights(weights_of("value")).tensors
-    network.load_state_dict({name: torch.from_numpy(tensor) for name, tensor in tensors.items()})
-    found, flat = encoded(), flatten(tensors)
+@pytest.mark.parametrize("architecture", ARCHITECTURES)
+def test_the_compiled_network_is_the_torch_one(architecture):
+    network = untrained(architecture)
+    found, flat = encoded(network), flatten(network.tensors())
     expected = network(*as_tensors(found)).detach().numpy()
-    assert np.array([forward(flat, one) for one in found]) == pytest.approx(expected, abs=1e-3)
+    assert expected.std() > 0.01
+    assert np.array([forward(flat, one) for one in found]) == pytest.approx(expected, abs=1e-4)
 
 
-def test_the_cpu_sums_and_their_gradient_are_those_of_other_devices():
-    rows, embeddings = as_tensors(encoded()), ValueNetwork().embeddings
-    results = []
-    for summed in (_SumEmbeddings.apply, sum_embeddings_anywhere):
-        sums = summed(embeddings, *rows)
-        results.append((sums, *torch.autograd.grad(sums.square().sum(), embeddings)))
+@pytest.mark.parametrize("architecture", ARCHITECTURES)
+def test_the_cpu_pools_and_their_gradient_are_those_of_other_devices(architecture):
+    network = untrained(architecture)
+    rows, results = as_tensors(encoded(network)), []
+    for pooling in (pool_embeddings, pool_anywhere):
+        pooled = torch.cat(pooling(network.embeddings, *rows, POOLS[architecture.design]), dim=1)
+        results.append((pooled, *torch.autograd.grad(pooled.square().sum(), network.embeddings)))
     torch.testing.assert_close(*results, atol=1e-2, rtol=1e-3)
 
 
+def test_the_cpu_factors_and_their_gradient_are_those_of_other_devices():
+    network, results = untrained(Architecture(2)), []
+    for adding in (add_factors, add_anywhere):
+        whole = adding(network.embeddings, network.factors)
+        results.append(
+            (whole, *torch.autograd.grad(whole.square().sum(), (network.embeddings, network.factors)))
+        )
+    torch.testing.assert_close(*results, atol=1e-3, rtol=1e-3)
+
+
+def test_muon_steps_equally_far_in_every_direction_of_the_gradient():
+    matrix = torch.nn.Parameter(torch.zeros(3, 2))
+    optimiser = Muon([matrix], weight_decay=0)
+    optimiser.param_groups[0]["lr"], matrix.grad = 1.0, torch.tensor([[20.0, 0], [0, -1], [0, 0]])
+    optimiser.step()
+    assert matrix[0, 0] < 0 < matrix[1, 1] and 0.5 < -matrix[0, 0] / matrix[1, 1] < 2
+
+
 def test_a_return_blends_the_next_prediction_with_the_next_return():
-    targets = np.array([[0.9, 0], [0.2, -2], [0.6, 1]], np.float32)
-    _to_returns(targets, 1.0, 3.0, 0.75)
-    assert targets == pytest.approx(np.array([[0.725, 1.375], [0.9, 2.5], [1, 3]]))
+    targets = np.array([[0.9, 0], [0.2, -2], [0.3, 7], [0.6, 1]], np.float32)
+    _to_returns(targets, np.array([True, True, False, True]), 1.0, 3.0, 0.75)
+    assert targets == pytest.approx(np.array([[0.725, 1.375], [0.9, 2.5], [0.3, 7], [1, 3]]))
 
 
 def test_memory_keeps_the_newest_afterstates_whole():
@@ -74,7 +113,7 @@ def test_memory_keeps_the_newest_afterstates_whole():
         lengths = 1 + numbers % 7
         targets = np.stack([numbers, -numbers], axis=1).astype(np.float32)
         memory.add(
-            Experience(np.repeat(numbers, lengths).astype(np.int32), lengths.cumsum(), targets, None, 0)
+            Experience(np.repeat(numbers, lengths).astype(np.int32), lengths.cumsum(), targets, None, 4, 0)
         )
         entries, ends, drawn = memory.draw(100, rng)
         named = drawn[:, 0].astype(int)
@@ -85,7 +124,7 @@ def test_memory_keeps_the_newest_afterstates_whole():
 
 def test_with_no_bootstrapping_every_afterstate_learns_how_its_game_ended():
     network = ink_agents.load("value").network
-    games = RolloutTask(network, np.arange(20), ["experto"] * 20, load_components(), (8, 4, 1.0, False))
+    games = RolloutTask(network, np.arange(20), ["experto"] * 20, [load_components()], (8, 4, 1, 1.0, False))
     experience = play_task(games)
     chances, margins = experience.targets.T
     assert 0 < experience.wins < 20
@@ -116,19 +155,50 @@ def test_training_improves_play(tmp_path):
     assert bottles_left(150_000) < bottles_left(1) - 3
 
 
-def test_weights_of_another_design_are_refused(tmp_path):
-    save_weights(
-        tmp_path / "next", load_weights(weights_of("value")).tensors, "value", settings={"design": 2}
-    )
-    with pytest.raises(InkError, match="design 1"):
+@pytest.mark.parametrize(
+    ("settings", "cause"),
+    [
+        ({"design": 3}, "knows no value network"),
+        ({}, "knows no value network"),
+        ({"design": 1, "width": 128}, "knows no value network"),
+        ({"design": 2, "width": [64]}, "knows no value network"),
+        ({"design": 2}, "'embeddings' has the shape"),
+    ],
+)
+def test_weights_of_another_design_are_refused(tmp_path, settings, cause):
+    save_weights(tmp_path / "next", load_weights(weights_of("value-v1")).tensors, "value", settings=settings)
+    with pytest.raises(InkError, match=cause):
         ValueAgent(tmp_path / "next")
 
 
 def test_design_1_reads_positions_as_the_weights_that_users_stored_expect():
     batch, digest, found = Batch(20, seed=0), hashlib.sha256(), np.zeros(1, ACTIVE_FEATURES)[0]
+    network = ink_agents.load("value-v1").network
     while not batch.over.all():
         for row in np.flatnonzero(~batch.over):
-            encode(batch.tables[row], batch.seats[row], 0, False, found)
-            digest.update(np.sort(found["entries"][: found["count"]]).astype("<i4").tobytes())
+            encode(batch.tables[row], batch.seats[row], 0, False, network, found)
+            features, sums = np.divmod(found["entries"][: found["count"]], 1 << SUM_BITS)
+            digest.update(np.sort(8 * features + sums).astype("<i4").tobytes())
         batch.step(batch.sample())
-    assert (digest.hexdigest()[:16], SHAPES["embeddings"]) == ("9b74a562c39a2733", (10964, 64))
+    assert (digest.hexdigest()[:16], Architecture().shapes["embeddings"]) == ("9b74a562c39a2733", (10964, 64))
+
+
+def test_a_search_plays_better_and_also_learns_from_the_lines_that_it_did_not_play():
+    network, seeds = ink_agents.load("value-v1").network, np.arange(300)
+    greedy, searching = (
+        play_task(
+            RolloutTask(network, seeds, ["maestro"] * 300, [load_components()], (8, 4, search, 0.5, False))
+        )
+        for search in (1, 6)
+    )
+    assert searching.wins > greedy.wins
+    assert len(greedy.ends) == greedy.steps and len(searching.ends) > 1.3 * searching.steps
+
+
+def test_a_warm_start_plays_as_its_source_and_keeps_its_shape(tmp_path):
+    source = untrained(Architecture(2, 64, 128))
+    copy = ValueNetwork(source.architecture)
+    copy.load_tensors(source.tensors())
+    assert (flatten(copy.tensors()) == flatten(source.tensors())).all()
+    with pytest.raises(InkError, match=r"set value\.design = 1, value\.width = 64"):
+        ink_agents.train("champion", out=tmp_path, overrides={"warm_start": "value-v1"})

@@ -1,6 +1,7 @@
 import numpy as np
 import pytest
 
+from ink_agents.evaluation import ratings
 from ink_agents.play.loop import play_games
 
 
@@ -47,3 +48,36 @@ def test_a_failure_keeps_the_deals_that_were_played_from_every_seat(ink, mine):
 def test_an_arena_takes_other_components(ink, small_box):
     printed = ink("arena random random --games 4 --json --components", small_box).json
     assert printed["results"][0]["mean_bottles_left"] <= 16
+
+
+def test_a_round_robin_plays_each_pair_as_an_arena_of_two_would(ink):
+    names = ["random", "heuristic", "greedy", "heuristic", "random"]
+    printed = ink("arena --games 120 --json", *names).json
+    assert (printed["players"], printed["games"], len(printed["pairs"])) == (2, 1200, 10)
+    alone = ink("arena heuristic greedy --games 120 --json").json["results"][0]
+    [pair] = [pair for pair in printed["pairs"] if (pair["first"], pair["second"]) == (1, 2)]
+    assert (pair["win_share"], pair["interval"]) == (alone["win_share"], alone["interval"])
+    random, heuristic, greedy, twin, _ = printed["results"]
+    assert random["rating_interval"][1] < greedy["rating"] < heuristic["rating_interval"][0]
+    assert twin["rating"] == pytest.approx(heuristic["rating"], abs=1)
+    text = ink("arena random heuristic greedy --round-robin --games 4").out
+    assert "rating" in text and "2 heuristic  100.0%" in text
+
+
+def test_rating_intervals_cover_the_true_ratings(monkeypatch):
+    monkeypatch.setattr(ratings, "RESAMPLES", 100)
+    true, rng, covered = np.array([-150.0, 20, 130]), np.random.default_rng(0), []
+    chances = 1 / (1 + 10 ** ((true - true[:, None]) / 400))
+    for _ in range(40):
+        won = np.triu(rng.random((60, 3, 3)) < chances, 1)
+        wins = 2.0 * (won + np.tril(~won.transpose(0, 2, 1), -1))  # the deal decides both of its games
+        intervals = np.array([row["rating_interval"] for row in ratings.ratings(wins)])
+        covered += list((intervals[:, 0] < true) & (true < intervals[:, 1]))
+        assert (np.diff(intervals) < 200).all()
+    assert np.mean(covered) > 0.87
+
+
+def test_an_agent_that_never_wins_has_a_finite_rating_and_an_interval():
+    winner, loser = ratings.ratings(np.tile([[0.0, 2], [0, 0]], (10, 1, 1)))
+    assert winner["rating"] == pytest.approx(200 * np.log10(41), abs=1) and loser["rating"] < 0
+    assert 100 < winner["rating_interval"][0] < winner["rating"] < winner["rating_interval"][1] < 2000

@@ -196,3 +196,27 @@ def test_a_full_disk_gives_a_message_and_leaves_nothing(games, target):
     assert ran.returncode == 2
     assert ran.stderr.endswith(": file too large\n") and "Traceback" not in ran.stderr
     assert [path.name for path in Path().rglob("*") if path.name != "minari"] == ["o.jsonl"]
+
+
+@pytest.mark.parametrize("env", ["InkSolo-v0", "InkGrid-v0", "InkDraft-v0"])
+def test_sparse_masks_and_a_teachers_values_line_up_with_the_actions(ink, env):
+    ink("rollout heuristic --games 3 --seed 50000 --out o.jsonl")
+    ink(f"dataset o.jsonl --env {env} --out dense.npz")
+    ink(f"dataset o.jsonl --env {env} --out sparse.npz --sparse-masks --teacher heuristic")
+    dense, sparse = np.load("dense.npz"), np.load("sparse.npz")
+    cuts = np.cumsum(sparse["legal_counts"])[:-1]
+    assert "masks" not in sparse and len(sparse["teacher_values"]) == len(sparse["legal_actions"])
+    lists = (np.split(sparse[name], cuts) for name in ("legal_actions", "teacher_values"))
+    agreed = []
+    for mask, action, legal, values in zip(dense["masks"], dense["actions"], *lists, strict=True):
+        assert legal.tolist() == np.flatnonzero(mask).tolist()
+        agreed.append(values[legal == action][0] > values.max() - 1e-4)
+    assert np.mean(agreed) > 0.9  # the teacher played these games, though from a shortlist
+
+
+def test_a_teacher_must_score_its_moves_and_is_not_for_minari(games, ink, mine):
+    mine("def agent(game): return 'pass'")
+    assert "does not score" in ink("dataset o.jsonl --out o.npz --teacher mine:agent", status=2).err
+    assert "need --out" in ink("dataset o.jsonl --minari ink/x-v0 --teacher value", status=2).err
+    assert "mine.py" in ink("dataset o.jsonl --out mine.py --teacher mine:agent", status=2).err
+    assert not Path("o.npz").exists()

@@ -1,6 +1,5 @@
 import dataclasses
 import pickle
-import runpy
 import tomllib
 from pathlib import Path
 
@@ -9,6 +8,7 @@ import pytest
 from ink_env import Game, InkError, load_components
 from ink_env._io.toml_text import lines_of_values
 from ink_env.components import STANDARD_FILE
+from ink_env.tile_sets import file_text, generate
 from tests.helpers import SAMPLES, play_randomly
 
 ROOT = Path(__file__).parents[2]
@@ -198,9 +198,18 @@ def test_the_largest_valid_set_plays():
 
 
 @pytest.mark.parametrize(("name", "more_spots"), [("sparser", -30), ("richer", 30), ("recoloured", 0)])
-def test_the_shipped_sets_are_what_the_script_writes(name, more_spots):
+def test_the_shipped_sets_are_what_the_generator_writes(name, more_spots):
     path = ROOT / "configs" / "components" / f"{name}.toml"
-    script = runpy.run_path(str(ROOT / "scripts" / "make_tile_sets.py"))
-    assert script["tile_set"](name, 0) == path.read_text(encoding="utf-8") != script["tile_set"](name, 1)
+    assert file_text(0, name) == path.read_text(encoding="utf-8") != file_text(1, name)
     assert "".join(load_components(path).tiles).count("o") - "".join(STANDARD.tiles).count("o") == more_spots
     assert play_randomly(Game(seed=0, components=path)).record()["components"]["name"] == name
+
+
+def test_generated_sets_are_sound_differ_by_seed_and_favour_no_colour():
+    sets = [generate(seed) for seed in range(40)]
+    assert len({each.fingerprint for each in sets}) == 40
+    assert [load_components(dataclasses.replace(each)) for each in sets] == sets
+    assert all(len({"".join(each.tiles).count(f"{colour}o") for colour in "PBGYR"}) == 1 for each in sets)
+    assert (sets[7].name, sets[7].fingerprint) == ("mixed-7", "26f8acfabad9")
+    with pytest.raises(InkError, match="did you mean 'richer'"):
+        generate(0, "richr")

@@ -7,13 +7,18 @@ from ink_agents.cli.options import add_components, add_workers
 
 
 def configure(parser: argparse.ArgumentParser) -> None:
-    parser.add_argument("agents", nargs="+", metavar="AGENT", help="2 to 4 agents; a name may be repeated")
+    parser.add_argument("agents", nargs="+", metavar="AGENT", help="2 or more agents; a name may be repeated")
+    parser.add_argument(
+        "--round-robin",
+        action="store_true",
+        help="seat each pair at a table for two, and not all at one table; more than 4 agents always do",
+    )
     parser.add_argument(
         "--games",
         type=int,
         default=1200,
         metavar="N",
-        help="in all, rounded up so that each deal is played in every rotation (default: 1200)",
+        help="at each table, rounded up so that each deal is played in every rotation (default: 1200)",
     )
     parser.add_argument("--seed", type=int, metavar="S", help="deal i comes from S + i (default: 0)")
     parser.add_argument("--json", action="store_true", help="print the figures as JSON, not as a table")
@@ -22,7 +27,7 @@ def configure(parser: argparse.ArgumentParser) -> None:
 
 
 def run(args: argparse.Namespace) -> None:
-    from ink_agents.evaluation.arena import Arena
+    from ink_agents.evaluation.arena import MAX_ENTRANTS, Arena
     from ink_agents.evaluation.protocol import check_games, choose_deals
     from ink_agents.evaluation.terminal import arena_text
     from ink_agents.play.entrants import seat
@@ -30,11 +35,12 @@ def run(args: argparse.Namespace) -> None:
     from ink_env import InkError, load_components
     from ink_env.pieces import MAX_PLAYERS
 
-    players = len(args.agents)
-    if not 2 <= players <= MAX_PLAYERS:
-        raise InkError(f"an arena seats 2 to {MAX_PLAYERS} agents, not {players}")
+    if not 2 <= len(args.agents) <= MAX_ENTRANTS:
+        raise InkError(f"an arena takes 2 to {MAX_ENTRANTS} agents, not {len(args.agents)}")
+    round_robin = args.round_robin or len(args.agents) > MAX_PLAYERS
+    players = 2 if round_robin else len(args.agents)
     seeds = choose_deals(None, args.seed, -(-check_games(args.games) // players))
-    arena = Arena(seat(args.agents), seeds, load_components(args.components))
+    arena = Arena(seat(args.agents), seeds, load_components(args.components), round_robin)
     try:
         with worker_pool(args.workers, args.ray) as pool:
             arena.run(pool, progress=True)

@@ -1,4 +1,4 @@
-"""`ink components`: write the standard components file, and check or draw one of your own."""
+"""`ink components`: write the standard components file or a variation, and check or draw one."""
 
 import argparse
 import io
@@ -12,6 +12,7 @@ from ink_env._io.outputs import check_outputs
 from ink_env.components import STANDARD_FILE, Components, load_components
 from ink_env.errors import InkError
 from ink_env.pieces import COLOURS, MAX_NUMBER, MIN_NUMBER
+from ink_env.tile_sets import VARIATIONS, file_text
 
 NUMBERS = [str(number) for number in range(MIN_NUMBER, MAX_NUMBER + 1)]
 
@@ -20,9 +21,15 @@ def configure(parser: argparse.ArgumentParser) -> None:
     actions = parser.add_subparsers(title="actions", metavar="ACTION", required=True)
 
     export = actions.add_parser("export", help="write the standard components file, to edit")
-    export.add_argument("--out", metavar="FILE", help="where to write it (default: standard output)")
-    export.add_argument("--force", action="store_true", help="replace FILE if it holds something else")
-    export.set_defaults(action=_export)
+    generate = actions.add_parser("generate", help="write the standard set with other tiles, from a seed")
+    generate.add_argument("--seed", type=int, required=True, metavar="S")
+    generate.add_argument(
+        "--variation", choices=VARIATIONS, default=VARIATIONS[0], help="default: %(default)s"
+    )
+    for writer, action in ((export, _export), (generate, _generate)):
+        writer.add_argument("--out", metavar="FILE", help="where to write it (default: standard output)")
+        writer.add_argument("--force", action="store_true", help="replace FILE if it holds something else")
+        writer.set_defaults(action=action)
 
     check = actions.add_parser("check", help="list every mistake in a file, or summarise its set")
     check.add_argument("file", metavar="FILE")
@@ -39,12 +46,19 @@ def run(args: argparse.Namespace) -> None:
 
 
 def _export(args: argparse.Namespace) -> None:
-    text = STANDARD_FILE.read_text(encoding="utf-8")
+    _write(args, STANDARD_FILE.read_text(encoding="utf-8"), "the standard file")
+
+
+def _generate(args: argparse.Namespace) -> None:
+    _write(args, file_text(args.seed, args.variation), "this set")
+
+
+def _write(args: argparse.Namespace, text: str, what: str) -> None:
     if args.out is None:
         print(text, end="")
         return
     if not args.force and _holds_something_else(Path(args.out), text.encode()):
-        raise InkError(f"{args.out} exists and is not the standard file; give --force to replace it")
+        raise InkError(f"{args.out} exists and is not {what}; give --force to replace it")
     write_atomic(args.out, text)
     print(f"wrote {args.out}", file=sys.stderr)
 

@@ -4,6 +4,7 @@ import argparse
 import os
 import sys
 from collections.abc import Iterator
+from typing import Any
 
 from ink_agents.cli.options import add_env, check_outputs
 
@@ -14,18 +15,27 @@ def configure(parser: argparse.ArgumentParser) -> None:
     target.add_argument("--out", metavar="FILE.npz", help="write NumPy arrays")
     target.add_argument("--minari", metavar="ID", help="create a local dataset, such as ink/heuristic-v0")
     parser.add_argument("--reward", metavar="R", help="of solo games: bottles (default), win or shaped")
+    parser.add_argument("--teacher", metavar="AGENT", help="add this agent's score for every legal action")
+    parser.add_argument(
+        "--sparse-masks", action="store_true", help="list the legal actions in place of masks"
+    )
     add_env(parser)
 
 
 def run(args: argparse.Namespace) -> None:
     from ink_agents.offline import Episode, read_episodes, to_minari, write_arrays
     from ink_agents.play.chunks import progress_bar
+    from ink_agents.play.entrants import Entrant
     from ink_env import InkError
     from ink_env.envs.rewards import DEFAULT_REWARD
     from ink_env.render.words import count_of
     from ink_env.tasks import SOLO
 
-    check_outputs(args.out, inputs=(args.file,))
+    if args.minari and (args.teacher or args.sparse_masks):
+        raise InkError("--teacher and --sparse-masks are for arrays, so they need --out in place of --minari")
+    teacher = Entrant(args.teacher) if args.teacher else None
+    check_outputs(args.out, inputs=(args.file, *(teacher.files if teacher else ())))
+    options: dict[str, Any] = {"env": args.env or SOLO, "teacher": teacher and teacher.agent}
     games = moves = 0
     broken: InkError | None = None
 
@@ -34,7 +44,7 @@ def run(args: argparse.Namespace) -> None:
         nonlocal games, moves, broken
         with progress_bar(None) as bar:
             try:
-                for episode in read_episodes(args.file, args.reward or DEFAULT_REWARD, env=args.env or SOLO):
+                for episode in read_episodes(args.file, args.reward or DEFAULT_REWARD, **options):
                     games, moves = games + 1, moves + len(episode.actions)
                     bar.update()
                     yield episode
@@ -45,7 +55,7 @@ def run(args: argparse.Namespace) -> None:
 
     replaces = args.out is not None and os.path.isfile(args.out)
     if args.out is not None:
-        write_arrays(whole_episodes(), args.out)
+        write_arrays(whole_episodes(), args.out, sparse_masks=args.sparse_masks)
     else:
         to_minari(whole_episodes(), args.minari)
     print(f"{args.out or args.minari}: {count_of(games, 'game')}, {count_of(moves, 'move')}", file=sys.stderr)

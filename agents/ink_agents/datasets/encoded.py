@@ -5,12 +5,14 @@ import dataclasses
 import numpy as np
 
 from ink_agents.datasets.steps import Episode
+from ink_agents.datasets.teaching import teacher_values
+from ink_agents.players.base import Agent
 from ink_env import Batch
 from ink_env.encodings import Encoding
 from ink_env.encodings.base import NO_MOVE
 
 
-def in_encoding(episode: Episode, encoding: Encoding, env: str) -> Episode | None:
+def in_encoding(episode: Episode, encoding: Encoding, env: str, teacher: Agent | None) -> Episode | None:
     """The steps of `env`, as far as the first one for which it has no action. None if that is the very first.
 
     A step of the draft is a whole turn, with the sum of its rewards and without a probability.
@@ -27,11 +29,15 @@ def in_encoding(episode: Episode, encoding: Encoding, env: str) -> Episode | Non
         return None
     bounds = bounds[: count + 1]
     seen, last = positions.copy(bounds), np.arange(count) == count - 1
+    masks = encoding.action_masks(seen)
     return dataclasses.replace(
         episode,
         env=env,
         observations=encoding.observe(seen),
-        masks=encoding.action_masks(seen),
+        masks=masks,
+        teacher_values=None
+        if teacher is None
+        else teacher_values(teacher, positions.copy(bounds[:-1]), masks[:-1], encoding),
         actions=actions[:count],
         rewards=np.add.reduceat(episode.rewards[: bounds[-1]], bounds[:-1]),
         terminations=last & seen.over[-1],

@@ -11,6 +11,7 @@ from numpy.typing import NDArray
 from ink_agents.datasets.encoded import in_encoding
 from ink_agents.datasets.recorded import Recorded, read_games
 from ink_agents.datasets.steps import Episode
+from ink_agents.loading import as_agent
 from ink_env import Game, InkError
 from ink_env._io.files import AnyPath
 from ink_env.encodings import make_encoding
@@ -21,17 +22,20 @@ from ink_env.tasks import SOLO, TASKS, task_id
 TEST_DEALS = 20_000  # every named set of deals has its seeds below this
 
 
-def read_episodes(path: AnyPath, reward: str = DEFAULT_REWARD, *, env: str = SOLO) -> Iterator[Episode]:
+def read_episodes(
+    path: AnyPath, reward: str = DEFAULT_REWARD, *, env: str = SOLO, teacher: Any = None
+) -> Iterator[Episode]:
     """The games of a file, one at a time. A record with no moves is left out.
 
     Solo games are paid as `InkSolo-v0` pays with this `reward`. At a table, each player's last move
     carries that player's result. With another `env`, an episode has its observations and actions, and is
-    truncated before a move for which that has no action.
+    truncated before a move for which that has no action. With a `teacher`, which is an agent or its name,
+    it also has that agent's score for every legal action.
     """
     reward_code(reward)
     env = task_id(env)
     task, players, warned = TASKS[env], None, False
-    encoding = make_encoding(task.encoding)
+    encoding, teacher = make_encoding(task.encoding), None if teacher is None else as_agent(teacher)
     for recorded in read_games(path):
         end = recorded.end()
         if players not in (None, end.players):
@@ -57,7 +61,9 @@ def read_episodes(path: AnyPath, reward: str = DEFAULT_REWARD, *, env: str = SOL
                     file=sys.stderr,
                 )
             episode = _episode(recorded, reward, Path(path).absolute())
-            if encoded := (episode if env == SOLO else in_encoding(episode, encoding, env)):
+            if encoded := (
+                episode if env == SOLO and not teacher else in_encoding(episode, encoding, env, teacher)
+            ):
                 yield encoded
 
 

@@ -31,3 +31,5 @@ class Episode:
     source: Path | None = None  # the file that it was read from
     env: str = SOLO  # whose observations and actions these are
     turns: int | None = None  # of a solo game without a level
+    # A teacher's score for each action that the first T masks mark, in their order.
+    teacher_values: NDArray[np.float32] | None = None

@@ -12,6 +12,7 @@ from ink_agents.loading import as_agent
 from ink_agents.players.base import Agent
 from ink_env import Batch, IllegalMove
 from ink_env._checks.numbers import whole_numbers
+from ink_env.batch import Players
 from ink_env.encodings import Encoding
 from ink_env.encodings.base import NO_MOVE, Allocate, Numbers, Policy
 from ink_env.kernels import CROSS, CROSSED, GETTING, PLAY, TAKE
@@ -40,7 +41,7 @@ class DraftEncoding(Encoding):
     def observation_space(self, players: int = 1) -> spaces.Space[Any]:
         return spaces.Box(0, 1, (len(FEATURES),), np.float32)
 
-    def observe(self, batch: Batch, player: int | None = None, allocate: Allocate = np.empty) -> Any:
+    def observe(self, batch: Batch, player: Players = None, allocate: Allocate = np.empty) -> Any:
         observations = allocate((len(batch), len(FEATURES)), np.float32)
         batch.run(observe_rows, (batch.observers(player), observations))
         return observations

@@ -1,77 +1,120 @@
 """Agents against each other. Each deal is played once for every rotation of the seats."""
 
-from collections.abc import Sequence
-from itertools import chain
+from collections import deque
+from collections.abc import Iterator, Sequence
+from itertools import combinations, product
+from typing import Any
 
 import numpy as np
+from numpy.typing import NDArray
 
 from ink_agents.evaluation.document import FORMAT, Document, provenance
 from ink_agents.evaluation.protocol import describe_deals
+from ink_agents.evaluation.ratings import ratings
 from ink_agents.evaluation.statistics import share_interval
-from ink_agents.play.chunks import Cutter, play_chunk, progress_bar
+from ink_agents.play.chunks import Chunk, Cutter, play_chunk, progress_bar
 from ink_agents.play.entrants import Entrant
 from ink_agents.play.failures import AgentFailure
 from ink_agents.play.loop import Outcomes
 from ink_agents.play.pool import Pool
 from ink_env import Components
 
+STRETCH = 50
+MAX_ENTRANTS = 64
+
 
 class Arena:
-    """In rotation `r`, entrant `e` has seat `(e + r) % players`."""
+    """All the entrants at one table or, as a `round_robin`, each pair of them at a table for two.
 
-    def __init__(self, entrants: Sequence[Entrant], seeds: range, components: Components) -> None:
-        components.cards_for(len(entrants))
+    In rotation `r`, a table's `e`-th entrant has seat `(e + r) % players`.
+    """
+
+    def __init__(
+        self, entrants: Sequence[Entrant], seeds: range, components: Components, round_robin: bool = False
+    ) -> None:
         self.entrants, self.seeds, self.components = list(entrants), seeds, components
-        self._played: list[list[Outcomes]] = [[] for _ in entrants]  # by rotation
+        self.players = 2 if round_robin else len(entrants)
+        components.cards_for(self.players)
+        self._tables = list(combinations(range(len(entrants)), self.players))
+        self._played: list[list[list[Outcomes]]] = [[[] for _ in range(self.players)] for _ in self._tables]
 
     def run(self, pool: Pool, progress: bool = False) -> None:
-        """Play the rotations of each chunk of deals together, so that an unfinished arena is still fair."""
-        players = len(self.entrants)
-        cutter = Cutter(self.entrants, self.components, pool)
-        chunks = chain.from_iterable(
-            (chunk.rotated(rotation) for rotation in range(players)) for chunk in cutter.cut(self.seeds, None)
-        )
-        with progress_bar(len(self.seeds) * players, progress) as bar:
-            for number, played in enumerate(pool.map(play_chunk, chunks)):
+        """Every table plays a stretch of deals before the next, so that an unfinished arena is still fair."""
+        cutters = [
+            Cutter([self.entrants[index] for index in table], self.components, pool) for table in self._tables
+        ]
+        stretch = len(self.seeds) if len(cutters) == 1 else STRETCH
+        pending: deque[tuple[int, int]] = deque()
+
+        def chunks() -> Iterator[Chunk]:
+            for start, (table, cutter) in product(range(0, len(self.seeds), stretch), enumerate(cutters)):
+                for chunk in cutter.cut(self.seeds[start : start + stretch], None):
+                    for rotation in range(self.players):
+                        pending.append((table, rotation))
+                        yield chunk.rotated(rotation)
+
+        with progress_bar(len(self.seeds) * self.players * len(cutters), progress) as bar:
+            for played in pool.map(play_chunk, chunks()):
                 if played.failure:
                     raise AgentFailure(played.failure)
-                self._played[number % players].append(played.outcomes)
-                cutter.learn_from(played.outcomes)
+                table, rotation = pending.popleft()
+                self._played[table][rotation].append(played.outcomes)
+                cutters[table].learn_from(played.outcomes)
                 bar.update(len(played.outcomes))
 
     def document(self) -> Document | None:
-        """The figures for the deals that were played in every rotation, if there are any."""
-        if not self._played[-1]:
+        """The figures for the deals that were played at every table in every rotation, if there are any."""
+        if not (deals := min(sum(map(len, table[-1])) for table in self._played)):
             return None
-        rotations = [Outcomes.join(parts[: len(self._played[-1])]) for parts in self._played]
-        players, deals = len(rotations), len(rotations[0])
-        winners = np.array([outcomes.winners for outcomes in rotations])  # (rotation, deal, seat)
-        bottles = np.array([outcomes.bottles for outcomes in rotations])
-        shares = winners / winners.sum(axis=2, keepdims=True)
+        played = [[Outcomes.join(parts) for parts in table] for table in self._played]
+        # The axes are the table, the rotation, the deal and the seat.
+        winners = np.array([[outcomes.winners[:deals] for outcomes in table] for table in played])
+        bottles = np.array([[outcomes.bottles[:deals] for outcomes in table] for table in played])
+        shares = winners / winners.sum(axis=3, keepdims=True)
+        own_shares, own_bottles = _by_entrant(shares), _by_entrant(bottles)
+        wins = np.zeros((deals, len(self.entrants), len(self.entrants)))
+        for table, taken in zip(self._tables, own_shares.sum(axis=1), strict=True):
+            wins[np.ix_(range(deals), table, table)] += taken[:, :, None]  # a winner beats each of the others
+
         results = []
-        for index, entrant in enumerate(self.entrants):
-            its = np.arange(players), slice(None), (index + np.arange(players)) % players
-            outright = int((shares[its] == 1).sum())
+        for index, (entrant, rating) in enumerate(zip(self.entrants, ratings(wins), strict=True)):
+            tables, places = np.nonzero(np.array(self._tables) == index)
+            its = own_shares[tables, :, :, places].reshape(-1, deals)
             results.append(
                 {
                     "agent": entrant.name,
                     "fingerprint": entrant.fingerprint,
-                    "games": players * deals,
-                    "wins": outright,
-                    "ties": int(winners[its].sum()) - outright,
-                    "win_share": float(shares[its].mean()),
-                    # The games of one deal are not independent, so the deal is the unit.
-                    "interval": list(share_interval(shares[its].mean(axis=0))),
-                    "mean_bottles_left": float(bottles[its].mean()),
+                    "games": its.size,
+                    "wins": int((its == 1).sum()),
+                    "ties": int(((its > 0) & (its < 1)).sum()),
+                    **_share(its),
+                    "mean_bottles_left": float(own_bottles[tables, :, :, places].mean()),
+                    **rating,
                 }
             )
+        pairs = [
+            {"first": table[0], "second": table[1], **_share(taken[..., 0])}
+            for table, taken in zip(self._tables, own_shares, strict=True)
+            if self.players == 2
+        ]
         return {
             "format": FORMAT,
             "complete": deals == len(self.seeds),
             **provenance(self.components),
-            "players": players,
-            "games": players * deals,
+            "players": self.players,
+            "games": len(self._tables) * self.players * deals,
             "deals": describe_deals(self.seeds[:deals], self.components) | {"name": None},
             "results": results,
-            "seat_shares": shares.mean(axis=(0, 1)).tolist(),
+            "pairs": pairs,
+            "seat_shares": shares.mean(axis=(0, 1, 2)).tolist(),
         }
+
+
+def _by_entrant(by_seat: NDArray[Any]) -> NDArray[Any]:
+    """Undo the rotations, so that the last axis is the entrant's place in its table's list."""
+    return np.stack([np.roll(by_seat[:, turn], -turn, axis=-1) for turn in range(by_seat.shape[1])], axis=1)
+
+
+def _share(shares: NDArray[np.float64]) -> dict[str, Any]:
+    """From `shares[game, deal]`. The games of one deal are not independent, so the deal is the unit."""
+    return {"win_share": float(shares.mean()), "interval": list(share_interval(shares.mean(axis=0)))}

@@ -88,16 +88,31 @@ def _mistakes_tables(document: Document) -> dict[str, list[list[str]]]:
 
 
 def arena_text(document: Document) -> str:
-    rows = [["agent", "win share", "95% interval", "outright", "shared", "bottles left"]]
-    for row in document["results"]:
+    results, is_round_robin = document["results"], len(document["results"]) > document["players"]
+    rows = [
+        ["agent", "win share", "95% interval", "outright", "shared", "bottles left", "rating", "95% interval"]
+    ]
+    for row in results:
         figures = [f"{row['win_share']:.1%}", _span(row["interval"]), str(row["wins"]), str(row["ties"])]
-        rows.append([printable(row["agent"]), *figures, f"{row['mean_bottles_left']:.2f}"])
+        rating = [f"{row['rating']:+.0f}", "{:+.0f} to {:+.0f}".format(*row["rating_interval"])]
+        rows.append([printable(row["agent"]), *figures, f"{row['mean_bottles_left']:.2f}", *rating])
     lines = columns(rows)
     seats = ", ".join(f"{share:.1%}" for share in document["seat_shares"])
-    heading = f"{document['games']:,} games: {deals_phrase(document['deals'])}, each with the seats rotated"
-    return "\n".join(
-        [heading, "", lines[0], "-" * len(lines[0]), *lines[1:], "", f"Win share by seat: {seats}"]
-    )
+    how = "each played by every pair from both seats" if is_round_robin else "each with the seats rotated"
+    heading = f"{document['games']:,} games: {deals_phrase(document['deals'])}, {how}"
+    lines = [heading, "", lines[0], "-" * len(lines[0]), *lines[1:], ""]
+    if is_round_robin:
+        lines += ["The row's win share against the column:", *_cross_table(document), ""]
+    return "\n".join([*lines, f"Win share by seat: {seats}"])
+
+
+def _cross_table(document: Document) -> list[str]:
+    names = [f"{number} {printable(row['agent'])}" for number, row in enumerate(document["results"], 1)]
+    cells = [[name] + [""] * len(names) for name in names]
+    for pair in document["pairs"]:
+        cells[pair["first"]][1 + pair["second"]] = f"{pair['win_share']:.1%}"
+        cells[pair["second"]][1 + pair["first"]] = f"{1 - pair['win_share']:.1%}"
+    return columns([["", *map(str, range(1, len(names) + 1))], *cells])
 
 
 def columns(rows: Sequence[Sequence[str]]) -> list[str]:

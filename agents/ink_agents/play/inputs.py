@@ -20,7 +20,7 @@ def files_of_weights(path: Path) -> list[Path]:
     folder = path if path.is_dir() else path.parent
     if folder != path and not runs.holds_run(folder):
         return [path]
-    inner = [file for name in (runs.TENSORBOARD, runs.KEPT) for file in folder.glob(f"{name}/*")]
+    inner = [file for name in (runs.TENSORBOARD, runs.KEPT, runs.SETS) for file in folder.glob(f"{name}/*")]
     return [path, *(folder / name for name in RUN_FILES), *inner]
 
 

@@ -3,6 +3,7 @@
 import sys
 from abc import ABC, abstractmethod
 from functools import cache
+from textwrap import shorten
 
 import numpy as np
 from numpy.typing import NDArray
@@ -17,7 +18,7 @@ TRACKS = ("observation", "features", "search")
 class Agent(ABC):
     """A player. Its choice depends on a random key and on what can be seen, never on the hidden order."""
 
-    # The fingerprint of the components that it learned on; None for an agent that did not learn.
+    # The fingerprint of the components that it learned on, or several with spaces between; else None.
     trained_on: str | None = None
     # What it may use, of TRACKS. A batch offers the whole engine, so an agent that uses less says so.
     track: str = "search"
@@ -62,9 +63,9 @@ def track_of(agent: Agent) -> str:
 
 def note_components(agent: Agent, components: Components) -> None:
     """Say, once, that `agent` is playing with other components than it learned on."""
-    if agent.trained_on not in (None, components.fingerprint):
+    if agent.trained_on is not None and components.fingerprint not in agent.trained_on.split():
         _say_once(
-            f"note: {agent.name} was trained on other components ({agent.trained_on}) than "
+            f"note: {agent.name} was trained on other components ({shorten(agent.trained_on, 40)}) than "
             f"{components.name!r} ({components.fingerprint}), and may play worse with these"
         )
 

@@ -47,7 +47,7 @@ class ChampionAgent(ValueAgent):
 
     def __setstate__(self, state: dict[str, Any]) -> None:
         # The layout of the parameters is not stored, since it differs between releases.
-        vars(self).update(state, _params=params_for(state["effort"]))
+        super().__setstate__(state | {"_params": params_for(state["effort"])})
 
     def decide(self, batch: Batch, keys: NDArray[np.int64]) -> NDArray[np.int64]:
         found = self.variations(batch, whole_numbers(keys, len(batch), "keys"))

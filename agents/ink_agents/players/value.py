@@ -3,6 +3,7 @@
 from collections.abc import Mapping
 from functools import cached_property
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
@@ -19,9 +20,9 @@ from ink_agents.players.value_net.estimates import (
     of_positions,
 )
 from ink_agents.players.value_net.evaluator import score_by_network
-from ink_agents.players.value_net.network import DESIGN, SHAPES, flatten
+from ink_agents.players.value_net.network import architecture_of, flatten, with_header
 from ink_agents.weights import load_weights
-from ink_env import Batch, InkError
+from ink_env import Batch
 from ink_env._io.files import AnyPath
 from ink_env.kernels import OVER, PASS, Array, kernel, local_array, local_record
 
@@ -49,11 +50,12 @@ class ValueAgent(Agent):
         super().__init__(name, seed)
         if not isinstance(source, Mapping):
             weights = load_weights(source, "value")
-            if weights.settings.get("design") != DESIGN:
-                raise InkError(f"{weights.path}: this release knows value networks of design {DESIGN} only")
             self.trained_on, self._weights_path = weights.fingerprint, weights.path.absolute()
-            source = {tensor: weights.tensor(tensor, shape) for tensor, shape in SHAPES.items()}
+            source = weights.checked(architecture_of(weights).shapes)
         self.network = flatten(source)
+
+    def __setstate__(self, state: dict[str, Any]) -> None:
+        vars(self).update(state, network=with_header(state["network"]))
 
     def decide(self, batch: Batch, keys: NDArray[np.int64]) -> NDArray[np.int64]:
         actions = np.full(len(batch), PASS)

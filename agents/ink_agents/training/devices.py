@@ -1,5 +1,8 @@
 """Choosing where torch computes."""
 
+import contextlib
+from collections.abc import Iterator
+
 import torch
 
 from ink_env.errors import InkError
@@ -15,3 +18,13 @@ def find_device(name: str) -> str:
     if name == "mps" and not torch.backends.mps.is_available():
         raise InkError("device: 'mps' is not there, since torch finds no Apple GPU; try auto")
     return name
+
+
+@contextlib.contextmanager
+def torch_threads(count: int) -> Iterator[None]:
+    before = torch.get_num_threads()
+    torch.set_num_threads(count)
+    try:
+        yield
+    finally:
+        torch.set_num_threads(before)

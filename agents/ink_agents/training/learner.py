@@ -16,6 +16,7 @@ from ink_agents.training.clock import Clock
 from ink_agents.training.config.schema import Config
 from ink_agents.weights import Tensors, Weights
 from ink_env.components import Components
+from ink_env.envs.own_rewards import RewardFunction
 from ink_env.errors import InkError
 from ink_env.seeds import training_seeds
 
@@ -44,12 +45,20 @@ class Context:
 
     device: str  # one that exists, never "auto"
     threads: int
-    components: Components
+    sets: list[Components]  # each game is dealt from one of them
+    reward: (
+        str | RewardFunction | None
+    )  # the config's, as environments take it; None leaves it to the algorithm
     pool: Pool  # an ordered, lazy map over `workers` processes; with one worker, this process
     workers: int
     seeds: TrainingSeeds
     rng: np.random.Generator  # from the run's seed, with a new stream after each resume
     clock: Clock  # `with clock.part("environment"):` adds to the log's split of the time
+
+    @property
+    def components(self) -> Components:
+        """The set of a learner that takes only one."""
+        return self.sets[0]
 
     def draw_levels(self, levels: Sequence[str], count: int) -> list[str] | None:
         """A level for each of `count` new games, as `Batch` takes them: None at a table."""
@@ -61,6 +70,9 @@ class Learner(ABC):
 
     # For an algorithm that is not built in: the keys of its `[learner]` table, which becomes `settings`.
     Settings: ClassVar[type[tables.Settings]] = tables.Settings
+    # Whether it uses `context.reward`, and all of `context.sets`. If not, a config that needs it is refused.
+    takes_reward: ClassVar[bool] = False
+    takes_several_sets: ClassVar[bool] = False
 
     def __init__(self, config: Config, context: Context) -> None:
         self.config = config

@@ -18,7 +18,8 @@ from ink_agents.play.workers import worker_pool
 from ink_agents.training.algorithms import ALGORITHMS
 from ink_agents.training.clock import Clock
 from ink_agents.training.config.files import ConfigSource
-from ink_agents.training.devices import find_device
+from ink_agents.training.config.own import import_reward
+from ink_agents.training.devices import find_device, torch_threads
 from ink_agents.training.learner import Context, Learner, TrainingSeeds
 from ink_agents.training.run import checkpoints, segments
 from ink_agents.training.run.checkpoints import Position, Score
@@ -28,6 +29,7 @@ from ink_agents.training.validation import validate
 from ink_agents.weights import LAST
 from ink_env._io.files import AnyPath
 from ink_env._io.locks import Lock
+from ink_env.components import Components
 from ink_env.errors import InkError
 
 Callback = Callable[[dict[str, float]], bool | None]
@@ -70,8 +72,7 @@ def train(
     device = find_device(plan.config.device)
     with contextlib.ExitStack() as stack:
         signals = stack.enter_context(deferred_signals(quiet))
-        stack.callback(torch.set_num_threads, torch.get_num_threads())
-        torch.set_num_threads(plan.config.threads)
+        stack.enter_context(torch_threads(plan.config.threads))
         learner = _new_learner(plan, device, stack.enter_context(worker_pool(workers, ray)))
         if plan.config.warm_start is not None and not (out and plan.earlier and Path(out, LAST).exists()):
             checkpoints.warm_start(plan.config.warm_start, learner)
@@ -87,7 +88,9 @@ def train(
         else:
             found = "There is no checkpoint to resume from. " if resume else ""
             log.say(f"{found}Training {plan.config.algorithm} into {directory}, on {device}.")
-        return _Loop(directory, learner, position, best, log, lock).run(callback, signals)
+        return _Loop(directory, learner, plan.validation_sets, position, best, log, lock).run(
+            callback, signals
+        )
 
 
 def _new_learner(plan: segments.Plan, device: str, pool: Pool) -> Learner:
@@ -95,11 +98,17 @@ def _new_learner(plan: segments.Plan, device: str, pool: Pool) -> Learner:
     rng = np.random.default_rng([config.seed, segment])
     torch.manual_seed(int(rng.integers(1 << 62)))
     seeds = TrainingSeeds(config.seed, segment)
-    context = Context(device, config.threads, plan.components, pool, pool.workers, seeds, rng, Clock())
     learner = config.own_learner or resolve_name(ALGORITHMS[config.algorithm].learner)
+    if config.reward and not learner.takes_reward:
+        raise InkError(f"reward: {learner.__name__} has a reward of its own; its takes_reward is False")
+    if len(plan.sets) > 1 and not learner.takes_several_sets:
+        raise InkError(f"components: {learner.__name__} learns on one set; its takes_several_sets is False")
+    reward = import_reward(config.reward)
+    context = Context(device, config.threads, plan.sets, reward, pool, pool.workers, seeds, rng, Clock())
     made: Learner = learner(config, context)
     for stage in filter(attrgetter("is_smaller"), config.curriculum):  # so that none fails hours from now
-        plan.components.with_bottles(stage.bottles)
+        for components in plan.sets:
+            components.with_bottles(stage.bottles)
         made.resize_games(stage.turns, stage.bottles)
     return made
 
@@ -110,7 +119,14 @@ def _periods(progress: float, every: float) -> int:
 
 class _Loop:
     def __init__(
-        self, directory: Path, learner: Learner, position: Position, best: Score | None, log: Log, lock: Lock
+        self,
+        directory: Path,
+        learner: Learner,
+        validation_sets: list[Components],
+        position: Position,
+        best: Score | None,
+        log: Log,
+        lock: Lock,
     ) -> None:
         self.directory, self.learner, self.position, self.best, self.log = (
             directory,
@@ -119,7 +135,7 @@ class _Loop:
             best,
             log,
         )
-        self.lock = lock
+        self.validation_sets, self.lock = validation_sets, lock
         self.config, self.clock = learner.config, learner.context.clock
         self.clock.parts.update(position.time_split)
         self.saved_at = 0.0
@@ -211,7 +227,7 @@ class _Loop:
 
     def validate(self) -> dict[str, float]:
         with self.clock.part("validation"):
-            scores = validate(self.learner.agent(), self.config, self.learner.context.components)
+            scores = validate(self.learner.agent(), self.config, self.validation_sets)
         self.validated_progress = self.progress
         score = Score(scores["validation/win_rate"], scores["validation/bottles_left"])
         if score.beats(self.best):

@@ -12,16 +12,19 @@ from ink_env.components import Components
 from ink_env.seeds import VALIDATION_START
 
 
-def validate(agent: Agent, config: Config, components: Components) -> dict[str, float]:
-    """Metrics for each level, or for the table, and their means. Every call plays the same deals."""
-    results = {
-        level or "table": _score(agent, level, config, components)
-        for level in config.validation_levels() or [""]
-    }
+def validate(agent: Agent, config: Config, sets: list[Components]) -> dict[str, float]:
+    """Metrics for each level or the table, for each of several sets, and in all. The deals never change."""
+    levels = config.validation_levels() or [""]
+    results = [[_score(agent, level, config, components) for level in levels] for components in sets]
     metrics: dict[str, float] = {}
     for figure in ("win_rate", "bottles_left"):
-        metrics |= {f"validation/{name}/{figure}": result[figure] for name, result in results.items()}
-        metrics[f"validation/{figure}"] = fmean(result[figure] for result in results.values())
+        table = np.array([[result[figure] for result in row] for row in results])
+        names = [level or "table" for level in levels]
+        parts = dict(zip(names, table.mean(axis=0).tolist(), strict=True))
+        if len(sets) > 1:
+            parts |= {f"set{number}": mean for number, mean in enumerate(table.mean(axis=1).tolist(), 1)}
+        metrics |= {f"validation/{name}/{figure}": mean for name, mean in parts.items()}
+        metrics[f"validation/{figure}"] = fmean(table.ravel())
     return metrics
 
 

@@ -7,7 +7,7 @@ from gymnasium import spaces
 from numpy.typing import ArrayLike, NDArray
 
 from ink_env._checks.numbers import whole_number, whole_numbers
-from ink_env.batch import Batch
+from ink_env.batch import Batch, Players
 from ink_env.encodings.base import Allocate, Encoding, Numbers
 from ink_env.encodings.grid import layout
 from ink_env.encodings.grid.actions import ACTION_PLANES, OTHER_ACTIONS, mask_rows, translate_rows
@@ -53,7 +53,7 @@ class GridEncoding(Encoding):
         )
 
     def observe(
-        self, batch: Batch, player: int | None = None, allocate: Allocate = np.empty
+        self, batch: Batch, player: Players = None, allocate: Allocate = np.empty
     ) -> dict[str, NDArray[np.float32]]:
         seen = {name: allocate((len(batch), *shape), np.float32) for name, shape in self._shapes.items()}
         planes = seen["planes"].reshape(len(batch), len(self.PLANES), self.window**2)

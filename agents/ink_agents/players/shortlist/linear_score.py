@@ -4,6 +4,8 @@
 uses them to shortlist the moves that are worth its time.
 """
 
+from itertools import accumulate
+from math import prod
 from typing import Annotated
 
 import numpy as np
@@ -48,12 +50,16 @@ MOST_TURNS = 13
 HORIZON_OF_TURNS = np.array([0, 1, 2, 3, 4, 5, 5, 6, 6, 6, 7, 7, 7, 7])
 HORIZONS = 8
 
-FORM_FEATURES = 0
-TIMING_FEATURES = FORM_FEATURES + PAYERS * SHAPES * SPOTS * OPEN_SIDES
-BONUS_FEATURES = TIMING_FEATURES + HORIZONS * SHAPES * SPOTS * 2
-SUPPLY_FEATURES = BONUS_FEATURES + EFFECT_CODES * (MISSING + 1) * 2 * 2
-INKWELL_FEATURES = SUPPLY_FEATURES + 2 * BOTTLES * DISTANCES * SPOTS
-LINEAR_FEATURES = INKWELL_FEATURES + HORIZONS * 2 * (QUILLS + 1)
+LINEAR_BLOCKS = (
+    (PAYERS, SHAPES, SPOTS, OPEN_SIDES),
+    (HORIZONS, SHAPES, SPOTS, 2),
+    (EFFECT_CODES, MISSING + 1, 2, 2),
+    (2, BOTTLES, DISTANCES, SPOTS),
+    (HORIZONS, 2, QUILLS + 1),
+)
+FORM_FEATURES, TIMING_FEATURES, BONUS_FEATURES, SUPPLY_FEATURES, INKWELL_FEATURES, LINEAR_FEATURES = (
+    accumulate(map(prod, LINEAR_BLOCKS), initial=0)
+)
 
 BOTTLES_PER_TURN = 2.3  # a good opponent's pace
 

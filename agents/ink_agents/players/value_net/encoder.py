@@ -15,6 +15,7 @@ from ink_agents.players.shortlist.linear_score import (
     reserve_for,
     shape_of,
 )
+from ink_agents.players.value_net.edits import encode_edits
 from ink_agents.players.value_net.feature_indices import (
     BOTTLE_FEATURES,
     CARD_FEATURES,
@@ -42,6 +43,8 @@ from ink_agents.players.value_net.feature_indices import (
     activate,
     activate_global,
 )
+from ink_agents.players.value_net.network import design_of
+from ink_agents.players.value_net.previews import encode_previews
 from ink_agents.players.value_net.prospects import (
     PROSPECTS,
     Prospects,
@@ -58,6 +61,7 @@ from ink_env.kernels import (
     TOKEN_DUE,
     TURN_ENDED,
     WILD,
+    Array,
     Seat,
     Seats,
     Survey,
@@ -158,8 +162,10 @@ def _stage(table: Table, player: int, prospects: Prospects) -> int:
 
 
 @kernel
-def encode(table: Table, seats: Seats, player: int, crossing: bool, active: ActiveFeatures) -> None:
-    """Encode an afterstate for `player`, who with `crossing` has still to lay a token."""
+def encode(
+    table: Table, seats: Seats, player: int, crossing: bool, network: Array, active: ActiveFeatures
+) -> None:
+    """Encode an afterstate as `network` reads it, for `player`, who with `crossing` owes a token."""
     seat = seats[player]
     context, survey, prospects = local_record(CONTEXT), local_record(SURVEY), local_record(PROSPECTS)
     read_context(table, seats, player, context)
@@ -193,3 +199,6 @@ def encode(table: Table, seats: Seats, player: int, crossing: bool, active: Acti
     )
     surplus = max(0, min(prospects.promise - left + LEFT // 2, LEFT - 1))
     activate_global(active, PROMISE_FEATURES, context.horizon * LEFT + surplus)
+    if design_of(network) > 1:
+        encode_previews(table, seat, context, survey, prospects, network, left, active)
+        encode_edits(table, seat, context, survey, active)

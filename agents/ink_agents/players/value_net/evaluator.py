@@ -73,7 +73,7 @@ def evaluate(table: Table, seats: Seats, player: int, crossing: bool, network: A
     if is_settled(table, seats, player):
         return settled_value(table, seats, player)
     active = local_record(ACTIVE_FEATURES)
-    encode(table, seats, player, crossing, active)
+    encode(table, seats, player, crossing, network, active)
     logit, margin = forward(network, active)
     unseen = (
         max(0, bottles_left(seats[player]) - (LEFT - 1)) / BOTTLES_PER_TURN

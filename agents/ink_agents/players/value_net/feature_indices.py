@@ -1,8 +1,8 @@
-"""The value network's input: a list of active features, whose embeddings are added into seven sums.
+"""The value network's input: a list of active features, whose embeddings are added into a few sums.
 
 Five sums belong to the colours and share their embeddings, so the network cannot tell one colour from
-another. The sixth is added to each of those, and the seventh joins after they are pooled.
-Shipped and users' weights are indexed by these features: a change here needs a new `network.DESIGN`.
+another. The tiles on offer have eight more, likewise. SHARED is added to each of those, and HEAD joins after
+they are pooled. Stored weights are indexed by these features, so a new design only adds to the end.
 """
 
 from math import prod
@@ -14,7 +14,7 @@ from ink_agents.players.shortlist.linear_score import (
     BOTTLES,
     EFFECT_CODES,
     HORIZONS,
-    LINEAR_FEATURES,
+    LINEAR_BLOCKS,
     MOST_TURNS,
     PAYERS,
     SHAPES,
@@ -30,13 +30,15 @@ from ink_env.kernels import (
 )
 from ink_env.pieces import CARDS, COLOUR_COUNT, MAX_CELLS, MAX_NUMBER, QUILLS
 
+OFFERED = QUILLS + 2  # the wheel, and the two oldest reserved tiles
+
 # Sums 0 to 4 are the colours.
-SHARED, HEAD = COLOUR_COUNT, COLOUR_COUNT + 1
-SUMS = COLOUR_COUNT + 2
-SUM_BITS = 3
+SHARED, HEAD, FIRST_TILE = range(COLOUR_COUNT, COLOUR_COUNT + 3)
+SUMS = FIRST_TILE + OFFERED
+SUM_BITS = 4
 
 MAX_JOINS = 32
-MAX_ENTRIES = 6 * MAX_CELLS + 2 * MAX_JOINS + 192
+MAX_ENTRIES = 9 * MAX_CELLS + 2 * MAX_JOINS + 32 * OFFERED + 192
 
 
 class ActiveFeatures(Struct):
@@ -48,8 +50,6 @@ class ActiveFeatures(Struct):
 
 ACTIVE_FEATURES = dtype_of(ActiveFeatures)
 
-OFFERED = QUILLS + 2  # the wheel, and the two oldest reserved tiles
-
 REACH_CLASS = np.array([0, 1, 2, 2, 3, 3, 3, 4, 4, 4, 4, 5])
 REACHES, MOST_REACH = 6, len(REACH_CLASS) - 1
 YIELDS = 10
@@ -57,13 +57,15 @@ HARMS = 7
 LEFT = 25
 LEFT_UNDONE, SECOND_BOTTLE = PHASE_COUNT, PHASE_COUNT + 1
 STAGES = PHASE_COUNT + 2
+GAINS = 24
+THREATS = 4
 
-_blocks = [LINEAR_FEATURES]
+BLOCKS = list(LINEAR_BLOCKS)  # the shape of each block of features, in order
 
 
 def _block(*sizes: int) -> int:
-    _blocks.append(_blocks[-1] + prod(sizes))
-    return _blocks[-2]
+    BLOCKS.append(sizes)
+    return sum(map(prod, BLOCKS[:-1]))
 
 
 REACH_FEATURES = _block(SHAPES, REACHES, 5, 3)
@@ -72,7 +74,7 @@ JOIN_FEATURES = _block(3, PAYERS, SHAPES, SPOTS)
 GROUP_FEATURES = _block(5, 3, 3, MAX_NUMBER + 1)
 RESERVE_FEATURES = _block(2, 2 * BOTTLES)
 HARM_FEATURES = _block(3, 2, 4, HARMS)
-# The rest come in pairs: one for SHARED, and the next for HEAD.
+# These come in pairs: one for SHARED, and the next for HEAD.
 BOTTLE_FEATURES = _block(BOTTLES, BOTTLES, 2)
 PACE_FEATURES = _block(MOST_TURNS + 1, LEFT, 2)
 TURN_FEATURES = _block(MOST_TURNS + 1, 2)
@@ -85,7 +87,23 @@ READY_FEATURES = _block(3, LEFT, 2)
 NEXT_FEATURES = _block(3, LEFT + 1, 2)
 PROMISE_FEATURES = _block(HORIZONS, LEFT, 2)
 YIELD_FEATURES = _block(OFFERED, 2, YIELDS, 2)
-FEATURE_COUNT = _blocks[-1]
+
+# Design 2 adds the best placement of each tile on offer,
+OFFER_FEATURES = _block(OFFERED, QUILLS + 1)
+OFFER_TIMING_FEATURES = _block(OFFERED, 2, HORIZONS)
+GAIN_FEATURES = _block(GAINS, HORIZONS)
+MADE_FEATURES = _block(PAYERS, SHAPES, SPOTS, 3, 2)
+EARNED_FEATURES = _block(EFFECT_CODES, 3, 4)
+LOST_FEATURES = _block(2, PAYERS, SHAPES, SPOTS)
+PLACED_FEATURES = _block(YIELDS, HORIZONS)
+REMAINING_FEATURES = _block(3, LEFT)
+THREAT_FEATURES = _block(2, THREATS, THREATS, 2)
+# and what a bonus could do.
+EDIT_FEATURES = _block(2, 2, PAYERS, SHAPES, SPOTS)
+PENDING_FEATURES = _block(EFFECT_CODES, SHAPES, 4)
+
+FEATURE_COUNTS = {1: OFFER_FEATURES, 2: sum(map(prod, BLOCKS))}  # by design
+PAIRED = range(BOTTLE_FEATURES, OFFER_FEATURES)
 
 
 @kernel

@@ -2,95 +2,183 @@
 
 It gives the log-odds of winning, and the margin: the turns to spare in a win, or minus the turns that a
 loss fell short by. `training.value.network` is the same network in torch.
+
+A design is a set of features. Design 2 has all those of design 1, and also pools the tiles on offer.
 """
 
 from collections.abc import Mapping
-from itertools import accumulate
 from math import prod
+from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
 from ink_agents.players.shortlist.linear_score import LINEAR_FEATURES
 from ink_agents.players.value_net.feature_indices import (
-    FEATURE_COUNT,
+    FEATURE_COUNTS,
+    FIRST_TILE,
     HEAD,
     SHARED,
     SUM_BITS,
     SUMS,
     ActiveFeatures,
 )
-from ink_agents.players.value_net.vectors import WIDTH, add, dot, load, relu, scale, store
+from ink_agents.players.value_net.vectors import (
+    LANES,
+    add,
+    dot,
+    if_greater,
+    load,
+    multiply,
+    relu,
+    splat,
+    store,
+)
+from ink_agents.weights import Weights
+from ink_env import InkError
+from ink_env._checks.messages import show
 from ink_env.kernels import Array, clear, kernel, local_array
 from ink_env.pieces import COLOUR_COUNT
 
-DESIGN = 1  # the version of the features and layers, stored with the weights
+WIDTHS = (64, 128, 192, 256)
+MAX_WIDTH = WIDTHS[-1]
+# What the first layer reads, by design: the sum over the colours; then the most and the sum over the tiles,
+# and the HEAD sum. In design 1 the HEAD sum is that layer's bias.
+POOLS = {1: 1, 2: 4}
+TILE_SHARE = 0.25  # so that the sum over the tiles is of the size of the other pools
 
-# Kernels take the tensors as one flat array, in this order. Matrices are (inputs, outputs).
-SHAPES = {
-    "credits": (LINEAR_FEATURES,),
-    "embeddings": (FEATURE_COUNT, WIDTH),
-    "mixing": (WIDTH, WIDTH),
-    "refining": (WIDTH, WIDTH),
-    "refining_bias": (WIDTH,),
-    "outputs": (2, WIDTH),
-    "output_bias": (2,),
-}
-_STARTS = [0, *accumulate(-(-prod(shape) // WIDTH) * WIDTH for shape in SHAPES.values())]
-_, EMBEDDINGS, MIXING, REFINING, REFINING_BIAS, OUTPUTS, OUTPUT_BIAS, SIZE = _STARTS
-SUM_FLOATS = SUMS * WIDTH
+# Kernels take a network as one flat array: the credits, a header, and then the other tensors in order.
+DESIGN, WIDTH, HIDDEN, FEATURES = range(LINEAR_FEATURES, LINEAR_FEATURES + 4)
+EMBEDDINGS = LINEAR_FEATURES + LANES
+SUM_FLOATS, POOLED_FLOATS = SUMS * MAX_WIDTH, POOLS[2] * MAX_WIDTH
 CACHE_LINE = 64
 
+Tensors = Mapping[str, NDArray[np.float32]]
 
-def flatten(tensors: Mapping[str, NDArray[np.float32]]) -> NDArray[np.float32]:
+
+class Architecture(NamedTuple):
+    """As the settings of a weights file give it. The defaults are the only one of release 0.1.0."""
+
+    design: int = 1
+    width: int = 64  # of an embedding
+    hidden: int = 64  # units in each dense layer
+
+    @property
+    def is_known(self) -> bool:
+        return self == Architecture() or (self.design == 2 and self.width in WIDTHS and self.hidden in WIDTHS)
+
+    @property
+    def shapes(self) -> dict[str, tuple[int, ...]]:
+        """Matrices are (inputs, outputs)."""
+        return {
+            "credits": (LINEAR_FEATURES,),
+            "embeddings": (FEATURE_COUNTS[self.design], self.width),
+            "mixing": (POOLS[self.design] * self.width, self.hidden),
+            "refining": (self.hidden, self.hidden),
+            "refining_bias": (self.hidden,),
+            "outputs": (2, self.hidden),
+            "output_bias": (2,),
+        }
+
+
+def architecture_of(weights: Weights) -> Architecture:
+    given = {key: weights.settings[key] for key in Architecture._fields if key in weights.settings}
+    if "design" not in given or not Architecture(**given).is_known:
+        raise InkError(f"{weights.path}: this release knows no value network of the design {show(given)}")
+    return Architecture(*map(int, Architecture(**given)))
+
+
+def flatten(tensors: Tensors) -> NDArray[np.float32]:
     """The network for kernels. Its rows begin on cache lines, which halves the loads."""
-    memory = np.zeros(SIZE + CACHE_LINE, np.float32)
-    network = memory[-memory.ctypes.data % CACHE_LINE // memory.itemsize :][:SIZE]
-    for name, start in zip(SHAPES, _STARTS, strict=False):
-        network[start : start + tensors[name].size] = tensors[name].ravel()
-    return network
+    features, width = tensors["embeddings"].shape
+    architecture = Architecture(1 + (features > FEATURE_COUNTS[1]), width, len(tensors["refining"]))
+    shapes = architecture.shapes
+    if not architecture.is_known or any(tensors[name].shape != shapes[name] for name in shapes):
+        raise InkError("these tensors do not have the shapes of a value network")
+    header = np.pad([*architecture, features], (0, LANES - len(architecture) - 1))
+    credits, *layers = (tensors[name].ravel() for name in shapes)
+    size = EMBEDDINGS + sum(map(len, layers))
+    memory = np.empty(size + CACHE_LINE, np.float32)
+    network = memory[-memory.ctypes.data % CACHE_LINE // memory.itemsize :][:size]
+    return np.concatenate([credits, header, *layers], out=network)
+
+
+def with_header(network: NDArray[np.float32]) -> NDArray[np.float32]:
+    """A network from a pickle. Those of release 0.1.0 have no header, and end in padding."""
+    shapes = Architecture().shapes
+    ends = np.cumsum([prod(shape) for shape in shapes.values()])
+    if len(network) != ends[-2] + LANES:
+        return network
+    parts = zip(shapes, np.split(network, ends), strict=False)
+    return flatten({name: part.reshape(shapes[name]) for name, part in parts})
 
 
 @kernel
-def sum_embeddings(table: Array, start: int, entries: Array, sums: Array) -> None:
-    """Add up the embeddings that `entries` name, from the table that begins at `table[start]`."""
-    clear(sums)
-    for entry in entries:
-        at = (entry & (1 << SUM_BITS) - 1) * WIDTH
-        store(sums, at, add(load(sums, at), load(table, start + (entry >> SUM_BITS) * WIDTH)))
+def design_of(network: Array) -> int:
+    return int(network[DESIGN])
 
 
 @kernel
-def _layer(network: Array, matrix: int, inputs: Array, outputs: Array) -> None:
-    """`outputs = relu(outputs + inputs @ matrix)`."""
-    even = load(outputs, 0)
-    odd = scale(even, 0)
-    for index in range(0, WIDTH, 2):
-        even = add(even, scale(load(network, matrix + index * WIDTH), inputs[index]))
-        odd = add(odd, scale(load(network, matrix + (index + 1) * WIDTH), inputs[index + 1]))
-    store(outputs, 0, relu(add(even, odd)))
+def sum_embeddings(table: Array, width: int, entries: Array, sums: Array) -> None:
+    """Add the rows of `table` that `entries` name to `sums`."""
+    for lane in range(0, width, LANES):
+        for entry in entries:
+            at = (entry & (1 << SUM_BITS) - 1) * width + lane
+            store(sums, at, add(load(sums, at), load(table, (entry >> SUM_BITS) * width + lane)))
+
+
+@kernel
+def pool(sums: Array, width: int, pooled: Array) -> None:
+    """Fill `pooled`, which is one width long or four, with the POOLS of the sums."""
+    for lane in range(0, width, LANES):
+        context = load(sums, SHARED * width + lane)
+        total = relu(add(load(sums, lane), context))
+        for colour in range(1, COLOUR_COUNT):
+            total = add(total, relu(add(load(sums, colour * width + lane), context)))
+        store(pooled, lane, total)
+        if len(pooled) > width:
+            most = total = splat(0)
+            for tile in range(FIRST_TILE, SUMS):
+                hidden = relu(add(load(sums, tile * width + lane), context))
+                most, total = if_greater(hidden, most, hidden, most), add(total, hidden)
+            store(pooled, width + lane, most)
+            store(pooled, 2 * width + lane, multiply(total, splat(TILE_SHARE)))
+            store(pooled, 3 * width + lane, load(sums, HEAD * width + lane))
+
+
+@kernel
+def _layer(matrix: Array, inputs: Array, biases: Array, outputs: Array) -> None:
+    """`outputs = relu(biases + inputs @ matrix)`."""
+    width = len(outputs)
+    for lane in range(0, width, LANES):
+        even, odd = load(biases, lane), splat(0)
+        for index in range(0, len(inputs), 2):
+            even = add(even, multiply(load(matrix, index * width + lane), splat(inputs[index])))
+            odd = add(odd, multiply(load(matrix, (index + 1) * width + lane), splat(inputs[index + 1])))
+        store(outputs, lane, relu(add(even, odd)))
 
 
 @kernel
 def forward(network: Array, active: ActiveFeatures) -> tuple[float, float]:
     """The log-odds of winning, and the margin."""
-    sums = local_array(SUM_FLOATS, np.float32)
-    pooled, mixed, refined = (
-        local_array(WIDTH, np.float32),
-        local_array(WIDTH, np.float32),
-        local_array(WIDTH, np.float32),
-    )
-    sum_embeddings(network, EMBEDDINGS, active.entries[: active.count], sums)
-    context = load(sums, SHARED * WIDTH)
-    total = relu(add(load(sums, 0), context))
-    for colour in range(1, COLOUR_COUNT):
-        total = add(total, relu(add(load(sums, colour * WIDTH), context)))
-    store(pooled, 0, total)
-    store(mixed, 0, load(sums, HEAD * WIDTH))
-    _layer(network, MIXING, pooled, mixed)
-    store(refined, 0, load(network, REFINING_BIAS))
-    _layer(network, REFINING, mixed, refined)
-    last = add(load(mixed, 0), load(refined, 0))
-    logit = dot(last, load(network, OUTPUTS)) + network[OUTPUT_BIAS]
-    margin = dot(last, load(network, OUTPUTS + WIDTH)) + network[OUTPUT_BIAS + 1]
+    width, hidden, has_tiles = int(network[WIDTH]), int(network[HIDDEN]), design_of(network) > 1
+    sums = local_array(SUM_FLOATS, np.float32)[: (SUMS if has_tiles else FIRST_TILE) * width]
+    pooled = local_array(POOLED_FLOATS, np.float32)[: 4 * width if has_tiles else width]
+    mixed, refined = local_array(MAX_WIDTH, np.float32)[:hidden], local_array(MAX_WIDTH, np.float32)[:hidden]
+    mixing = EMBEDDINGS + int(network[FEATURES]) * width
+    refining = mixing + len(pooled) * hidden
+    refining_bias = refining + hidden * hidden
+    outputs = refining_bias + hidden
+
+    clear(sums)
+    clear(mixed)
+    sum_embeddings(network[EMBEDDINGS:], width, active.entries[: active.count], sums)
+    pool(sums, width, pooled)
+    _layer(network[mixing:], pooled, mixed if has_tiles else sums[HEAD * width :], mixed)
+    _layer(network[refining:], mixed, network[refining_bias:], refined)
+    logit, margin = network[outputs + 2 * hidden], network[outputs + 2 * hidden + 1]
+    for lane in range(0, hidden, LANES):
+        last = add(load(mixed, lane), load(refined, lane))
+        logit += dot(last, load(network, outputs + lane))
+        margin += dot(last, load(network, outputs + hidden + lane))
     return np.float64(logit), np.float64(margin)

@@ -19,16 +19,17 @@ from ink_agents.players.value_net.feature_indices import (
 )
 from ink_env.kernels import (
     EMPTY,
-    GROUPS,
     MAX_LABELS,
     NO_TILE,
     ONE_CELL,
     SIDES,
     WALL,
     Array,
+    Groups,
     Int64,
     Seat,
     Struct,
+    Structs,
     Survey,
     Table,
     can_complete,
@@ -37,7 +38,6 @@ from ink_env.kernels import (
     group_tile,
     kernel,
     local_array,
-    local_record,
     lowest_number,
     size_of,
     spots_of,
@@ -50,6 +50,7 @@ OFFERED_COLOURS = OFFERED * (COLOUR_COUNT + 1)
 class Prospects(Struct):
     groups: Annotated[Array, "i8", OFFERED_COLOURS]  # by colour and tile: the summary of its largest group
     yields: Annotated[Array, "i8", OFFERED_COLOURS]  # likewise: the bottles it could place
+    tiles: Annotated[Structs[Groups], Groups, OFFERED]
     within_reach: Int64  # a bit for each tile that can be had without crossing
     ready: Int64  # the bottles that can be placed now
     promise: Int64  # the spots and objectives of areas that can still grow
@@ -62,13 +63,13 @@ PROSPECTS = dtype_of(Prospects)
 @kernel
 def encode_tiles(table: Table, seat: Seat, prospects: Prospects, active: ActiveFeatures) -> None:
     """The tiles that could be placed next."""
-    groups = local_record(GROUPS)
     for index in range(QUILLS + min(seat.reserved_count, OFFERED - QUILLS)):
         face = table.wheel[index] if index < QUILLS else seat.reserved[index - QUILLS]
         if face == NO_TILE:
             continue
         prospects.within_reach |= (index >= seat.inkwell) << index
         distance = 4 if index >= QUILLS else max(0, min(index + 1 - seat.inkwell, 3))
+        groups = prospects.tiles[index]
         group_tile(face, groups)
         for group in range(groups.count):
             colour, summary = groups.colours[group], groups.summaries[group]

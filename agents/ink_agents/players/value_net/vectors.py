@@ -1,4 +1,4 @@
-"""Vectors of WIDTH floats that kernels keep in registers.
+"""Vectors of LANES floats that kernels keep in registers.
 
 Each operation works lane by lane, without fused or reordered arithmetic, so the network gives the same
 bits at any batch size.
@@ -11,9 +11,9 @@ from llvmlite import ir
 from numba import types
 from numba.extending import intrinsic, models, register_model
 
-WIDTH = 64
-_LANES = ir.VectorType(ir.FloatType(), WIDTH)
-_ZEROS = ir.Constant(_LANES, [0.0] * WIDTH)
+LANES = 64
+_FLOATS = ir.VectorType(ir.FloatType(), LANES)
+_ZEROS = ir.Constant(_FLOATS, [0.0] * LANES)
 
 
 class _VectorType(types.Type):
@@ -27,12 +27,12 @@ VECTOR = _VectorType()
 @register_model(_VectorType)
 class _VectorModel(models.PrimitiveModel):
     def __init__(self, manager: Any, kind: Any) -> None:
-        super().__init__(manager, kind, _LANES)
+        super().__init__(manager, kind, _FLOATS)
 
 
 def _pointer(context: Any, builder: Any, signature: Any, args: Any) -> Any:
     data = context.make_array(signature.args[0])(context, builder, args[0]).data
-    return builder.bitcast(builder.gep(data, [args[1]]), _LANES.as_pointer())
+    return builder.bitcast(builder.gep(data, [args[1]]), _FLOATS.as_pointer())
 
 
 def _shuffled(builder: Any, vector: Any, lanes: list[int]) -> Any:
@@ -47,7 +47,7 @@ def _operation(generate: Callable[..., Any]) -> Callable[..., Any]:
 
 @intrinsic
 def load(typing: Any, array: Any, start: Any) -> Any:
-    """The WIDTH floats of a float32 array from index `start`."""
+    """The LANES floats of a float32 array from index `start`."""
     return VECTOR(array, types.int64), lambda context, builder, signature, args: builder.load(
         _pointer(context, builder, signature, args), align=4
     )
@@ -67,12 +67,29 @@ def add(typing: Any, left: Any, right: Any) -> Any:
 
 
 @intrinsic
-def scale(typing: Any, vector: Any, factor: Any) -> Any:
-    def generate(builder: Any, vector: Any, factor: Any) -> Any:
-        first = builder.insert_element(_ZEROS, factor, ir.Constant(ir.IntType(32), 0))
-        return builder.fmul(vector, _shuffled(builder, first, [0] * WIDTH))
+def multiply(typing: Any, left: Any, right: Any) -> Any:
+    return VECTOR(VECTOR, VECTOR), _operation(lambda builder, left, right: builder.fmul(left, right))
 
-    return VECTOR(VECTOR, types.float32), _operation(generate)
+
+@intrinsic
+def splat(typing: Any, number: Any) -> Any:
+    """The number in every lane."""
+
+    def generate(builder: Any, number: Any) -> Any:
+        first = builder.insert_element(_ZEROS, number, ir.Constant(ir.IntType(32), 0))
+        return _shuffled(builder, first, [0] * LANES)
+
+    return VECTOR(types.float32), _operation(generate)
+
+
+@intrinsic
+def if_greater(typing: Any, left: Any, right: Any, then: Any, otherwise: Any) -> Any:
+    """`then` in the lanes where `left > right`, and `otherwise` in the rest."""
+
+    def generate(builder: Any, left: Any, right: Any, then: Any, otherwise: Any) -> Any:
+        return builder.select(builder.fcmp_ordered(">", left, right), then, otherwise)
+
+    return VECTOR(VECTOR, VECTOR, VECTOR, VECTOR), _operation(generate)
 
 
 @intrinsic
@@ -85,7 +102,7 @@ def relu(typing: Any, vector: Any) -> Any:
 @intrinsic
 def dot(typing: Any, left: Any, right: Any) -> Any:
     def generate(builder: Any, left: Any, right: Any) -> Any:
-        terms, half = builder.fmul(left, right), WIDTH // 2
+        terms, half = builder.fmul(left, right), LANES // 2
         while half:
             low, high = (_shuffled(builder, terms, list(range(start, start + half))) for start in (0, half))
             terms, half = builder.fadd(low, high), half // 2

@@ -39,6 +39,7 @@ class Rollout(NamedTuple):
 
 class CnnLearner(Learner):
     settings: CnnSettings
+    takes_reward = takes_several_sets = True
 
     def __init__(self, config: Config, context: Context) -> None:
         super().__init__(config, context)
@@ -49,8 +50,9 @@ class CnnLearner(Learner):
         envs: Any = gymnasium.make_vec(
             "ink_env:InkGrid-v0",
             self.settings.num_envs,
-            reward="bottles",
-            components=context.components,
+            reward=context.reward or "bottles",
+            gamma=self.settings.gamma,
+            components=context.sets,
             autoreset_mode="same_step",
             dense_masks=False,
             threads=context.threads,

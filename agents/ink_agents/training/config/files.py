@@ -8,13 +8,16 @@ from typing import Any
 
 from pydantic import ValidationError
 
+from ink_agents.players.importing import is_reference
+from ink_agents.players.own_learners import beside
 from ink_agents.training.config.mistakes import mistakes_in
-from ink_agents.training.config.own import with_algorithm
-from ink_agents.training.config.schema import Config
+from ink_agents.training.config.own import check_reward_is_named, with_algorithm
+from ink_agents.training.config.schema import Config, paths_of
 from ink_env._checks.messages import show, suggest
 from ink_env._io.fields import Fields
 from ink_env._io.files import AnyPath, parse_toml, read_text
 from ink_env._io.toml_text import Place, lines_of_values
+from ink_env.components import STANDARD
 from ink_env.errors import InkError
 from ink_env.limits import MAX_NESTING
 
@@ -42,11 +45,29 @@ def load_config(source: ConfigSource, overrides: Mapping[str, Any] | None = None
         if overridden := [mistake for mistake in mistakes if _overlaps(mistake[0], places)]:
             raise Fields(table, mistakes=overridden).report("override") from None
         raise Fields(table, mistakes=mistakes).report(name, lines_of_values(text)) from None
-    paths = {"components": config.components}
-    if config.warm_start and os.path.exists(Path(name).parent / config.warm_start):  # or it names an agent
-        paths["warm_start"] = config.warm_start
-    relative = {key: path for key, path in paths.items() if text and path and (key,) not in places}
-    return config.model_copy(update={key: str(Path(name).parent / path) for key, path in relative.items()})
+    if text and ("reward",) not in places:
+        check_reward_is_named(config.reward, Path(name))
+    return _beside_its_file(config, Path(name), places) if text else config
+
+
+def _beside_its_file(config: Config, file: Path, overridden: list[tuple[str, ...]]) -> Config:
+    """The config with the paths that its file gives, as seen from the working directory."""
+
+    def found(place: tuple[str, ...], sets: str | list[str] | None) -> list[str]:
+        is_given = _overlaps(place, overridden)
+        return [path if is_given or path == STANDARD else str(file.parent / path) for path in paths_of(sets)]
+
+    config = config.with_sets(
+        found(("components",), config.components),
+        found(("validation", "components"), config.validation.components),
+    )
+    changes = {}
+    source = config.warm_start  # a path, or else it names an agent
+    if source and ("warm_start",) not in overridden and os.path.exists(file.parent / source):
+        changes["warm_start"] = str(file.parent / source)
+    if is_reference(config.reward or "") and ("reward",) not in overridden:
+        changes["reward"] = beside(config.reward or "", file.parent)
+    return config.model_copy(update=changes)
 
 
 def parse_override(text: str) -> tuple[str, Any]:
@@ -68,6 +89,15 @@ def shipped_configs() -> dict[str, Path]:
     if not folder.is_dir():
         folder = _PACKAGE.parents[1] / "configs"
     return {path.stem: path for path in sorted(folder.glob("*.toml"))}
+
+
+def predecessor_of(source: ConfigSource) -> Path | None:
+    """The config that a shipped name stood for in release 0.1.0, if that was another."""
+    if not isinstance(source, str | os.PathLike):
+        return None
+    shipped = shipped_configs()
+    found = Path(_find(source)).resolve()
+    return shipped.get(f"{found.stem}-v1") if found in map(Path.resolve, shipped.values()) else None
 
 
 def _read(source: ConfigSource) -> tuple[dict[str, Any], str, str]:

@@ -1,5 +1,6 @@
 """What a training config may say. Each algorithm's own table is in its settings module."""
 
+import os
 import re
 from functools import cache
 from pkgutil import resolve_name
@@ -13,14 +14,16 @@ from ink_agents.training.algorithms import ALGORITHMS
 from ink_agents.training.settings import Settings
 from ink_env._checks.messages import show
 from ink_env._io.fields import version
+from ink_env.envs.rewards import REWARDS
 from ink_env.errors import InkError
 from ink_env.levels import LEVELS, level_name
-from ink_env.limits import MAX_THREADS
+from ink_env.limits import MAX_COMPONENT_SETS, MAX_THREADS
 from ink_env.pieces import MAX_PLAYERS, MAX_SOLO_TURNS
 
 FORMAT = 1
 OWN_TABLE = "learner"  # the settings of an algorithm that is not built in
 MAX_LIST = 100
+MAX_PATH = 4096
 MAX_INTEGER = (1 << 63) - 1  # TOML's own limit
 
 
@@ -58,9 +61,37 @@ def _listed(value: object) -> object:
     return value.split(",") if isinstance(value, str) else value
 
 
+def _sets(value: object) -> object:
+    paths = value if isinstance(value, list | tuple) else [value]
+    paths = [os.fspath(path) if isinstance(path, os.PathLike) else path for path in paths]
+    is_sound = 1 <= len(paths) <= MAX_COMPONENT_SETS and all(
+        isinstance(path, str) and 1 <= len(path) <= MAX_PATH for path in paths
+    )
+    if value is not None and not is_sound:
+        raise InkError(
+            f"must be a file's name, or a list of 1 to {MAX_COMPONENT_SETS:,} of them, not {show(value)}"
+        )
+    return paths if isinstance(value, list | tuple) else paths[0]
+
+
+def _reward(value: object) -> object:
+    name = value.strip() if isinstance(value, str) else ""
+    if value is not None and not is_reference(name) and name.lower() not in REWARDS:
+        raise InkError(
+            f"must be {', '.join(map(repr, REWARDS))} or your own module:function, not {show(value)}"
+        )
+    return (name if is_reference(name) else name.lower()) or None
+
+
 Levels = Annotated[
     list[Annotated[str, BeforeValidator(level_name)]], Field(max_length=MAX_LIST), BeforeValidator(_listed)
 ]
+
+Sets = Annotated[str | list[str] | None, BeforeValidator(_sets)]
+
+
+def paths_of(sets: str | list[str] | None) -> list[str]:
+    return [sets] if isinstance(sets, str) else sets or []
 
 
 class Stage(Settings):
@@ -80,6 +111,7 @@ class Stage(Settings):
 class Validation(Settings):
     games: int = Field(400, ge=1, le=100_000, description="games at each level")
     levels: Levels = Field([], description="by default the easiest and the hardest of the run's levels")
+    components: Sets = Field(None, description="by default those of the run")
     every: float = Field(0.05, ge=1e-6, le=1, description="the share of the budget between validations")
     time_share: float = Field(0.04, gt=0, le=1, description="the most it takes of a budget of minutes")
 
@@ -98,9 +130,10 @@ class _CommonConfig(Settings):
     device: Annotated[str, BeforeValidator(_device)] = "auto"
     checkpoint_seconds: float = Field(30.0, ge=0, le=45)
     keep_every: int | None = Field(None, ge=1, le=MAX_INTEGER)
-    warm_start: str | None = Field(None, min_length=1, max_length=4096)
+    warm_start: str | None = Field(None, min_length=1, max_length=MAX_PATH)
     players: int = Field(1, ge=1, le=MAX_PLAYERS)
-    components: str | None = Field(None, min_length=1, max_length=4096)
+    components: Sets = None
+    reward: Annotated[str | None, BeforeValidator(_reward)] = None
     levels: Levels = Field([], validate_default=True)
     curriculum: list[Stage] = Field([], max_length=MAX_LIST)
     validation: Validation = Validation.model_validate({})
@@ -152,6 +185,12 @@ class _CommonConfig(Settings):
     def validation_levels(self) -> list[str]:
         trained = [level for level in LEVELS if level in self.levels]
         return list(dict.fromkeys(self.validation.levels or trained[:1] + trained[-1:]))
+
+    def with_sets(self, training: list[str], validation: list[str]) -> Self:
+        """A copy that names other files for its components, and for those of its validation."""
+        own, others = (paths[0] if len(paths) == 1 else paths or None for paths in (training, validation))
+        checks = self.validation.model_copy(update={"components": others})
+        return self.model_copy(update={"components": own, "validation": checks})
 
     def to_dict(self) -> dict[str, Any]:
         """The table of a config file, with every default written out."""

@@ -1,17 +1,16 @@
 """`ink train ppo`: a PPO variant on move features, from reward alone, in solo games or by self-play."""
 
-import contextlib
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from typing import Any
 
 import numpy as np
-import torch
 
 from ink_agents.players.base import Agent
 from ink_agents.players.ppo import POLICY_VERSION, PpoAgent
 from ink_agents.players.ppo_scores import Scorer
 from ink_agents.training import torch_state
 from ink_agents.training.config.schema import Config
+from ink_agents.training.devices import torch_threads
 from ink_agents.training.learner import Context, Learner
 from ink_agents.training.ppo.envs import SoloGames, TableGames
 from ink_agents.training.ppo.model import CandidatePPO
@@ -21,26 +20,16 @@ from ink_agents.weights import Tensors, Weights
 REPORTED = ("entropy_loss", "value_loss", "approx_kl", "clip_fraction", "explained_variance", "learning_rate")
 
 
-@contextlib.contextmanager
-def _one_torch_thread() -> Iterator[None]:
-    """The tensors are small, and torch's idle threads would spin on the cores that score the candidates."""
-    threads = torch.get_num_threads()
-    torch.set_num_threads(1)
-    try:
-        yield
-    finally:
-        torch.set_num_threads(threads)
-
-
 class PpoLearner(Learner):
     settings: PpoSettings
+    takes_reward = takes_several_sets = True
 
     def __init__(self, config: Config, context: Context) -> None:
         super().__init__(config, context)
         self._envs: SoloGames | TableGames = (
             SoloGames(self.settings, context, config.levels)
             if config.players == 1
-            else TableGames(self.settings, context, config.players, [])
+            else TableGames(self.settings, context, config.players)
         )
         self.model = CandidatePPO(self._envs, self.settings, context)
         self._checkpoints = [self._scorer()] if config.players > 1 else []
@@ -50,7 +39,8 @@ class PpoLearner(Learner):
     def advance(self, progress: float, levels: Sequence[str]) -> dict[str, float]:
         with self.context.clock.part("environment"):
             self._prepare(levels)
-        with _one_torch_thread():
+        # The tensors are small, and torch's idle threads would spin on the cores that score the candidates.
+        with torch_threads(1):
             endings = self.model.collect()
             logged = self.model.update(progress)
         self._updates += 1
@@ -110,7 +100,7 @@ class PpoLearner(Learner):
         if isinstance(self._envs, SoloGames):
             self._envs.set_level(levels)
         else:
-            self._envs.opponents = [PpoAgent(scorer) for scorer in self._checkpoints]
+            self._envs.league.members = [PpoAgent(scorer) for scorer in self._checkpoints]
         if not self._is_dealt:
             self._envs.reset()
             self._is_dealt = True

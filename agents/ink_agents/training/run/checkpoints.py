@@ -112,4 +112,7 @@ def best_score(directory: Path) -> Score | None:
 def _weights_of(learner: Learner) -> tuple[weights.Tensors, dict[str, str]]:
     tensors, settings = learner.weights()
     metadata = weights.describe(kind_of(learner.config.algorithm), learner.context.components, settings)
-    return tensors, metadata | {"steps": str(learner.steps)}
+    return tensors, metadata | {
+        "steps": str(learner.steps),
+        "components": weights.fingerprints_of(learner.context.sets),
+    }

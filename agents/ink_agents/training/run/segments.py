@@ -21,15 +21,16 @@ from ink_agents.play.inputs import RUN_FILES
 from ink_agents.players.importing import is_reference
 from ink_agents.players.own_learners import kind_of
 from ink_agents.training.algorithms import ALGORITHMS
-from ink_agents.training.config.files import ConfigSource, load_config
-from ink_agents.training.config.schema import Config
+from ink_agents.training.config.files import ConfigSource, load_config, predecessor_of
+from ink_agents.training.config.schema import Config, paths_of
 from ink_agents.training.settings import Settings
-from ink_agents.weights import ENV_VERSION
+from ink_agents.weights import ENV_VERSION, fingerprints_of
 from ink_env._checks.messages import show
 from ink_env._checks.numbers import plain
-from ink_env._io.files import cause_of, check_unprotected, remove_drafts, write_atomic
+from ink_env._io.files import cause_of, check_unprotected, parse_toml, read_text, remove_drafts, write_atomic
 from ink_env._io.locks import Lock, locked
-from ink_env.components import Components, load_components
+from ink_env.components import Components
+from ink_env.envs.sets import load_sets
 from ink_env.errors import InkError
 
 LOCK = ".lock"
@@ -42,7 +43,8 @@ class Plan:
     """What a segment will do. Making one writes nothing."""
 
     config: Config
-    components: Components
+    sets: list[Components]
+    validation_sets: list[Components]
     overrides: dict[str, Any]  # with those of earlier segments, which still apply
     earlier: list[dict[str, Any]]
 
@@ -70,22 +72,49 @@ def plan(
     config = load_config(source, kept | dict(overrides))
     if config.minutes is None and config.steps is None:
         raise InkError("the run has no budget: give --minutes or --steps, or set either in the config")
-    named = {"algorithm": config.algorithm} if config.own_learner else {}
-    before = load_config(stored, named) if stored else None
+    before = _stored_config(stored, config) if stored else None
     if config.keep_every and directory and not earlier:
         _check_vacant(directory, [runs.KEPT])
-    if before and "components" not in overrides:  # the run has its own copy, and the original may be gone
-        config = config.model_copy(update={"components": before.components})
-    components = load_components(config.components)
-    components.cards_for(config.players)
     if before and directory:
-        _check_same_run(before, config, components, directory / runs.CONFIG)
-    return Plan(config, components, kept | dict(overrides), earlier)
+        config = _going_on(before, config, overrides)
+        if (changes := _changes(before, config)) and (earlier_config := predecessor_of(source)):
+            with contextlib.suppress(
+                InkError
+            ):  # the command that began the run in an older release resumes it
+                return plan(earlier_config, overrides, directory, resume)
+        if changes:
+            raise InkError(
+                f"{directory / runs.CONFIG}: a resumed run keeps its settings, but {'; '.join(changes)}. "
+                f"Only {', '.join(_MAY_CHANGE)} may change; leave out CONFIG to use the run's own"
+            )
+    elif directory and (len(paths_of(config.components)) > 1 or config.validation.components) and not earlier:
+        _check_vacant(directory, [runs.SETS])
+    return Plan(config, *_sets_of(config), kept | dict(overrides), earlier)
+
+
+def _going_on(before: Config, config: Config, overrides: Mapping[str, Any]) -> Config:
+    """The run has its own copies of its components, and the originals may be gone."""
+    training = config if "components" in overrides else before
+    validation = config if "validation.components" in overrides else before
+    return config.with_sets(paths_of(training.components), paths_of(validation.validation.components))
+
+
+def _stored_config(file: Path, config: Config) -> Config:
+    """A run's own config, to compare with. It imports no code but what `config` names."""
+    named = {"algorithm": config.algorithm} if config.own_learner else {}
+    reward = parse_toml(read_text(file), str(file)).get("reward")
+    return load_config(file, named | {"reward": reward})
+
+
+def _sets_of(config: Config) -> tuple[list[Components], list[Components]]:
+    """Those to train on, and those to validate on."""
+    sets = load_sets(config.components, config.players)
+    return sets, load_sets(config.validation.components or sets, config.players)
 
 
 def _names_code(key: str, value: object) -> bool:
     """Such an override does not outlast its segment, or the run's own files could name code."""
-    return key.strip() == "algorithm" and is_reference(str(value).strip())
+    return key.strip() in ("algorithm", "reward") and is_reference(str(value).strip())
 
 
 def fresh_directory(algorithm: str) -> Path:
@@ -135,13 +164,26 @@ def record(directory: Path, segment: Plan, device: str) -> None:
     }
     manifest = {"format": runs.FORMAT, "sittings": [*segment.earlier, entry]}
     write_atomic(directory / runs.MANIFEST, json.dumps(manifest, indent=2, default=_plain) + "\n")
-    table = segment.config.to_dict()
-    if segment.config.components is not None:
-        write_atomic(directory / runs.COMPONENTS, tomli_w.dumps(segment.components.to_dict()))
-        table["components"] = runs.COMPONENTS
+    config, training, validation = segment.config, [], []
+    if config.components is not None:
+        training = _copy_sets(directory, segment.sets, "training")
+    if config.validation.components is not None:
+        validation = _copy_sets(directory, segment.validation_sets, "validation")
+    table = config.with_sets(training, validation).to_dict()
     if segment.config.warm_start and os.path.exists(segment.config.warm_start):
         table["warm_start"] = os.path.abspath(segment.config.warm_start)
     write_atomic(directory / runs.CONFIG, tomli_w.dumps(table))
+
+
+def _copy_sets(directory: Path, sets: list[Components], use: str) -> list[str]:
+    """Write the sets into the run, and return their names there."""
+    names = [f"{runs.SETS}/{use}-{number}.toml" for number in range(1, len(sets) + 1)]
+    if use == "training" and len(sets) == 1:
+        names = [runs.COMPONENTS]
+    for name, components in zip(names, sets, strict=True):
+        (directory / name).parent.mkdir(exist_ok=True)
+        write_atomic(directory / name, tomli_w.dumps(components.to_dict()))
+    return names
 
 
 def _plain(value: object) -> object:
@@ -159,27 +201,25 @@ def _check_vacant(directory: Path, names: Sequence[str] = RUN_FILES) -> None:
             raise InkError(f"{directory}: a new run would overwrite its {name}; choose another folder")
 
 
-def _check_same_run(before: Config, after: Config, components: Components, stored: Path) -> None:
-    old, new = _identity(before, load_components(before.components)), _identity(after, components)
-    changes = [
+def _changes(before: Config, after: Config) -> list[str]:
+    old, new = _identity(before), _identity(after)
+    return [
         f"{key} was {show(old.get(key))} and is now {show(new.get(key))}"
         for key in old | new
         if old.get(key) != new.get(key)
         and key not in _MAY_CHANGE
         and (before.algorithm == after.algorithm or key.split(".")[0] not in ALGORITHMS)
     ]
-    if changes:
-        raise InkError(
-            f"{stored}: a resumed run keeps its settings, but {'; '.join(changes)}. "
-            f"Only {', '.join(_MAY_CHANGE)} may change; leave out CONFIG to use the run's own"
-        )
 
 
-def _identity(config: Config, components: Components) -> dict[str, Any]:
+def _identity(config: Config) -> dict[str, Any]:
     """The config by dotted key, without what depends on where its files lie."""
+    sets, validation_sets = _sets_of(config)
     return _flat(config.to_dict()) | {
-        "components": components.fingerprint,
+        "components": fingerprints_of(sets),
+        "validation.components": config.validation.components and fingerprints_of(validation_sets),
         "algorithm": kind_of(config.algorithm),
+        "reward": config.reward and kind_of(config.reward),
         "warm_start": config.warm_start and Path(config.warm_start).name,
     }
 

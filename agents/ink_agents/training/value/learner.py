@@ -1,8 +1,8 @@
 """TD(λ) over afterstates: play a round of games with the network, then learn from the newest ones."""
 
 import copy
-from collections.abc import Iterable, Sequence
-from concurrent.futures import ThreadPoolExecutor
+from collections.abc import Sequence
+from concurrent.futures import Executor, ThreadPoolExecutor
 from typing import Any
 
 import numpy as np
@@ -11,10 +11,12 @@ from torch.nn import functional
 
 from ink_agents.players.base import Agent
 from ink_agents.players.value import ValueAgent
-from ink_agents.players.value_net.network import DESIGN, flatten
+from ink_agents.players.value_net.network import Architecture, architecture_of, flatten
 from ink_agents.training import torch_state
 from ink_agents.training.config.schema import Config
+from ink_agents.training.devices import torch_threads
 from ink_agents.training.learner import Context, Learner
+from ink_agents.training.value.muon import Muon
 from ink_agents.training.value.network import ValueNetwork
 from ink_agents.training.value.replay_buffer import ReplayBuffer
 from ink_agents.training.value.rollouts import Experience, RolloutTask, play_task
@@ -25,39 +27,57 @@ from ink_env import InkError
 GAMES_PER_ADVANCE = 512
 # A round is cut the same way for any number of workers, so that results do not depend on it.
 GAMES_PER_TASK = 32
+THREADS_PER_LEARNER = 4  # learning is about a quarter of the work
+
+Losses = list[tuple[float, float]]
 
 
 class ValueLearner(Learner):
     settings: ValueSettings
+    takes_several_sets = True
 
     def __init__(self, config: Config, context: Context) -> None:
         super().__init__(config, context)
         if config.players != 1:
             raise InkError(f"the value algorithm learns solo games, and players is {config.players}")
         settings = self.settings
-        self._network = ValueNetwork().to(context.device)
-        self._average = copy.deepcopy(self._network).requires_grad_(False)
-        layers = [parameter for name, parameter in self._network.named_parameters() if name != "credits"]
-        self._optimiser = torch.optim.AdamW(layers, weight_decay=settings.weight_decay, fused=True)
-        self._linear_optimiser = torch.optim.Adam([self._network.credits])
+        architecture = Architecture(settings.design, settings.width, settings.hidden)
+        self._network = network = ValueNetwork(architecture).to(context.device)
+        self._average = copy.deepcopy(network).requires_grad_(False)
+        dense = ("mixing", "refining") if settings.design > 1 else ()
+        others = [
+            parameter for name, parameter in network.named_parameters() if name not in ("credits", *dense)
+        ]
+        self._optimisers: dict[str, torch.optim.Optimizer] = {
+            "optimiser": torch.optim.AdamW(others, weight_decay=settings.weight_decay, fused=True)
+        }
+        if dense:
+            self._optimisers["dense_optimiser"] = Muon(
+                map(network.get_parameter, dense), settings.weight_decay
+            )
+        self._linear_optimiser = torch.optim.Adam([network.credits])
         self._replay = ReplayBuffer(settings.memory)
+        self._unlearned: list[Experience] = []
         self.resize_games(None, None)
 
     def advance(self, progress: float, levels: Sequence[str]) -> dict[str, float]:
         settings = self.settings
         rate = float(np.interp(progress, (0, 1), (settings.learning_rate, settings.final_learning_rate)))
         trace_decay = float(np.interp(progress, (0, 1), (settings.trace_decay, settings.final_trace_decay)))
-        for group in (*self._optimiser.param_groups, *self._linear_optimiser.param_groups):
-            group["lr"] = rate
+        for optimiser in (*self._optimisers.values(), self._linear_optimiser):
+            optimiser.param_groups[0]["lr"] = rate
         rounds = max(1, GAMES_PER_ADVANCE // settings.games_per_round)
         wins, losses = 0, []
-        for _ in range(rounds):
-            with self.context.clock.part("environment"):
-                experiences = list(self._play(levels, trace_decay))
-            with self.context.clock.part("learning"):
-                losses.append(self._learn(experiences))
-            wins += sum(experience.wins for experience in experiences)
-        win_loss, margin_loss = np.mean(losses, axis=0).tolist()
+        threads = self.context.threads
+        with torch_threads(-(-threads // THREADS_PER_LEARNER)), ThreadPoolExecutor(threads) as executor:
+            for _ in range(rounds):
+                experiences, loss = self._round(self._tasks(levels, trace_decay), executor)
+                self._unlearned = experiences
+                losses += loss
+                self.steps += sum(experience.steps for experience in experiences)
+                self.games += settings.games_per_round
+                wins += sum(experience.wins for experience in experiences)
+        win_loss, margin_loss = np.mean(losses or [(np.nan, np.nan)], axis=0).tolist()
         return {
             "win_rate": wins / (rounds * settings.games_per_round),
             "win_loss": win_loss,
@@ -65,11 +85,25 @@ class ValueLearner(Learner):
             "learning_rate": rate,
         }
 
-    def _play(self, levels: Sequence[str], trace_decay: float) -> Iterable[Experience]:
+    def _round(self, tasks: list[RolloutTask], executor: Executor) -> tuple[list[Experience], Losses]:
+        """Play the tasks, and learn from the round before: side by side, if there are cores for it."""
+        context, clock = self.context, self.context.clock
+        if context.threads == context.workers == 1:
+            with clock.part("learning"):
+                losses = self._learn()
+            with clock.part("environment"):
+                return list(context.pool.map(play_task, tasks)), losses
+        learning = executor.submit(self._learn)
+        with clock.part("environment"):
+            experiences = list((context.pool if context.workers > 1 else executor).map(play_task, tasks))
+        with clock.part("learning"):
+            return experiences, learning.result()
+
+    def _tasks(self, levels: Sequence[str], trace_decay: float) -> list[RolloutTask]:
         settings, context = self.settings, self.context
-        network = flatten(self._tensors())
+        network = flatten(self._average.tensors())
         warming_up = self.games < settings.warm_up_games and self.config.warm_start is None
-        style = (settings.shortlist, settings.per_tile, trace_decay, warming_up)
+        style = (settings.shortlist, settings.per_tile, settings.search, trace_decay, warming_up)
         tasks = []
         for first in range(0, settings.games_per_round, GAMES_PER_TASK):
             games = min(GAMES_PER_TASK, settings.games_per_round - first)
@@ -77,22 +111,19 @@ class ValueLearner(Learner):
                 context.seeds.take(games),
                 context.draw_levels([] if self._turns else levels, games),
             )
-            tasks.append(RolloutTask(network, seeds, drawn, self._components, style, self._turns))
-        self.games += settings.games_per_round
-        if context.workers > 1 or context.threads == 1:
-            return context.pool.map(play_task, tasks)
-        with ThreadPoolExecutor(context.threads) as threads:
-            return threads.map(play_task, tasks)
+            tasks.append(RolloutTask(network, seeds, drawn, self._sets, style, self._turns))
+        return tasks
 
-    def _learn(self, experiences: list[Experience]) -> tuple[float, float]:
-        settings = self.settings
-        fresh = sum(len(experience.ends) for experience in experiences)
-        self.steps += fresh
+    def _learn(self) -> Losses:
+        """Returns the losses of the first update, whose batch the network has seen least of."""
+        settings, experiences = self.settings, self._unlearned
+        if not (fresh := sum(len(experience.ends) for experience in experiences)):
+            return []
         for experience in experiences:
             self._replay.add(experience)
         losses = [self._update() for _ in range(max(1, round(settings.reuse * fresh / settings.batch_size)))]
 
-        gradient = np.sum([experience.linear_gradient for experience in experiences], axis=0) / max(fresh, 1)
+        gradient = np.sum([experience.linear_gradient for experience in experiences], axis=0) / fresh
         self._network.credits.grad = torch.from_numpy(gradient).to(self.context.device)
         self._linear_optimiser.step()
 
@@ -100,7 +131,7 @@ class ValueLearner(Learner):
         with torch.no_grad():
             for average, latest in zip(self._average.parameters(), self._network.parameters(), strict=True):
                 average.lerp_(latest, share)
-        return losses[0]
+        return losses[:1]
 
     def _update(self) -> tuple[float, float]:
         batch = self._replay.draw(self.settings.batch_size, self.context.rng)
@@ -108,27 +139,32 @@ class ValueLearner(Learner):
         logits, margins = self._network(entries, ends).unbind(dim=1)
         win_loss = functional.binary_cross_entropy_with_logits(logits, targets[:, 0])
         margin_loss = functional.huber_loss(margins, targets[:, 1], delta=2.0)
-        self._optimiser.zero_grad()
+        self._network.zero_grad()
         (win_loss + self.settings.margin_loss * margin_loss).backward()
-        self._optimiser.step()
+        for optimiser in self._optimisers.values():
+            optimiser.step()
         return win_loss.item(), margin_loss.item()
-
-    def _tensors(self) -> Tensors:
-        return {name: tensor.cpu().numpy() for name, tensor in self._average.state_dict().items()}
 
     @classmethod
     def load_agent(cls, tensors: Tensors, settings: dict[str, Any]) -> Agent:
         return ValueAgent(tensors)
 
     def resize_games(self, turns: int | None, bottles: int | None) -> None:
-        self._turns, self._components = turns, self.context.components.with_bottles(bottles)
+        self._turns, self._sets = (
+            turns,
+            [components.with_bottles(bottles) for components in self.context.sets],
+        )
 
     def warm_start(self, weights: Weights) -> None:
+        if (found := architecture_of(weights)) != self._network.architecture:
+            settings = ", ".join(f"value.{key} = {value}" for key, value in found._asdict().items())
+            raise InkError(f"{weights.path}: a warm start keeps the network's shape; set {settings}")
         for network in (self._network, self._average):
-            torch_state.load_weights_into(network, weights)
+            network.load_tensors(weights.checked(found.shapes))
 
     def weights(self) -> tuple[Tensors, dict[str, Any]]:
-        return {name: tensor.copy() for name, tensor in self._tensors().items()}, {"design": DESIGN}
+        tensors = {name: tensor.copy() for name, tensor in self._average.tensors().items()}
+        return tensors, self._network.architecture._asdict()
 
     def state(self) -> tuple[Tensors, dict[str, Any]]:
         return torch_state.pack(**self._parts()), {}
@@ -140,6 +176,6 @@ class ValueLearner(Learner):
         return {
             "network": self._network,
             "average": self._average,
-            "optimiser": self._optimiser,
+            **self._optimisers,
             "credit_optimiser": self._linear_optimiser,
         }

@@ -15,10 +15,11 @@ from ink_agents.players.shortlist.macro_actions import (
     copy_game,
     follow_macro,
 )
-from ink_agents.players.shortlist.ranking_cache import RANKING_CACHE, clear_cache
+from ink_agents.players.shortlist.ranking_cache import RANKING_CACHE, RankingCache, clear_cache
 from ink_agents.players.shortlist.selection import CHANGES_PAINTING
 from ink_agents.players.value_net.encoder import encode
 from ink_agents.players.value_net.evaluator import (
+    MARGIN_WEIGHT,
     chance_of,
     is_settled,
     play_macro,
@@ -34,6 +35,7 @@ from ink_agents.players.value_net.feature_indices import (
 )
 from ink_agents.players.value_net.network import forward
 from ink_env import Batch, Components
+from ink_env.envs.sets import deal_from
 from ink_env.kernels import (
     CROSSED,
     MAX_LEGAL,
@@ -64,6 +66,7 @@ from ink_env.kernels import (
 class Style(Struct):
     shortlist: Int64
     per_tile: Int64
+    search: Int64
     trace_decay: Float64
     by_formula: Bool
 
@@ -71,8 +74,10 @@ class Style(Struct):
 STYLE = dtype_of(Style)
 
 # Room for each game, on average. Afterstates that do not fit are left out.
-AFTERSTATES_PER_GAME = 128
-ENTRIES_PER_GAME = 256 * AFTERSTATES_PER_GAME
+AFTERSTATES_PER_GAME = 192
+ENTRIES_PER_GAME = 320 * AFTERSTATES_PER_GAME
+FINISHING_SHORTLIST, FINISHING_PER_TILE = 6, 3
+SEARCH_GAP = 0.7
 LINEAR_ERROR_LIMIT = 0.5
 RANDOM_RIVAL_ODDS = 4  # one rival in so many is any placement, so that poor ones keep a poor score
 
@@ -82,8 +87,8 @@ class RolloutTask:
     network: NDArray[np.float32]
     seeds: NDArray[np.int64]
     levels: list[str] | None
-    components: Components
-    style: tuple[int, int, float, bool]
+    sets: list[Components]
+    style: tuple[int, int, int, float, bool]
     turns: int | None = None  # in place of levels
 
 
@@ -95,18 +100,21 @@ class Experience:
     ends: NDArray[np.int64]
     targets: NDArray[np.float32]
     linear_gradient: NDArray[np.float32]
+    steps: int
     wins: int
 
 
 @kernel
-def _encode_macro(table: Table, seats: Seats, macro: MacroAction, active: ActiveFeatures) -> bool:
+def _encode_macro(
+    table: Table, seats: Seats, macro: MacroAction, network: Array, active: ActiveFeatures
+) -> bool:
     """Encode the macro's afterstate, unless it is settled."""
     after_table, after_seats = local_record(TABLE), local_array(1, SEAT)
     copy_game(after_table, after_seats, table, seats)
     follow_macro(after_table, after_seats, macro)
     if is_settled(after_table, after_seats, 0):
         return False
-    encode(after_table, after_seats, 0, macro.crossing, active)
+    encode(after_table, after_seats, 0, macro.crossing, network, active)
     return True
 
 
@@ -151,7 +159,7 @@ def _teach_linear_score(
     if table.phase <= CROSSED and below(mix(key, 1), RANDOM_RIVAL_ODDS) == 0:
         placements = local_array(MAX_LEGAL, np.int16)
         rival.second = placements[below(mix(key, 2), list_placements(seats[0], placements))]
-    if _encode_macro(table, seats, rival, active):
+    if _encode_macro(table, seats, rival, network, active):
         logit, margin = forward(network, active)
         error = (
             _linear_score(network, best) - _linear_score(network, active) - (lead - score_of(logit, margin))
@@ -162,13 +170,56 @@ def _teach_linear_score(
 
 
 @kernel
-def _to_returns(targets: Array, chance: float, margin: float, trace_decay: float) -> None:
-    """Replace one game's predictions with their λ-returns, given how it ended."""
+def _to_returns(targets: Array, played: Array, chance: float, margin: float, trace_decay: float) -> None:
+    """Replace the predictions for one game's played afterstates with their λ-returns, given how it ended."""
     for index in range(len(targets) - 1, -1, -1):
-        predicted_chance, predicted_margin = targets[index, 0], targets[index, 1]
-        targets[index, 0], targets[index, 1] = chance, margin
-        chance += (1 - trace_decay) * (predicted_chance - chance)
-        margin += (1 - trace_decay) * (predicted_margin - margin)
+        if played[index]:
+            predicted_chance, predicted_margin = targets[index, 0], targets[index, 1]
+            targets[index, 0], targets[index, 1] = chance, margin
+            chance += (1 - trace_decay) * (predicted_chance - chance)
+            margin += (1 - trace_decay) * (predicted_margin - margin)
+
+
+@kernel
+def _keep(
+    table: Table,
+    seats: Seats,
+    macro: MacroAction,
+    network: Array,
+    active: ActiveFeatures,
+    entries: Array,
+    ends: Array,
+    kept: int,
+) -> bool:
+    """Store the macro's afterstate as number `kept`, unless it is settled or there is no room."""
+    used = ends[kept - 1] if kept else 0
+    if kept == len(ends) or used + MAX_ENTRIES > len(entries):
+        return False
+    if not _encode_macro(table, seats, macro, network, active):
+        return False
+    copy_bytes(entries[used:], active.entries, entries.itemsize * active.count)
+    ends[kept] = used + active.count
+    return True
+
+
+@kernel
+def _finish_turn(
+    table: Table, seats: Seats, macro: MacroAction, network: Array, cache: RankingCache
+) -> tuple[bool, float, float]:
+    """Whether the turn goes on after the macro, and the logit and the score where greedy play ends it."""
+    after, after_seats = local_record(TABLE), local_array(1, SEAT)
+    macros = local_array(MAX_MACROS, MACRO_ACTION)
+    copy_game(after, after_seats, table, seats)
+    follow_macro(after, after_seats, macro)
+    goes_on, logit, score = after.phase < OVER and not macro.crossing, macro.logit, macro.score
+    while goes_on and after.phase < OVER:
+        count = score_by_network(
+            after, after_seats, network, FINISHING_SHORTLIST, FINISHING_PER_TILE, macros, cache
+        )
+        best = macros[best_macro(macros, count)]
+        logit, score = best.logit, best.score
+        follow_macro(after, after_seats, best)
+    return goes_on, logit, score
 
 
 @kernel
@@ -182,12 +233,13 @@ def _play_rows(
     entries: Array,
     ends: Array,
     targets: Array,
+    played: Array,
     gradient: Array,
 ) -> int:
     macros, cache = local_array(MAX_MACROS, MACRO_ACTION), local_record(RANKING_CACHE)
     clear_cache(cache)
-    active = local_record(ACTIVE_FEATURES)
-    kept = used = 0
+    active, swap = local_record(ACTIVE_FEATURES), local_record(MACRO_ACTION)
+    kept = 0
     for row in range(len(tables)):
         table, players, first = tables[row], seats[row], kept
         while table.phase != OVER:
@@ -197,13 +249,27 @@ def _play_rows(
                 count = score_by_network(
                     table, players, network, style.shortlist, style.per_tile, macros, cache
                 )
-            macro = macros[best_macro(macros, count)]
-            has_room = kept < len(ends) and used + MAX_ENTRIES <= len(entries)
-            if has_room and _encode_macro(table, players, macro, active):
-                copy_bytes(entries[used:], active.entries, entries.itemsize * active.count)
-                used += active.count
+            chosen = best_macro(macros, count)
+            if style.search > 1 and not style.by_formula:
+                top, most = macros[chosen].score, -np.inf
+                for rank in range(min(style.search, count)):
+                    found = rank + best_macro(macros[rank:], count - rank)
+                    copy_record(swap, macros[found])
+                    copy_record(macros[found], macros[rank])
+                    copy_record(macros[rank], swap)
+                    if swap.score < top - SEARCH_GAP:
+                        break
+                    goes_on, logit, score = _finish_turn(table, players, swap, network, cache)
+                    if goes_on and _keep(table, players, swap, network, active, entries, ends, kept):
+                        targets[kept, 0], targets[kept, 1] = chance_of(logit), (score - logit) / MARGIN_WEIGHT
+                        played[kept] = False
+                        kept += 1
+                    if score > most:
+                        chosen, most = rank, score
+            macro = macros[chosen]
+            if _keep(table, players, macro, network, active, entries, ends, kept):
                 logit, margin = forward(network, active)
-                ends[kept], targets[kept, 0], targets[kept, 1] = used, chance_of(logit), margin
+                targets[kept, 0], targets[kept, 1], played[kept] = chance_of(logit), margin, True
                 kept += 1
                 if _is_ranked(macro) and not style.by_formula:
                     key = mix(keys[row], -kept + first)
@@ -212,27 +278,33 @@ def _play_rows(
                     )
             play_macro(table, players, macro)
         logit, margin = settled_value(table, players, 0)
-        _to_returns(targets[first:kept], chance_of(logit), margin, style.trace_decay)
+        _to_returns(targets[first:kept], played[first:kept], chance_of(logit), margin, style.trace_decay)
     return kept
 
 
 def play_task(task: RolloutTask) -> Experience:
     games = len(task.seeds)
-    batch = Batch(games, level=task.levels, turns=task.turns, components=task.components)
-    batch.deal(task.seeds)
+    batch = Batch(games, level=task.levels, turns=task.turns, components=task.sets[0])
+    deal_from(task.sets, batch, task.seeds, np.arange(games))
     entries = np.empty(games * ENTRIES_PER_GAME, np.int32)
     ends = np.empty(games * AFTERSTATES_PER_GAME, np.int64)
     targets = np.empty((len(ends), 2), np.float32)
+    played = np.empty(len(ends), bool)
     gradient = np.zeros(LINEAR_FEATURES, np.float32)
     # An array that came through Ray is read-only, which would compile every kernel again.
     network, seeds = (np.require(array, requirements="W") for array in (task.network, task.seeds))
     style = np.array([task.style], STYLE)[0]
     kept = _play_rows(
-        batch.tables, batch.seats, seeds, network, _FORMULA, style, entries, ends, targets, gradient
+        batch.tables, batch.seats, seeds, network, _FORMULA, style, entries, ends, targets, played, gradient
     )
     used = ends[kept - 1] if kept else 0
     return Experience(
-        entries[:used].copy(), ends[:kept].copy(), targets[:kept].copy(), gradient, int(batch.winners.sum())
+        entries[:used].copy(),
+        ends[:kept].copy(),
+        targets[:kept].copy(),
+        gradient,
+        int(played[:kept].sum()),
+        int(batch.winners.sum()),
     )
 
 

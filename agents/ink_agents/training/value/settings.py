@@ -1,11 +1,23 @@
 """The [value] table of a config."""
 
-from pydantic import Field
+from typing import Self
+
+from pydantic import Field, model_validator
 
 from ink_agents.training.settings import Settings
+from ink_env.errors import InkError
 
 
 class ValueSettings(Settings):
+    design: int = Field(1, ge=1, le=2, description="the set of features that the network reads")
+    width: int = Field(64, ge=64, le=256, multiple_of=64, description="the numbers in an embedding")
+    hidden: int = Field(64, ge=64, le=256, multiple_of=64, description="the units in each dense layer")
+    search: int = Field(
+        1,
+        ge=1,
+        le=16,
+        description="macro-actions that are played out to the end of the turn, and learned from",
+    )
     games_per_round: int = Field(64, ge=1, le=65_536, description="games played between updates")
     warm_up_games: int = Field(
         1024,
@@ -37,3 +49,9 @@ class ValueSettings(Settings):
     averaging: float = Field(
         0.03, gt=0, le=1, description="how far the playing network moves towards the learning one each round"
     )
+
+    @model_validator(mode="after")
+    def _check_design(self) -> Self:
+        if self.design == 1 and (self.width, self.hidden) != (64, 64):
+            raise InkError("design 1 is always 64 wide; set design = 2 for another width or hidden")
+        return self

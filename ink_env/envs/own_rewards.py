@@ -1,0 +1,47 @@
+"""A reward function of the user's own, which every environment calls on a batch of steps."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from typing import TypeAlias
+
+import numpy as np
+from numpy.typing import ArrayLike, NDArray
+
+from ink_env._checks.messages import show
+from ink_env.batch import Batch
+from ink_env.errors import InkError
+
+
+@dataclass(frozen=True)
+class Transition:
+    """N steps, each for the seat in `player`. Every array has the shape (N,), and the batches are copies."""
+
+    before: Batch
+    after: Batch  # as the step left it, before any reset
+    player: NDArray[np.int64]
+    ended: NDArray[np.bool_]
+    won: NDArray[np.bool_]  # alone, or in a tie
+    illegal: NDArray[np.bool_]  # the player forfeited the episode
+
+    @property
+    def placed(self) -> NDArray[np.int64]:
+        """The bottles that left the player's reserves."""
+        return (self.before.bottles_left - self.after.bottles_left)[np.arange(len(self.player)), self.player]
+
+
+RewardFunction: TypeAlias = Callable[[Transition], ArrayLike]
+
+
+def checked_rewards(function: RewardFunction, step: Transition) -> NDArray[np.float64]:
+    count, paid = len(step.player), function(step)
+    try:
+        rewards = np.asarray(paid.detach().cpu() if hasattr(paid, "detach") else paid, np.float64)
+    except (TypeError, ValueError):
+        rewards = np.empty(0)
+    if rewards.shape != (count,) or not np.isfinite(rewards).all():
+        name = getattr(function, "__name__", type(function).__name__)
+        raise InkError(
+            f"the reward function {name!r} must return a finite number for each step, "
+            f"in the shape ({count},), not {show(paid)}"
+        )
+    return rewards
