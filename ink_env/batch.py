@@ -86,7 +86,8 @@ class Batch(Serialised):
         tables, seats = deals.new_state(check_size(len(games)), games[0].players)
         for row, game in enumerate(games):
             with game.lock:
-                tables[row], seats[row] = game._table, game._seats
+                _put_rows(tables, slice(row, row + 1), game._tables)
+                _put_rows(seats, slice(row, row + 1), game._all_seats)
         return cls._of_state(tables, seats, games[0].components)
 
     @classmethod
@@ -156,7 +157,8 @@ class Batch(Serialised):
         box = deals.box_for(self.components, self.players)
         run_sliced(kernels.deal_rows, self.threads, (tables, seats, turns, checked), box)
         if rows is not None:
-            self.tables[chosen], self.seats[chosen] = tables, seats
+            _put_rows(self.tables, chosen, tables)
+            _put_rows(self.seats, chosen, seats)
         self._streams[chosen] = derive(checked, streams.BATCH_SAMPLER) >> 1
 
     @serialised
@@ -268,7 +270,8 @@ class Batch(Serialised):
         if len(taken) != len(chosen):
             raise InkError(f"{len(taken)} games cannot overwrite {len(chosen)} rows")
         with self.lock:
-            self.tables[chosen], self.seats[chosen] = taken.tables, taken.seats
+            _put_rows(self.tables, chosen, taken.tables)
+            _put_rows(self.seats, chosen, taken.seats)
 
     @serialised
     def game(self, row: int) -> Game:
@@ -314,6 +317,12 @@ class Batch(Serialised):
         if as_array(seed, "seeds").ndim == 0:
             seed = check_seed(seed, len(self)) + np.arange(len(self))
         return numbers_below(seed, len(self), MAX_SEED + 1, "seeds")
+
+
+def _put_rows(records: Array, rows: Any, source: Array) -> None:
+    """`records[rows] = source`, which NumPy would do field by field, several times slower."""
+    whole = f"V{records.itemsize}"
+    records.view(whole)[rows] = source.view(whole)
 
 
 def _last_turns(level: Levels, players: int, count: int) -> NDArray[np.int8]:

@@ -32,7 +32,7 @@ LEARN = re.compile(r"(?<=\.learn\()\d+_\d{3}\b")  # a Stable-Baselines3 budget, 
 TINY_BY_DEFAULT = {
     r"(ink train|scripts/train\.py)\b": "--steps",
     r"(ink (eval|arena|rollout)|scripts/(evaluate|rollout)\.py|examples/tree_search\.py)\b": "--games",
-    r"examples/(maskable_ppo|torch_loop)\.py": "--steps",
+    r"examples/(maskable_ppo|torch_loop|imitate)\.py": "--steps",
     r"(ink bench|scripts/(bench|scaling)\.py)\b": "--seconds",
 }
 LEFT_OUT = {

@@ -26,7 +26,8 @@ def chart(document: Document) -> Figure:
         (
             figure
             for name, figure in document["figures"].items()
-            if (figure["status"], figure["unit"], figure["cores"]) == ("ok", "steps/s", 1)
+            if (figure["status"], figure["unit"]) == ("ok", "steps/s")
+            and (figure["cores"] == 1 or name.startswith("envpool"))
             and name not in ("rollouts", "vector_sparse")
         ),
         key=lambda figure: figure["value"],

@@ -92,19 +92,20 @@ class AgainstAgents(gymnasium.Env[Any, Any]):
         """Play the learner's decision, and then the opponents' up to its next one."""
         reward = 0.0
         if not self._table.ended:
-            batch = Batch.from_games([self.game])
+            batch = None if self._reward.reward == "win" else Batch.from_games([self.game])
             self._table.step(self._move_for(action))
             self._play_opponents()
-            offender = self.seat if self._table.infos[self._learner]["illegal"] else NOBODY
-            [reward] = self._table.pay(self._reward.snapshot(batch), [self.seat], offender, self._reward)
+            if batch is None:
+                reward = self._table.rewards[self._learner]
+            else:
+                offender = self.seat if self._table.infos[self._learner]["illegal"] else NOBODY
+                [reward] = self._table.pay(self._reward.snapshot(batch), [self.seat], offender, self._reward)
         observation, info = self._seen()
         return observation, reward, self._table.ended, False, info
 
     def action_masks(self) -> NDArray[np.bool_]:
         """Shape (actions,): which of the learner's actions are legal."""
-        if self._table.ended:
-            return self.encoding.ended_mask.copy()
-        return self.encoding.action_masks(Batch.from_games([self.game]))[0]
+        return self._mask_in(Batch.from_games([self.game]))
 
     def render(self) -> Any:
         return self._table.render()
@@ -122,9 +123,15 @@ class AgainstAgents(gymnasium.Env[Any, Any]):
                 raise
             return NO_MOVE
 
+    def _mask_in(self, batch: Batch) -> NDArray[np.bool_]:
+        return self.encoding.ended_mask.copy() if self._table.ended else self.encoding.action_masks(batch)[0]
+
     def _seen(self) -> tuple[Any, dict[str, Any]]:
-        mask = self.action_masks().view(np.int8)
-        observation = rows_of(self.encoding.observe(Batch.from_games([self.game]), self.seat), 0)
+        batch = Batch.from_games([self.game])
+        mask, observation = (
+            self._mask_in(batch).view(np.int8),
+            rows_of(self.encoding.observe(batch, self.seat), 0),
+        )
         return observation, {"action_mask": mask, "seat": self.seat, **self._table.infos[self._learner]}
 
     def _play_opponents(self) -> None:

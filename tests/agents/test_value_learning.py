@@ -195,10 +195,20 @@ def test_a_search_plays_better_and_also_learns_from_the_lines_that_it_did_not_pl
     assert len(greedy.ends) == greedy.steps and len(searching.ends) > 1.3 * searching.steps
 
 
-def test_a_warm_start_plays_as_its_source_and_keeps_its_shape(tmp_path):
+def test_a_factored_network_takes_stored_weights_exactly():
     source = untrained(Architecture(2, 64, 128))
     copy = ValueNetwork(source.architecture)
     copy.load_tensors(source.tensors())
     assert (flatten(copy.tensors()) == flatten(source.tensors())).all()
-    with pytest.raises(InkError, match=r"set value\.design = 1, value\.width = 64"):
-        ink_agents.train("champion", out=tmp_path, overrides={"warm_start": "value-v1"})
+
+
+@pytest.mark.slow
+def test_a_warm_start_of_another_shape_plays_the_warm_up_games_even_across_a_resume(tmp_path):
+    rows, settings = [], TINY | {"value.warm_up_games": 1024, "levels": "principiante", "threads": 1}
+    for _ in range(3):
+        steps = rows[-1]["steps"] + 1 if rows else 1
+        ink_agents.train(
+            "champion", rows.append, out=tmp_path, overrides=settings | {"steps": steps}, resume=True
+        )
+    taught, resumed, alone = (row["train/win_rate"] for row in rows)
+    assert min(taught, resumed) > 0.85 > alone + 0.1

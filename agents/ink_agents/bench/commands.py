@@ -9,8 +9,10 @@ from pathlib import Path
 
 from ink_agents.bench.timing import Reading
 
+_PARTS = ("environment", "inference", "learning")
 _INK = ("-m", "ink_agents")
 _FIRST_STEP = "import gymnasium; env = gymnasium.make('ink_env:InkSolo-v0'); env.reset(seed=0); env.step(0)"
+_FIRST_ADVICE = "import ink_agents, ink_env; ink_agents.load('champion').advise(ink_env.Game(0))"
 
 
 def _seconds_of(*arguments: str, **variables: str) -> float:
@@ -36,9 +38,9 @@ def first_step(seconds: float) -> Reading:
     return {"value": min(_seconds_of("-c", _FIRST_STEP) for _ in range(4))}
 
 
-def first_compile(seconds: float) -> Reading:
+def first_compile(seconds: float, advice: bool = False) -> Reading:
     with tempfile.TemporaryDirectory() as empty:
-        return {"value": _seconds_of("-c", _FIRST_STEP, INK_CACHE_DIR=empty)}
+        return {"value": _seconds_of("-c", _FIRST_ADVICE if advice else _FIRST_STEP, INK_CACHE_DIR=empty)}
 
 
 def rollout(seconds: float, games: int) -> Reading:
@@ -48,17 +50,23 @@ def rollout(seconds: float, games: int) -> Reading:
     return {"value": taken, "megabytes": peak_megabytes(of_children=True)}
 
 
-def train_ppo(seconds: float) -> Reading:
+def train(seconds: float, config: str, threads: int) -> Reading:
     """The steps and the time in the log of a short run: less compilation and validation."""
     with tempfile.TemporaryDirectory() as folder:
         run = str(Path(folder, "run"))
-        budget = ("--minutes", str(seconds / 2))
-        _seconds_of(*_INK, "train", "ppo", "--out", run, *budget, "--threads", "2", "--device", "cpu")
+        budget = ("--minutes", str(seconds / 2), "--set", "validation.games=1")
+        _seconds_of(
+            *_INK, "train", config, "--out", run, *budget, "--threads", str(threads), "--device", "cpu"
+        )
         from ink_agents.runs import read_metrics
 
         rows = read_metrics(run)
     last = rows[-1]
     # A row's "seconds" is read before that row's validation, and its parts after.
     spent = last["seconds"] - (rows[-2].get("time/validation", 0) if len(rows) > 1 else 0)
-    parts = {part: last[f"time/{part}"] / spent for part in ("environment", "inference", "learning")}
+    parts = {part: last[f"time/{part}"] / spent for part in _PARTS if f"time/{part}" in last}
     return {"value": last["steps"] / spent, "time_shares": parts}
+
+
+def environment_share(seconds: float, config: str) -> Reading:
+    return {"value": 100 * train(seconds, config, 1)["time_shares"]["environment"]}

@@ -1,6 +1,7 @@
 """The engine, the environments and the heuristic, measured in this process."""
 
 import random
+from collections.abc import Callable, Sequence
 from functools import partial
 from itertools import count
 from typing import Any
@@ -16,13 +17,17 @@ BATCHES = (64, 256, 1024, 4096)
 THREADED_BATCH = 8192
 
 
-def _vector_steps(size: int, **options: Any) -> Work:
-    envs: Any = gymnasium.make_vec(ENV, size, **options)
+def _vector_steps(size: int, env: str = ENV, **options: Any) -> Work:
+    envs: Any = gymnasium.make_vec(env, size, **options)
     envs.reset(seed=0)
+    return _drifted(lambda: envs.step(envs.sample()), size)
+
+
+def _drifted(step: Callable[[], Any], size: int) -> Work:
     latest = [None]
 
     def work() -> int:
-        latest[0] = envs.step(envs.sample())  # held during the next step, as a learner's loop would
+        latest[0] = step()  # held during the next step, as a learner's loop would
         return size
 
     for _ in range(100):  # the games begin in step with each other, and drift apart
@@ -30,16 +35,18 @@ def _vector_steps(size: int, **options: Any) -> Work:
     return work
 
 
-def vector_env(seconds: float, **options: Any) -> Reading:
-    return at_best_batch(partial(_vector_steps, **options), BATCHES, seconds)
+def vector_env(seconds: float, sizes: Sequence[int] = BATCHES, **options: Any) -> Reading:
+    return at_best_batch(partial(_vector_steps, **options), sizes, seconds)
 
 
 def vector_env_on_threads(seconds: float, threads: int) -> Reading:
     return at_best_batch(partial(_vector_steps, threads=threads), [THREADED_BATCH], 3 * seconds)
 
 
-def single_env(seconds: float) -> Reading:
-    env, choose = gymnasium.make(ENV), random.Random(0).choice
+def single_env(seconds: float, at_a_table: bool = False) -> Reading:
+    from ink_agents.opponents import AgainstAgents
+
+    env, choose = AgainstAgents() if at_a_table else gymnasium.make(ENV), random.Random(0).choice
 
     def work() -> int:
         info, steps, ended = env.reset()[1], 0, False
@@ -50,6 +57,17 @@ def single_env(seconds: float) -> Reading:
 
     env.reset(seed=0)
     return {"value": rate(work, seconds)}
+
+
+def tables(seconds: float) -> Reading:
+    from ink_agents.opponents import AgainstAgentsVectorEnv
+
+    def make(size: int) -> Work:
+        envs = AgainstAgentsVectorEnv(size, autoreset_mode="same_step")
+        envs.reset(seed=0)
+        return _drifted(lambda: envs.step(envs.batch.sample()), size)
+
+    return at_best_batch(make, BATCHES[1:3], seconds)
 
 
 def _whole_games(size: int, threads: int = 1, play_out: Any = None) -> Work:

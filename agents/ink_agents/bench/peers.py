@@ -1,7 +1,9 @@
 """Other environments, each with random legal actions, observations and masks, by its quickest usual route."""
 
 import random
+import time
 from collections.abc import Callable, Sequence
+from functools import partial
 from typing import Any
 
 import numpy as np
@@ -53,6 +55,39 @@ def open_spiel_connect_four(seconds: float) -> Reading:
         return steps
 
     return {"value": rate(work, seconds)}
+
+
+def envpool_game(seconds: float, name: str, sizes: Sequence[int]) -> Reading:
+    """Its games run on threads beside Python's, so it has two cores, and the better of one worker and two."""
+    import envpool
+
+    from ink_env.envs.episodes import EPISODE, sample_masks
+
+    def make(threads: int, size: int) -> Work:
+        envs = envpool.make_gymnasium(name, num_envs=size, num_threads=threads, seed=0)
+        latest, streams = [envs.reset()], np.zeros(size, EPISODE)
+        streams["stream"] = np.arange(size) << 32
+
+        def work() -> int:
+            observations, infos = latest[0][0], latest[0][-1]
+            masks = (
+                infos["legal_action_mask"] if "legal_action_mask" in infos else observations["action_mask"]
+            )
+            chosen, flat = np.empty(size, np.int64), masks.reshape(size, -1)
+            flat[:, 0] |= ~flat.any(axis=1)  # a finished game ignores its action
+            sample_masks(streams, flat, chosen)  # compiled, as NumPy's would cost more than some of the games
+            actions = (
+                np.stack(np.unravel_index(chosen, masks.shape[1:]), axis=1) if masks.ndim > 2 else chosen
+            )
+            latest[0] = envs.step(actions.astype(np.int32))
+            return size
+
+        return work
+
+    readings = [
+        at_best_batch(partial(make, threads), sizes, seconds / 2) | {"threads": threads} for threads in (1, 2)
+    ]
+    return max(readings, key=lambda reading: reading["value"])
 
 
 def pgx_game(seconds: float, name: str, sizes: Sequence[int]) -> Reading:
@@ -142,3 +177,26 @@ def stock_maskable_ppo(seconds: float, matched: bool = False) -> Reading:
         return envs * steps
 
     return {"value": rate(work, seconds, windows=2), "batch": envs}
+
+
+def stock_ppo_on_the_draft(seconds: float) -> Reading:
+    """The share of its time that stock PPO, with every default, spends in the steps of eight envs."""
+    from stable_baselines3 import PPO
+
+    from ink_agents.vec_env import make_vec_env
+
+    envs: Any = make_vec_env(8, env="InkDraft-v0")
+    envs.reset()
+    step, spent = envs.step_wait, [0.0]
+    envs.step(np.zeros(8, np.int64))  # compiles
+
+    def timed_step() -> Any:
+        start, result = time.perf_counter(), step()
+        spent[0] += time.perf_counter() - start
+        return result
+
+    envs.step_wait = timed_step
+    model, start = PPO("MlpPolicy", envs, device="cpu"), time.perf_counter()
+    while time.perf_counter() - start < seconds:
+        model.learn(1, reset_num_timesteps=False)  # one rollout, and its update
+    return {"value": 100 * spent[0] / (time.perf_counter() - start)}

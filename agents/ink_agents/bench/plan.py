@@ -38,6 +38,20 @@ def _jumanji(name: str, *sizes: int, costly_reset: bool) -> Subject:
     return Subject(f"Jumanji {name}", "peers:jumanji_game", options, needs=("jumanji", "tree"))
 
 
+def _envpool(label: str, name: str, *sizes: int) -> Subject:
+    options = {"name": name, "sizes": sizes}
+    return Subject(f"EnvPool {label}, two cores", "peers:envpool_game", options, needs=("envpool",), cores=2)
+
+
+def _task(name: str, *sizes: int) -> Subject:
+    return Subject(f"ink-env {name}", "ours:vector_env", {"env": f"ink_env:{name}", "sizes": sizes})
+
+
+def _value_training(label: str, threads: int) -> Subject:
+    options = {"config": "value", "threads": threads}
+    return Subject(f"`ink train value`, {label}", "commands:train", options, needs=("torch",), cores=2)
+
+
 def _threaded(label: str, function: str, threads: int) -> Subject:
     shown = "one thread" if threads == 1 else "two threads"
     return Subject(f"{label}, {shown}", f"ours:{function}_on_threads", {"threads": threads}, cores=2)
@@ -52,6 +66,13 @@ SUBJECTS = {
     "vector": Subject("ink-env vector env", "ours:vector_env"),
     "vector_sparse": Subject("ink-env vector env, no dense masks", "ours:vector_env", {"dense_masks": False}),
     "single": Subject("ink-env single env", "ours:single_env"),
+    "grid": _task("InkGrid-v0", 32, 64, 256),
+    "mini": _task("InkMini-v0", 32, 64, 256),
+    "draft": _task("InkDraft-v0", 64, 256, 1024),
+    "tables": Subject("ink-env tables against `heuristic`", "ours:tables"),
+    "single_table": Subject(
+        "ink-env single table against `heuristic`", "ours:single_env", {"at_a_table": True}
+    ),
     "rollouts": Subject("ink-env random rollouts", "ours:rollouts"),
     "cartpole_sync": Subject(
         "CartPole in a SyncVectorEnv", "peers:cartpole", {"mode": "sync", "sizes": (16, 64, 256)}
@@ -64,6 +85,12 @@ SUBJECTS = {
     "pgx_connect_four": _pgx("Connect Four", "connect_four", 1024, 8192, 65536),
     "pgx_go": _pgx("Go 9×9", "go_9x9", 64, 256, 1024),
     "pgx_chess": _pgx("chess", "chess", 16, 64, 256),
+    "pgx_othello": _pgx("Othello", "othello", 256, 1024, 8192),
+    "envpool_connect_four": _envpool("Connect Four", "ConnectFour-v1", 256, 1024, 4096),
+    "envpool_go": _envpool("Go 9×9", "Go9x9-v1", 64, 256, 1024),
+    "envpool_chess": _envpool("chess", "Chess-v1", 16, 64, 256),
+    "envpool_tetris": _envpool("Tetris", "Tetris-v0", 256, 1024, 4096),
+    "envpool_flat_pack": _envpool("FlatPack", "FlatPack-v0", 16, 64, 256),
     "open_spiel": Subject("OpenSpiel Connect Four", "peers:open_spiel_connect_four", needs=("pyspiel",)),
     "pettingzoo": Subject("PettingZoo Connect Four", "peers:pettingzoo_connect_four", needs=("pygame",)),
     "heuristic": Subject("`heuristic`, whole games", "ours:heuristic", unit="placements/s"),
@@ -72,7 +99,9 @@ SUBJECTS = {
     "rollouts_2": _threaded("rollouts", "rollouts", 2),
     "vector_1": _threaded("vector env", "vector_env", 1),
     "vector_2": _threaded("vector env", "vector_env", 2),
-    "ppo": Subject("`ink train ppo`", "commands:train_ppo", needs=("sb3_contrib",), cores=2),
+    "ppo": Subject(
+        "`ink train ppo`", "commands:train", {"config": "ppo", "threads": 2}, needs=("sb3_contrib",), cores=2
+    ),
     "stock_ppo": Subject("stock MaskablePPO", "peers:stock_maskable_ppo", needs=("sb3_contrib",), cores=2),
     "matched_ppo": Subject(
         "stock MaskablePPO, our batch and epochs",
@@ -81,6 +110,21 @@ SUBJECTS = {
         needs=("sb3_contrib",),
         cores=2,
     ),
+    "draft_share": Subject(
+        "InkDraft-v0 in stock PPO",
+        "peers:stock_ppo_on_the_draft",
+        unit="% of the time",
+        needs=("stable_baselines3",),
+    ),
+    "cnn_share": Subject(
+        "InkGrid-v0 in `ink train cnn`",
+        "commands:environment_share",
+        {"config": "cnn"},
+        "% of the time",
+        needs=("torch",),
+    ),
+    "value_1": _value_training("one thread", 1),
+    "value_2": _value_training("two threads", 2),
     "state": Subject("state of a solo game", "ours:state_bytes", unit="bytes"),
     "million": Subject("peak memory with a million games", "ours:million_games", unit="MB"),
     "rollout_small": _rollout(3_000),
@@ -88,6 +132,7 @@ SUBJECTS = {
     "help": Subject("`ink --help`", "commands:help_text", unit="s"),
     "first_step": Subject("first step, warm cache", "commands:first_step", unit="s"),
     "first_compile": Subject("first step, empty cache", "commands:first_compile", unit="s"),
+    "first_advice": Subject("first advice, empty cache", "commands:first_compile", {"advice": True}, "s"),
 }
 
 TARGETS = (
@@ -98,8 +143,16 @@ TARGETS = (
     Target("peers", "vector", "pgx_chess", at_least=50),
     Target("peers", "vector", "jumanji_flat_pack", at_least=50),
     Target("peers", "vector", "pgx_connect_four"),
+    Target("peers", "vector", "pgx_othello"),
+    *(Target("peers", "vector", name) for name in SUBJECTS if name.startswith("envpool")),
     Target("peers", "vector", "cartpole_numpy"),
     Target("vector", "vector_sparse"),
+    Target("tasks", "grid", "cartpole_sync", at_least=1.5),
+    Target("tasks", "grid", "pgx_go", at_least=4),
+    Target("tasks", "grid", "envpool_go", at_least=4),
+    Target("tasks", "mini"),
+    Target("tasks", "draft"),
+    Target("tables", "tables", "single_table", at_least=20),
     Target("single", "single", "pettingzoo", at_least=3),
     Target("rollouts", "rollouts", "cartpole_sync", at_least=10),
     Target("heuristic", "heuristic", at_least=5_000_000),
@@ -108,6 +161,9 @@ TARGETS = (
     Target("threads", "vector_2", "vector_1", at_least=1.7),
     Target("ppo", "ppo", "stock_ppo", at_least=10),
     Target("ppo", "ppo", "matched_ppo"),
+    Target("learning", "draft_share", at_most=33),
+    Target("learning", "cnn_share", at_most=15),
+    Target("learning", "value_2", "value_1", at_least=1.7),
     Target("memory", "state", at_most=2048),
     Target("memory", "million"),
     Target("scaling", "rollout_large", "rollout_small", at_most=11),
@@ -115,5 +171,6 @@ TARGETS = (
     Target("startup", "help", at_most=0.3),
     Target("startup", "first_step", at_most=2),
     Target("startup", "first_compile", at_most=60),
+    Target("startup", "first_advice"),
 )
 GROUPS = tuple(dict.fromkeys(target.group for target in TARGETS))

@@ -18,7 +18,7 @@ from ink_agents.bench.plan import SUBJECTS, TARGETS, Subject, Target
 Document = dict[str, Any]
 
 FORMAT = 1
-_PACKAGES = "ink-env numpy numba gymnasium pettingzoo jax pgx jumanji open-spiel torch sb3-contrib"
+_PACKAGES = "ink-env numpy numba gymnasium pettingzoo jax pgx envpool jumanji open-spiel torch sb3-contrib"
 _PATIENCE = 240  # seconds; on busy cores, threads that spin while they wait can take a hundred times longer
 _CAN_PIN = hasattr(os, "sched_setaffinity")
 

@@ -56,7 +56,8 @@ def _row(target: Document, figures: Document) -> tuple[str, ...]:
 
 
 def _side(figure: Document, key: str) -> tuple[str, str]:
-    label = figure["label"] + (f" ({figure['batch']:,})" if "batch" in figure else "")
+    threads = f"; threads: {figure['threads']}" if "threads" in figure else ""
+    label = figure["label"] + (f" ({figure['batch']:,}{threads})" if "batch" in figure else "")
     if figure["status"] != "ok":
         return label, figure["status"]
     if key == "megabytes":

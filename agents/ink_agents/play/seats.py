@@ -28,7 +28,11 @@ def play_opponents(batch: Batch, learners: ArrayLike, decide: Callable[[Batch, N
 
     `decide` gets copies of the games in which an opponent is to move, and their rows in the batch.
     """
-    while len(rows := np.flatnonzero(~batch.over & (batch.player != learners))):
-        games = batch.copy(rows)
+    awaited = np.broadcast_to(learners, len(batch))
+    rows = np.flatnonzero(~batch.over & (batch.player != awaited))
+    games = batch.copy(rows)
+    while len(rows):
         games.step(decide(games, rows))
-        batch.overwrite(rows, games)
+        if (done := games.over | (games.player == awaited[rows])).any():
+            batch.overwrite(rows[done], games, done)
+            rows, games = rows[~done], games.copy(~done)

@@ -19,6 +19,7 @@ from ink_agents.envs.seating import (
 from ink_agents.play.seats import Numbers, decide_by_owner, play_opponents
 from ink_agents.players.adapters import GameAgent
 from ink_agents.players.base import Agent
+from ink_agents.players.heuristic import FormulaAgent
 from ink_env import Batch, Components, Game, IllegalMove, InkError
 from ink_env._checks.numbers import whole_numbers
 from ink_env.batch import check_size
@@ -169,7 +170,11 @@ class AgainstAgentsVectorEnv(NativeVectorEnv):
         self._play_opponents()
 
     def _play_opponents(self) -> None:
-        play_opponents(self._batch, self._episodes["seat"], self._opponents_moves)
+        first, seats = self.opponents[0], self._episodes["seat"]
+        if isinstance(first, FormulaAgent) and all(type(other) is type(first) for other in self.opponents):
+            first.play_out(self._batch, seats)  # it needs no keys, so one kernel can play its whole turns
+        else:
+            play_opponents(self._batch, seats, self._opponents_moves)
 
     def _opponents_moves(self, games: Batch, rows: Numbers) -> Numbers:
         episodes = self._episodes

@@ -1,7 +1,7 @@
 """The agents that did not learn: `greedy` and `heuristic`."""
 
 import numpy as np
-from numpy.typing import NDArray
+from numpy.typing import ArrayLike, NDArray
 
 from ink_agents.players.base import Agent
 from ink_agents.players.shortlist import linear_score
@@ -142,17 +142,18 @@ def _prefer_rows(
 
 
 @kernel
-def _play_out_rows(tables: Array, seats: Array, placements: Array, weights: Array) -> None:
+def _play_out_rows(tables: Array, seats: Array, others: Array, placements: Array, weights: Array) -> None:
     macros, cache = local_array(MAX_MACROS, MACRO_ACTION), local_record(RANKING_CACHE)
+    clear_cache(cache)
     for row in range(len(tables)):
-        clear_cache(cache)
-        while tables[row].phase != OVER:
+        cache.placements = 0
+        while tables[row].phase != OVER and tables[row].player != others[row]:
             count = score_by_formula(tables[row], seats[row], weights, 1, macros, cache)
             step(tables[row], seats[row], opening_action(macros[best_macro(macros, count)]))
         placements[row] = cache.placements
 
 
-class _FormulaAgent(Agent):
+class FormulaAgent(Agent):
     track = "features"
 
     def __init__(self, name: str, seed: int, weights: NDArray[np.float32]) -> None:
@@ -171,21 +172,21 @@ class _FormulaAgent(Agent):
             batch.run(_prefer_rows, [offsets[:-1], offsets[1:]], actions, scores, self._credits)
         return scores
 
-    def play_out(self, batch: Batch) -> int:
-        """Finish every game in one call. Returns the number of placements scored on the way."""
+    def play_out(self, batch: Batch, until: ArrayLike = -1) -> int:
+        """Play each game to its end in one call, or `until` that seat decides. Returns the placements ranked."""
         placements = np.empty(len(batch), np.int64)
-        batch.run(_play_out_rows, [placements], self._credits)
+        batch.run(_play_out_rows, [np.full(len(batch), until, np.int64), placements], self._credits)
         return int(placements.sum())
 
 
-class GreedyAgent(_FormulaAgent):
+class GreedyAgent(FormulaAgent):
     """Plays for the most bottles now."""
 
     def __init__(self, seed: int = 0) -> None:
         super().__init__("greedy", seed, greedy_weights())
 
 
-class HeuristicAgent(_FormulaAgent):
+class HeuristicAgent(FormulaAgent):
     """Plays the move that leaves the best position by a hand-made formula."""
 
     def __init__(self, seed: int = 0) -> None:

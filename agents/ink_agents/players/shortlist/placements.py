@@ -2,6 +2,7 @@
 
 import numpy as np
 
+from ink_agents.players.shortlist.bounds import BOUNDS, bound_tile, most_added
 from ink_agents.players.shortlist.linear_score import Context, area_score
 from ink_agents.players.shortlist.macro_actions import MACRO_ACTION, NO_ACTION, rank_macro
 from ink_agents.players.shortlist.ranking_cache import (
@@ -65,12 +66,16 @@ def _rank_placements(
     offers: Array,
     chosen: Array,
     per_tile: int,
+    winner_only: bool,
     ranked: Array,
     counts: Array,
 ) -> int:
-    """Put each `chosen` offer's best placements in its stretch of `ranked`. Returns how many were scored."""
+    """Put each `chosen` offer's best placements in its stretch of `ranked`. Returns how many were ranked.
+
+    With `winner_only`, a placement may be left out if one of another offer beats it.
+    """
     survey, contact, merger = local_record(SURVEY), local_record(CONTACT), local_record(MERGER)
-    groups = local_array(MAX_OFFERS, GROUPS)
+    groups, bounds = local_array(MAX_OFFERS, GROUPS), local_array(MAX_OFFERS, BOUNDS)
     before, after = local_array(MAX_LABELS, np.float64), local_array(SIDES, np.float64)
     survey_areas(seat, survey)
     survey_sites(seat, survey)
@@ -78,11 +83,14 @@ def _rank_placements(
     for label in range(1, survey.area_count + 1):
         before[label] = area_score(weights, context, survey.colours[label], survey.summaries[label])
         total += before[label]
+    placements, winner = 0, -np.inf
     for index in chosen:
         orient_groups(offers[index].face, groups[index])
+        bound_tile(weights, context, survey, groups[index], bounds[index])
         counts[index] = 0
+        for orientation in range(ORIENTATION_COUNT):
+            placements += survey.site_count * (not groups[index].repeats[orientation])
 
-    scored = 0
     for site in range(survey.site_count):
         touch_site(survey, site, contact)
         unjoined = total
@@ -92,6 +100,11 @@ def _rank_placements(
             unjoined += after[entry] - before[label]
         for index in chosen:
             best = ranked[index * per_tile :]
+            most = unjoined + most_added(survey, contact, after, bounds[index])
+            if counts[index] == per_tile and most < best[per_tile - 1].score:
+                continue
+            if winner_only and most + offers[index].score < winner:
+                continue
             for orientation in range(ORIENTATION_COUNT):
                 if groups[index].repeats[orientation]:
                     continue
@@ -102,11 +115,11 @@ def _rank_placements(
                     while absorbed:
                         score -= after[lowest_bit(absorbed)]
                         absorbed &= absorbed - 1
-                scored += 1
                 if counts[index] < per_tile or score > best[per_tile - 1].score:
                     action = placement_action(survey.sites[site], orientation)
                     counts[index] = rank_macro(best, counts[index], per_tile, score, action, NO_ACTION, False)
-    return scored
+                    winner = max(winner, score + offers[index].score)
+    return placements
 
 
 @kernel
@@ -130,11 +143,11 @@ def add_placements(
         unknown[wanted] = index
         wanted += counts[index] == NOT_KNOWN
     if wanted > 0:
-        unknown = unknown[:wanted]
+        unknown, winner_only = unknown[:wanted], len(macros) == 1
         cache.placements += _rank_placements(
-            seat, context, weights, offers, unknown, per_tile, ranked, counts
+            seat, context, weights, offers, unknown, per_tile, winner_only, ranked, counts
         )
-        for index in unknown:
+        for index in unknown[: 0 if winner_only else wanted]:
             store_ranking(
                 cache, mix(painting, offers[index].face), ranked[index * per_tile :][: counts[index]]
             )

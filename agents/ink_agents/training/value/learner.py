@@ -28,6 +28,7 @@ GAMES_PER_ADVANCE = 512
 # A round is cut the same way for any number of workers, so that results do not depend on it.
 GAMES_PER_TASK = 32
 THREADS_PER_LEARNER = 4  # learning is about a quarter of the work
+TEACHER = "teacher/"
 
 Losses = list[tuple[float, float]]
 
@@ -58,6 +59,7 @@ class ValueLearner(Learner):
         self._linear_optimiser = torch.optim.Adam([network.credits])
         self._replay = ReplayBuffer(settings.memory)
         self._unlearned: list[Experience] = []
+        self._teacher: Tensors = {}
         self.resize_games(None, None)
 
     def advance(self, progress: float, levels: Sequence[str]) -> dict[str, float]:
@@ -102,8 +104,11 @@ class ValueLearner(Learner):
     def _tasks(self, levels: Sequence[str], trace_decay: float) -> list[RolloutTask]:
         settings, context = self.settings, self.context
         network = flatten(self._average.tensors())
-        warming_up = self.games < settings.warm_up_games and self.config.warm_start is None
-        style = (settings.shortlist, settings.per_tile, settings.search, trace_decay, warming_up)
+        if self.games >= settings.warm_up_games:
+            self._teacher = {}
+        teacher = flatten(self._teacher) if self._teacher else None
+        by_formula = self.games < settings.warm_up_games and self.config.warm_start is None
+        style = (settings.shortlist, settings.per_tile, settings.search, trace_decay, by_formula)
         tasks = []
         for first in range(0, settings.games_per_round, GAMES_PER_TASK):
             games = min(GAMES_PER_TASK, settings.games_per_round - first)
@@ -111,7 +116,7 @@ class ValueLearner(Learner):
                 context.seeds.take(games),
                 context.draw_levels([] if self._turns else levels, games),
             )
-            tasks.append(RolloutTask(network, seeds, drawn, self._sets, style, self._turns))
+            tasks.append(RolloutTask(network, seeds, drawn, self._sets, style, self._turns, teacher))
         return tasks
 
     def _learn(self) -> Losses:
@@ -156,21 +161,27 @@ class ValueLearner(Learner):
         )
 
     def warm_start(self, weights: Weights) -> None:
-        if (found := architecture_of(weights)) != self._network.architecture:
-            settings = ", ".join(f"value.{key} = {value}" for key, value in found._asdict().items())
-            raise InkError(f"{weights.path}: a warm start keeps the network's shape; set {settings}")
-        for network in (self._network, self._average):
-            network.load_tensors(weights.checked(found.shapes))
+        """Copy a network of the same shape. One of another shape is the teacher in the warm-up games."""
+        found = architecture_of(weights)
+        tensors = weights.checked(found.shapes)
+        if found != self._network.architecture:
+            self._teacher, tensors = tensors, {"credits": tensors["credits"]}
+        for network in (self._average, self._network):
+            network.load_tensors(tensors)
 
     def weights(self) -> tuple[Tensors, dict[str, Any]]:
         tensors = {name: tensor.copy() for name, tensor in self._average.tensors().items()}
         return tensors, self._network.architecture._asdict()
 
     def state(self) -> tuple[Tensors, dict[str, Any]]:
-        return torch_state.pack(**self._parts()), {}
+        teacher = {TEACHER + name: tensor for name, tensor in self._teacher.items()}
+        return torch_state.pack(**self._parts()) | teacher, {}
 
     def restore(self, state: tuple[Tensors, dict[str, Any]]) -> None:
         torch_state.unpack(state[0], **self._parts())
+        self._teacher = {
+            name.removeprefix(TEACHER): state[0][name] for name in state[0] if name.startswith(TEACHER)
+        }
 
     def _parts(self) -> dict[str, torch_state.Part]:
         return {

@@ -40,8 +40,11 @@ class ValueNetwork(nn.Module):
 
     @torch.no_grad()
     def load_tensors(self, tensors: Tensors) -> None:
-        for name, parameter in self.named_parameters():
-            parameter.copy_(torch.tensor(0.0 if name == "factors" else tensors[name]))
+        """Take some or all of those of a weights file."""
+        for name, tensor in tensors.items():
+            self.get_parameter(name).copy_(torch.tensor(tensor))
+        if "embeddings" in tensors and self.factors is not None:
+            self.factors.zero_()
 
     def _whole_embeddings(self) -> Tensor:
         return self.embeddings if self.factors is None else add_factors(self.embeddings, self.factors)

@@ -69,6 +69,7 @@ class Style(Struct):
     search: Int64
     trace_decay: Float64
     by_formula: Bool
+    teaches_credits: Bool
 
 
 STYLE = dtype_of(Style)
@@ -88,8 +89,9 @@ class RolloutTask:
     seeds: NDArray[np.int64]
     levels: list[str] | None
     sets: list[Components]
-    style: tuple[int, int, int, float, bool]
+    style: tuple[int, int, int, float, bool]  # the first fields of a Style
     turns: int | None = None  # in place of levels
+    teacher: NDArray[np.float32] | None = None  # another network, that plays and predicts in its place
 
 
 @dataclass(frozen=True)
@@ -228,6 +230,7 @@ def _play_rows(
     seats: Array,
     keys: Array,
     network: Array,
+    player: Array,
     formula: Array,
     style: Style,
     entries: Array,
@@ -247,7 +250,7 @@ def _play_rows(
                 count = score_by_formula(table, players, formula, 1, macros, cache)
             else:
                 count = score_by_network(
-                    table, players, network, style.shortlist, style.per_tile, macros, cache
+                    table, players, player, style.shortlist, style.per_tile, macros, cache
                 )
             chosen = best_macro(macros, count)
             if style.search > 1 and not style.by_formula:
@@ -259,7 +262,7 @@ def _play_rows(
                     copy_record(macros[rank], swap)
                     if swap.score < top - SEARCH_GAP:
                         break
-                    goes_on, logit, score = _finish_turn(table, players, swap, network, cache)
+                    goes_on, logit, score = _finish_turn(table, players, swap, player, cache)
                     if goes_on and _keep(table, players, swap, network, active, entries, ends, kept):
                         targets[kept, 0], targets[kept, 1] = chance_of(logit), (score - logit) / MARGIN_WEIGHT
                         played[kept] = False
@@ -268,10 +271,12 @@ def _play_rows(
                         chosen, most = rank, score
             macro = macros[chosen]
             if _keep(table, players, macro, network, active, entries, ends, kept):
-                logit, margin = forward(network, active)
+                logit, margin = macro.logit, (macro.score - macro.logit) / MARGIN_WEIGHT
+                if style.by_formula:
+                    logit, margin = forward(network, active)
                 targets[kept, 0], targets[kept, 1], played[kept] = chance_of(logit), margin, True
                 kept += 1
-                if _is_ranked(macro) and not style.by_formula:
+                if _is_ranked(macro) and style.teaches_credits:
                     key = mix(keys[row], -kept + first)
                     _teach_linear_score(
                         table, players, network, macros[:count], key, active, macro.score, gradient
@@ -292,11 +297,11 @@ def play_task(task: RolloutTask) -> Experience:
     played = np.empty(len(ends), bool)
     gradient = np.zeros(LINEAR_FEATURES, np.float32)
     # An array that came through Ray is read-only, which would compile every kernel again.
-    network, seeds = (np.require(array, requirements="W") for array in (task.network, task.seeds))
-    style = np.array([task.style], STYLE)[0]
-    kept = _play_rows(
-        batch.tables, batch.seats, seeds, network, _FORMULA, style, entries, ends, targets, played, gradient
-    )
+    player = task.network if task.teacher is None else task.teacher
+    inputs = [np.require(array, requirements="W") for array in (task.seeds, task.network, player)]
+    style = np.array([(*task.style, task.teacher is None and not task.style[-1])], STYLE)[0]
+    outputs = entries, ends, targets, played, gradient
+    kept = _play_rows(batch.tables, batch.seats, inputs[0], inputs[1], inputs[2], _FORMULA, style, *outputs)
     used = ends[kept - 1] if kept else 0
     return Experience(
         entries[:used].copy(),

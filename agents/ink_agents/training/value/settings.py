@@ -23,7 +23,7 @@ class ValueSettings(Settings):
         1024,
         ge=0,
         le=10**9,
-        description="games played by the heuristic's formula before the network takes over",
+        description="games played by the heuristic, or by a warm start of another shape, before the network",
     )
     shortlist: int = Field(
         16, ge=1, le=128, description="macro-actions that the network judges at a decision"
