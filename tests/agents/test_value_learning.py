@@ -124,7 +124,9 @@ def test_memory_keeps_the_newest_afterstates_whole():
 
 def test_with_no_bootstrapping_every_afterstate_learns_how_its_game_ended():
     network = ink_agents.load("value").network
-    games = RolloutTask(network, np.arange(20), ["experto"] * 20, [load_components()], (8, 4, 1, 1.0, False))
+    games = RolloutTask(
+        network, np.arange(20), ["experto"] * 20, [load_components()], (8, 4, 6, 0.0, 1.0, False)
+    )
     experience = play_task(games)
     chances, margins = experience.targets.T
     assert 0 < experience.wins < 20
@@ -183,16 +185,17 @@ def test_design_1_reads_positions_as_the_weights_that_users_stored_expect():
     assert (digest.hexdigest()[:16], Architecture().shapes["embeddings"]) == ("9b74a562c39a2733", (10964, 64))
 
 
-def test_a_search_plays_better_and_also_learns_from_the_lines_that_it_did_not_play():
-    network, seeds = ink_agents.load("value-v1").network, np.arange(300)
+def test_a_search_adds_targets_for_the_rivals_and_leaves_the_games_as_they_were():
+    network, seeds = ink_agents.load("value-v1").network, np.arange(40)
     greedy, searching = (
         play_task(
-            RolloutTask(network, seeds, ["maestro"] * 300, [load_components()], (8, 4, search, 0.5, False))
+            RolloutTask(network, seeds, ["maestro"] * 40, [load_components()], (8, 4, 6, share, 0.5, False))
         )
-        for search in (1, 6)
+        for share in (0.0, 0.5)
     )
-    assert searching.wins > greedy.wins
+    assert (searching.wins, searching.steps) == (greedy.wins, greedy.steps)
     assert len(greedy.ends) == greedy.steps and len(searching.ends) > 1.3 * searching.steps
+    assert 0 <= searching.targets[:, 0].min() < searching.targets[:, 0].max() <= 1
 
 
 def test_a_factored_network_takes_stored_weights_exactly():

@@ -173,7 +173,7 @@ class FormulaAgent(Agent):
         return scores
 
     def play_out(self, batch: Batch, until: ArrayLike = -1) -> int:
-        """Play each game to its end in one call, or `until` that seat decides. Returns the placements ranked."""
+        """Play each game to its end, or `until` that seat decides. Returns the placements ranked."""
         placements = np.empty(len(batch), np.int64)
         batch.run(_play_out_rows, [np.full(len(batch), until, np.int64), placements], self._credits)
         return int(placements.sum())

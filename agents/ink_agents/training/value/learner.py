@@ -108,7 +108,14 @@ class ValueLearner(Learner):
             self._teacher = {}
         teacher = flatten(self._teacher) if self._teacher else None
         by_formula = self.games < settings.warm_up_games and self.config.warm_start is None
-        style = (settings.shortlist, settings.per_tile, settings.search, trace_decay, by_formula)
+        style = (
+            settings.shortlist,
+            settings.per_tile,
+            settings.rivals,
+            settings.search_share,
+            trace_decay,
+            by_formula,
+        )
         tasks = []
         for first in range(0, settings.games_per_round, GAMES_PER_TASK):
             games = min(GAMES_PER_TASK, settings.games_per_round - first)

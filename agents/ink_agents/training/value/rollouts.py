@@ -6,6 +6,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 from ink_agents.players.heuristic import formula_weights, score_by_formula
+from ink_agents.players.search.lookahead import NARROW
+from ink_agents.players.search.variations import Breadth
 from ink_agents.players.shortlist.linear_score import LINEAR_FEATURES
 from ink_agents.players.shortlist.macro_actions import (
     MACRO_ACTION,
@@ -15,7 +17,7 @@ from ink_agents.players.shortlist.macro_actions import (
     copy_game,
     follow_macro,
 )
-from ink_agents.players.shortlist.ranking_cache import RANKING_CACHE, RankingCache, clear_cache
+from ink_agents.players.shortlist.ranking_cache import RANKING_CACHE, clear_cache
 from ink_agents.players.shortlist.selection import CHANGES_PAINTING
 from ink_agents.players.value_net.encoder import encode
 from ink_agents.players.value_net.evaluator import (
@@ -34,6 +36,7 @@ from ink_agents.players.value_net.feature_indices import (
     ActiveFeatures,
 )
 from ink_agents.players.value_net.network import forward
+from ink_agents.training.value.rivals import RIVAL_FLOATS, compare_rivals
 from ink_env import Batch, Components
 from ink_env.envs.sets import deal_from
 from ink_env.kernels import (
@@ -60,25 +63,26 @@ from ink_env.kernels import (
     local_array,
     local_record,
     mix,
+    uniform,
 )
 
 
 class Style(Struct):
     shortlist: Int64
     per_tile: Int64
-    search: Int64
+    rivals: Int64
+    search_share: Float64
     trace_decay: Float64
     by_formula: Bool
     teaches_credits: Bool
+    breadth: Breadth  # of the search for rivals
 
 
 STYLE = dtype_of(Style)
 
 # Room for each game, on average. Afterstates that do not fit are left out.
-AFTERSTATES_PER_GAME = 192
-ENTRIES_PER_GAME = 320 * AFTERSTATES_PER_GAME
-FINISHING_SHORTLIST, FINISHING_PER_TILE = 6, 3
-SEARCH_GAP = 0.7
+AFTERSTATES_PER_GAME = 320
+ENTRIES_PER_GAME = 256 * AFTERSTATES_PER_GAME
 LINEAR_ERROR_LIMIT = 0.5
 RANDOM_RIVAL_ODDS = 4  # one rival in so many is any placement, so that poor ones keep a poor score
 
@@ -89,7 +93,7 @@ class RolloutTask:
     seeds: NDArray[np.int64]
     levels: list[str] | None
     sets: list[Components]
-    style: tuple[int, int, int, float, bool]  # the first fields of a Style
+    style: tuple[int, int, int, float, float, bool]  # the first fields of a Style
     turns: int | None = None  # in place of levels
     teacher: NDArray[np.float32] | None = None  # another network, that plays and predicts in its place
 
@@ -205,26 +209,6 @@ def _keep(
 
 
 @kernel
-def _finish_turn(
-    table: Table, seats: Seats, macro: MacroAction, network: Array, cache: RankingCache
-) -> tuple[bool, float, float]:
-    """Whether the turn goes on after the macro, and the logit and the score where greedy play ends it."""
-    after, after_seats = local_record(TABLE), local_array(1, SEAT)
-    macros = local_array(MAX_MACROS, MACRO_ACTION)
-    copy_game(after, after_seats, table, seats)
-    follow_macro(after, after_seats, macro)
-    goes_on, logit, score = after.phase < OVER and not macro.crossing, macro.logit, macro.score
-    while goes_on and after.phase < OVER:
-        count = score_by_network(
-            after, after_seats, network, FINISHING_SHORTLIST, FINISHING_PER_TILE, macros, cache
-        )
-        best = macros[best_macro(macros, count)]
-        logit, score = best.logit, best.score
-        follow_macro(after, after_seats, best)
-    return goes_on, logit, score
-
-
-@kernel
 def _play_rows(
     tables: Array,
     seats: Array,
@@ -241,7 +225,7 @@ def _play_rows(
 ) -> int:
     macros, cache = local_array(MAX_MACROS, MACRO_ACTION), local_record(RANKING_CACHE)
     clear_cache(cache)
-    active, swap = local_record(ACTIVE_FEATURES), local_record(MACRO_ACTION)
+    active, found = local_record(ACTIVE_FEATURES), local_array(RIVAL_FLOATS, np.float64)
     kept = 0
     for row in range(len(tables)):
         table, players, first = tables[row], seats[row], kept
@@ -252,24 +236,17 @@ def _play_rows(
                 count = score_by_network(
                     table, players, player, style.shortlist, style.per_tile, macros, cache
                 )
-            chosen = best_macro(macros, count)
-            if style.search > 1 and not style.by_formula:
-                top, most = macros[chosen].score, -np.inf
-                for rank in range(min(style.search, count)):
-                    found = rank + best_macro(macros[rank:], count - rank)
-                    copy_record(swap, macros[found])
-                    copy_record(macros[found], macros[rank])
-                    copy_record(macros[rank], swap)
-                    if swap.score < top - SEARCH_GAP:
-                        break
-                    goes_on, logit, score = _finish_turn(table, players, swap, player, cache)
-                    if goes_on and _keep(table, players, swap, network, active, entries, ends, kept):
-                        targets[kept, 0], targets[kept, 1] = chance_of(logit), (score - logit) / MARGIN_WEIGHT
+            key = mix(keys[row], first - kept - 1)
+            if not style.by_formula and count > 1 and uniform(mix(key, 3)) < style.search_share:
+                rivals = compare_rivals(
+                    table, players, macros[:count], style.rivals, key, player, style.breadth, cache, found
+                )
+                for index in range(rivals):
+                    if _keep(table, players, macros[index], network, active, entries, ends, kept):
+                        targets[kept, 0], targets[kept, 1] = found[2 * index], found[2 * index + 1]
                         played[kept] = False
                         kept += 1
-                    if score > most:
-                        chosen, most = rank, score
-            macro = macros[chosen]
+            macro = macros[best_macro(macros, count)]
             if _keep(table, players, macro, network, active, entries, ends, kept):
                 logit, margin = macro.logit, (macro.score - macro.logit) / MARGIN_WEIGHT
                 if style.by_formula:
@@ -277,7 +254,6 @@ def _play_rows(
                 targets[kept, 0], targets[kept, 1], played[kept] = chance_of(logit), margin, True
                 kept += 1
                 if _is_ranked(macro) and style.teaches_credits:
-                    key = mix(keys[row], -kept + first)
                     _teach_linear_score(
                         table, players, network, macros[:count], key, active, macro.score, gradient
                     )
@@ -299,7 +275,7 @@ def play_task(task: RolloutTask) -> Experience:
     # An array that came through Ray is read-only, which would compile every kernel again.
     player = task.network if task.teacher is None else task.teacher
     inputs = [np.require(array, requirements="W") for array in (task.seeds, task.network, player)]
-    style = np.array([(*task.style, task.teacher is None and not task.style[-1])], STYLE)[0]
+    style = np.array([(*task.style, task.teacher is None and not task.style[-1], NARROW)], STYLE)[0]
     outputs = entries, ends, targets, played, gradient
     kept = _play_rows(batch.tables, batch.seats, inputs[0], inputs[1], inputs[2], _FORMULA, style, *outputs)
     used = ends[kept - 1] if kept else 0

@@ -12,12 +12,10 @@ class ValueSettings(Settings):
     design: int = Field(1, ge=1, le=2, description="the set of features that the network reads")
     width: int = Field(64, ge=64, le=256, multiple_of=64, description="the numbers in an embedding")
     hidden: int = Field(64, ge=64, le=256, multiple_of=64, description="the units in each dense layer")
-    search: int = Field(
-        1,
-        ge=1,
-        le=16,
-        description="macro-actions that are played out to the end of the turn, and learned from",
+    search_share: float = Field(
+        0.0, ge=0, le=1, description="the share of decisions whose best moves are searched"
     )
+    rivals: int = Field(6, ge=2, le=16, description="the macro-actions that such a search compares")
     games_per_round: int = Field(64, ge=1, le=65_536, description="games played between updates")
     warm_up_games: int = Field(
         1024,
