@@ -129,7 +129,7 @@ def passes(page: Path, overlay: Path | None = None) -> bool:
         result = subprocess.run(
             [sys.executable, Path(__file__).resolve(), "--here", page.resolve()],
             cwd=folder,
-            env=os.environ | {"PATH": path},
+            env=os.environ | {"PATH": path, "MLFLOW_DISABLE_TELEMETRY": "true"},
             capture_output=True,
             text=True,
             timeout=2 * TIMEOUT,

@@ -8,7 +8,7 @@ import pytest
 import ink_agents
 from ink_agents.loading import weights_of
 from ink_agents.players.champion import ChampionAgent
-from ink_agents.players.search import halving
+from ink_agents.players.search import decision
 from ink_env import Batch, Game, InkError
 from tests import processes
 from tests.helpers import BLANK, play, prepared_game
@@ -71,8 +71,8 @@ def test_advice_comes_in_the_order_of_chances_that_suit_the_champion():
 def test_a_search_in_many_calls_is_the_search_in_one(monkeypatch):
     champion, batch = ink_agents.load("champion"), Batch(3, seed=2, level="maestro")
     whole = [found.tolist() for found in map(_tallies, champion.variations(batch, np.arange(3)))]
-    monkeypatch.setattr(halving, "POSITIONS_A_CALL", 100)
-    monkeypatch.setattr(halving, "GAMES_A_CALL", 2)
+    monkeypatch.setattr(decision, "POSITIONS_A_CALL", 100)
+    monkeypatch.setattr(decision, "GAMES_A_CALL", 2)
     assert [found.tolist() for found in map(_tallies, champion.variations(batch, np.arange(3)))] == whole
 
 

@@ -22,7 +22,7 @@ TINY = {"ppo.envs": 32, "validation.games": 2, "validation.every": 1.0, "threads
 def new_learner(name="ppo", seed=0, **overrides):
     torch.manual_seed(seed)
     rng = np.random.default_rng(seed)
-    context = Context("cpu", 1, load_components(), None, 1, TrainingSeeds(seed), rng, Clock())
+    context = Context("cpu", 1, [load_components()], None, None, 1, TrainingSeeds(seed), rng, Clock())
     return PpoLearner(load_config(name, TINY | overrides), context)
 
 
@@ -119,8 +119,22 @@ def test_in_self_play_the_learner_decides_only_for_its_own_seat(players):
     learner = new_learner("selfplay", players=players, **{"ppo.envs": 8, "ppo.rollout_steps": 40})
     for _ in range(3):
         learner.advance(0.0, [])
-        assert learner.model.env.batch.player.tolist() == [row % players for row in range(8)]
     assert learner.games > 0
+    tables, seen = learner.model.env, set()
+    for _ in range(100):
+        _, _, dones, infos = tables.step(tables.batch.sample())
+        seats = np.array([info["seat"] for info in infos])
+        assert (dones | (tables.batch.player == seats)).all()
+        seen.update(seats.tolist())
+    assert seen == set(range(players))
+
+
+def test_in_self_play_each_turn_has_its_cost():
+    tables = new_learner("selfplay", **{"ppo.envs": 2, "ppo.turn_cost": 0.25}).model.env
+    tables.league.members = [ink_agents.load("greedy")]
+    tables.reset()
+    assert tables.step(np.full(2, tables.batch.action_of(0, "pass")))[1].tolist() == [-0.25, -0.25]
+    assert tables.step(np.full(2, tables.batch.action_of(0, "take 3")))[1].tolist() == [0, 0]
 
 
 def test_self_play_keeps_its_latest_checkpoints_and_resumes_with_them():

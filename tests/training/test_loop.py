@@ -242,14 +242,16 @@ def test_validation_plays_deals_of_its_own_and_every_seat(monkeypatch):
 
     monkeypatch.setattr(validation, "play_games", spy)
     config = load_config(CONFIG, {"players": 3, "validation.games": 5})
-    assert validation.validate(agent, config, load_components())["validation/table/win_rate"] == 0
+    assert validation.validate(agent, config, [load_components()])["validation/table/win_rate"] == 0
     assert seats == {0: 0, 1: 1, 2: 2, 3: 0, 4: 1}
 
 
 def test_an_equal_of_the_opponents_wins_about_its_share_at_a_table():
     config = load_config(CONFIG, {"players": 2, "validation.games": 100})
     assert (
-        0.35 < validation.validate(HeuristicAgent(1), config, load_components())["validation/win_rate"] < 0.65
+        0.35
+        < validation.validate(HeuristicAgent(1), config, [load_components()])["validation/win_rate"]
+        < 0.65
     )
 
 

@@ -211,7 +211,7 @@ def test_a_warm_start_that_cannot_work_leaves_no_run(run):
     [("cnn", {"num_envs": 4}), ("ppo", {"envs": 4}), ("value", {"games_per_round": 512})],
 )
 def test_a_warm_start_begins_at_the_given_weights_and_a_resume_does_not_need_them(algorithm, small):
-    shipped = ink_agents.loading.weights_of(algorithm)
+    shipped = ink_agents.loading.weights_of(algorithm.replace("value", "value-v1"))
     shutil.copy(shipped, "code/start.safetensors")
     Path("code/warm.toml").write_text(
         f'algorithm = "{algorithm}"\nwarm_start = "start.safetensors"\nsteps = 1\nvalidation.games = 1\n'

@@ -41,3 +41,13 @@ def test_a_checkpoint_with_a_tensor_of_the_wrong_shape_is_refused(run, ending):
     weights.write_file(run / "last.safetensors", tensors | {name: tensors[name].ravel()[:0]}, metadata)
     with pytest.raises(InkError, match=r"last\.safetensors: the checkpoint does not fit"):
         train(None, out=run, resume=True, overrides={"steps": 24})
+
+
+def test_the_command_that_began_a_run_resumes_it_though_the_shipped_config_has_changed(tmp_path):
+    small = {"steps": 1, "threads": 1, "ppo.envs": 2, "validation.games": 2}
+    released = Path(__file__).parents[1] / "released" / "0.1.0" / "configs" / "selfplay.toml"
+    train(released, out=tmp_path, overrides=small, quiet=True)
+    assert train("selfplay", out=tmp_path, resume=True, overrides={"steps": 9}, quiet=True).steps == 16
+    assert (
+        load_config(tmp_path / "config.toml").settings.turn_cost != load_config("selfplay").settings.turn_cost
+    )

@@ -7,11 +7,13 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from ink_agents.players.search.halving import params_for, search
+from ink_agents.players.search.decision import search
 from ink_agents.players.search.lookahead import appraise
+from ink_agents.players.search.params import params_for
 from ink_agents.players.search.variations import actions_of, opening_of, single_moves
 from ink_agents.players.value import Source, ValueAgent
 from ink_agents.players.value_net.estimates import Estimates, of_actions
+from ink_agents.players.value_net.network import DESIGN
 from ink_env import Batch, Game
 from ink_env._checks.numbers import whole_number, whole_numbers
 from ink_env.kernels import PASS, Array
@@ -43,11 +45,14 @@ class ChampionAgent(ValueAgent):
     ) -> None:
         super().__init__(source, seed, name)
         self.effort = DEFAULT_EFFORT if effort is None else whole_number(effort, "effort", 1, MAX_EFFORT)
-        self._params = params_for(self.effort)
+        self._plan_search()
 
     def __setstate__(self, state: dict[str, Any]) -> None:
-        # The layout of the parameters is not stored, since it differs between releases.
-        super().__setstate__(state | {"_params": params_for(state["effort"])})
+        super().__setstate__(state)
+        self._plan_search()  # the layout of the parameters differs between releases
+
+    def _plan_search(self) -> None:
+        self._params = params_for(self.effort, int(self.network[DESIGN]))
 
     def decide(self, batch: Batch, keys: NDArray[np.int64]) -> NDArray[np.int64]:
         found = self.variations(batch, whole_numbers(keys, len(batch), "keys"))

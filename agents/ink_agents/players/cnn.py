@@ -75,4 +75,4 @@ def _read(path: AnyPath) -> tuple[Tensors, str]:
             f"{weights.path}: this release knows grid networks of design {DESIGN}, 2 to {MAX_WIDTH} wide"
         )
     shapes = {name: tuple(tensor.shape) for name, tensor in _empty_network(width).state_dict().items()}
-    return {name: weights.tensor(name, shape) for name, shape in shapes.items()}, weights.fingerprint
+    return weights.checked(shapes), weights.fingerprint

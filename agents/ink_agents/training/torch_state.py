@@ -43,7 +43,7 @@ def unpack(tensors: Tensors, **parts: Part) -> None:
 
 def load_weights_into(network: torch.nn.Module, weights: Weights) -> None:
     shapes = {name: tuple(tensor.shape) for name, tensor in network.state_dict().items()}
-    network.load_state_dict({name: torch.tensor(weights.tensor(name, shapes[name])) for name in shapes})
+    network.load_state_dict({name: torch.tensor(array) for name, array in weights.checked(shapes).items()})
 
 
 def _load_optimiser(optimiser: torch.optim.Optimizer, entries: dict[str, torch.Tensor]) -> None:

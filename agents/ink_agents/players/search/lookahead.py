@@ -62,7 +62,7 @@ def play_on(
     last_breadth: Breadth,
     cache: RankingCache,
 ) -> tuple[float, float]:
-    """The logit and the margin once all have played their best, up to `player`'s move in turn `horizon`."""
+    """The logit and the margin once all have played their best, through `player`'s move in turn `horizon`."""
     variations = local_array(1, VARIATION)
     while True:
         resolve_chance(table, seats)
@@ -71,9 +71,10 @@ def play_on(
         is_last = table.turn == table.last_turn
         beam_search(table, seats, network, last_breadth if is_last else breadth, variations, cache)
         variation = variations[0]
-        if table.turn >= horizon and table.player == table.mover == player:
-            return variation.logit, (variation.score - variation.logit) / MARGIN_WEIGHT
+        has_arrived = table.turn >= horizon and table.player == table.mover == player
         follow_variation(table, seats, variation)
+        if has_arrived:
+            return variation.logit, (variation.score - variation.logit) / MARGIN_WEIGHT
 
 
 @kernel

@@ -79,12 +79,12 @@ class League(Agent):
 class TableGames(VecEnvWrapper):
     """Tables at which one seat learns, and a member of `league` plays all the others.
 
-    Unless the config has a reward, a step pays the share of its bottles that the learner placed, and the last
-    one its share of the win bonus.
+    Unless the config has a reward, a step pays the share of its bottles that the learner placed, less the
+    cost of a turn that it ends. The last one also pays its share of the win bonus.
     """
 
     def __init__(self, settings: PpoSettings, context: Context, players: int) -> None:
-        self.league, self._win_bonus = League(), settings.win_bonus
+        self.league, self._settings = League(), settings
         self._games = make_vec_env(
             settings.envs,
             seed=int(context.seeds.take(1)[0]),
@@ -108,4 +108,5 @@ class TableGames(VecEnvWrapper):
 
     def _reward(self, step: Transition) -> Array:
         shares = step.won / np.maximum(step.after.winners.sum(axis=1), 1)
-        return step.placed / step.before.components.bottles + self._win_bonus * shares
+        cost = self._settings.turn_cost * (step.after.turn - step.before.turn)
+        return step.placed / step.before.components.bottles + self._settings.win_bonus * shares - cost

@@ -65,8 +65,8 @@ class PpoLearner(Learner):
 
     def warm_start(self, weights: Weights) -> None:
         """Weights hold the policy alone, so the critic starts afresh."""
-        like = self._scorer()._asdict()
-        self.model.policy.actor.match(Scorer(*(weights.tensor(name, like[name].shape) for name in like)))
+        shapes = {name: tensor.shape for name, tensor in self._scorer()._asdict().items()}
+        self.model.policy.actor.match(Scorer(**weights.checked(shapes)))
         self._checkpoints = [self._scorer() for _ in self._checkpoints]
 
     def weights(self) -> tuple[Tensors, dict[str, Any]]:

@@ -1,0 +1,105 @@
+"""Rollouts of a decision's variations, and what they say each is worth.
+
+Each rollout is a determinization: the hidden order is redrawn, and the game is played on as `value` would.
+All variations meet the same determinizations, which is the method of common random numbers.
+"""
+
+from ink_agents.players.search.lookahead import play_on
+from ink_agents.players.search.params import SearchParams
+from ink_agents.players.search.variations import (
+    VARIATION,
+    Variation,
+    follow_variation,
+)
+from ink_agents.players.shortlist.macro_actions import copy_game
+from ink_agents.players.shortlist.ranking_cache import RankingCache
+from ink_agents.players.value_net.evaluator import MARGIN_WEIGHT, chance_of
+from ink_env.kernels import (
+    SEAT,
+    TABLE,
+    Array,
+    Seats,
+    Table,
+    copy_record,
+    kernel,
+    local_array,
+    local_record,
+    redraw,
+)
+from ink_env.pieces import MAX_PLAYERS
+
+MIN_COST = 4  # so that rollouts which need no network still use up the effort
+
+
+@kernel
+def optimism_after(table: Table, turn: int, params: SearchParams) -> float:
+    """What the search will add to the network's log-odds, from the end of `turn` on."""
+    return params.optimism * max(0, table.last_turn - turn) if table.player_count == 1 else 0.0
+
+
+@kernel
+def mean_chance(variation: Variation, optimism: float, params: SearchParams) -> float:
+    own = params.prior * chance_of(variation.logit + optimism)
+    return (variation.chances + own) / (variation.rollouts + params.prior)
+
+
+@kernel
+def worth_of(variation: Variation, optimism: float, params: SearchParams) -> float:
+    margins = variation.margins + params.prior * (variation.score - variation.logit) / MARGIN_WEIGHT
+    return mean_chance(variation, optimism, params) + params.margin * margins / (
+        variation.rollouts + params.prior
+    )
+
+
+@kernel
+def sort_variations(variations: Array, optimism: float, params: SearchParams) -> None:
+    moving = local_record(VARIATION)
+    for index in range(1, len(variations)):
+        copy_record(moving, variations[index])
+        place, worth = index, worth_of(moving, optimism, params)
+        while place > 0 and worth_of(variations[place - 1], optimism, params) < worth:
+            copy_record(variations[place], variations[place - 1])
+            place -= 1
+        copy_record(variations[place], moving)
+
+
+@kernel
+def roll_out(
+    table: Table,
+    seats: Seats,
+    variations: Array,
+    key: int,
+    network: Array,
+    params: SearchParams,
+    cache: RankingCache,
+) -> float:
+    """Play every variation on in the same determinization, so that luck cancels between them.
+
+    Returns the sum of the squares of their surprises, less the surprise that they share.
+    """
+    determinized, played = local_record(TABLE), local_record(TABLE)
+    played_seats = local_array(MAX_PLAYERS, SEAT)
+    copy_record(determinized, table)
+    redraw(determinized, key)
+    first = table.turn + (2 if len(variations) <= params.finalists else 1)
+    surprises = squares = 0.0
+    for variation in variations:
+        copy_game(played, played_seats, determinized, seats)
+        follow_variation(played, played_seats, variation)
+        chances, margins, rest = 0.0, 0.0, 1.0
+        for horizon in range(first, first + params.turns):
+            logit, margin = play_on(
+                played, played_seats, table.player, horizon, network, params.later, params.later_last, cache
+            )
+            weight = rest if horizon == first + params.turns - 1 else rest * (1 - params.decay)
+            chances += weight * chance_of(logit + optimism_after(table, horizon, params))
+            margins += weight * margin
+            rest -= weight
+        expected = worth_of(variation, optimism_after(table, table.turn, params), params)
+        surprise = chances + params.margin * margins - expected
+        surprises, squares = surprises + surprise, squares + surprise**2
+        variation.rollouts += 1
+        variation.chances += chances
+        variation.margins += margins
+        cache.positions += MIN_COST
+    return squares - surprises**2 / len(variations)
