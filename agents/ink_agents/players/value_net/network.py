@@ -148,14 +148,29 @@ def pool(sums: Array, width: int, pooled: Array) -> None:
 
 @kernel
 def _layer(matrix: Array, inputs: Array, biases: Array, outputs: Array) -> None:
-    """`outputs = relu(biases + inputs @ matrix)`."""
-    width = len(outputs)
+    """`outputs = relu(biases + inputs @ matrix)`. Inputs of 0, which are common after a ReLU, are skipped.
+
+    The even inputs and the odd ones are added up apart, which gives the bits of release 0.1.0.
+    """
+    width, evens, odds = (
+        len(outputs),
+        local_array(POOLED_FLOATS, np.int64),
+        local_array(POOLED_FLOATS, np.int64),
+    )
+    even_count = odd_count = 0
+    for index in range(0, len(inputs), 2):
+        evens[np.uint64(even_count)], odds[np.uint64(odd_count)] = index, index + 1
+        even_count += inputs[np.uint64(index)] != 0
+        odd_count += inputs[np.uint64(index + 1)] != 0
     for lane in range(0, width, LANES):
-        even, odd = load(biases, lane), splat(0)
-        for index in range(0, len(inputs), 2):
-            even = add(even, multiply(load(matrix, index * width + lane), splat(inputs[index])))
-            odd = add(odd, multiply(load(matrix, (index + 1) * width + lane), splat(inputs[index + 1])))
-        store(outputs, lane, relu(add(even, odd)))
+        even = load(biases, lane)
+        for index in evens[:even_count]:
+            even = add(even, multiply(load(matrix, index * width + lane), splat(inputs[np.uint64(index)])))
+        store(outputs, lane, even)  # both sums at once would not fit in AVX2's registers
+        odd = splat(0)
+        for index in odds[:odd_count]:
+            odd = add(odd, multiply(load(matrix, index * width + lane), splat(inputs[np.uint64(index)])))
+        store(outputs, lane, relu(add(load(outputs, lane), odd)))
 
 
 @kernel
