@@ -9,7 +9,7 @@ import numpy as np
 
 from ink_agents.players.search.params import SearchParams
 from ink_agents.players.search.racing import race
-from ink_agents.players.search.rollouts import optimism_after, roll_out, sort_variations
+from ink_agents.players.search.rollouts import roll_out, sort_variations
 from ink_agents.players.search.variations import VARIATION, Variation, beam_search, opening_of
 from ink_agents.players.shortlist.ranking_cache import RankingCache
 from ink_agents.players.value_net.evaluator import chance_of
@@ -73,15 +73,13 @@ def _begin(
 
 
 @kernel
-def _thin_out(alive: Array, optimism: float, params: SearchParams, progress: Progress) -> None:
+def _thin_out(alive: Array, params: SearchParams, progress: Progress) -> None:
     ends_round = progress.cache.positions >= progress.goal
     if params.price > 0:
-        sort_variations(alive, optimism, params)
-        progress.alive = (
-            1 if ends_round else race(alive, progress.squares, progress.freedom, optimism, params)
-        )
+        sort_variations(alive, params)
+        progress.alive = 1 if ends_round else race(alive, progress.squares, progress.freedom, params)
     elif ends_round:
-        sort_variations(alive, optimism, params)
+        sort_variations(alive, params)
         progress.alive = (progress.alive + 1) // 2
         progress.goal = progress.cache.positions + progress.share
     progress.finished = _begin_alike(alive[: progress.alive])
@@ -109,7 +107,7 @@ def _advance_rows(
             progress.squares += roll_out(table, seats[row], alive, key, network, params, cache)
             progress.rollouts += 1
             progress.freedom += len(alive) - 1
-            _thin_out(alive, optimism_after(table, table.turn, params), params, progress)
+            _thin_out(alive, params, progress)
 
 
 def search(batch: Batch, keys: Array, network: Array, params: Array) -> Iterator[Array]:

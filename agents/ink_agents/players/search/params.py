@@ -13,21 +13,21 @@ class SearchParams(Struct):
     gap: Float64  # variations that score this far below the best are not tried
     prior: Float64  # the rollouts that the network's own opinion of a variation counts as
     margin: Float64  # the chance of winning that a turn of margin is worth
-    optimism: Float64  # the log-odds that the search gains on the network's greedy play, in each turn
     turns: Int64  # that a rollout lasts
     decay: Float64  # λ: the share of a rollout's value that comes from beyond each of its turns
     price: Float64  # racing: the chance of winning that a position must gain. 0 is sequential halving
-    kin: Float64  # racing: what a variation that begins as the best does counts for, beside any other
     finalists: Int64  # halving: when so few variations remain, rollouts begin to count a turn later
     thrift: Float64  # halving: how steeply the effort falls as the result grows certain
     now: Breadth
     last: Breadth  # in the last turn, where there is no future to spend the effort on
     later: Breadth  # within a rollout
-    later_last: Breadth
 
 
 SEARCH_PARAMS = dtype_of(SearchParams)
 WIDEST_LAST = breadth_of(shortlist=128, later_shortlist=32, per_tile=32, beam=64, gap=100.0, per_opening=3)
+WIDE_LAST = breadth_of(shortlist=48, later_shortlist=12, per_tile=16, beam=16, gap=100.0, per_opening=3)
+WIDE = breadth_of(shortlist=96, later_shortlist=16, per_tile=16, beam=32, gap=2.0, per_opening=5)
+MODEST = breadth_of(shortlist=32, later_shortlist=4, per_tile=8, beam=8, gap=0.8, per_opening=3)
 
 
 def params_for(effort: int, design: int) -> Array:
@@ -50,22 +50,20 @@ def _halving(effort: int) -> dict[str, object]:
         "now": breadth_of(shortlist=64, later_shortlist=12, per_tile=16, beam=24, gap=1.5, per_opening=5),
         "last": WIDEST_LAST,
         "later": NARROW,
-        "later_last": NARROW,
     }
 
 
 def _racing(effort: int) -> dict[str, object]:
+    # Weighing more moves, and looking a second turn ahead, pay only when there are rollouts to spare.
+    ample = effort >= 3000
     return {
         "variations": 16,
-        "gap": 1.2,
-        "prior": 1.0,
-        "optimism": 0.14,
-        "turns": 2,
+        "gap": 2.2 if ample else 1.2,
+        "prior": 2.0,
+        "turns": 2 if ample else 1,
         "decay": 0.5,
-        "price": 2.0 / effort**1.5,
-        "kin": 0.5,
-        "now": breadth_of(shortlist=48, later_shortlist=8, per_tile=12, beam=16, gap=1.2, per_opening=4),
-        "last": WIDEST_LAST,
+        "price": 0.03 / effort,
+        "now": WIDE if ample else MODEST,
+        "last": WIDE_LAST,
         "later": NARROW,
-        "later_last": NARROW,
     }

@@ -8,7 +8,7 @@ import math
 
 from ink_agents.players.search.params import SearchParams
 from ink_agents.players.search.rollouts import mean_chance, worth_of
-from ink_agents.players.search.variations import VARIATION, opening_of
+from ink_agents.players.search.variations import VARIATION
 from ink_env.kernels import Array, copy_record, kernel, local_record
 
 # Until the rollouts show the noise of one, it is taken to be this in an even game, with this much weight.
@@ -24,20 +24,18 @@ def _expected_gain(deficit: float, spread: float) -> float:
 
 
 @kernel
-def race(variations: Array, squares: float, freedom: int, optimism: float, params: SearchParams) -> int:
+def race(variations: Array, squares: float, freedom: int, params: SearchParams) -> int:
     """Move the sorted variations that stay to the front, in their order, and count them.
 
     `squares` adds up the rollouts' squared surprises, which have so many degrees of `freedom`.
     """
     best, moving = variations[0], local_record(VARIATION)
-    chance, count = mean_chance(best, optimism, params), best.rollouts + params.prior
+    chance, count = mean_chance(best, params), best.rollouts + params.prior
     usual = USUAL_NOISE * math.sqrt(4 * chance * (1 - chance)) + params.margin / 2
     spread = math.sqrt((squares + USUAL_FREEDOM * usual**2) / (freedom + USUAL_FREEDOM) / count)
-    lead, alive = worth_of(best, optimism, params), 1
+    lead, alive = worth_of(best, params), 1
     for index in range(1, len(variations)):
-        gain = _expected_gain(lead - worth_of(variations[index], optimism, params), spread)
-        if opening_of(variations[index]) == opening_of(best):
-            gain *= params.kin
+        gain = _expected_gain(lead - worth_of(variations[index], params), spread)
         if gain > params.price * count * POSITIONS_A_ROLLOUT:
             copy_record(moving, variations[index])
             for place in range(index, alive, -1):

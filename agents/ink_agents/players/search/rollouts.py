@@ -32,32 +32,24 @@ MIN_COST = 4  # so that rollouts which need no network still use up the effort
 
 
 @kernel
-def optimism_after(table: Table, turn: int, params: SearchParams) -> float:
-    """What the search will add to the network's log-odds, from the end of `turn` on."""
-    return params.optimism * max(0, table.last_turn - turn) if table.player_count == 1 else 0.0
-
-
-@kernel
-def mean_chance(variation: Variation, optimism: float, params: SearchParams) -> float:
-    own = params.prior * chance_of(variation.logit + optimism)
+def mean_chance(variation: Variation, params: SearchParams) -> float:
+    own = params.prior * chance_of(variation.logit)
     return (variation.chances + own) / (variation.rollouts + params.prior)
 
 
 @kernel
-def worth_of(variation: Variation, optimism: float, params: SearchParams) -> float:
+def worth_of(variation: Variation, params: SearchParams) -> float:
     margins = variation.margins + params.prior * (variation.score - variation.logit) / MARGIN_WEIGHT
-    return mean_chance(variation, optimism, params) + params.margin * margins / (
-        variation.rollouts + params.prior
-    )
+    return mean_chance(variation, params) + params.margin * margins / (variation.rollouts + params.prior)
 
 
 @kernel
-def sort_variations(variations: Array, optimism: float, params: SearchParams) -> None:
+def sort_variations(variations: Array, params: SearchParams) -> None:
     moving = local_record(VARIATION)
     for index in range(1, len(variations)):
         copy_record(moving, variations[index])
-        place, worth = index, worth_of(moving, optimism, params)
-        while place > 0 and worth_of(variations[place - 1], optimism, params) < worth:
+        place, worth = index, worth_of(moving, params)
+        while place > 0 and worth_of(variations[place - 1], params) < worth:
             copy_record(variations[place], variations[place - 1])
             place -= 1
         copy_record(variations[place], moving)
@@ -89,13 +81,13 @@ def roll_out(
         chances, margins, rest = 0.0, 0.0, 1.0
         for horizon in range(first, first + params.turns):
             logit, margin = play_on(
-                played, played_seats, table.player, horizon, network, params.later, params.later_last, cache
+                played, played_seats, table.player, horizon, network, params.later, params.later, cache
             )
             weight = rest if horizon == first + params.turns - 1 else rest * (1 - params.decay)
-            chances += weight * chance_of(logit + optimism_after(table, horizon, params))
+            chances += weight * chance_of(logit)
             margins += weight * margin
             rest -= weight
-        expected = worth_of(variation, optimism_after(table, table.turn, params), params)
+        expected = worth_of(variation, params)
         surprise = chances + params.margin * margins - expected
         surprises, squares = surprises + surprise, squares + surprise**2
         variation.rollouts += 1
