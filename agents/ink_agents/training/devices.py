@@ -28,3 +28,16 @@ def torch_threads(count: int) -> Iterator[None]:
         yield
     finally:
         torch.set_num_threads(before)
+
+
+@contextlib.contextmanager
+def flushed_denormals() -> Iterator[None]:
+    """In this thread, treat the tiniest floats as 0.
+
+    The momentum of a rare feature or a dead unit decays into them, and Intel processors are slow with those.
+    """
+    torch.set_flush_denormal(True)
+    try:
+        yield
+    finally:
+        torch.set_flush_denormal(False)

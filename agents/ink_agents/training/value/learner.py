@@ -14,7 +14,7 @@ from ink_agents.players.value import ValueAgent
 from ink_agents.players.value_net.network import Architecture, architecture_of, flatten
 from ink_agents.training import torch_state
 from ink_agents.training.config.schema import Config
-from ink_agents.training.devices import torch_threads
+from ink_agents.training.devices import flushed_denormals, torch_threads
 from ink_agents.training.learner import Context, Learner
 from ink_agents.training.value.muon import Muon
 from ink_agents.training.value.network import ValueNetwork
@@ -126,6 +126,7 @@ class ValueLearner(Learner):
             tasks.append(RolloutTask(network, seeds, drawn, self._sets, style, self._turns, teacher))
         return tasks
 
+    @flushed_denormals()
     def _learn(self) -> Losses:
         """Returns the losses of the first update, whose batch the network has seen least of."""
         settings, experiences = self.settings, self._unlearned
