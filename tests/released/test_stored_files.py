@@ -40,7 +40,8 @@ def test_pickled_games_batches_and_environments_play_on(expected):
 @pytest.mark.parametrize("name", GAMES)
 @pytest.mark.slow
 def test_a_built_in_agent_plays_the_same_moves(expected, name):
-    assert moves_of(ink_agents.load(name), GAMES[name]) == expected["agents"][name]
+    kept_as = {"value": "value-v1", "champion@300": "value-v1@300"}.get(name, name)
+    assert moves_of(ink_agents.load(kept_as), GAMES[name]) == expected["agents"][name]
 
 
 def test_stored_runs_play_the_same_moves(stored, expected):

@@ -29,6 +29,6 @@ AGENTS = {
     "cnn": BuiltIn("cnn:CnnAgent", "cnn", "cnn.safetensors"),
     "ppo": BuiltIn("ppo:PpoAgent", "ppo", "ppo.safetensors"),
     "value-v1": BuiltIn("value:ValueAgent", "value", "value.safetensors"),  # release 0.1.0's, for good
-    "value": BuiltIn("value:ValueAgent", "value", "value.safetensors"),
-    "champion": BuiltIn("champion:ChampionAgent", "value", "value.safetensors", searches=True),
+    "value": BuiltIn("value:ValueAgent", "value", "champion.safetensors"),
+    "champion": BuiltIn("champion:ChampionAgent", "value", "champion.safetensors", searches=True),
 }
