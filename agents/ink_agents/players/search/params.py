@@ -26,7 +26,7 @@ class SearchParams(Struct):
 SEARCH_PARAMS = dtype_of(SearchParams)
 WIDEST_LAST = breadth_of(shortlist=128, later_shortlist=32, per_tile=32, beam=64, gap=100.0, per_opening=3)
 WIDE_LAST = breadth_of(shortlist=48, later_shortlist=12, per_tile=16, beam=16, gap=100.0, per_opening=3)
-WIDE = breadth_of(shortlist=96, later_shortlist=16, per_tile=16, beam=32, gap=2.0, per_opening=5)
+WIDE = breadth_of(shortlist=80, later_shortlist=12, per_tile=16, beam=24, gap=1.8, per_opening=5)
 MODEST = breadth_of(shortlist=32, later_shortlist=4, per_tile=8, beam=8, gap=0.8, per_opening=3)
 
 
@@ -62,7 +62,7 @@ def _racing(effort: int) -> dict[str, object]:
         "prior": 2.0,
         "turns": 2 if ample else 1,
         "decay": 0.5,
-        "price": 0.03 / effort,
+        "price": 0.036 / effort,
         "now": WIDE if ample else MODEST,
         "last": WIDE_LAST,
         "later": NARROW,

@@ -37,7 +37,7 @@ from ink_env.pieces import COLOUR_COUNT
 assert OFFERED * ORIENTATION_COUNT == LANES
 
 # Whether a corner of the laid tile is one of a set of the tile's own corners: [set, corner, orientation].
-COVERS = (np.arange(16)[:, None, None] >> ORIENTATIONS.T & 1).astype(np.float32)
+COVERS = (np.arange(16)[:, None, None] >> ORIENTATIONS.T & 1).astype(np.float32, order="C")
 SIDE_LANES = SIDES * LANES
 GROUP_SIDES = 2  # the open sides that a group is taken to have
 
