@@ -48,15 +48,19 @@ def test_effort_is_a_positive_whole_number(effort):
         ChampionAgent(weights_of("champion"), effort=effort)
 
 
-def test_the_search_spends_less_on_a_game_that_is_all_but_lost():
-    def futures(game):
-        (variations,) = ink_agents.load("champion").variations(
-            Batch.from_games([game]), np.zeros(1, np.int64)
-        )
-        return variations["rollouts"].sum()
+def futures(name, *games):
+    found = ink_agents.load(name).variations(Batch.from_games(games), np.zeros(len(games), np.int64))
+    return sum(variations["rollouts"].sum() for variations in found)
 
+
+def test_halving_spends_less_on_a_game_that_is_all_but_lost():
     even, lost = Game(seed=1, level="maestro"), play(Game(seed=1, level="maestro"), *["pass"] * 5)
-    assert 0 < 2 * futures(lost) < futures(even)
+    assert 0 < 2 * futures("value-v1@6000", lost) < futures("value-v1@6000", even)
+
+
+def test_a_race_lasts_longer_at_a_greater_effort():
+    games = [Game(seed=seed, level="maestro") for seed in range(4)]
+    assert 0 < 2 * futures("champion", *games) < futures("champion@60000", *games)
 
 
 @pytest.mark.slow
@@ -65,7 +69,7 @@ def test_advice_comes_in_the_order_of_chances_that_suit_the_champion():
     advice = [champion.advise(Game(seed=seed, level="maestro"), count=4) for seed in range(80)]
     for lines in advice:
         assert [line.chance for line in lines] == sorted((line.chance for line in lines), reverse=True)
-    assert np.mean([lines[0].chance for lines in advice]) == pytest.approx(0.64, abs=0.06)
+    assert np.mean([lines[0].chance for lines in advice]) == pytest.approx(0.72, abs=0.06)
 
 
 def test_a_search_in_many_calls_is_the_search_in_one(monkeypatch):
@@ -90,7 +94,7 @@ import ink_agents, ink_env
 signal.signal(signal.SIGINT, signal.default_int_handler)
 batch = ink_env.Batch(2, level="maestro", threads={threads})
 ink_agents.load("champion@1").decide(batch, [0, 1])
-endless = ink_agents.load("champion@1000000000")
+endless = ink_agents.load("value-v1@1000000000")  # a race may end by itself, and halving never does
 threading.Timer(0.3, os.kill, (os.getpid(), signal.SIGINT)).start()
 endless.decide(batch, [0, 1])
 """

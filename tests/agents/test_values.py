@@ -39,8 +39,8 @@ def test_chances_come_true_for_value():
 
 def test_each_agent_states_its_own_opening_chance():
     batch = Batch(300, level="maestro")
-    assert ink_agents.load("value").chances(batch).mean() == pytest.approx(0.34, abs=0.03)
-    assert ink_agents.load("champion").chances(batch).mean() == pytest.approx(0.64, abs=0.04)
+    assert ink_agents.load("value").chances(batch).mean() == pytest.approx(0.44, abs=0.03)
+    assert ink_agents.load("champion").chances(batch).mean() == pytest.approx(0.72, abs=0.04)
 
 
 @pytest.mark.parametrize("players", [1, 3])
@@ -88,7 +88,7 @@ def test_every_placement_has_a_score_of_its_own_and_a_tile_scores_as_its_best(na
 
 @pytest.fixture
 def weights(tmp_path):
-    return shutil.copy(weights_of("value"), tmp_path / "mine.safetensors")
+    return shutil.copy(weights_of("value-v1"), tmp_path / "mine.safetensors")
 
 
 def test_links_count_only_beside_the_network_that_they_were_fitted_to(weights):
@@ -127,5 +127,5 @@ def test_broken_links_are_named_and_do_not_stop_play(weights, stored, message):
 
 
 def test_the_released_network_keeps_its_name():
-    network = ink_agents.load("value-v1").network
-    assert hashlib.sha256(network.tobytes()).hexdigest().startswith("9605aa2646507775")
+    assert hashlib.sha256(weights_of("value-v1").read_bytes()).hexdigest().startswith("79775f6b7e791790")
+    assert set(ink_agents.load("value-v1").calibration.links) == set(LINKS)
