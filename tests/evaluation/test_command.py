@@ -57,7 +57,7 @@ def test_the_version_is_the_packages(ink):
         ("eval random --report nowhere/page.html", "folder does not exist"),
         ("eval random --csv same --store same", "names this file twice"),
         ("eval --group one random", "at least two runs"),
-        ("arena random", "2 to 4 agents"),
+        ("arena random", "2 to 64 agents"),
         ("rollout random --out .", "it is a folder"),
         ("rollout random --out o --players 2 --level novel", "only a solo game has a level"),
         ("rollout random greedy --out o --players 3", "one for each of the 3 players"),
