@@ -59,7 +59,7 @@ class _Encoded(SoloTask):
 
     def _sample(self, masks: NDArray[np.bool_]) -> Numbers:
         actions = np.empty(len(masks), np.int64)
-        kernels.sample_masks(self._episodes, masks, actions)
+        kernels.sample_masks(self._episodes, masks.view(np.uint8), actions)
         return actions
 
 

@@ -8,8 +8,9 @@ from ink_env._compile.intrinsics import clear, local_array
 from ink_env._compile.jit import inlined_kernel, kernel
 from ink_env._compile.structs import Array
 from ink_env.core.actions import ACTION_COUNT, MAX_LEGAL, PASS, VERBS
+from ink_env.core.cells import ORIENTATION_COUNT
 from ink_env.core.painting import site_position
-from ink_env.core.state import Seat
+from ink_env.core.state import PLACING, Seat
 from ink_env.core.turn import list_legal
 from ink_env.encodings.base import NO_MOVE
 from ink_env.encodings.grid.window import OUTSIDE, cell_position, square_at, window_origin
@@ -59,13 +60,9 @@ _PASS = int(_MOVES[PASS, 2])
 
 
 @inlined_kernel
-def _action_of(seat: Seat, move: int, top: int, left: int, size: int) -> int:
-    entry = _MOVES[np.uint64(move)]
-    if entry[0] == _OFF_GRID:
-        return _PLANE_COUNT * size * size + entry[2]
+def _square_of(seat: Seat, entry: Array, top: int, left: int, size: int) -> int:
     row, column = site_position(seat, entry[1]) if entry[0] == _SITE else cell_position(seat, entry[1])
-    square = square_at(row - top, column - left, entry[3], entry[4], size)
-    return NO_MOVE if square == OUTSIDE else entry[2] * size * size + square
+    return square_at(row - top, column - left, entry[3], entry[4], size)
 
 
 @kernel
@@ -73,10 +70,19 @@ def _list_actions(tables: Array, seats: Array, row: int, size: int, moves: Array
     """Write the legal moves and the action of each, which may be NO_MOVE. Returns how many there are."""
     seat = seats[row, tables[row].player]
     top, left = window_origin(seat, size)
-    count, reachable = list_legal(tables[row], seats[row], moves), False
-    for index in range(count):
-        actions[index] = _action_of(seat, moves[index], top, left, size)
-        reachable |= actions[index] != NO_MOVE
+    count, reachable, index = list_legal(tables[row], seats[row], moves), False, 0
+    while index < count:
+        entry = _MOVES[np.uint64(moves[index])]
+        if entry[0] == _OFF_GRID:
+            first = _PLANE_COUNT * size * size + entry[2]
+        else:
+            square = _square_of(seat, entry, top, left, size)
+            first = NO_MOVE if square == OUTSIDE else entry[2] * size * size + square
+        # A site is listed in all its orientations together, which share a square.
+        alike = ORIENTATION_COUNT if tables[row].phase == PLACING else 1
+        for plane in range(alike):
+            actions[np.uint64(index + plane)] = NO_MOVE if first == NO_MOVE else first + plane * size * size
+        reachable, index = reachable | (first != NO_MOVE), index + alike
     if not reachable:
         actions[0] = _PLANE_COUNT * size * size + _LAST_RESORT
     return count

@@ -49,6 +49,7 @@ from ink_env.pieces import (
     BRIDGED,
     CARDS,
     COLOUR_COUNT,
+    MAX_CELLS,
     MAX_NUMBER,
     MAX_SOLO_TURNS,
     QUILLS,
@@ -62,7 +63,7 @@ _CELL, _AREA, _HEAD, _BLOCK = map(len, (layout.CELL, layout.AREA, layout.OFFER_H
 _FIRST_CELL_PLANE, _FIRST_AREA_PLANE, _HAND_PLANE, _CORNER_PLANE, _SITE_PLANE = map(
     layout.PLANES.index, ("colour.P", "area.size", "hand.0", "nw", "site")
 )
-_SHOWN, _OFFERS = layout.SHOWN_AREAS, len(layout.OFFERS)
+_SHOWN, _OFFERS, _PLANES = layout.SHOWN_AREAS, len(layout.OFFERS), len(layout.PLANES)
 _PHASES, _EFFECTS = len(layout.PHASES), len(EFFECTS)
 _FLOAT_BYTES = 4
 # A map of every square that a painting or its sites can reach.
@@ -79,7 +80,14 @@ class Areas(Struct):
     best: Annotated[Array, "i8", (COLOUR_COUNT + 1, _SHOWN)]  # by colour: its rank << 8 | label
 
 
-AREAS = dtype_of(Areas)
+class Shown(Struct):
+    """The cells that lie in the window."""
+
+    squares: Annotated[Array, "u2", MAX_CELLS]
+    features: Annotated[Array, "f4", (MAX_CELLS, _PLANES)]
+
+
+AREAS, SHOWN = dtype_of(Areas), dtype_of(Shown)
 
 
 @kernel
@@ -188,32 +196,38 @@ def _describe_areas(seat: Seat, survey: Survey, areas: Areas) -> None:
             _rank_area(areas.best[survey.colours[label]], label, summary, open_sides)
 
 
-@kernel
-def _write_square(hand: int, seat: Seat, cell: int, area: Array, planes: Array, square: int) -> None:
-    code, at, own = seat.cells[cell], np.uint64(square), local_array(_CELL, np.float32)
-    planes[0, at] = planes[_CORNER_PLANE + (cell & 3), at] = 1
-    clear(own)
-    _write_cell(seat, code, own)
-    for index in range(_CELL):
-        planes[_FIRST_CELL_PLANE + index, at] = own[index]
-    for index in range(_AREA):
-        planes[_FIRST_AREA_PLANE + index, at] = area[index]
+@inlined_kernel
+def _write_square(hand: int, seat: Seat, cell: int, area: Array, out: Array) -> None:
+    """What each plane shows on the cell's square."""
+    code = seat.cells[cell]
+    clear(out)
+    out[0] = out[_CORNER_PLANE + (cell & 3)] = 1
+    _write_cell(seat, code, out[_FIRST_CELL_PLANE:])
+    copy_bytes(out[_FIRST_AREA_PLANE:], area, _AREA * _FLOAT_BYTES)
     for corner in range(4):
-        held = face_cell(hand, corner)
-        planes[_HAND_PLANE + corner, at] = is_available(code) & is_available_in(held, colour_of(code))
+        out[_HAND_PLANE + corner] = is_available(code) & is_available_in(
+            face_cell(hand, corner), colour_of(code)
+        )
 
 
 @kernel
 def _write_planes(hand: int, seat: Seat, survey: Survey, areas: Areas, size: int, planes: Array) -> None:
     """`planes` has the shape (planes, size * size)."""
-    clear(planes)
+    shown, count = local_record(SHOWN), 0
     top, left = window_origin(seat, size)
     for cell in range(4 * seat.tile_count):
         row, column = cell_position(seat, cell)
         square = square_at(row - top, column - left, 1, 1, size)
         if square != OUTSIDE:
-            area = areas.features[survey.labels[cell]]
-            _write_square(hand, seat, cell, area, planes, square)
+            _write_square(hand, seat, cell, areas.features[survey.labels[cell]], shown.features[count])
+            shown.squares[count] = square
+            count += 1
+    # A plane at a time: the values of one square lie a power of two apart, and would evict each other.
+    for index in range(_PLANES):
+        plane = planes[index]
+        clear(plane)
+        for cell in range(np.uint64(count)):
+            plane[shown.squares[cell]] = shown.features[cell, np.uint64(index)]
     for site in survey.sites[: survey.site_count]:
         row, column = site_position(seat, site)
         square = square_at(row - top, column - left, 2, 2, size)
