@@ -14,11 +14,10 @@ from ink_agents.envs.seating import (
     load_opponents,
     seats_and_keys,
 )
-from ink_agents.play.seats import Numbers, play_opponents
 from ink_agents.play.tables import AgainstAgentsVectorEnv
 from ink_agents.players.adapters import GameAgent
 from ink_env import Batch, Game, IllegalMove
-from ink_env.encodings.base import NO_MOVE, Encoding, rows_of
+from ink_env.encodings.base import NO_MOVE, Encoding
 from ink_env.encodings.flat import FlatEncoding
 from ink_env.envs.options import RENDER_FPS, RENDER_MODES, check_options
 from ink_env.envs.own_rewards import RewardFunction
@@ -105,7 +104,7 @@ class AgainstAgents(gymnasium.Env[Any, Any]):
 
     def action_masks(self) -> NDArray[np.bool_]:
         """Shape (actions,): which of the learner's actions are legal."""
-        return self._mask_in(Batch.from_games([self.game]))
+        return self.encoding.ended_mask.copy() if self._table.ended else self.encoding.game_mask(self.game)
 
     def render(self) -> Any:
         return self._table.render()
@@ -123,28 +122,17 @@ class AgainstAgents(gymnasium.Env[Any, Any]):
                 raise
             return NO_MOVE
 
-    def _mask_in(self, batch: Batch) -> NDArray[np.bool_]:
-        return self.encoding.ended_mask.copy() if self._table.ended else self.encoding.action_masks(batch)[0]
-
     def _seen(self) -> tuple[Any, dict[str, Any]]:
-        batch = Batch.from_games([self.game])
-        mask, observation = (
-            self._mask_in(batch).view(np.int8),
-            rows_of(self.encoding.observe(batch, self.seat), 0),
-        )
-        return observation, {"action_mask": mask, "seat": self.seat, **self._table.infos[self._learner]}
+        info = {"action_mask": self.action_masks().view(np.int8), "seat": self.seat}
+        return self.encoding.observe_game(self.game, self.seat), info | self._table.infos[self._learner]
 
     def _play_opponents(self) -> None:
-        if not self._table.ended and self.game.player != self.seat:
-            play_opponents(Batch.from_games([self.game]), self.seat, self._opponents_move)
-
-    def _opponents_move(self, copy: Batch, rows: Numbers) -> Numbers:
-        """Decide on a copy of the game, and make the move at the table too, which keeps the record."""
+        """A move at a time at the table, which keeps the record."""
         game = self.game
-        opponent = self.opponents[(game.player - self.seat) % game.players - 1]
-        self._decisions += 1
-        actions = opponent.decide(copy, derive(self._key, [self._decisions]))
-        if actions[0] not in game.legal_actions():
-            raise illegal_choice(opponent, actions[0])
-        self._table.step(actions[0])
-        return actions
+        while not self._table.ended and game.player != self.seat:
+            opponent = self.opponents[(game.player - self.seat) % game.players - 1]
+            self._decisions += 1
+            action = opponent.decide(Batch.from_games([game]), derive(self._key, [self._decisions]))[0]
+            if action not in game.legal_actions():
+                raise illegal_choice(opponent, action)
+            self._table.step(action)

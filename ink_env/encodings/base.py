@@ -80,6 +80,14 @@ class Encoding(ABC):
         masks[~playing] = self.ended_mask
         return self.observe(batch), masks
 
+    def observe_game(self, game: Game, player: int | None = None) -> Observations:
+        """What `observe` gives for one game."""
+        return rows_of(self.observe(Batch.from_games([game]), player), 0)
+
+    def game_mask(self, game: Game) -> NDArray[np.bool_]:
+        """Shape (action_count,): what `action_masks` gives for one game."""
+        return self.action_masks(Batch.from_games([game]))[0]
+
     def move_number(self, game: Game, action: int) -> int:
         """The move that a legal action makes first in `game`."""
         number = action_number(action)

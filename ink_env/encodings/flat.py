@@ -46,6 +46,12 @@ class FlatEncoding(Encoding):
             self.ended_mask, (len(flat), ACTION_COUNT)
         )  # needs no game to be rebuilt
 
+    def observe_game(self, game: Game, player: int | None = None) -> NDArray[np.uint8]:
+        return game.observe(player)
+
+    def game_mask(self, game: Game) -> NDArray[np.bool_]:
+        return game.action_mask()
+
     def move_number(self, game: Game, action: int) -> int:
         return action
 

@@ -10,7 +10,7 @@ from ink_env._compile.structs import Array
 from ink_env._compile.threads import serialised
 from ink_env.batch import Batch, playing_in
 from ink_env.encodings import make_encoding
-from ink_env.encodings.base import NO_MOVE, Allocate, Encoding, Numbers, Observations, rows_of
+from ink_env.encodings.base import NO_MOVE, Allocate, Encoding, Numbers, Observations
 from ink_env.envs import episodes as kernels
 from ink_env.envs.options import LevelChoice
 from ink_env.envs.rewards import FORFEITED, RUNNING
@@ -111,7 +111,7 @@ class EncodedEnv(_Encoded, SoloEnv):
             noted += self._play_on(batch, np.ones(1, np.bool_))
 
     def _observe(self) -> Observations:
-        return rows_of(self.encoding.observe(Batch.from_games([self.game])), 0)
+        return self.encoding.observe_game(self.game)
 
 
 class EncodedVectorEnv(_Encoded, SoloVectorEnv):

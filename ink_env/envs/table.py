@@ -13,7 +13,6 @@ from ink_env import deals, streams
 from ink_env._checks.messages import show
 from ink_env.batch import Batch, playing_in
 from ink_env.encodings import Encoding, make_encoding
-from ink_env.encodings.base import rows_of
 from ink_env.encodings.flat import FlatEncoding
 from ink_env.envs import options as checks
 from ink_env.envs.observations import observation_space
@@ -135,12 +134,11 @@ class TableEnv(AECEnv[str, Observation, Any]):
         if agent not in self.possible_agents:
             raise InkError(f"there is no agent {show(agent)}; they are {', '.join(self.possible_agents)}")
         game, player = self.game, self.possible_agents.index(agent)
-        batch = Batch.from_games([game])
         if player == game.player and not self._ended:
-            mask = self.encoding.action_masks(batch)[0].view(np.int8)
+            mask = self.encoding.game_mask(game).view(np.int8)
         else:
             mask = (self.encoding.ended_mask & self._ended).view(np.int8)
-        return {"observation": rows_of(self.encoding.observe(batch, player), 0), "action_mask": mask}
+        return {"observation": self.encoding.observe_game(game, player), "action_mask": mask}
 
     @property
     def state_space(self) -> spaces.Space[Any]:

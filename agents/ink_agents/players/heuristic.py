@@ -20,11 +20,13 @@ from ink_agents.players.shortlist.ranking_cache import RANKING_CACHE, RankingCac
 from ink_agents.players.shortlist.selection import shortlist
 from ink_env import Batch
 from ink_env.kernels import (
+    CROSSED,
     DONE,
     FILLING,
     OVER,
     PALETTE,
     PASS,
+    PLACING,
     SEAT,
     SURVEY,
     TABLE,
@@ -97,13 +99,18 @@ def position_score(table: Table, seats: Seats, player: int, crossing: bool, weig
 
 
 @kernel
+def _is_last_resort(macro: MacroAction) -> bool:
+    return macro.first == DONE or macro.first == PASS
+
+
+@kernel
 def _score_macro(table: Table, seats: Seats, macro: MacroAction, weights: Array) -> float:
-    """The score of the macro's afterstate. `done` and `pass` are last resorts."""
+    """The score of the macro's afterstate."""
     after_table, after_seats = local_record(TABLE), local_array(MAX_PLAYERS, SEAT)
     copy_game(after_table, after_seats, table, seats)
     follow_macro(after_table, after_seats, macro)
     score = position_score(after_table, after_seats, table.player, macro.crossing, weights)
-    return score - RELUCTANCE if macro.first == DONE or macro.first == PASS else score
+    return score - RELUCTANCE if _is_last_resort(macro) else score
 
 
 @kernel
@@ -118,13 +125,26 @@ def score_by_formula(
 
 
 @kernel
+def _choose(table: Table, seats: Seats, weights: Array, macros: Array, cache: RankingCache) -> int:
+    """The index of the best macro-action. Most decisions leave one worth playing, which needs no score."""
+    count, rivals, rival = shortlist(table, seats, weights, 1, 1, macros, cache), 0, 0
+    for index in range(count):
+        if not _is_last_resort(macros[index]):
+            rivals, rival = rivals + 1, index
+    if rivals == 1 or count == 1:
+        return rival
+    for macro in macros[:count]:
+        macro.score = _score_macro(table, seats, macro, weights)
+    return best_macro(macros, count)
+
+
+@kernel
 def _decide_rows(tables: Array, seats: Array, actions: Array, weights: Array) -> None:
     macros, cache = local_array(MAX_MACROS, MACRO_ACTION), local_record(RANKING_CACHE)
     clear_cache(cache)
     for row in range(len(tables)):
         if tables[row].phase != OVER:
-            count = score_by_formula(tables[row], seats[row], weights, 1, macros, cache)
-            actions[row] = opening_action(macros[best_macro(macros, count)])
+            actions[row] = opening_action(macros[_choose(tables[row], seats[row], weights, macros, cache)])
 
 
 @kernel
@@ -148,8 +168,11 @@ def _play_out_rows(tables: Array, seats: Array, others: Array, placements: Array
     for row in range(len(tables)):
         cache.placements = 0
         while tables[row].phase != OVER and tables[row].player != others[row]:
-            count = score_by_formula(tables[row], seats[row], weights, 1, macros, cache)
-            step(tables[row], seats[row], opening_action(macros[best_macro(macros, count)]))
+            is_drafting = tables[row].phase <= CROSSED
+            macro = macros[_choose(tables[row], seats[row], weights, macros, cache)]
+            step(tables[row], seats[row], opening_action(macro))
+            if is_drafting and tables[row].phase == PLACING:  # its placement was chosen with the tile
+                step(tables[row], seats[row], macro.second)
         placements[row] = cache.placements
 
 
