@@ -3,12 +3,17 @@
 Each page runs in an empty folder that has copies of scripts/, examples/ and configs/. Its `python` and `sh`
 blocks run in order, the Python ones in one namespace. A `python` or `toml` block whose first line is a
 comment with a file name is saved under that name. Needs a POSIX shell.
+
+Most of a tiny command's time goes on imports. With --one-process, a page's `ink` commands and Python scripts
+run in the page's own process, unless they need the shell.
 """
 
 import argparse
 import contextlib
 import os
 import re
+import runpy
+import shlex
 import shutil
 import subprocess
 import sys
@@ -26,7 +31,8 @@ TIMEOUT = 900  # seconds for one command, which may have to compile the engine
 
 BLOCK = re.compile(r"^( *)```(\w*)[^\n]*\n(.*?)^\1```", re.MULTILINE | re.DOTALL)
 FILE_NAME = re.compile(r"# ([\w-]+\.(?:py|toml))\b")
-TINY = {"--minutes": 0.02, "--steps": 2000, "--games": 8, "--trials": 2, "--seconds": 0.05}
+WITHOUT_SHELL = re.compile(r"(ink|python \S+\.py)( [^|&;<>$`*~]*)?")
+TINY = {"--minutes": 0.02, "--steps": 2000, "--games": 3, "--trials": 2, "--seconds": 0.05}
 LEARN = re.compile(r"(?<=\.learn\()\d+_\d{3}\b")  # a Stable-Baselines3 budget, which becomes one rollout
 # The budget of a command that names none.
 TINY_BY_DEFAULT = {
@@ -65,18 +71,36 @@ def shrunk(command: str) -> str:
     if not re.search("|".join([*TINY, "--help"]), command):
         for pattern, flag in TINY_BY_DEFAULT.items():
             command = re.sub(pattern, rf"\g<0> {flag} {TINY[flag]}", command)
-    return re.sub(r"^ink train (?!.*--resume)", "ink train --set validation.games=4 ", command)
+    command = re.sub(r"scripts/baselines\.py.*", r"\g<0> --seeds 1 2", command)
+    return re.sub(
+        r"^(ink train|python scripts/tune\.py) (?!.*--resume)", r"\g<0>--set validation.games=4 ", command
+    )
 
 
-def run_command(command: str) -> None:
+def run_command(command: str, one_process: bool) -> None:
     for pattern, reason in LEFT_OUT.items():
         if re.search(pattern, command):
             print(f"  left out, since {reason}: {command}")
             return
     if re.match(r"ink play\b", command):
         visit(command)
+    elif one_process and WITHOUT_SHELL.fullmatch(command):
+        run_in_this_process(shlex.split(shrunk(command)))
     else:
         subprocess.run(shrunk(command), shell=True, check=True, timeout=TIMEOUT, stdout=2)
+
+
+def run_in_this_process(words: list[str]) -> None:
+    sys.argv = words[1:] if words[0] == "python" else words
+    try:
+        with contextlib.redirect_stdout(sys.stderr):
+            if words[0] == "python":
+                runpy.run_path(words[1], run_name="__main__")
+            else:
+                runpy.run_module("ink_agents", run_name="__main__")
+    except SystemExit as ending:
+        if ending.code:
+            raise
 
 
 def visit(command: str) -> None:
@@ -98,7 +122,7 @@ def visit(command: str) -> None:
             server.kill()
 
 
-def run_page(page: Path) -> None:
+def run_page(page: Path, one_process: bool) -> None:
     """In the current folder. The first failure raises."""
     namespace = sys.modules["page"] = types.ModuleType("page")
     sys.path.insert(0, os.getcwd())
@@ -111,10 +135,10 @@ def run_page(page: Path) -> None:
                 exec(compile("\n" * (line - 1) + LEARN.sub("1", text), page, "exec"), vars(namespace))
         elif language == "sh":
             for command in commands(text):
-                run_command(command)
+                run_command(command, one_process)
 
 
-def passes(page: Path, overlay: Path | None = None) -> bool:
+def passes(page: Path, overlay: Path | None = None, one_process: bool = True) -> bool:
     """Run a page in a process and a folder of its own. Its output is shown only if it fails.
 
     The files of `overlay` are copied over those of the checkout.
@@ -127,7 +151,13 @@ def passes(page: Path, overlay: Path | None = None) -> bool:
         if overlay:
             shutil.copytree(overlay, folder, dirs_exist_ok=True)
         result = subprocess.run(
-            [sys.executable, Path(__file__).resolve(), "--here", page.resolve()],
+            [
+                sys.executable,
+                Path(__file__).resolve(),
+                "--here",
+                page.resolve(),
+                *["--one-process"] * one_process,
+            ],
             cwd=folder,
             env=os.environ | {"PATH": path, "MLFLOW_DISABLE_TELEMETRY": "true"},
             capture_output=True,
@@ -145,11 +175,12 @@ def main() -> int:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("pages", nargs="*", type=Path, help="by default, all")
     parser.add_argument("--here", type=Path, help=argparse.SUPPRESS)
+    parser.add_argument("--one-process", action="store_true", help="quicker, but less like a user's shell")
     args = parser.parse_args()
     if args.here:
-        run_page(args.here)
+        run_page(args.here, args.one_process)
         return 0
-    return int(False in [passes(page) for page in args.pages or PAGES])
+    return int(False in [passes(page, None, args.one_process) for page in args.pages or PAGES])
 
 
 if __name__ == "__main__":

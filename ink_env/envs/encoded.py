@@ -12,6 +12,7 @@ from ink_env.batch import Batch, playing_in
 from ink_env.encodings import make_encoding
 from ink_env.encodings.base import NO_MOVE, Allocate, Encoding, Numbers, Observations
 from ink_env.envs import episodes as kernels
+from ink_env.envs.native import NativeVectorEnv
 from ink_env.envs.options import LevelChoice
 from ink_env.envs.rewards import FORFEITED, RUNNING
 from ink_env.envs.solo import SoloEnv
@@ -139,15 +140,8 @@ class EncodedVectorEnv(_Encoded, SoloVectorEnv):
         """Shape (num_envs, actions): which actions are legal."""
         return self._masks_of(self.batch, self._memory.take)
 
-    @serialised
-    def legal_actions(self) -> tuple[NDArray[Any], NDArray[np.int64]]:
-        masks = self.action_masks()
-        marked = np.flatnonzero(masks)
-        return marked % masks.shape[1], marked.searchsorted(masks.shape[1] * np.arange(len(masks) + 1))
-
-    @serialised
-    def sample(self) -> NDArray[np.int64]:
-        return self._sample(self.action_masks())
+    # Those of the solo batch list the engine's moves, and not the encoding's actions.
+    legal_actions, sample = NativeVectorEnv.legal_actions, NativeVectorEnv.sample
 
     def _begin_from_given_games(self, rows: Array) -> None:
         self._play_on(self.batch, rows)

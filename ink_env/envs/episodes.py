@@ -231,7 +231,7 @@ def _marked_in_block(mask: Array, start: int) -> int:
     count = np.uint8(0)  # a sum in bytes becomes a few vector instructions
     for action in range(np.uint64(start), np.uint64(min(start + _SCANNED, len(mask)))):
         count = np.uint8(count + mask[action])
-    return np.int64(count)
+    return np.int64(count)  # type: ignore[return-value]
 
 
 @kernel

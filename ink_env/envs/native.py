@@ -18,6 +18,7 @@ from ink_env.batch import Batch
 from ink_env.components import Components
 from ink_env.encodings.base import Encoding, Observations, rows_of
 from ink_env.envs import options as checks
+from ink_env.envs.episodes import sample_masks
 from ink_env.envs.rewards import FORFEITED, WON
 from ink_env.envs.rows import RowEnv, is_shared
 from ink_env.errors import InkError
@@ -31,6 +32,7 @@ class NativeVectorEnv(Serialised, VectorEnv):
 
     encoding: Encoding
     _batch: Batch
+    _episodes: Array  # a record for each env, with the `stream` of its sampler
     _started: bool
 
     metadata = {  # noqa: RUF012
@@ -67,6 +69,29 @@ class NativeVectorEnv(Serialised, VectorEnv):
     @abstractmethod
     def _checked_game(self, game: object) -> Game:
         """A copy of `game`, if an episode can start from it."""
+
+    @serialised
+    def legal_actions(self) -> tuple[NDArray[Any], NDArray[np.int64]]:
+        """The masks as `actions, offsets`: env `i` may play `actions[offsets[i]:offsets[i + 1]]`."""
+        masks = self.action_masks()
+        marked = np.flatnonzero(masks)
+        return marked % masks.shape[1], marked.searchsorted(masks.shape[1] * np.arange(len(masks) + 1))
+
+    @serialised
+    def sample(self) -> NDArray[np.int64]:
+        """A uniformly random legal action for each env, from a stream that its episode's seed began."""
+        actions = np.empty(self.num_envs, np.int64)
+        sample_masks(self._episodes, self.action_masks().view(np.uint8), actions)
+        return actions
+
+    @serialised
+    def sample_in(self, row: int) -> int:
+        """What `sample` would give in one env, leaving the streams of the others alone."""
+        streams = self._episodes["stream"].copy()
+        action = int(self.sample()[row])
+        streams[row] = self._episodes["stream"][row]
+        self._episodes["stream"] = streams
+        return action
 
     def render(self) -> tuple[Any, ...]:
         return self.call("render")

@@ -174,15 +174,6 @@ class SoloVectorEnv(SoloTask, NativeVectorEnv):
         """The seed of an env's last seeded reset, or else the one that it drew."""
         return int(self._episodes["seed"][row])
 
-    @serialised
-    def sample_in(self, row: int) -> int:
-        """What `sample` would give in one env, leaving the streams of the others alone."""
-        streams = self._episodes["stream"].copy()
-        action = int(self.sample()[row])
-        streams[row] = self._episodes["stream"][row]
-        self._episodes["stream"] = streams
-        return action
-
     def __setstate__(self, state: dict[str, Any]) -> None:
         super().__setstate__(state | {"_memory": Recycler()})
         self._batch.lock = self.lock

@@ -121,3 +121,19 @@ def test_maskable_ppo_runs_on_it_and_its_opponents_can_be_replaced():
     envs.env_method("set_opponents", ink_agents.from_sb3(model))
     model.learn(128)
     assert [opponent.name for opponent in envs.native.opponents] == ["sb3"]
+
+
+@pytest.mark.parametrize("encoding", ["flat", "grid"])
+def test_a_batch_lists_its_legal_actions_and_samples_them_by_its_seed(encoding):
+    def sampled(seed):
+        envs = AgainstAgentsVectorEnv(3, "random", encoding=encoding, strict=True)
+        masks, played = envs.reset(seed=seed)[1]["action_mask"], []
+        for _ in range(30):
+            actions, offsets = envs.legal_actions()
+            assert actions[offsets[1] : offsets[2]].tolist() == np.flatnonzero(masks[1]).tolist()
+            assert masks[2, envs.envs[2].sample()]
+            played.append(envs.sample().tolist())
+            masks = envs.step(played[-1])[4]["action_mask"]
+        return played
+
+    assert sampled(0) == sampled(0) != sampled(3)

@@ -30,6 +30,13 @@ def test_a_page_passes_only_if_all_its_blocks_run(tmp_path, ending, sound):
     assert check_docs.passes(tmp_path / "page.md") is sound
 
 
+@pytest.mark.parametrize("one_process", [False, True])
+@pytest.mark.parametrize("command", ["ink --no-such-flag", "python missing.py"])
+def test_a_command_that_fails_fails_its_page(tmp_path, command, one_process):
+    (tmp_path / "page.md").write_text(f"```sh\nink --help\n{command}\n```")
+    assert not check_docs.passes(tmp_path / "page.md", one_process=one_process)
+
+
 @pytest.mark.parametrize(
     ("command", "tiny"),
     [
@@ -37,8 +44,8 @@ def test_a_page_passes_only_if_all_its_blocks_run(tmp_path, ending, sound):
             "ink train ppo --out a --minutes 10",
             "ink train --set validation.games=4 ppo --out a --minutes 0.02",
         ),
-        ("ink eval greedy", "ink eval --games 8 greedy"),
-        ("ink rollout greedy --games 3", "ink rollout greedy --games 3"),
+        ("ink eval greedy", "ink eval --games 3 greedy"),
+        ("ink rollout greedy --games 2", "ink rollout greedy --games 2"),
         ("ink replay games.jsonl --game 2", "ink replay games.jsonl --game 2"),
     ],
 )

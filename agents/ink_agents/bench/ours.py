@@ -65,7 +65,7 @@ def tables(seconds: float) -> Reading:
     def make(size: int) -> Work:
         envs = AgainstAgentsVectorEnv(size, autoreset_mode="same_step")
         envs.reset(seed=0)
-        return _drifted(lambda: envs.step(envs.batch.sample()), size)
+        return _drifted(lambda: envs.step(envs.sample()), size)
 
     return at_best_batch(make, BATCHES[1:3], seconds)
 

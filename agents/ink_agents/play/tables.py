@@ -33,10 +33,14 @@ from ink_env.envs.seat_rewards import NOBODY, SeatReward
 from ink_env.envs.sets import SetChoice, deal_from, index_of, load_sets
 from ink_env.kernels import Array
 from ink_env.seeds import derive, episode_seed, fresh_seed
+from ink_env.streams import ENV_SAMPLER
 
 # For each env: the seed of its last seeded reset and the episodes since; then those of the present episode.
 _EPISODE = np.dtype(
-    [(name, np.int64) for name in ("seed", "number", "set", "seat", "key", "decisions", "bottles", "status")]
+    [
+        (name, np.int64)
+        for name in ("seed", "number", "set", "seat", "key", "stream", "decisions", "bottles", "status")
+    ]
 )
 
 
@@ -165,6 +169,7 @@ class AgainstAgentsVectorEnv(NativeVectorEnv):
             episodes["set"][row] = index_of(game.components, self.component_sets)
         episodes["seat"][rows], episodes["key"][rows] = seats_and_keys(seeds, batch.players, self._fixed_seat)
         episodes["number"][rows] += 1
+        episodes["stream"][rows] = derive(seeds, ENV_SAMPLER) >> 1
         episodes["bottles"][rows] = batch.bottles_left[rows, episodes["seat"][rows]]
         episodes["decisions"][rows], episodes["status"][rows] = 0, RUNNING
         self._play_opponents()
