@@ -33,7 +33,17 @@ BLOCK = re.compile(r"^( *)```(\w*)[^\n]*\n(.*?)^\1```", re.MULTILINE | re.DOTALL
 FILE_NAME = re.compile(r"# ([\w-]+\.(?:py|toml))\b")
 WITHOUT_SHELL = re.compile(r"(ink|python \S+\.py)( [^|&;<>$`*~]*)?")
 TINY = {"--minutes": 0.02, "--steps": 2000, "--games": 3, "--trials": 2, "--seconds": 0.05}
-LEARN = re.compile(r"(?<=\.learn\()\d+_\d{3}\b")  # a Stable-Baselines3 budget, which becomes one rollout
+SMALLER_COMMANDS = {
+    r"^(ink train|python scripts/tune\.py) (?!.*--resume)": r"\g<0>--set validation.games=4 ",
+    r"^ink train .*\bvalue(\.toml)? .*": r"\g<0> --set value.warm_up_games=64",
+    r"scripts/baselines\.py.*": r"\g<0> --seeds 1 2",
+    r"(?<= )champion(?= |$)": "champion@200",
+    r"^ink analyse (?!.*--effort)": r"\g<0>--effort 100 ",
+}
+SMALLER_CODE = {
+    r"(PPO\(.*)\)\.learn\(\d+_\d{3}\)": r"\1, n_steps=16).learn(1)",  # one short rollout
+    r"\bgames=\d{3,}": "games=20",
+}
 # The budget of a command that names none.
 TINY_BY_DEFAULT = {
     r"(ink train|scripts/train\.py)\b": "--steps",
@@ -71,10 +81,15 @@ def shrunk(command: str) -> str:
     if not re.search("|".join([*TINY, "--help"]), command):
         for pattern, flag in TINY_BY_DEFAULT.items():
             command = re.sub(pattern, rf"\g<0> {flag} {TINY[flag]}", command)
-    command = re.sub(r"scripts/baselines\.py.*", r"\g<0> --seeds 1 2", command)
-    return re.sub(
-        r"^(ink train|python scripts/tune\.py) (?!.*--resume)", r"\g<0>--set validation.games=4 ", command
-    )
+    for pattern, smaller in SMALLER_COMMANDS.items():
+        command = re.sub(pattern, smaller, command)
+    return command
+
+
+def shrunk_code(code: str) -> str:
+    for pattern, smaller in SMALLER_CODE.items():
+        code = re.sub(pattern, smaller, code)
+    return code
 
 
 def run_command(command: str, one_process: bool) -> None:
@@ -132,7 +147,7 @@ def run_page(page: Path, one_process: bool) -> None:
             Path(name[1]).write_text(text, encoding="utf-8")
         if language == "python":
             with contextlib.redirect_stdout(sys.stderr):
-                exec(compile("\n" * (line - 1) + LEARN.sub("1", text), page, "exec"), vars(namespace))
+                exec(compile("\n" * (line - 1) + shrunk_code(text), page, "exec"), vars(namespace))
         elif language == "sh":
             for command in commands(text):
                 run_command(command, one_process)

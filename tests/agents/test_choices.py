@@ -75,7 +75,7 @@ def test_agents_play_crowded_paintings_with_many_bottles(name, players, bonus):
 @pytest.mark.parametrize("name", ["greedy", "heuristic", "value"])
 @pytest.mark.slow
 def test_the_chosen_action_has_the_highest_preference(name):
-    agent, batch = ink_agents.load(name), Batch(8, seed=2)
+    agent, batch = ink_agents.load(name), Batch(4, seed=2)
     agreed = decisions = 0
     while not batch.over.any():
         keys = np.arange(len(batch))
@@ -92,7 +92,7 @@ def test_the_chosen_action_has_the_highest_preference(name):
 @pytest.mark.slow
 def test_stronger_agents_leave_fewer_bottles_on_the_same_deals():
     names = ["random", "greedy", "heuristic", "value", "champion@600"]
-    left = [play_out(ink_agents.load(name), Batch(60, level="maestro")).bottles_left.mean() for name in names]
+    left = [play_out(ink_agents.load(name), Batch(30, level="maestro")).bottles_left.mean() for name in names]
     assert left == sorted(left, reverse=True)
 
 

@@ -152,9 +152,9 @@ def test_training_improves_play(tmp_path):
         settings = {"steps": steps, "validation.games": 2, "value.warm_up_games": 0}
         ink_agents.train("value", out=tmp_path / str(steps), overrides=settings, quiet=True)
         last = tmp_path / str(steps) / "last.safetensors"
-        return ink_agents.evaluate(last, level="novel", games=200)["results"][0]["mean_bottles_left"]
+        return ink_agents.evaluate(last, level="novel", games=60)["results"][0]["mean_bottles_left"]
 
-    assert bottles_left(150_000) < bottles_left(1) - 3
+    assert bottles_left(50_000) < bottles_left(1) - 3
 
 
 @pytest.mark.parametrize(

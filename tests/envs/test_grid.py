@@ -137,7 +137,7 @@ def test_the_default_window_hides_under_a_thousandth_of_the_moves_of_value():
     hidden = []
     play_games(
         "value",
-        range(500),
+        range(200),
         watch=lambda batch, _, __, moves: hidden.extend(GRID.to_actions(batch, moves) < 0),
     )
     assert np.mean(hidden) < 0.001

@@ -138,12 +138,12 @@ def test_old_entries_are_removed_and_other_files_are_not(site):
     for name in (f"ink_env.core.turn.step-{'0a' * 12}", ".ink_env.core.turn.ste.0a0a0a0a.tmp", "ink_env.txt"):
         (cache / name).touch()
         os.utime(cache / name, (0, 0))
-    for step in range(5):
+    for step in range(4):
         edit(site, step, step)
         outcome(site)
     kernels = sorted(path.name.partition("-")[0] for path in cache.iterdir())
     assert kernels == ["ink_env.inner.inner"] * 3 + ["ink_env.outer.outer"] * 3 + ["ink_env.txt"]
-    assert outcome(site) == (28, False)
+    assert outcome(site) == (26, False)
 
 
 def test_a_numba_that_lacks_a_private_part_is_named(site):

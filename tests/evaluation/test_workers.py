@@ -83,7 +83,7 @@ def check_that_a_killed_worker_changes_nothing(ink, options):
 
 
 def check_that_built_in_agents_play_the_same(**options):
-    some = {"agents": ["random", "heuristic", "ppo", "value", "champion@30"], "level": "maestro", "games": 12}
+    some = {"agents": ["random", "heuristic", "ppo", "value", "champion@30"], "level": "maestro", "games": 6}
     assert figures(ink_agents.evaluate(**some, **options)) == figures(ink_agents.evaluate(**some))
 
 

@@ -44,6 +44,7 @@ def test_a_command_that_fails_fails_its_page(tmp_path, command, one_process):
             "ink train ppo --out a --minutes 10",
             "ink train --set validation.games=4 ppo --out a --minutes 0.02",
         ),
+        ("ink eval champion champion@1", "ink eval --games 3 champion@200 champion@1"),
         ("ink eval greedy", "ink eval --games 3 greedy"),
         ("ink rollout greedy --games 2", "ink rollout greedy --games 2"),
         ("ink replay games.jsonl --game 2", "ink replay games.jsonl --game 2"),
