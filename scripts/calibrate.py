@@ -20,7 +20,7 @@ from ink_agents.analysis.judge import Judge, replay_solo
 from ink_agents.analysis.luck import LuckMeter, has_revealed
 from ink_agents.datasets.recorded import Recorded, read_games
 from ink_agents.loading import weights_of
-from ink_agents.players.champion import ChampionAgent
+from ink_agents.players.champion import DEFAULT_EFFORT, ChampionAgent
 from ink_agents.players.search.lookahead import SEARCHING
 from ink_agents.players.value_net.calibration import IDENTITY, Calibration, terms_of, write_calibration
 from ink_agents.players.value_net.estimates import Estimates, Floats, of_actions, of_positions, sigmoid
@@ -124,7 +124,7 @@ def main() -> int:
     if not args.value and not args.champion:
         parser.error("give games with --value, --champion or both")
     try:
-        agent = Judge(args.run).agent
+        agent = Judge(args.run, DEFAULT_EFFORT).agent
         calibration = agent.calibration
         samples = gather(agent, {"value": args.value, "champion": args.champion}, args.task == "fit")
         if args.task == "fit":

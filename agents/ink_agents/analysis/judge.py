@@ -19,7 +19,7 @@ from ink_agents.analysis.results import GameAnalysis, MoveAnalysis
 from ink_agents.datasets.recorded import Recorded
 from ink_agents.play.entrants import Entrant
 from ink_agents.players.base import note_components
-from ink_agents.players.champion import DEFAULT_EFFORT, MAX_EFFORT, ChampionAgent, moves_of
+from ink_agents.players.champion import MAX_EFFORT, ChampionAgent, moves_of
 from ink_agents.players.search.lookahead import TURN_WORTH
 from ink_agents.players.search.variations import VARIATION, actions_of
 from ink_agents.players.value import ValueAgent
@@ -30,6 +30,7 @@ from ink_env.kernels import Array
 from ink_env.seeds import derive
 
 DIGITS = 4
+JUDGE_EFFORT = 2000  # about a second a game
 _SEARCHES, _APPRAISALS = range(2)  # the streams of a game's key
 
 
@@ -53,7 +54,9 @@ class Judge:
         named = Entrant(name)
         if not isinstance(named.agent, ValueAgent):
             raise InkError(f"{show(named.name)} cannot judge: name champion, or a run of `ink train value`")
-        own = getattr(named.agent, "effort", DEFAULT_EFFORT)
+        own = getattr(named.agent, "effort", None)
+        if not named.name.endswith(f"@{own}"):
+            own = JUDGE_EFFORT
         self.effort = own if effort is None else whole_number(effort, "effort", 1, MAX_EFFORT)
         self.name = f"{named.name.removesuffix(f'@{own}')}@{self.effort}"
         self._entrant = Entrant(self.name)
