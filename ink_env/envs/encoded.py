@@ -58,11 +58,6 @@ class _Encoded(SoloTask):
             masks[forfeited] = self.encoding.ended_mask
         return masks
 
-    def _sample(self, masks: NDArray[np.bool_]) -> Numbers:
-        actions = np.empty(len(masks), np.int64)
-        kernels.sample_masks(self._episodes, masks.view(np.uint8), actions)
-        return actions
-
 
 class EncodedEnv(_Encoded, SoloEnv):
     """The solo game, seen and played through `encoding`, with every option of `InkSolo-v0`.
@@ -105,7 +100,7 @@ class EncodedEnv(_Encoded, SoloEnv):
 
     @serialised
     def sample(self) -> int:
-        return int(self._sample(self.action_masks()[None])[0])
+        return int(kernels.sample_marked(self._episodes, self.action_masks()[None])[0])
 
     def _begin_from_given_game(self) -> None:
         with playing_in(self.game) as (batch, noted):

@@ -252,6 +252,13 @@ def sample_masks(episodes: Array, masks: Array, actions: Array) -> None:
         actions[row] = action
 
 
+def sample_marked(episodes: Array, masks: Array) -> Array:
+    """Shape (N,): what `sample_masks` chooses from boolean masks."""
+    actions = np.empty(len(masks), np.int64)
+    sample_masks(episodes, masks.view(np.uint8), actions)
+    return actions
+
+
 @kernel
 def list_rows(tables: Array, seats: Array, episodes: Array, offsets: Array, actions: Array) -> None:
     """Fill in `offsets`, and as much of `actions` as fits. The lists are those of the masks."""

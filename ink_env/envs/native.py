@@ -18,7 +18,7 @@ from ink_env.batch import Batch
 from ink_env.components import Components
 from ink_env.encodings.base import Encoding, Observations, rows_of
 from ink_env.envs import options as checks
-from ink_env.envs.episodes import sample_masks
+from ink_env.envs.episodes import sample_marked
 from ink_env.envs.rewards import FORFEITED, WON
 from ink_env.envs.rows import RowEnv, is_shared
 from ink_env.errors import InkError
@@ -80,9 +80,7 @@ class NativeVectorEnv(Serialised, VectorEnv):
     @serialised
     def sample(self) -> NDArray[np.int64]:
         """A uniformly random legal action for each env, from a stream that its episode's seed began."""
-        actions = np.empty(self.num_envs, np.int64)
-        sample_masks(self._episodes, self.action_masks().view(np.uint8), actions)
-        return actions
+        return sample_marked(self._episodes, self.action_masks())
 
     @serialised
     def sample_in(self, row: int) -> int:

@@ -3,7 +3,7 @@
 from collections.abc import Callable, Sequence
 
 import numpy as np
-from numpy.typing import ArrayLike, NDArray
+from numpy.typing import NDArray
 
 from ink_agents.players.base import Agent
 from ink_env import Batch
@@ -23,16 +23,15 @@ def decide_by_owner(batch: Batch, agents: Sequence[Agent], owners: Numbers, ask:
     return actions
 
 
-def play_opponents(batch: Batch, learners: ArrayLike, decide: Callable[[Batch, Numbers], Numbers]) -> None:
+def play_opponents(batch: Batch, learners: Numbers, decide: Callable[[Batch, Numbers], Numbers]) -> None:
     """Play on until, in each row `i`, the seat `learners[i]` decides or the game is over.
 
     `decide` gets copies of the games in which an opponent is to move, and their rows in the batch.
     """
-    awaited = np.broadcast_to(learners, len(batch))
-    rows = np.flatnonzero(~batch.over & (batch.player != awaited))
+    rows = np.flatnonzero(~batch.over & (batch.player != learners))
     games = batch.copy(rows)
     while len(rows):
         games.step(decide(games, rows))
-        if (done := games.over | (games.player == awaited[rows])).any():
+        if (done := games.over | (games.player == learners[rows])).any():
             batch.overwrite(rows[done], games, done)
             rows, games = rows[~done], games.copy(~done)
