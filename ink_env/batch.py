@@ -18,7 +18,7 @@ from ink_env.analysis.dense_features import dense_features
 from ink_env.components import Components, load_components
 from ink_env.core.actions import ACTION_COUNT
 from ink_env.core.observe import highest_bytes, observation_bytes, observation_size
-from ink_env.core.state import OVER, SEAT, TABLE
+from ink_env.core.state import OVER, PALETTE, SEAT, TABLE, WILD
 from ink_env.errors import IllegalMove, InkError
 from ink_env.game import Game
 from ink_env.limits import MAX_BATCH
@@ -140,7 +140,8 @@ class Batch(Serialised):
     @property
     def bottles_left(self) -> NDArray[np.int64]:
         """Shape (N, players)."""
-        return self.seats["bottles"].sum(axis=2, dtype=np.int64)
+        bottles = self.seats["bottles"]
+        return np.add(bottles[..., PALETTE], bottles[..., WILD], dtype=np.int64)  # `sum` is slow on two
 
     @property
     def winners(self) -> NDArray[np.bool_]:

@@ -10,6 +10,7 @@ from numpy.typing import ArrayLike, NDArray
 
 from ink_env._checks.messages import show
 from ink_env.batch import Batch, Players
+from ink_env.encodings.sampling import sample_masks
 from ink_env.errors import IllegalMove
 from ink_env.game import Game
 from ink_env.notation.refusals import action_number
@@ -51,6 +52,12 @@ class Encoding(ABC):
     @abstractmethod
     def to_actions(self, batch: Batch, moves: ArrayLike) -> Numbers:
         """Shape (N,): the action for each legal move, or NO_MOVE if the encoding has none."""
+
+    def sample(self, batch: Batch, streams: Numbers) -> Numbers:
+        """Shape (N,): a uniformly random legal action for each game. Its stream moves on by one."""
+        actions = np.empty(len(batch), np.int64)
+        sample_masks(streams, self.action_masks(batch).view(np.uint8), actions)
+        return actions
 
     def play_on(
         self, batch: Batch, rows: NDArray[np.bool_], actions: Numbers | None, keys: Numbers

@@ -6,6 +6,7 @@ import numpy as np
 from gymnasium import spaces
 from numpy.typing import ArrayLike, NDArray
 
+from ink_env import batch_kernels
 from ink_env._checks.numbers import whole_numbers
 from ink_env.batch import Batch, Players
 from ink_env.core.actions import ACTION_COUNT, PASS
@@ -31,7 +32,14 @@ class FlatEncoding(Encoding):
         return batch.observe(player)
 
     def action_masks(self, batch: Batch, allocate: Allocate = np.empty) -> NDArray[np.bool_]:
-        return batch.action_masks()
+        masks = allocate((len(batch), ACTION_COUNT), np.bool_)
+        batch.run(batch_kernels.mask_rows, (masks,))
+        return masks
+
+    def sample(self, batch: Batch, streams: Numbers) -> Numbers:
+        actions = np.empty(len(batch), np.int64)
+        batch.run(batch_kernels.sample_rows, (streams, actions))
+        return actions
 
     def to_moves(self, batch: Batch, actions: ArrayLike) -> Numbers:
         return np.where(batch.are_legal(actions), self.to_actions(batch, actions), NO_MOVE)

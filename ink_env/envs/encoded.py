@@ -12,7 +12,7 @@ from ink_env.batch import Batch, playing_in
 from ink_env.encodings import make_encoding
 from ink_env.encodings.base import NO_MOVE, Allocate, Encoding, Numbers, Observations
 from ink_env.envs import episodes as kernels
-from ink_env.envs.native import NativeVectorEnv
+from ink_env.envs.native import NativeVectorEnv, sample_actions
 from ink_env.envs.options import LevelChoice
 from ink_env.envs.rewards import FORFEITED, RUNNING
 from ink_env.envs.solo import SoloEnv
@@ -34,14 +34,18 @@ class _Encoded(SoloTask):
         own = {name: options.pop(name) for name in _ENCODING_OPTIONS if name in options}
         self.encoding = make_encoding(encoding, **own)
 
-    def _play(self, batch: Batch, actions: Numbers) -> tuple[Array, list[Numbers]]:
-        """The bottles left before, in shape (N, 1), and the moves made. A row with no first one forfeits."""
-        playing = self._playing(batch)
-        moves = np.where(playing, self.encoding.to_moves(batch, actions), NO_MOVE)
-        if self.strict and (illegal := playing & (moves == NO_MOVE)).any():
+    def _moves(self, batch: Batch, actions: Numbers) -> Numbers:
+        """The first move of each action, or NO_MOVE for an illegal one."""
+        moves = self.encoding.to_moves(batch, actions)
+        if self.strict and (illegal := self._playing(batch) & (moves == NO_MOVE)).any():
             row = int(illegal.argmax())
             where = f"env {row}: " if len(batch) > 1 else ""
             raise IllegalMove(f"{where}action {actions[row]} of {self.encoding} is not legal now")
+        return moves
+
+    def _play(self, batch: Batch, actions: Numbers) -> tuple[Array, list[Numbers]]:
+        """The bottles left before, in shape (N, 1), and the moves made. A row with no first one forfeits."""
+        moves = np.where(self._playing(batch), self._moves(batch, actions), NO_MOVE)
         before = batch.bottles_left
         batch.step(moves, skip=moves == NO_MOVE)
         return before, [moves, *self._play_on(batch, moves != NO_MOVE, actions)]
@@ -100,7 +104,7 @@ class EncodedEnv(_Encoded, SoloEnv):
 
     @serialised
     def sample(self) -> int:
-        return int(kernels.sample_marked(self._episodes, self.action_masks()[None])[0])
+        return int(sample_actions(self.encoding, Batch.from_games([self.game]), self._episodes)[0])
 
     def _begin_from_given_game(self) -> None:
         with playing_in(self.game) as (batch, noted):
@@ -122,11 +126,14 @@ class EncodedVectorEnv(_Encoded, SoloVectorEnv):
     @serialised
     def step_arrays(self, actions: ArrayLike) -> Stepped:
         batch = self.batch
-        start = batch.copy() if self._reward_function else None
-        before, rounds = self._play(batch, whole_numbers(actions, len(batch), "actions"))
-        own = None if start is None else self._own_rewards(start, batch, rounds[0] != NO_MOVE)
-        unwanted = np.empty((len(batch), 0), np.uint8)
-        stepped = self._step_rows(rounds[0], before, unwanted, unwanted.view(np.int8), own)
+        checked, unwanted = whole_numbers(actions, len(batch), "actions"), np.empty((len(batch), 0), np.uint8)
+        if self.encoding.decides_every_move and not self._reward_function:  # the kernel makes the one move
+            moves, before, own = self._moves(batch, checked), np.empty(unwanted.shape, np.int64), None
+        else:
+            start = batch.copy() if self._reward_function else None
+            before, (moves, *_) = self._play(batch, checked)
+            own = None if start is None else self._own_rewards(start, batch, moves != NO_MOVE)
+        stepped = self._step_rows(moves, before, unwanted, unwanted.view(np.int8), own)
         masks = self.action_masks().view(np.int8) if self.dense_masks else stepped.masks
         return stepped._replace(observations=self._observe(), masks=masks)
 

@@ -6,7 +6,7 @@ import numpy as np
 
 from ink_env import streams
 from ink_env._compile.intrinsics import clear, copy_bytes, local_array
-from ink_env._compile.jit import inlined_kernel, kernel
+from ink_env._compile.jit import kernel
 from ink_env._compile.structs import Array, Bool, Float64, Int8, Int16, Int64, Struct, dtype_of
 from ink_env.core.actions import MAX_LEGAL, PASS
 from ink_env.core.chance import below, mix
@@ -20,7 +20,6 @@ from ink_env.seeds import episode_seed
 
 MAX_LEVEL_CHOICES = 1000
 NEXT_STEP, SAME_STEP, DISABLED = range(3)
-_SCANNED = 128  # actions of a mask at a time; their count must fit a byte
 
 
 class Episode(Struct):
@@ -224,39 +223,6 @@ def sample_one(tables: Array, seats: Array, episodes: Array, row: int) -> int:
 def sample_rows(tables: Array, seats: Array, episodes: Array, actions: Array) -> None:
     for row in range(len(tables)):
         actions[row] = sample_one(tables, seats, episodes, row)
-
-
-@inlined_kernel
-def _marked_in_block(mask: Array, start: int) -> int:
-    count = np.uint8(0)  # a sum in bytes becomes a few vector instructions
-    for action in range(np.uint64(start), np.uint64(min(start + _SCANNED, len(mask)))):
-        count = np.uint8(count + mask[action])
-    return np.int64(count)  # type: ignore[return-value]
-
-
-@kernel
-def sample_masks(episodes: Array, masks: Array, actions: Array) -> None:
-    """Choose uniformly among the actions that each mask marks."""
-    for row in range(len(masks)):
-        mask, count = masks[row], 0
-        for start in range(0, len(mask), _SCANNED):
-            count += _marked_in_block(mask, start)
-        episodes[row].stream += 1
-        skipped, action = below(mix(episodes[row].stream, 0), count), 0
-        while skipped >= _marked_in_block(mask, action):
-            skipped -= _marked_in_block(mask, action)
-            action += _SCANNED
-        while skipped >= mask[action]:
-            skipped -= mask[action]
-            action += 1
-        actions[row] = action
-
-
-def sample_marked(episodes: Array, masks: Array) -> Array:
-    """Shape (N,): what `sample_masks` chooses from boolean masks."""
-    actions = np.empty(len(masks), np.int64)
-    sample_masks(episodes, masks.view(np.uint8), actions)
-    return actions
 
 
 @kernel

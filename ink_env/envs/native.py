@@ -18,7 +18,6 @@ from ink_env.batch import Batch
 from ink_env.components import Components
 from ink_env.encodings.base import Encoding, Observations, rows_of
 from ink_env.envs import options as checks
-from ink_env.envs.episodes import sample_marked
 from ink_env.envs.rewards import FORFEITED, WON
 from ink_env.envs.rows import RowEnv, is_shared
 from ink_env.errors import InkError
@@ -80,7 +79,7 @@ class NativeVectorEnv(Serialised, VectorEnv):
     @serialised
     def sample(self) -> NDArray[np.int64]:
         """A uniformly random legal action for each env, from a stream that its episode's seed began."""
-        return sample_marked(self._episodes, self.action_masks())
+        return sample_actions(self.encoding, self.batch, self._episodes)
 
     @serialised
     def sample_in(self, row: int) -> int:
@@ -163,6 +162,16 @@ class NativeVectorEnv(Serialised, VectorEnv):
             "final_info": infos,
             "_final_info": ended.copy(),
         }
+
+
+def sample_actions(encoding: Encoding, batch: Batch, episodes: Array) -> NDArray[np.int64]:
+    """An action that each episode's mask marks, drawn from its `stream`."""
+    streams = episodes["stream"].copy()
+    actions = encoding.sample(batch, streams)
+    episodes["stream"] = streams
+    if (forfeited := episodes["status"] == FORFEITED).any():
+        actions[forfeited] = encoding.ended_mask.argmax()
+    return actions
 
 
 def vector_infos(

@@ -8,7 +8,9 @@ from ink_agents.play.loop import play_games
 from ink_env import Batch, Game, IllegalMove
 from ink_env.core.cells import ORIENTATIONS
 from ink_env.core.painting import rejoin_tiles
-from ink_env.encodings import GridEncoding
+from ink_env.core.state import OVER
+from ink_env.encodings import Encoding, GridEncoding
+from ink_env.encodings.grid.window import MAX_WINDOW
 from tests.helpers import BLANK, next_turn, painted, play, prepared_game
 
 GRID = GridEncoding()
@@ -116,6 +118,16 @@ def test_actions_and_moves_translate_both_ways(positions):
     env.reset(seed=0)
     env.step(env.action_of("take 2"))
     assert env.move_of(env.action_of("PLACE 0,2 3")) == "place 0,2 3"
+
+
+@pytest.mark.parametrize("window", [6, 16, MAX_WINDOW])
+def test_the_sampler_chooses_as_one_that_reads_the_masks(positions, window):
+    batch, encoding = positions[0].copy(), GridEncoding(window)
+    batch.tables["phase"][:3] = OVER
+    streams = np.arange(len(batch)) << 32
+    by_masks, own = streams.copy(), streams.copy()
+    assert encoding.sample(batch, own).tolist() == Encoding.sample(encoding, batch, by_masks).tolist()
+    assert own.tolist() == by_masks.tolist() == (streams + 1).tolist()
 
 
 def test_a_move_outside_the_window_is_masked_and_a_game_never_lacks_an_action():

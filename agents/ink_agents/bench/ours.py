@@ -67,7 +67,7 @@ def tables(seconds: float) -> Reading:
         envs.reset(seed=0)
         return _drifted(lambda: envs.step(envs.sample()), size)
 
-    return at_best_batch(make, BATCHES[1:3], seconds)
+    return at_best_batch(make, BATCHES[1:], seconds)
 
 
 def _whole_games(size: int, threads: int = 1, play_out: Any = None) -> Work:

@@ -61,12 +61,11 @@ def envpool_game(seconds: float, name: str, sizes: Sequence[int]) -> Reading:
     """Its games run on threads beside Python's, so it has two cores, and the better of one worker and two."""
     import envpool
 
-    from ink_env.envs.episodes import EPISODE, sample_masks
+    from ink_env.encodings.sampling import sample_masks
 
     def make(threads: int, size: int) -> Work:
         envs = envpool.make_gymnasium(name, num_envs=size, num_threads=threads, seed=0)
-        latest, streams = [envs.reset()], np.zeros(size, EPISODE)
-        streams["stream"] = np.arange(size) << 32
+        latest, streams = [envs.reset()], np.arange(size) << 32
 
         def work() -> int:
             observations, infos = latest[0][0], latest[0][-1]

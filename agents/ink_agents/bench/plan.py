@@ -66,8 +66,8 @@ SUBJECTS = {
     "vector": Subject("ink-env vector env", "ours:vector_env"),
     "vector_sparse": Subject("ink-env vector env, no dense masks", "ours:vector_env", {"dense_masks": False}),
     "single": Subject("ink-env single env", "ours:single_env"),
-    "grid": _task("InkGrid-v0", 32, 64, 256),
-    "mini": _task("InkMini-v0", 32, 64, 256),
+    "grid": _task("InkGrid-v0", 64, 128, 256),
+    "mini": _task("InkMini-v0", 64, 128, 256),
     "draft": _task("InkDraft-v0", 64, 256, 1024),
     "tables": Subject("ink-env tables against `heuristic`", "ours:tables"),
     "single_table": Subject(

@@ -4,16 +4,17 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ink_env._compile.intrinsics import clear, local_array
+from ink_env._compile.intrinsics import clear, count_bits, local_array, lowest_bit
 from ink_env._compile.jit import inlined_kernel, kernel
 from ink_env._compile.structs import Array
 from ink_env.core.actions import ACTION_COUNT, MAX_LEGAL, PASS, VERBS
 from ink_env.core.cells import ORIENTATION_COUNT
+from ink_env.core.chance import below, mix
 from ink_env.core.painting import site_position
 from ink_env.core.state import PLACING, Seat
 from ink_env.core.turn import list_legal
 from ink_env.encodings.base import NO_MOVE
-from ink_env.encodings.grid.window import OUTSIDE, cell_position, square_at, window_origin
+from ink_env.encodings.grid.window import MAX_WINDOW, OUTSIDE, cell_position, square_at, window_origin
 from ink_env.notation.moves import operand_words
 
 _ON_THE_PAINTING = ("cell", "pair", "site", "tile")
@@ -57,6 +58,7 @@ _PLANE_COUNT = len(ACTION_PLANES)
 # It is legal only when every legal move is outside the window, and plays the first of them.
 _LAST_RESORT = OTHER_ACTIONS.index("outside")
 _PASS = int(_MOVES[PASS, 2])
+_MOST_WORDS = (_PLANE_COUNT * MAX_WINDOW**2 + _LAST_RESORT) // 64 + 1
 
 
 @inlined_kernel
@@ -98,6 +100,34 @@ def mask_rows(tables: Array, seats: Array, masks: Array, size: int) -> None:
         for action in actions[:count]:
             if action != NO_MOVE:
                 mask[np.uint64(action)] = True
+
+
+@kernel
+def _nth_bit(words: Array, skipped: int) -> int:
+    at = 0
+    while skipped >= count_bits(words[at]):
+        skipped, at = skipped - count_bits(words[at]), at + 1
+    word = words[at]
+    for _ in range(skipped):
+        word &= word - 1
+    return 64 * at + lowest_bit(word)
+
+
+@kernel
+def sample_rows(tables: Array, seats: Array, streams: Array, chosen: Array, size: int) -> None:
+    """Choose as `sample_masks` would, from a mask of bits."""
+    moves, actions = local_array(MAX_LEGAL, np.int16), local_array(MAX_LEGAL, np.int32)
+    marks = local_array(_MOST_WORDS, np.int64)[: (_PLANE_COUNT * size * size + _LAST_RESORT) // 64 + 1]
+    for row in range(len(tables)):
+        clear(marks)
+        count = 0
+        for action in actions[: _list_actions(tables, seats, row, size, moves, actions)]:
+            if action != NO_MOVE:
+                marks[np.uint64(action >> 6)] |= 1 << (action & 63)
+                count += 1
+        streams[row] += 1
+        skipped = below(mix(streams[row], 0), max(count, 1))
+        chosen[row] = _nth_bit(marks, skipped) if count else _PLANE_COUNT * size * size + _PASS
 
 
 @kernel

@@ -10,13 +10,18 @@ from ink_env._checks.numbers import whole_number, whole_numbers
 from ink_env.batch import Batch, Players
 from ink_env.encodings.base import Allocate, Encoding, Numbers
 from ink_env.encodings.grid import layout
-from ink_env.encodings.grid.actions import ACTION_PLANES, OTHER_ACTIONS, mask_rows, translate_rows
+from ink_env.encodings.grid.actions import (
+    ACTION_PLANES,
+    OTHER_ACTIONS,
+    mask_rows,
+    sample_rows,
+    translate_rows,
+)
 from ink_env.encodings.grid.observation import observe_rows
 from ink_env.encodings.grid.symmetry import Symmetry
-from ink_env.pieces import MAX_TILES
+from ink_env.encodings.grid.window import MAX_WINDOW, MIN_WINDOW
 
 DEFAULT_WINDOW = 16
-MIN_WINDOW, MAX_WINDOW = 6, 2 * MAX_TILES
 
 
 class GridEncoding(Encoding):
@@ -66,6 +71,11 @@ class GridEncoding(Encoding):
         masks = allocate((len(batch), self.action_count), np.bool_)
         batch.run(mask_rows, (masks,), self.window)
         return masks
+
+    def sample(self, batch: Batch, streams: Numbers) -> Numbers:
+        actions = np.empty(len(batch), np.int64)
+        batch.run(sample_rows, (streams, actions), self.window)
+        return actions
 
     def to_moves(self, batch: Batch, actions: ArrayLike) -> Numbers:
         return self._translate(batch, actions, to_moves=True)

@@ -2,7 +2,9 @@
 
 from ink_env._compile.jit import kernel
 from ink_env.core.state import Seat
+from ink_env.pieces import MAX_TILES
 
+MIN_WINDOW, MAX_WINDOW = 6, 2 * MAX_TILES
 OUTSIDE = -1
 
 
