@@ -23,7 +23,7 @@ from ink_agents.training.value.muon import Muon
 from ink_agents.training.value.network import ValueNetwork
 from ink_agents.training.value.pooling import pool_anywhere, pool_embeddings
 from ink_agents.training.value.replay_buffer import ReplayBuffer
-from ink_agents.training.value.rollouts import Experience, RolloutTask, _to_returns, play_task
+from ink_agents.training.value.rollouts import Experience, RolloutTask, _to_returns, play_parts, play_task
 from ink_agents.weights import load_weights, save_weights
 from ink_env import Batch, InkError, load_components
 
@@ -132,6 +132,11 @@ def test_with_no_bootstrapping_every_afterstate_learns_how_its_game_ended():
     assert 0 < experience.wins < 20
     assert chances == pytest.approx((margins > 0).astype(float), abs=1e-6)
     assert np.abs(experience.linear_gradient).sum() > 0
+
+    joined = Experience.joined(play_parts(games))
+    for name in ("entries", "ends", "targets", "steps", "wins"):
+        assert np.array_equal(getattr(joined, name), getattr(experience, name))
+    assert joined.linear_gradient == pytest.approx(experience.linear_gradient, abs=1e-3)
 
 
 @pytest.mark.slow

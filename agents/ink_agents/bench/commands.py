@@ -54,7 +54,7 @@ def train(seconds: float, config: str, threads: int) -> Reading:
     """The steps and the time in the log of a short run: less compilation and validation."""
     with tempfile.TemporaryDirectory() as folder:
         run = str(Path(folder, "run"))
-        budget = ("--minutes", str(seconds / 2), "--set", "validation.games=1")
+        budget = ("--minutes", str(seconds / 2), "--set", "validation.games=1", "--set", "validation.every=1")
         _seconds_of(
             *_INK, "train", config, "--out", run, *budget, "--threads", str(threads), "--device", "cpu"
         )

@@ -3,10 +3,12 @@
 import copy
 from collections.abc import Sequence
 from concurrent.futures import Executor, ThreadPoolExecutor
+from itertools import chain
 from typing import Any
 
 import numpy as np
 import torch
+from numpy.typing import NDArray
 from torch.nn import functional
 
 from ink_agents.players.base import Agent
@@ -19,7 +21,7 @@ from ink_agents.training.learner import Context, Learner
 from ink_agents.training.value.muon import Muon
 from ink_agents.training.value.network import ValueNetwork
 from ink_agents.training.value.replay_buffer import ReplayBuffer
-from ink_agents.training.value.rollouts import Experience, RolloutTask, play_task
+from ink_agents.training.value.rollouts import Experience, RolloutTask, play_parts, play_task
 from ink_agents.training.value.settings import ValueSettings
 from ink_agents.weights import Tensors, Weights
 from ink_env import InkError
@@ -60,6 +62,7 @@ class ValueLearner(Learner):
         self._replay = ReplayBuffer(settings.memory)
         self._unlearned: list[Experience] = []
         self._teacher: Tensors = {}
+        self._flat: NDArray[np.float32] | None = None  # the average for kernels, made while games are played
         self.resize_games(None, None)
 
     def advance(self, progress: float, levels: Sequence[str]) -> dict[str, float]:
@@ -94,16 +97,19 @@ class ValueLearner(Learner):
             with clock.part("learning"):
                 losses = self._learn()
             with clock.part("environment"):
-                return list(context.pool.map(play_task, tasks)), losses
+                return list(chain.from_iterable(context.pool.map(play_parts, tasks))), losses
         learning = executor.submit(self._learn)
         with clock.part("environment"):
-            experiences = list((context.pool if context.workers > 1 else executor).map(play_task, tasks))
+            if context.workers > 1:
+                experiences = list(chain.from_iterable(context.pool.map(play_parts, tasks)))
+            else:
+                experiences = list(executor.map(play_task, [part for task in tasks for part in task.parts()]))
         with clock.part("learning"):
             return experiences, learning.result()
 
     def _tasks(self, levels: Sequence[str], trace_decay: float) -> list[RolloutTask]:
         settings, context = self.settings, self.context
-        network = flatten(self._average.tensors())
+        network = flatten(self._average.tensors()) if self._flat is None else self._flat
         if self.games >= settings.warm_up_games:
             self._teacher = {}
         teacher = flatten(self._teacher) if self._teacher else None
@@ -129,14 +135,13 @@ class ValueLearner(Learner):
     @flushed_denormals()
     def _learn(self) -> Losses:
         """Returns the losses of the first update, whose batch the network has seen least of."""
-        settings, experiences = self.settings, self._unlearned
-        if not (fresh := sum(len(experience.ends) for experience in experiences)):
+        if not (fresh := sum(len(part.ends) for part in self._unlearned)):
             return []
-        for experience in experiences:
-            self._replay.add(experience)
+        settings, experience = self.settings, Experience.joined(self._unlearned)
+        self._replay.add(experience)
         losses = [self._update() for _ in range(max(1, round(settings.reuse * fresh / settings.batch_size)))]
 
-        gradient = np.sum([experience.linear_gradient for experience in experiences], axis=0) / fresh
+        gradient = experience.linear_gradient / fresh
         self._network.credits.grad = torch.from_numpy(gradient).to(self.context.device)
         self._linear_optimiser.step()
 
@@ -144,6 +149,7 @@ class ValueLearner(Learner):
         with torch.no_grad():
             for average, latest in zip(self._average.parameters(), self._network.parameters(), strict=True):
                 average.lerp_(latest, share)
+        self._flat = flatten(self._average.tensors())
         return losses[:1]
 
     def _update(self) -> tuple[float, float]:
@@ -176,6 +182,7 @@ class ValueLearner(Learner):
             self._teacher, tensors = tensors, {"credits": tensors["credits"]}
         for network in (self._average, self._network):
             network.load_tensors(tensors)
+        self._flat = None
 
     def weights(self) -> tuple[Tensors, dict[str, Any]]:
         tensors = {name: tensor.copy() for name, tensor in self._average.tensors().items()}
@@ -187,6 +194,7 @@ class ValueLearner(Learner):
 
     def restore(self, state: tuple[Tensors, dict[str, Any]]) -> None:
         torch_state.unpack(state[0], **self._parts())
+        self._flat = None
         self._teacher = {
             name.removeprefix(TEACHER): state[0][name] for name in state[0] if name.startswith(TEACHER)
         }

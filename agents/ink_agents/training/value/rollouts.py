@@ -1,6 +1,7 @@
 """Playing the games that the value network learns from. Needs no torch, so workers stay light."""
 
-from dataclasses import dataclass
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
 
 import numpy as np
 from numpy.typing import NDArray
@@ -83,6 +84,7 @@ STYLE = dtype_of(Style)
 # Room for each game, on average. Afterstates that do not fit are left out.
 AFTERSTATES_PER_GAME = 320
 ENTRIES_PER_GAME = 256 * AFTERSTATES_PER_GAME
+GAMES_PER_PART = 4  # few, so that threads finish a round together
 LINEAR_ERROR_LIMIT = 0.5
 RANDOM_RIVAL_ODDS = 4  # one rival in so many is any placement, so that poor ones keep a poor score
 
@@ -97,6 +99,12 @@ class RolloutTask:
     turns: int | None = None  # in place of levels
     teacher: NDArray[np.float32] | None = None  # another network, that plays and predicts in its place
 
+    def parts(self) -> list["RolloutTask"]:
+        spans = (slice(first, first + GAMES_PER_PART) for first in range(0, len(self.seeds), GAMES_PER_PART))
+        return [
+            replace(self, seeds=self.seeds[span], levels=self.levels and self.levels[span]) for span in spans
+        ]
+
 
 @dataclass(frozen=True)
 class Experience:
@@ -108,6 +116,18 @@ class Experience:
     linear_gradient: NDArray[np.float32]
     steps: int
     wins: int
+
+    @classmethod
+    def joined(cls, parts: Sequence["Experience"]) -> "Experience":
+        starts = np.cumsum([0, *(len(part.entries) for part in parts[:-1])])
+        return cls(
+            np.concatenate([part.entries for part in parts]),
+            np.concatenate([start + part.ends for start, part in zip(starts, parts, strict=True)]),
+            np.concatenate([part.targets for part in parts]),
+            np.sum([part.linear_gradient for part in parts], axis=0),
+            sum(part.steps for part in parts),
+            sum(part.wins for part in parts),
+        )
 
 
 @kernel
@@ -287,6 +307,10 @@ def play_task(task: RolloutTask) -> Experience:
         int(played[:kept].sum()),
         int(batch.winners.sum()),
     )
+
+
+def play_parts(task: RolloutTask) -> list[Experience]:
+    return [play_task(part) for part in task.parts()]
 
 
 _FORMULA = formula_weights()
