@@ -1,7 +1,9 @@
 """Every use of Numba's private parts. pyproject.toml caps Numba at the newest version tested with this."""
 
+import contextlib
+import gc
 import pickle
-from collections.abc import Callable
+from collections.abc import Callable, Iterable, Iterator
 from typing import Any, Protocol
 
 import numba
@@ -9,24 +11,31 @@ import numba
 from ink_env._checks.libraries import expecting_internals, require_attributes
 
 with expecting_internals("numba"):
-    from llvmlite.binding import parse_bitcode
+    from llvmlite.binding import Linkage, parse_bitcode
     from numba.core import cgutils, event
     from numba.core.caching import NullCache
     from numba.core.codegen import JITCodeLibrary
-    from numba.core.compiler import Compiler, CompileResult, compile_result
+    from numba.core.compiler import Compiler, CompileResult, DefaultPassBuilder, compile_result
     from numba.core.compiler_lock import global_compiler_lock
     from numba.core.registry import CPUDispatcher
     from numba.core.serialize import dumps
+    from numba.core.typed_passes import NopythonRewrites
+    from numba.core.types.functions import BaseFunction
+    from numba.core.untyped_passes import InlineClosureLikes
     from numba.extending import _Intrinsic
     from numba.np.arrayobj import populate_array
 
+    require_attributes(BaseFunction, "get_call_type")
     require_attributes(CompileResult, "_rebuild", "_reduce")
     require_attributes(CPUDispatcher, "get_call_template", "_numba_type_")
     require_attributes(
-        JITCodeLibrary, "_optimize_functions", "_optimize_final_module", "_finalize_final_module"
+        JITCodeLibrary, "_optimize_functions", "_optimize_final_module", "_get_module_for_linking"
     )
 
 __all__ = ["Store", "cgutils", "event", "function_behind", "new_dispatcher", "populate_array"]
+
+_NEEDLESS_PASSES = (InlineClosureLikes, NopythonRewrites)
+_OBJECTS_A_COLLECTION = 200_000
 
 
 class Store(Protocol):
@@ -105,7 +114,7 @@ class _Callee(_Dispatcher):
         description, library = result.fndesc, result.library
         if not library.has_dynamic_globals:
             description.typemap = description.calltypes = None  # as Numba does before it pickles one
-            code = dumps((result.signature, description, library.serialize_using_bitcode()[2]))
+            code = dumps((result.signature, description, library.parts))
             self._store.save(_variant(("callee", args), library.codegen), code)
         return result.signature, description, library
 
@@ -113,45 +122,136 @@ class _Callee(_Dispatcher):
         codegen = self.targetctx.codegen()
         if (code := self._store.load(_variant(("callee", args), codegen))) is None:
             return None
-        signature, description, bitcode = pickle.loads(code)
-        library = _CalleeLibrary(codegen, description.qualname)
-        library._final_module = parse_bitcode(bitcode)
-        library._finalize_final_module()
-        return signature, description, library
+        signature, description, parts = pickle.loads(code)
+        return signature, description, _CalleeLibrary.of_parts(codegen, parts)
 
 
 class _EntryLibrary(JITCodeLibrary):
     """Optimised once, whole. Numba's earlier passes serve reference counting, which kernels do not use."""
 
+    _linking_libraries: list[Any]
+
     def _optimize_functions(self, module: Any) -> None:
         module.data_layout = self._codegen._data_layout
 
     def _optimize_final_module(self) -> None:
-        passes, builder = self._codegen._module_pass_manager()
-        passes.run(self._final_module, builder)
+        builder = self._codegen._pass_builder()
+        builder.getModulePassManager().run(self._final_module, builder)
+
+    def finalize(self) -> None:
+        if parts := _parts_of(self._linking_libraries):
+            self._linking_libraries = [_CalleeLibrary.of_parts(self._codegen, parts)]
+        super().finalize()
 
 
 class _CalleeLibrary(_EntryLibrary):
-    def _optimize_final_module(self) -> None:
-        """Left to the caller."""
+    """Its `parts` are the bitcode of one function each: its own, and all that it reaches.
 
-    def _finalize_final_module(self) -> None:
+    Only an entry links them. Numba would link each function again at every level above it.
+    """
+
+    parts: list[bytes]
+
+    @classmethod
+    def of_parts(cls, codegen: Any, parts: list[bytes]) -> "_CalleeLibrary":
+        library = cls(codegen, "parts")
+        library.parts, library._finalized = parts, True
+        return library
+
+    def finalize(self) -> None:
         self._finalize_dynamic_globals()
+        for library in self._linking_libraries:
+            self._dynamic_globals += library._dynamic_globals
+        self.parts = [_part(self._final_module), *_parts_of(self._linking_libraries)]
         self._finalized = True
 
+    def _get_module_for_linking(self) -> Any:
+        self._ensure_finalized()
+        return _relabelled(_linked(self.parts), [Linkage.weak_odr], Linkage.linkonce_odr)
 
-class _EntryCompiler(Compiler):
+
+def _parts_of(libraries: list[Any]) -> list[bytes]:
+    parts: list[bytes] = []
+    for library in dict.fromkeys(libraries):
+        if not hasattr(library, "parts"):  # one of Numba's own
+            library.parts = [_part(library._get_module_for_linking().clone())]
+        parts += library.parts
+    return list(dict.fromkeys(parts))
+
+
+def _part(module: Any) -> bytes:
+    """A weak function may be defined twice, and the linker keeps it even before its caller is there."""
+    return _relabelled(module, [Linkage.external, Linkage.linkonce_odr], Linkage.weak_odr).as_bitcode()
+
+
+def _relabelled(module: Any, old: Iterable[Any], new: Any) -> Any:
+    for function in module.functions:
+        if not function.is_declaration and function.linkage in old:
+            function.linkage = new
+    return module
+
+
+def _linked(parts: list[bytes]) -> Any:
+    """By halves, since each link reads the whole of its target."""
+    if len(parts) == 1:
+        return parse_bitcode(parts[0])
+    module = _linked(parts[: len(parts) // 2])
+    module.link_in(_linked(parts[len(parts) // 2 :]))
+    return module
+
+
+class _KernelCompiler(Compiler):
+    def define_pipelines(self) -> list[Any]:
+        """Without the passes for closures and array expressions, which kernels do not have."""
+        pipeline = DefaultPassBuilder.define_nopython_pipeline(self.state)
+        pipeline.passes = [each for each in pipeline.passes if each[0] not in _NEEDLESS_PASSES]
+        pipeline.finalize()
+        return [pipeline]
+
+
+class _EntryCompiler(_KernelCompiler):
     def compile_extra(self, function: Any) -> Any:
         self.state.library = _EntryLibrary(self.state.targetctx.codegen(), function.__qualname__)
         self.state.library.enable_object_caching()
-        return super().compile_extra(function)
+        with _rare_collections(), _remembered_calls():
+            return super().compile_extra(function)
 
 
-class _CalleeCompiler(Compiler):
+class _CalleeCompiler(_KernelCompiler):
     def compile_extra(self, function: Any) -> Any:
         self.state.library = _CalleeLibrary(self.state.targetctx.codegen(), function.__qualname__)
         self.state.flags.no_compile = True
         return super().compile_extra(function)
+
+
+@contextlib.contextmanager
+def _rare_collections() -> Iterator[None]:
+    """The compiler makes millions of objects, which the garbage collector would go through many times."""
+    thresholds = gc.get_threshold()
+    gc.set_threshold(thresholds[0] and _OBJECTS_A_COLLECTION, *thresholds[1:])
+    try:
+        yield
+    finally:
+        gc.set_threshold(*thresholds)
+
+
+@contextlib.contextmanager
+def _remembered_calls() -> Iterator[None]:
+    """Numba tries every overload of an operator at each use. The compiler's lock is held throughout."""
+    resolve, known = BaseFunction.get_call_type, {}
+
+    def get_call_type(function: Any, context: Any, args: Any, kws: Any) -> Any:
+        if kws:
+            return resolve(function, context, args, kws)
+        if (key := (function, tuple(args))) not in known:
+            known[key] = resolve(function, context, args, kws)
+        return known[key]
+
+    BaseFunction.get_call_type = get_call_type  # type: ignore[method-assign, assignment]
+    try:
+        yield
+    finally:
+        BaseFunction.get_call_type = resolve  # type: ignore[method-assign]
 
 
 def _widened(argument: Any) -> Any:
