@@ -216,7 +216,7 @@ def test_a_warm_start_of_another_shape_plays_the_warm_up_games_even_across_a_res
     for _ in range(3):
         steps = rows[-1]["steps"] + 1 if rows else 1
         ink_agents.train(
-            "champion", rows.append, out=tmp_path, overrides=settings | {"steps": steps}, resume=True
+            "champion-start", rows.append, out=tmp_path, overrides=settings | {"steps": steps}, resume=True
         )
     taught, resumed, alone = (row["train/win_rate"] for row in rows)
     assert min(taught, resumed) > 0.85 > alone + 0.1

@@ -77,7 +77,7 @@ def test_an_illegal_action_has_no_chance():
 @pytest.mark.parametrize("name", ["heuristic", "value"])
 def test_every_placement_has_a_score_of_its_own_and_a_tile_scores_as_its_best(name):
     agent, game, keys = ink_agents.load(name), Game(seed=3), np.zeros(1, np.int64)
-    while game.turn < 6:
+    while game.turn < 6 or not game.legal_moves()[0].startswith("take"):
         game.play(agent.choose(game))
     tiles = agent.preferences(Batch.from_games([game]), keys)
     scores = agent.preferences(Batch.from_games([play(game.copy(), game.legal_moves()[0])]), keys)

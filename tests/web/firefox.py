@@ -60,7 +60,7 @@ def firefox(path):
             with connect(f"{address[0]}/session", max_size=None, proxy=None, ping_interval=None) as socket:
                 session = _Session(socket)
                 session.send("session.new", capabilities={})
-                session.send("session.subscribe", events=["log.entryAdded", "browsingContext.downloadEnd"])
+                session.send("session.subscribe", events=["log.entryAdded"])
                 yield lambda *arguments: FirefoxTab(session, *arguments)
 
 
@@ -91,8 +91,6 @@ class FirefoxTab:
         self._user = session.send("browser.createUserContext")["userContext"]
         self._tab = session.send("browsingContext.create", type="tab", userContext=self._user)["context"]
         self._send("browsingContext.setViewport", viewport={"width": width, "height": height})
-        downloads = {"type": "allowed", "destinationFolder": str(folder)}
-        session.send("browser.setDownloadBehavior", downloadBehavior=downloads, userContexts=[self._user])
 
     def _send(self, method, **params):
         return self._session.send(method, context=self._tab, **params)
@@ -139,13 +137,6 @@ class FirefoxTab:
     def choose_file(self, selector, path):
         element = self._script(f"document.querySelector({json.dumps(selector)})")
         self._send("input.setFiles", element={"sharedId": element["sharedId"]}, files=[str(path)])
-
-    def download(self, start):
-        before = len(self._events("browsingContext.downloadEnd"))
-        start()
-        while len(ended := self._events("browsingContext.downloadEnd")) == before:
-            self._session.receive()
-        return Path(ended[-1]["filepath"])
 
     def take_problems(self):
         entries = self._events("log.entryAdded")
