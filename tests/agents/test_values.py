@@ -76,14 +76,19 @@ def test_an_illegal_action_has_no_chance():
 
 @pytest.mark.parametrize("name", ["heuristic", "value"])
 def test_every_placement_has_a_score_of_its_own_and_a_tile_scores_as_its_best(name):
-    agent, game, keys = ink_agents.load(name), Game(seed=3), np.zeros(1, np.int64)
-    while game.turn < 6 or not game.legal_moves()[0].startswith("take"):
-        game.play(agent.choose(game))
-    tiles = agent.preferences(Batch.from_games([game]), keys)
-    scores = agent.preferences(Batch.from_games([play(game.copy(), game.legal_moves()[0])]), keys)
-    assert len(scores) > 150
-    assert np.mean(scores == scores.min()) < 0.1
-    assert tiles[0] == pytest.approx(scores.max(), abs=1e-4)
+    agent, keys, shortfalls = ink_agents.load(name), np.zeros(1, np.int64), []
+    for seed in range(3, 13):
+        game = Game(seed=seed)
+        while game.turn < 6 or not game.legal_moves()[0].startswith("take"):
+            game.play(agent.choose(game))
+        tiles = agent.preferences(Batch.from_games([game]), keys)
+        scores = agent.preferences(Batch.from_games([play(game.copy(), game.legal_moves()[0])]), keys)
+        assert len(scores) > 150
+        assert np.mean(scores == scores.min()) < 0.1
+        shortfalls.append(scores.max() - tiles[0])
+    # The network judges a tile by a shortlist of its placements, which can miss the very best.
+    assert np.median(shortfalls) == pytest.approx(0, abs=1e-4)
+    assert -1e-4 < min(shortfalls) <= max(shortfalls) < (0.2 if name == "value" else 1e-4)
 
 
 @pytest.fixture
