@@ -60,10 +60,8 @@ def train(seconds: float, config: str, threads: int) -> Reading:
         )
         from ink_agents.runs import read_metrics
 
-        rows = read_metrics(run)
-    last = rows[-1]
-    # A row's "seconds" is read before that row's validation, and its parts after.
-    spent = last["seconds"] - (rows[-2].get("time/validation", 0) if len(rows) > 1 else 0)
+        last = read_metrics(run)[-1]
+    spent = last["seconds"]  # read before the run's only validation
     parts = {part: last[f"time/{part}"] / spent for part in _PARTS if f"time/{part}" in last}
     return {"value": last["steps"] / spent, "time_shares": parts}
 

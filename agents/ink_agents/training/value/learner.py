@@ -97,15 +97,19 @@ class ValueLearner(Learner):
             with clock.part("learning"):
                 losses = self._learn()
             with clock.part("environment"):
-                return list(chain.from_iterable(context.pool.map(play_parts, tasks))), losses
+                return self._play(tasks, executor), losses
         learning = executor.submit(self._learn)
         with clock.part("environment"):
-            if context.workers > 1:
-                experiences = list(chain.from_iterable(context.pool.map(play_parts, tasks)))
-            else:
-                experiences = list(executor.map(play_task, [part for task in tasks for part in task.parts()]))
+            experiences = self._play(tasks, executor)
         with clock.part("learning"):
             return experiences, learning.result()
+
+    def _play(self, tasks: list[RolloutTask], executor: Executor) -> list[Experience]:
+        """Threads take a part at a time. Workers take whole tasks, since each task carries the network."""
+        context = self.context
+        if context.workers == 1 and context.threads > 1:
+            return list(executor.map(play_task, [part for task in tasks for part in task.parts()]))
+        return list(chain.from_iterable(context.pool.map(play_parts, tasks)))
 
     def _tasks(self, levels: Sequence[str], trace_decay: float) -> list[RolloutTask]:
         settings, context = self.settings, self.context
