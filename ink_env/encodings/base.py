@@ -11,7 +11,7 @@ from numpy.typing import ArrayLike, NDArray
 from ink_env._checks.messages import show
 from ink_env.batch import Batch, Players
 from ink_env.encodings.sampling import sample_masks
-from ink_env.errors import IllegalMove
+from ink_env.errors import IllegalMove, InkError
 from ink_env.game import Game
 from ink_env.notation.refusals import action_number
 
@@ -54,10 +54,16 @@ class Encoding(ABC):
         """Shape (N,): the action for each legal move, or NO_MOVE if the encoding has none."""
 
     def sample(self, batch: Batch, streams: Numbers) -> Numbers:
-        """Shape (N,): a uniformly random legal action for each game. Its stream moves on by one."""
+        """Shape (N,): a uniformly random legal action for each game. Its stream moves on by one, in place."""
+        is_array = isinstance(streams, np.ndarray) and streams.flags.writeable
+        if not is_array or streams.dtype != np.int64 or streams.shape != (len(batch),):
+            raise InkError(f"streams must be a writable int64 array of shape ({len(batch)},)")
         actions = np.empty(len(batch), np.int64)
-        sample_masks(streams, self.action_masks(batch).view(np.uint8), actions)
+        self._sample(batch, streams, actions)
         return actions
+
+    def _sample(self, batch: Batch, streams: Numbers, actions: Numbers) -> None:
+        sample_masks(streams, self.action_masks(batch).view(np.uint8), actions)
 
     def play_on(
         self, batch: Batch, rows: NDArray[np.bool_], actions: Numbers | None, keys: Numbers

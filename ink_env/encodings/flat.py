@@ -36,10 +36,8 @@ class FlatEncoding(Encoding):
         batch.run(batch_kernels.mask_rows, (masks,))
         return masks
 
-    def sample(self, batch: Batch, streams: Numbers) -> Numbers:
-        actions = np.empty(len(batch), np.int64)
+    def _sample(self, batch: Batch, streams: Numbers, actions: Numbers) -> None:
         batch.run(batch_kernels.sample_rows, (streams, actions))
-        return actions
 
     def to_moves(self, batch: Batch, actions: ArrayLike) -> Numbers:
         return np.where(batch.are_legal(actions), self.to_actions(batch, actions), NO_MOVE)

@@ -5,11 +5,12 @@ import numpy as np
 import pytest
 
 from ink_agents.play.loop import play_games
-from ink_env import Batch, Game, IllegalMove
+from ink_env import Batch, Game, IllegalMove, InkError
 from ink_env.core.cells import ORIENTATIONS
 from ink_env.core.painting import rejoin_tiles
 from ink_env.core.state import OVER
 from ink_env.encodings import Encoding, GridEncoding
+from ink_env.encodings.flat import FlatEncoding
 from ink_env.encodings.grid.window import MAX_WINDOW
 from tests.helpers import BLANK, next_turn, painted, play, prepared_game
 
@@ -120,14 +121,27 @@ def test_actions_and_moves_translate_both_ways(positions):
     assert env.move_of(env.action_of("PLACE 0,2 3")) == "place 0,2 3"
 
 
+class MaskSampled(GridEncoding):
+    _sample = Encoding._sample
+
+
 @pytest.mark.parametrize("window", [6, 16, MAX_WINDOW])
 def test_the_sampler_chooses_as_one_that_reads_the_masks(positions, window):
     batch, encoding = positions[0].copy(), GridEncoding(window)
     batch.tables["phase"][:3] = OVER
     streams = np.arange(len(batch)) << 32
     by_masks, own = streams.copy(), streams.copy()
-    assert encoding.sample(batch, own).tolist() == Encoding.sample(encoding, batch, by_masks).tolist()
+    assert encoding.sample(batch, own).tolist() == MaskSampled(window).sample(batch, by_masks).tolist()
     assert own.tolist() == by_masks.tolist() == (streams + 1).tolist()
+
+
+@pytest.mark.parametrize("encoding", [FlatEncoding(), GridEncoding(), MaskSampled()])
+@pytest.mark.parametrize(
+    "streams", [np.arange(3), np.arange(4, dtype=np.int32), [0, 1, 2, 3], np.broadcast_to(np.int64(0), 4)]
+)
+def test_the_sampler_refuses_streams_that_it_cannot_move_on(encoding, streams):
+    with pytest.raises(InkError, match=r"writable int64 array of shape \(4,\)"):
+        encoding.sample(Batch(4, seed=0), streams)
 
 
 def test_a_move_outside_the_window_is_masked_and_a_game_never_lacks_an_action():

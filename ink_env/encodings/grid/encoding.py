@@ -72,10 +72,8 @@ class GridEncoding(Encoding):
         batch.run(mask_rows, (masks,), self.window)
         return masks
 
-    def sample(self, batch: Batch, streams: Numbers) -> Numbers:
-        actions = np.empty(len(batch), np.int64)
+    def _sample(self, batch: Batch, streams: Numbers, actions: Numbers) -> None:
         batch.run(sample_rows, (streams, actions), self.window)
-        return actions
 
     def to_moves(self, batch: Batch, actions: ArrayLike) -> Numbers:
         return self._translate(batch, actions, to_moves=True)
