@@ -8,13 +8,13 @@ from collections.abc import Iterator
 import numpy as np
 
 from ink_agents.players.search.params import SearchParams
-from ink_agents.players.search.racing import race
+from ink_agents.players.search.racing import race, sign_variations
 from ink_agents.players.search.rollouts import roll_out, sort_variations
 from ink_agents.players.search.variations import VARIATION, Variation, beam_search, opening_of
 from ink_agents.players.shortlist.ranking_cache import RankingCache
 from ink_agents.players.value_net.evaluator import chance_of
 from ink_env import Batch
-from ink_env.kernels import Array, Bool, Float64, Int64, Seats, Struct, Table, dtype_of, kernel, mix
+from ink_env.kernels import Array, Bool, Float64, Int64, Seats, Struct, Table, dtype_of, kernel
 
 # Compiled code cannot be interrupted, so it works on a few games, for so many positions each, at one call.
 GAMES_A_CALL = 32
@@ -29,8 +29,7 @@ class Progress(Struct):
     share: Int64  # positions for each round. A race is one round
     goal: Int64  # the count of positions at which this round ends
     rollouts: Int64
-    squares: Float64  # of the rollouts' surprises
-    freedom: Int64
+    variances: Float64  # added up over the determinizations
     finished: Bool
     cache: RankingCache
 
@@ -66,6 +65,7 @@ def _begin(
     rounds = 1
     while params.price == 0 and 1 << rounds < params.variations:
         rounds += 1
+    sign_variations(table, seats, variations[:alive])
     progress.alive = alive
     progress.share = (_effort_worth_spending(variations[0], params) - cache.positions) // rounds
     progress.goal = cache.positions + progress.share
@@ -73,11 +73,11 @@ def _begin(
 
 
 @kernel
-def _thin_out(alive: Array, params: SearchParams, progress: Progress) -> None:
+def _thin_out(table: Table, alive: Array, params: SearchParams, progress: Progress) -> None:
     ends_round = progress.cache.positions >= progress.goal
     if params.price > 0:
         sort_variations(alive, params)
-        progress.alive = 1 if ends_round else race(alive, progress.squares, progress.freedom, params)
+        progress.alive = 1 if ends_round else race(table, alive, progress.variances, params)
     elif ends_round:
         sort_variations(alive, params)
         progress.alive = (progress.alive + 1) // 2
@@ -103,11 +103,11 @@ def _advance_rows(
         if progress.found == 0 and not progress.finished:
             _begin(table, seats[row], network, params, variations[row], progress)
         while not progress.finished and cache.positions < pause:
-            alive, key = variations[row, : progress.alive], mix(keys[row], progress.rollouts)
-            progress.squares += roll_out(table, seats[row], alive, key, network, params, cache)
+            alive, index = variations[row, : progress.alive], progress.rollouts
+            variance = roll_out(table, seats[row], alive, keys[row], index, network, params, cache)
+            progress.variances += variance * (index > 0)  # the first shows the network's errors too
             progress.rollouts += 1
-            progress.freedom += len(alive) - 1
-            _thin_out(alive, params, progress)
+            _thin_out(table, alive, params, progress)
 
 
 def search(batch: Batch, keys: Array, network: Array, params: Array) -> Iterator[Array]:

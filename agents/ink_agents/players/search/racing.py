@@ -8,11 +8,27 @@ import math
 
 from ink_agents.players.search.params import SearchParams
 from ink_agents.players.search.rollouts import mean_chance, worth_of
-from ink_agents.players.search.variations import VARIATION
-from ink_env.kernels import Array, copy_record, kernel, local_record
+from ink_agents.players.search.variations import VARIATION, follow_variation
+from ink_agents.players.shortlist.macro_actions import copy_game
+from ink_env.kernels import (
+    SEAT,
+    TABLE,
+    Array,
+    Seats,
+    Table,
+    bottles_left,
+    copy_record,
+    kernel,
+    local_array,
+    local_record,
+    mix,
+)
+from ink_env.pieces import MAX_PLAYERS
 
 # Until the rollouts show the noise of one, it is taken to be this in an even game, with this much weight.
-USUAL_NOISE, USUAL_FREEDOM = 0.12, 12
+USUAL_NOISE, USUAL_FREEDOM = 0.25, 1.5
+LATE_NOISE = 0.7  # more, over the turns left: near the end a rollout is an outright win or loss
+KINDRED_NOISE = 0.25  # the share of it between variations of one signature, which meet the same tiles
 POSITIONS_A_ROLLOUT = 40
 
 
@@ -24,18 +40,34 @@ def _expected_gain(deficit: float, spread: float) -> float:
 
 
 @kernel
-def race(variations: Array, squares: float, freedom: int, params: SearchParams) -> int:
+def sign_variations(table: Table, seats: Seats, variations: Array) -> None:
+    """Hash what each variation leaves besides the painting: the wheel, the phase and the player's stock."""
+    after, after_seats = local_record(TABLE), local_array(MAX_PLAYERS, SEAT)
+    for variation in variations:
+        copy_game(after, after_seats, table, seats)
+        follow_variation(after, after_seats, variation)
+        seat = after_seats[table.player]
+        signature = mix(mix(after.phase, seat.inkwell), mix(bottles_left(seat), seat.reserved_count))
+        for face in after.wheel:
+            signature = mix(signature, face)
+        variation.signature = signature
+
+
+@kernel
+def race(table: Table, variations: Array, variances: float, params: SearchParams) -> int:
     """Move the sorted variations that stay to the front, in their order, and count them.
 
-    `squares` adds up the rollouts' squared surprises, which have so many degrees of `freedom`.
+    `variances` adds up the variance between their surprises, in each rollout but the first.
     """
     best, moving = variations[0], local_record(VARIATION)
     chance, count = mean_chance(best, params), best.rollouts + params.prior
-    usual = USUAL_NOISE * math.sqrt(4 * chance * (1 - chance)) + params.margin / 2
-    spread = math.sqrt((squares + USUAL_FREEDOM * usual**2) / (freedom + USUAL_FREEDOM) / count)
+    lateness = 1 + LATE_NOISE / max(1, table.last_turn - table.turn)
+    usual = USUAL_NOISE * lateness * math.sqrt(4 * chance * (1 - chance)) + params.margin / 2
     lead, alive = worth_of(best, params), 1
     for index in range(1, len(variations)):
-        gain = _expected_gain(lead - worth_of(variations[index], params), spread)
+        noise = usual * (KINDRED_NOISE if variations[index].signature == best.signature else 1.0)
+        variance = (variances + USUAL_FREEDOM * noise**2) / (best.rollouts - 1 + USUAL_FREEDOM)
+        gain = _expected_gain(lead - worth_of(variations[index], params), math.sqrt(variance / count))
         if gain > params.price * count * POSITIONS_A_ROLLOUT:
             copy_record(moving, variations[index])
             for place in range(index, alive, -1):

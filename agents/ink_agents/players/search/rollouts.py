@@ -4,6 +4,7 @@ Each rollout is a determinization: the hidden order is redrawn, and the game is 
 All variations meet the same determinizations, which is the method of common random numbers.
 """
 
+from ink_agents.players.search.determinizations import determinize
 from ink_agents.players.search.lookahead import play_on
 from ink_agents.players.search.params import SearchParams
 from ink_agents.players.search.variations import (
@@ -24,7 +25,6 @@ from ink_env.kernels import (
     kernel,
     local_array,
     local_record,
-    redraw,
 )
 from ink_env.pieces import MAX_PLAYERS
 
@@ -61,18 +61,19 @@ def roll_out(
     seats: Seats,
     variations: Array,
     key: int,
+    index: int,
     network: Array,
     params: SearchParams,
     cache: RankingCache,
 ) -> float:
-    """Play every variation on in the same determinization, so that luck cancels between them.
+    """Play every variation on in determinization `index`, so that luck cancels between them.
 
-    Returns the sum of the squares of their surprises, less the surprise that they share.
+    Returns the variance of their surprises. There must be two or more.
     """
     determinized, played = local_record(TABLE), local_record(TABLE)
     played_seats = local_array(MAX_PLAYERS, SEAT)
     copy_record(determinized, table)
-    redraw(determinized, key)
+    determinize(determinized, key, index, params.stratified)
     first = table.turn + (2 if len(variations) <= params.finalists else 1)
     surprises = squares = 0.0
     for variation in variations:
@@ -80,9 +81,11 @@ def roll_out(
         follow_variation(played, played_seats, variation)
         chances, margins, rest = 0.0, 0.0, 1.0
         for horizon in range(first, first + params.turns):
+            breadth = params.later if horizon == first else params.latest
             logit, margin = play_on(
-                played, played_seats, table.player, horizon, network, params.later, params.later, cache
+                played, played_seats, table.player, horizon, network, breadth, params.later_last, cache
             )
+            logit += params.crossing_bonus * variation.crossing
             weight = rest if horizon == first + params.turns - 1 else rest * (1 - params.decay)
             chances += weight * chance_of(logit)
             margins += weight * margin
@@ -94,4 +97,4 @@ def roll_out(
         variation.chances += chances
         variation.margins += margins
         cache.positions += MIN_COST
-    return squares - surprises**2 / len(variations)
+    return (squares - surprises**2 / len(variations)) / (len(variations) - 1)

@@ -13,11 +13,14 @@ from ink_agents.players.shortlist.macro_actions import (
     follow_macro,
 )
 from ink_agents.players.shortlist.ranking_cache import RankingCache
-from ink_agents.players.value_net.evaluator import score_by_network
+from ink_agents.players.shortlist.selection import shortlist
+from ink_agents.players.value_net.evaluator import evaluate, score_of
 from ink_env.kernels import (
     CROSS,
     OVER,
+    PASS,
     SEAT,
+    SKIP,
     TABLE,
     Array,
     Bool,
@@ -49,6 +52,7 @@ class Variation(Struct):
     rollouts: Int64
     chances: Float64
     margins: Float64
+    signature: Int64  # the same for variations that differ only within the painting
     length: Int16
     firsts: Annotated[Array, "i2", MAX_LENGTH]
     seconds: Annotated[Array, "i2", MAX_LENGTH]
@@ -65,14 +69,15 @@ class Breadth(Struct):
     beam: Int64  # unfinished variations that are kept
     gap: Float64  # unfinished variations that score this far below the best are dropped
     per_opening: Int64  # finished variations that may begin with the same move
+    eager: Bool  # whether `pass` and `skip` are tried only when there is nothing else
 
 
 BREADTH = dtype_of(Breadth)
 
 
-def breadth_of(**fields: float) -> tuple[float, ...]:
+def breadth_of(eager: bool = False, **fields: float) -> tuple[float, ...]:
     """The value of a BREADTH record."""
-    return tuple(fields[name] for name in BREADTH.names or ())
+    return tuple((fields | {"eager": eager})[name] for name in BREADTH.names or ())
 
 
 def actions_of(variation: Variation) -> list[int]:
@@ -130,9 +135,9 @@ def _rank_variation(variations: Array, count: int, variation: Variation, per_ope
 
 
 @kernel
-def _extend_variation(variation: Variation, macro: MacroAction) -> None:
+def _extend_variation(variation: Variation, macro: MacroAction, logit: float, margin: float) -> None:
     variation.firsts[variation.length], variation.seconds[variation.length] = macro.first, macro.second
-    variation.score, variation.logit, variation.crossing = macro.score, macro.logit, macro.crossing
+    variation.score, variation.logit, variation.crossing = score_of(logit, margin), logit, macro.crossing
     variation.length += 1
 
 
@@ -167,12 +172,16 @@ def beam_search(
             copy_game(here, here_seats, table, seats)
             follow_variation(here, here_seats, parent)
             width = breadth.later_shortlist if parent.length > 0 else breadth.shortlist
-            count = score_by_network(here, here_seats, network, width, breadth.per_tile, macros, cache)
+            count = shortlist(here, here_seats, network, width, breadth.per_tile, macros, cache)
+            declines = macros[count - 1].first == PASS or macros[count - 1].first == SKIP
+            count -= breadth.eager and declines and count > 1
+            cache.positions += count
             for macro in macros[:count]:
-                copy_record(variation, parent)
-                _extend_variation(variation, macro)
                 copy_game(there, there_seats, here, here_seats)
                 follow_macro(there, there_seats, macro)
+                logit, margin = evaluate(there, there_seats, here.player, macro.crossing, network)
+                copy_record(variation, parent)
+                _extend_variation(variation, macro, logit, margin)
                 if _is_finished(variation, there, table.player):
                     finished = _rank_variation(
                         variations, finished, variation, 1 if variation.crossing else breadth.per_opening
