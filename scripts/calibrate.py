@@ -128,9 +128,11 @@ def main() -> int:
         calibration = agent.calibration
         samples = gather(agent, {"value": args.value, "champion": args.champion}, args.task == "fit")
         if args.task == "fit":
-            links = {
-                link: fit(games) for (link, subject), games in samples.items() if subject != "afterstates"
-            }
+            # One link serves positions and afterstates, so it is fitted to both.
+            pooled: dict[str, list[Sample]] = {}
+            for (link, _), games in samples.items():
+                pooled.setdefault(link, []).extend(games)
+            links = {link: fit(games) for link, games in pooled.items()}
             calibration = Calibration({**calibration.links, **links})
             weights = weights_file(weights_of(args.run) or args.run)
             print(f"wrote {write_calibration(weights, agent.network, calibration)}")
