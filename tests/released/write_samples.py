@@ -1,8 +1,9 @@
 """Write the files that a release's users may have stored, for later releases to open.
 
-Run it with that release installed: `python tests/released/write_samples.py tests/released/VERSION`.
+Run it with that release installed: `python -m tests.released.write_samples tests/released/VERSION`.
 """
 
+import hashlib
 import json
 import lzma
 import os
@@ -11,19 +12,19 @@ import shutil
 import sys
 import tempfile
 from pathlib import Path
-from unittest.mock import patch
 
 import gymnasium
 import numpy as np
 import torch
+from sb3_contrib import MaskablePPO
 
 import ink_agents
 import ink_env
+from ink_agents.cli.main import main
 from ink_agents.offline import read_episodes, to_minari
-from ink_agents.opponents import AgainstAgents
-from ink_env.envs.wrappers import GridPlanes
+from ink_agents.opponents import AgainstAgents, AgainstAgentsVectorEnv
+from ink_env.tile_sets import generate
 
-SAMPLES = Path(__file__).parents[1] / "samples"
 GAMES = {"random": 20, "greedy": 20, "heuristic": 20, "ppo": 20, "value": 20, "champion@300": 2}
 
 
@@ -58,62 +59,104 @@ def moves_of(agent, games):
     return lines
 
 
-def things_to_pickle(value_run):
-    solo = "ink_env:InkSolo-v0"
-    things = {
-        "game": ink_env.Game(1, "novel"),
-        "replayed game": ink_env.Game.from_record(ink_env.Game(2, players=2).record()),
-        "batch": ink_env.Batch(3, seed=3),
-        "solo": gymnasium.make(solo, level="all", reward="shaped"),
-        "planes": GridPlanes(gymnasium.make(solo), size=12),
-        "vector": gymnasium.make_vec(solo, 3, autoreset_mode="same_step"),
-        "table": ink_env.table_env(3),
-        "against formulas": AgainstAgents(["heuristic", "greedy", "random"]),
-        "against networks": AgainstAgents(["ppo", str(value_run), f"{value_run}@50"]),
+def play_through(env, steps=60):
+    """A digest of each step of an environment, over the end of its episode and into the next."""
+
+    def arrays(value):
+        if isinstance(value, dict):
+            return [part for key in sorted(value) if key != "episode" for part in arrays(value[key])]
+        if isinstance(value, list | tuple) or getattr(value, "dtype", None) == np.object_:
+            return [part for each in value if each is not None for part in arrays(each)]
+        return [np.asarray(value, np.float64)]
+
+    seen = []
+    for step in range(steps):
+        if hasattr(env, "agent_selection"):
+            observation, reward, ended, _, info = env.last()
+            stepped = observation, reward, info
+            env.reset() if ended else env.step(np.flatnonzero(observation["action_mask"])[0])
+        else:
+            masks = env.unwrapped.action_masks()
+            stepped = env.step((masks * np.random.default_rng(step).random(masks.shape)).argmax(axis=-1))
+            if masks.ndim == 1 and (stepped[2] or stepped[3]):
+                env.reset()
+        seen.append(hashlib.sha256(b"".join(each.tobytes() for each in arrays(stepped))).hexdigest()[:8])
+    return seen
+
+
+def bottles_placed(step):
+    return step.placed
+
+
+def environments():
+    sets = ["standard", generate(1).with_bottles((2, 3))]
+    envs = {
+        "solo": gymnasium.make("InkSolo-v0", level="all", reward="shaped", gamma=0.9, components=sets),
+        "draft": gymnasium.make("InkDraft-v0", partner="random", turns=6),
+        "mini": gymnasium.make("InkMini-v0", window=10, reward=bottles_placed, max_episode_steps=20),
+        "grids": gymnasium.make_vec("InkGrid-v0", 3, autoreset_mode="same_step", max_episode_steps=17),
+        "drafts": gymnasium.make_vec("InkDraft-v0", 2, components=sets, partner="greedy"),
+        "solos": gymnasium.make_vec("InkSolo-v0", 3, dense_masks=False, reward="win", bottles=5),
+        "table": ink_env.table_env(3, reward="bottles", components=sets),
+        "draft table": ink_env.table_env(2, encoding=ink_env.encodings.make_encoding("draft", partner="random")),
+        "against": AgainstAgents(["random", "ppo"], reward="shaped", encoding="grid", components=sets),
+        "tables": AgainstAgentsVectorEnv(3, "random", reward="bottles", components=sets),
+        "sb3": ink_agents.make_vec_env(2, env="InkMini-v0", seed=4),
+        "sb3 tables": ink_agents.make_vec_env(2, opponents="heuristic", seed=4, components=sets),
     }
-    for thing in things.values():
-        if hasattr(thing, "reset"):
-            thing.reset(seed=4)
-    things["sb3"] = ink_agents.make_vec_env(2, seed=4)
-    things["sb3"].reset()
-    return things
+    for name, env in envs.items():
+        env.reset(**({} if name.startswith("sb3") else {"seed": 4}))
+    envs["solos"].envs[1].set_turns(3)
+    envs["solos"].set_attr("mine", [1, 2, 3])
+    envs["grids"].set_bottles(3)
+    return envs
+
+
+def outputs_of(model):
+    env = gymnasium.make("InkMini-v0", window=6)
+    observation, _ = model.policy.obs_to_tensor(env.reset(seed=1)[0])
+    with torch.no_grad():
+        return model.policy.get_distribution(observation).logits[0, -92:-80].tolist()
 
 
 def write(folder, scratch):
     os.chdir(scratch)
-    run = Path("stored/value-run")
-    tiny = {"games_per_round": 512, "batch_size": 2, "reuse": 1e-4}
-    # Embeddings that start at zero, and one small update, make a run that compresses well.
-    randn = torch.randn
-    with patch("torch.randn", lambda shape: randn(shape) * (shape[0] <= 64)):
-        config = {"algorithm": "value", "steps": 1, "validation": {"games": 2}, "value": tiny}
-        ink_agents.train(config, out=run, quiet=True)
-    shutil.rmtree(run / "tensorboard")
-    (run / ".lock").unlink(missing_ok=True)
-
+    os.mkdir("stored")
     os.environ["MINARI_DATASETS_PATH"] = str(Path("stored/minari").resolve())
-    solo = next(read_episodes(SAMPLES / "records-1.jsonl"))
-    to_minari([solo], "ink/sample-v0")
-    document = ink_agents.evaluate(
-        ["heuristic", "greedy"], level="novel", games=8, store="stored/games.store"
-    )
-    Path("stored/results.json").write_text(json.dumps(document))
+    tiny = {"num_envs": 4, "num_steps": 2, "width": 2}
+    config = {"algorithm": "cnn", "steps": 1, "validation": {"games": 2}, "cnn": tiny}
+    ink_agents.train(config, out="stored/cnn-run", quiet=True)
+    shutil.rmtree("stored/cnn-run/tensorboard")
+    env = gymnasium.make("InkMini-v0", window=6)
+    model = MaskablePPO(ink_agents.GridPolicy, env, n_steps=64, policy_kwargs={"width": 2})
+    model.save("stored/model.zip")
 
-    things = things_to_pickle(run)
-    for thing in things.values():
-        play_on(thing, 3)
+    for task in ("InkDraft-v0", "InkMini-v0"):
+        main(f"rollout heuristic --env {task} --games 1 --seed 20000 --out stored/{task}.jsonl".split())
+        to_minari(read_episodes(f"stored/{task}.jsonl", env=task), f"ink/{task}")
+    few = {"level": "novel", "games": 8, "seed": 0, "store": "stored/games.store"}
+    document = ink_agents.evaluate(["heuristic", "ppo"], env="InkMini-v0", **few)
+    ink_agents.evaluate(["value", "champion@20", "stored/cnn-run"], **few)
+    Path("stored/results.json").write_text(json.dumps(document))
+    Path("stored/analysis.json").write_text(json.dumps(ink_agents.analyse("stored/InkMini-v0.jsonl", effort=20)))
+
+    envs = environments()
+    for env in envs.values():
+        play_through(env, 3)
     with lzma.open(folder / "pickles.xz", "wb") as stream:
-        pickle.dump(things, stream)
+        pickle.dump(envs, stream)
     expected = {
-        "pickles": {name: play_on(thing) for name, thing in things.items()},
-        "value-run": moves_of(ink_agents.load(run), 1),
-        "run-1": moves_of(ink_agents.load(SAMPLES / "run-1"), 1),
-        "agents": {name: moves_of(ink_agents.load(name), games) for name, games in GAMES.items()},
+        "pickles": {name: play_through(env) for name, env in envs.items()},
+        "cnn-run": moves_of(ink_agents.load("stored/cnn-run"), 1),
+        "model": outputs_of(model),
+        "agents": {name: moves_of(ink_agents.load(name), 2) for name in ("cnn", "value", "champion@300")},
     }
     Path("stored/expected.json").write_text(json.dumps(expected))
     shutil.make_archive(folder / "stored", "xztar", "stored")
 
 
 if __name__ == "__main__":
+    from tests.released import write_samples  # so that pickles name this module, and not __main__
+
     with tempfile.TemporaryDirectory() as scratch:
-        write(Path(sys.argv.pop()).resolve(), scratch)
+        write_samples.write(Path(sys.argv.pop()).resolve(), scratch)
