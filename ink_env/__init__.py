@@ -9,13 +9,16 @@ from typing import TYPE_CHECKING, Any
 import gymnasium
 
 from ink_env.errors import IllegalMove, InkError
-from ink_env.tasks import SOLO, TASKS
+from ink_env.ids import ENVS
+from ink_env.migrations import keep_old_modules
 
 if TYPE_CHECKING:
     from ink_env.batch import Batch
     from ink_env.components import Components, load_components
+    from ink_env.envs.episodes import Episodes
     from ink_env.envs.own_rewards import Transition
     from ink_env.envs.table import table_env
+    from ink_env.envs.task import Task
     from ink_env.game import Game
     from ink_env.levels import LEVELS
 
@@ -24,9 +27,11 @@ __all__ = [
     "LEVELS",
     "Batch",
     "Components",
+    "Episodes",
     "Game",
     "IllegalMove",
     "InkError",
+    "Task",
     "Transition",
     "load_components",
     "table_env",
@@ -36,24 +41,22 @@ _HOMES = {
     "LEVELS": "levels",
     "Batch": "batch",
     "Components": "components",
+    "Episodes": "envs.episodes",
     "Game": "game",
+    "Task": "envs.task",
     "Transition": "envs.own_rewards",
     "load_components": "components",
     "table_env": "envs.table",
 }
 
-gymnasium.register(
-    SOLO,
-    entry_point="ink_env.envs.solo:SoloEnv",
-    vector_entry_point="ink_env.envs.vector:SoloVectorEnv",
-)
-for _id in TASKS.keys() - {SOLO}:
+for _id, _options in ENVS.items():
     gymnasium.register(
         _id,
-        entry_point="ink_env.envs.encoded:EncodedEnv",
-        vector_entry_point="ink_env.envs.encoded:EncodedVectorEnv",
-        kwargs=TASKS[_id]._asdict(),
+        entry_point="ink_env.envs.solo:SoloEnv",
+        vector_entry_point="ink_env.envs.vector:SoloVectorEnv",
+        kwargs=_options,
     )
+keep_old_modules()
 
 
 def __getattr__(name: str) -> Any:

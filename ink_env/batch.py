@@ -1,9 +1,8 @@
 """Many games, one call a step: the interface for searches and learners."""
 
-import contextlib
 import os
 import threading
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from typing import Any
 
 import numpy as np
@@ -14,14 +13,15 @@ from ink_env import deals, streams
 from ink_env._checks.numbers import as_array, numbers_below, whole_number, whole_numbers
 from ink_env._compile.structs import Array
 from ink_env._compile.threads import Serialised, check_threads, run_sliced, serialised
-from ink_env.analysis.dense_features import dense_features
-from ink_env.components import Components, load_components
+from ink_env.components import Components, SetChoice, load_components, load_sets
 from ink_env.core.actions import ACTION_COUNT
 from ink_env.core.observe import highest_bytes, observation_bytes, observation_size
 from ink_env.core.state import OVER, PALETTE, SEAT, TABLE, WILD
 from ink_env.errors import IllegalMove, InkError
 from ink_env.game import Game
 from ink_env.limits import MAX_BATCH
+from ink_env.migrations.pickles import FORMAT, batch_state
+from ink_env.move_features.dense_features import dense_features
 from ink_env.notation.refusals import refusal
 from ink_env.seeds import MAX_SEED, check_seed, derive
 
@@ -61,19 +61,20 @@ class Batch(Serialised):
             _last_turns(level, players, size) if turns is None else deals.check_turns(turns, level, players)
         )
         components = load_components(components).with_bottles(bottles)
-        self._adopt(*deals.new_state(size, int(players)), components, check_threads(threads))
+        self._adopt(*deals.new_state(size, int(players)), [components], check_threads(threads))
         self.tables["last_turn"] = last_turns
         self.deal(check_seed(seed, size) + np.arange(size))
 
-    def _adopt(self, tables: Array, seats: Array, components: Components, threads: int) -> None:
-        self.tables, self.seats, self.components, self.threads = tables, seats, components, threads
+    def _adopt(self, tables: Array, seats: Array, sets: list[Components], threads: int) -> None:
+        self.tables, self.seats, self.threads = tables, seats, threads
+        self._sets, self._set_of = sets, np.zeros(len(tables), np.int64)  # each row's place in `_sets`
         self.lock = threading.RLock()
         self._streams = np.arange(len(tables), dtype=np.int64) << 32
 
     @classmethod
-    def _of_state(cls, tables: Array, seats: Array, components: Components, threads: int = 1) -> "Batch":
+    def _of_state(cls, tables: Array, seats: Array, sets: list[Components], threads: int = 1) -> "Batch":
         batch = cls.__new__(cls)
-        batch._adopt(tables, seats, components, threads)
+        batch._adopt(tables, seats, sets, threads)
         return batch
 
     @classmethod
@@ -84,11 +85,13 @@ class Batch(Serialised):
         if len({game.players for game in games}) != 1:
             raise InkError("a batch needs at least one game, and the same number of players in each")
         tables, seats = deals.new_state(check_size(len(games)), games[0].players)
+        batch = cls._of_state(tables, seats, [])
+        batch._set_of = batch._places_of(game.components for game in games)
         for row, game in enumerate(games):
             with game.lock:
                 _put_rows(tables, slice(row, row + 1), game._tables)
                 _put_rows(seats, slice(row, row + 1), game._all_seats)
-        return cls._of_state(tables, seats, games[0].components)
+        return batch
 
     @classmethod
     def from_observations(cls, observations: ArrayLike, seed: ArrayLike = 0) -> "Batch":
@@ -99,7 +102,7 @@ class Batch(Serialised):
         observed, players = observation_bytes(observations)
         if observed.ndim != 2:
             raise InkError(f"observations must have shape (n, size), not {observed.shape}")
-        batch = cls._of_state(*deals.new_state(check_size(len(observed)), players), load_components())
+        batch = cls._of_state(*deals.new_state(check_size(len(observed)), players), [load_components()])
         sound = np.empty(len(batch), np.bool_)
         batch._run(kernels.check_observation_rows, observed, sound)
         sound &= (observed <= highest_bytes(players)).all(axis=1)
@@ -121,6 +124,18 @@ class Batch(Serialised):
     def players(self) -> int:
         """The number of players, which is the same in every game."""
         return int(self.seats.shape[1])
+
+    @property
+    def components(self) -> Components:
+        """The set that all the games were dealt from. If they differ, ask `components_of`."""
+        first, *others = [self._sets[place] for place in np.unique(self._set_of)] or self._sets[:1]
+        if any(other.fingerprint != first.fingerprint for other in others):
+            raise InkError("these games have different components; ask components_of(row) for one game's")
+        return first
+
+    def components_of(self, row: int) -> Components:
+        """The set that one game was dealt from."""
+        return self._sets[self._set_of[self._rows([row])[0]]]
 
     @property
     def player(self) -> NDArray[np.int64]:
@@ -149,14 +164,27 @@ class Batch(Serialised):
         return self.tables["winners"][:, None] >> np.arange(self.players) & 1 == 1
 
     @serialised
-    def deal(self, seeds: ArrayLike, rows: ArrayLike | None = None, level: Levels = None) -> None:
-        """Start new games in `rows` (all by default). Each keeps its level unless `level` is given."""
+    def deal(
+        self,
+        seeds: ArrayLike,
+        rows: ArrayLike | None = None,
+        level: Levels = None,
+        components: SetChoice = None,
+    ) -> None:
+        """Start new games in `rows` (all by default). Each keeps its level and its set, unless given others.
+
+        From a list of `components`, each seed draws the set that it draws in an environment.
+        """
         chosen = slice(None) if rows is None else self._rows(rows)
         tables, seats = self.tables[chosen], self.seats[chosen]
         checked = numbers_below(seeds, len(tables), MAX_SEED + 1, "seeds")
         turns = tables["last_turn"].copy() if level is None else _last_turns(level, self.players, len(tables))
-        box = deals.box_for(self.components, self.players)
-        run_sliced(kernels.deal_rows, self.threads, (tables, seats, turns, checked), box)
+        if components is not None:
+            places = self._places_of(load_sets(components, self.players))
+            self._set_of[chosen] = places[[deals.drawn_set(seed, len(places)) for seed in checked.tolist()]]
+        used, box_of = np.unique(self._set_of[chosen], return_inverse=True)
+        boxes = deals.boxes_for([self._sets[place] for place in used], self.players)
+        run_sliced(kernels.deal_rows, self.threads, (tables, seats, turns, checked, box_of), boxes)
         if rows is not None:
             _put_rows(self.tables, chosen, tables)
             _put_rows(self.seats, chosen, seats)
@@ -252,8 +280,9 @@ class Batch(Serialised):
         chosen = np.arange(len(self)) if rows is None else self._rows(rows)
         check_size(max(len(chosen), 1))
         batch = self._of_state(
-            self.tables.take(chosen), self.seats.take(chosen, 0), self.components, self.threads
+            self.tables.take(chosen), self.seats.take(chosen, 0), self._sets.copy(), self.threads
         )
+        batch._set_of = self._set_of[chosen]
         samplers = self._streams[chosen]
         batch._streams = samplers if rows is None else derive(samplers, np.arange(len(chosen))) >> 1
         return batch
@@ -273,12 +302,14 @@ class Batch(Serialised):
         with self.lock:
             _put_rows(self.tables, chosen, taken.tables)
             _put_rows(self.seats, chosen, taken.seats)
+            self._set_of[chosen] = self._places_of(taken._sets)[taken._set_of]
 
     @serialised
     def game(self, row: int) -> Game:
         """A copy of one position. A batch keeps no history, so it has no record."""
         chosen = self._rows([row])
-        return Game._of_state(self.tables.take(chosen), self.seats.take(chosen, 0), self.components, None, [])
+        state = self.tables.take(chosen), self.seats.take(chosen, 0)
+        return Game._of_state(*state, self._sets[self._set_of[chosen[0]]], None, [])
 
     def move_of(self, row: int, action: int) -> str:
         """The text of `action` in the game of `row`."""
@@ -299,11 +330,37 @@ class Batch(Serialised):
     def __copy__(self) -> "Batch":
         return self.copy()
 
+    @serialised
+    def __getstate__(self) -> dict[str, Any]:
+        return {
+            "format": FORMAT,
+            "players": self.players,
+            "tables": self.tables.tobytes(),
+            "seats": self.seats.tobytes(),
+            "components": self._sets,
+            "set_of": self._set_of.tobytes(),
+            "streams": self._streams.tobytes(),
+            "threads": self.threads,
+        }
+
     def __setstate__(self, state: dict[str, Any]) -> None:
-        # Kernels are looked up by dtype object, and an unpickled one is new to them.
-        super().__setstate__(
-            state | {"tables": state["tables"].view(TABLE), "seats": state["seats"].view(SEAT)}
-        )
+        state = batch_state(state)
+
+        def array(name: str, dtype: Any) -> Array:
+            return np.frombuffer(state[name], dtype).copy()  # which kernels may write
+
+        seats = array("seats", SEAT).reshape(-1, state["players"])
+        self._adopt(array("tables", TABLE), seats, list(state["components"]), state["threads"])
+        self._set_of, self._streams = array("set_of", np.int64), array("streams", np.int64)
+
+    def _places_of(self, sets: Iterable[Components]) -> NDArray[np.int64]:
+        """Where each is in `_sets`, which gains those that are new."""
+        known = {(each.name, each.fingerprint): place for place, each in enumerate(self._sets)}
+        places = []
+        for each in sets:
+            places.append(known.setdefault((each.name, each.fingerprint), len(self._sets)))
+            self._sets += [each] * (places[-1] == len(self._sets))
+        return np.array(places, np.int64)
 
     def _run(self, kernel: Callable[..., None], *arrays: Array) -> None:
         self.run(kernel, arrays)
@@ -332,15 +389,3 @@ def _last_turns(level: Levels, players: int, count: int) -> NDArray[np.int8]:
     if len(level) != count:
         raise InkError(f"{len(level)} levels were given for {count} games")
     return np.array([deals.last_turn_of(name, players) for name in level], np.int8)
-
-
-@contextlib.contextmanager
-def playing_in(game: Game) -> Iterator[tuple[Batch, list[NDArray[np.int64]]]]:
-    """A batch of one on the game's own arrays, and a list for the moves made in it, which join its record.
-
-    Each entry has the shape (1,), and a negative one is no move.
-    """
-    rounds: list[NDArray[np.int64]] = []
-    with game.lock:
-        yield Batch._of_state(game._tables, game._all_seats, game.components), rounds
-        game._actions += [int(moves[0]) for moves in rounds if moves[0] >= 0]

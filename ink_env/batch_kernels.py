@@ -15,9 +15,11 @@ from ink_env.core.turn import is_legal, list_legal, random_action, step
 
 
 @kernel
-def deal_rows(tables: Array, seats: Array, last_turns: Array, seeds: Array, box: Array) -> None:
+def deal_rows(
+    tables: Array, seats: Array, last_turns: Array, seeds: Array, box_of: Array, boxes: Array
+) -> None:
     for row in range(len(tables)):
-        deal(tables[row], seats[row], box[0], last_turns[row], seeds[row])
+        deal(tables[row], seats[row], boxes[box_of[row]], last_turns[row], seeds[row])
 
 
 @kernel

@@ -8,7 +8,7 @@ import re
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
-from typing import Any
+from typing import Any, TypeAlias
 
 from ink_env._checks.messages import show, suggest
 from ink_env._checks.numbers import whole_number
@@ -16,7 +16,13 @@ from ink_env._io.fields import Fields, key_text, number_from, once, palette, sho
 from ink_env._io.files import AnyPath, parse_toml, read_text
 from ink_env._io.toml_text import lines_of_values
 from ink_env.errors import InkError
-from ink_env.limits import MAX_CARD_NUMBER, MAX_CARDS_OF_A_COLOUR, MAX_STARTING_TILES, MAX_TEXT
+from ink_env.limits import (
+    MAX_CARD_NUMBER,
+    MAX_CARDS_OF_A_COLOUR,
+    MAX_COMPONENT_SETS,
+    MAX_STARTING_TILES,
+    MAX_TEXT,
+)
 from ink_env.notation.tiles import canonical_tile
 from ink_env.pieces import (
     CARDS,
@@ -101,8 +107,7 @@ class Components:
             palette, wild = max(total - self.wild_bottles, 0), min(total, self.wild_bottles)
         if (palette, wild) == (self.palette_bottles, self.wild_bottles):
             return self
-        name = f"{self.name[: MAX_TEXT - 40]} with {palette} + {wild} bottles"
-        return _checked(replace(self, name=name, palette_bottles=palette, wild_bottles=wild))
+        return _with_reserves(self, palette, wild)
 
     def effect_of(self, card: int) -> str:
         """The effect of the bonus card with this number."""
@@ -141,8 +146,12 @@ class Components:
         }
 
 
-def load_components(source: AnyPath | Components | None = None) -> Components:
-    """The components in a TOML file, or for None or "standard" the standard ones.
+OneSet: TypeAlias = AnyPath | Components | Mapping[str, Any] | None
+SetChoice: TypeAlias = OneSet | Sequence[OneSet]
+
+
+def load_components(source: OneSet = None) -> Components:
+    """The components in a TOML file or in its table, or for None or "standard" the standard ones.
 
     One error lists all of a file's mistakes.
     """
@@ -150,14 +159,25 @@ def load_components(source: AnyPath | Components | None = None) -> Components:
         return _standard()
     if isinstance(source, Components):
         return _checked(source)
-    text = read_text(source)
-    fields = Fields(parse_toml(text, str(source)))
-    if not fields.table:
+    if isinstance(source, Mapping):
+        text, fields, source = "", Fields(source), "components"
+    elif not (fields := Fields(parse_toml(text := read_text(source), str(source)))).table:
         raise InkError(f"{source}: the file is empty; `ink components export` writes one to start from")
     components = read_components(fields)
     if fields.mistakes:
         raise fields.report(str(source), lines_of_values(text))
     return components
+
+
+def load_sets(components: SetChoice, players: int = 1) -> list[Components]:
+    """One set, or each of a list. Each must have the pieces for so many players."""
+    given: Any = components if isinstance(components, list | tuple) else [components]
+    if not 1 <= len(given) <= MAX_COMPONENT_SETS:
+        raise InkError(f"a list of components has from 1 to {MAX_COMPONENT_SETS:,} sets, not {len(given):,}")
+    sets = [load_components(each) for each in given]
+    for each in sets:
+        each.cards_for(players)
+    return sets
 
 
 def read_components(fields: Fields) -> Components:
@@ -191,6 +211,12 @@ def read_components(fields: Fields) -> Components:
 @functools.cache
 def _standard() -> Components:
     return load_components(STANDARD_FILE)
+
+
+@functools.lru_cache(maxsize=MAX_COMPONENT_SETS)  # a curriculum asks again at each update
+def _with_reserves(components: Components, palette: int, wild: int) -> Components:
+    name = f"{components.name[: MAX_TEXT - 40]} with {palette} + {wild} bottles"
+    return _checked(replace(components, name=name, palette_bottles=palette, wild_bottles=wild))
 
 
 def _checked(components: Components) -> Components:

@@ -5,10 +5,13 @@ from functools import lru_cache
 
 import numpy as np
 
+from ink_env import streams
 from ink_env._checks.numbers import whole_number
+from ink_env._compile.jit import kernel
 from ink_env._compile.structs import Array
 from ink_env.components import Components
 from ink_env.core.bonuses import EFFECTS
+from ink_env.core.chance import below, mix
 from ink_env.core.deal import BOX, begin_game, lay_out
 from ink_env.core.painting import add_tile
 from ink_env.core.state import CENTRE, SEAT, TABLE, Table
@@ -96,6 +99,17 @@ def box_for(components: Components, players: int) -> Array:
     box["squares"], box["number_tokens"] = components.squares, components.number_tokens
     box["spot_tokens"] = components.spot_tokens
     return boxes
+
+
+def boxes_for(sets: Iterable[Components], players: int) -> Array:
+    """A BOX record for each set."""
+    return np.frombuffer(b"".join(box_for(each, players).tobytes() for each in sets), BOX).copy()
+
+
+@kernel
+def drawn_set(seed: int, count: int) -> int:
+    """Which of `count` sets the game of `seed` is dealt from."""
+    return below(mix(seed, streams.COMPONENTS), count)
 
 
 def new_state(games: int, players: int) -> tuple[Array, Array]:

@@ -6,7 +6,8 @@ The dense form is a row of floats for each action. The sparse form is for kernel
 import numpy as np
 from numpy.typing import NDArray
 
-from ink_env.analysis.candidates import (
+from ink_env.batch import Batch
+from ink_env.move_features.candidates import (
     MAX_CANDIDATE_FEATURES,
     MAX_CANDIDATES,
     MAX_FEATURES,
@@ -15,9 +16,8 @@ from ink_env.analysis.candidates import (
     list_candidates,
     list_features,
 )
-from ink_env.analysis.dense_features import FEATURE_NAMES
-from ink_env.analysis.sparse_features import FIELD_COUNT, FIELDS, field_of, global_feature, topic_of
-from ink_env.batch import Batch
+from ink_env.move_features.dense_features import FEATURE_NAMES
+from ink_env.move_features.sparse_features import FIELD_COUNT, FIELDS, field_of, global_feature, topic_of
 
 __all__ = [
     "FEATURE_NAMES",

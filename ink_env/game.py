@@ -125,6 +125,11 @@ class Game(Serialised):
         return self._origin if isinstance(self._origin, int) else None
 
     @property
+    def history(self) -> list[int]:
+        """The actions that have been played, in order. A position from a batch has none."""
+        return self._actions.copy()
+
+    @property
     def player(self) -> int:
         """Who decides now."""
         return int(self._table["player"])

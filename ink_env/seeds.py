@@ -1,6 +1,6 @@
 """Seeds, and the ranges that keep training away from benchmarks.
 
-Seeds below VALIDATION_START are for benchmarks and for people. Deals that choose a checkpoint come from the
+Small seeds are for people. Benchmarks play the test range, deals that choose a checkpoint come from the
 validation range, and deals that are learned from come from the training range.
 """
 
@@ -14,6 +14,8 @@ from ink_env._compile.jit import kernel
 from ink_env._compile.structs import Array
 from ink_env.core.chance import mix
 
+# Above any seed of 48 bits, yet short enough to survive JavaScript and a spreadsheet's 15 digits.
+TEST_START = 500_000_000_000_000
 VALIDATION_START = 1 << 61
 TRAINING_START = 1 << 62
 MAX_SEED = (1 << 63) - 1

@@ -19,5 +19,6 @@ COMPONENTS = 1 << 45
 # Of the key that an agent gets for one decision. The agent itself counts from 0.
 AGENT_REDRAW = 1 << 42
 AGENT_SAMPLER = (1 << 42) + 1
+IMAGINED_CROSSING = (1 << 42) + 2
 WHETHER_TO_EXPLORE = 1 << 43
 EXPLORING_MOVE = (1 << 43) + 1

@@ -18,13 +18,12 @@ from stable_baselines3.common.callbacks import BaseCallback
 
 import ink_agents
 from ink_agents.evaluation.terminal import benchmark_text
-from ink_agents.play.entrants import Entrant
-from ink_agents.play.loop import play_games
+from ink_agents.matches.loop import play_games
+from ink_agents.matches.tasks import task_for
 from ink_agents.runs import METRICS
-from ink_env import load_components
 from ink_env._io.files import write_atomic
-from ink_env.seeds import TRAINING_START, VALIDATION_START
-from ink_env.tasks import TASKS
+from ink_env.ids import ENVS
+from ink_env.seeds import VALIDATION_START
 
 LEARNERS: dict[str, Any] = {"PPO": PPO, "DQN": DQN, "A2C": A2C, "MaskablePPO": MaskablePPO}
 LEVEL = "principiante"
@@ -42,9 +41,9 @@ class Validation(BaseCallback):
     def _on_step(self) -> bool:
         if self.num_timesteps >= self.every * len(self.rows):
             seconds = time.process_time() - self.began
-            agent = Entrant(ink_agents.from_sb3(self.model), env=self.env).agent
-            components = load_components().with_bottles(TASKS[self.env].bottles)
-            outcomes = play_games(agent, VALIDATION_START + np.arange(self.games), LEVEL, 1, components)
+            agent = ink_agents.from_sb3(self.model)
+            task = task_for([agent], self.env, level=LEVEL)
+            outcomes = play_games(agent, VALIDATION_START + np.arange(self.games), task)
             row = {f"validation/{LEVEL}/win_rate": float(outcomes.won.mean())}
             self.rows.append({"steps": self.num_timesteps, "seconds": seconds, **row})
             self.began = time.process_time() - seconds
@@ -55,7 +54,7 @@ def main() -> None:
     parser = argparse.ArgumentParser(
         description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter
     )
-    parser.add_argument("env", choices=TASKS)
+    parser.add_argument("env", choices=ENVS)
     parser.add_argument("learner", choices=LEARNERS)
     parser.add_argument("--out", type=Path, required=True)
     parser.add_argument("--steps", type=int, default=200_000)
@@ -67,9 +66,8 @@ def main() -> None:
     agents = {}
     for seed in args.seeds:
         envs = ink_agents.make_vec_env(args.envs, env=args.env)
-        policy = ink_agents.GridPolicy if TASKS[args.env].encoding == "grid" else "MlpPolicy"
+        policy = ink_agents.GridPolicy if ENVS[args.env]["encoding"] == "grid" else "MlpPolicy"
         model = LEARNERS[args.learner](policy, envs, seed=seed, device="cpu")
-        envs.seed(TRAINING_START + seed * args.envs)  # SB3 has just set small seeds, which are test deals
         validation = Validation(args.env, max(args.steps // 10, 1), min(args.games, 200))
         model.learn(args.steps, validation)
         folder = args.out / f"seed-{seed}"

@@ -4,7 +4,7 @@ import argparse
 from pathlib import Path
 
 import ink_env
-from ink_agents.play.entrants import Entrant
+from ink_agents.matches.entrants import Entrant
 from ink_env._io.outputs import check_outputs
 from ink_env.render import write_gif
 

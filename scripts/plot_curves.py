@@ -11,7 +11,7 @@ from importlib.util import find_spec
 from pathlib import Path
 from typing import Any
 
-from ink_agents.play.inputs import files_of_weights
+from ink_agents.matches.inputs import files_of_weights
 from ink_agents.training import read_metrics
 from ink_env import InkError
 from ink_env._checks.messages import suggest_or_list

@@ -7,10 +7,10 @@ import time
 from importlib.util import find_spec
 
 from ink_agents.datasets.rollout import roll_out
-from ink_agents.play.entrants import Entrant
-from ink_agents.play.pool import Pool
-from ink_agents.play.workers import worker_pool
-from ink_env import load_components
+from ink_agents.matches.entrants import Entrant
+from ink_agents.workers import worker_pool
+from ink_agents.workers.pool import Pool
+from ink_env import Task
 
 AGENTS = ("random", "heuristic", "champion")
 ENDLESS = range(10**9)
@@ -22,7 +22,7 @@ def measure(entrant: Entrant, pool: Pool, seconds: float) -> tuple[float, float]
     games = 0
     with tempfile.TemporaryDirectory() as folder:
         out = os.path.join(folder, "games.jsonl")
-        chunks = roll_out([entrant], ENDLESS, "maestro", load_components(), None, pool, out)
+        chunks = roll_out([entrant], ENDLESS, Task("maestro"), None, pool, out)
         for outcomes in chunks:
             games += len(outcomes)
             if not marks or time.perf_counter() - marks[-1][0] > seconds:

@@ -33,8 +33,8 @@ from optuna.distributions import BaseDistribution, CategoricalDistribution, Floa
 from optuna.trial import TrialState
 from sqlalchemy import URL
 
+from ink_agents.cli.options import settings_of
 from ink_agents.training import Config, load_config, read_metrics, train
-from ink_agents.training.config.files import parse_override
 from ink_agents.weights import NotFinite
 
 FINISHED = (TrialState.COMPLETE, TrialState.PRUNED)
@@ -103,7 +103,7 @@ def parse_range(text: str, config: Config) -> tuple[str, BaseDistribution]:
     """KEY=LOW:HIGH, KEY=LOW:HIGH:log or KEY=A,B,C. Each value named must suit the config."""
     key, _, rest = text.partition("=")
     words = rest.removesuffix(":log").split(":") if ":" in rest else rest.split(",")
-    values: list[Any] = [parse_override(f"{key}={word}")[1] for word in words]
+    values: list[Any] = [settings_of([f"value={word}"], "")["value"] for word in words]
     for value in values:
         load_config(config, {key: value})
     if ":" not in rest:
@@ -138,7 +138,10 @@ def main() -> int:
     args = parser.parse_args()
     optuna.logging.set_verbosity(optuna.logging.WARNING)
     try:
-        overrides = dict(map(parse_override, args.set)) | {"minutes": args.minutes, "steps": args.steps}
+        overrides = settings_of(args.set, "validation.games=100") | {
+            "minutes": args.minutes,
+            "steps": args.steps,
+        }
         config = load_config(args.config, overrides)
         # best.toml must find its components and its code from its own folder.
         training, validation = (

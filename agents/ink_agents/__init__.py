@@ -3,14 +3,16 @@
 from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
+from ink_agents.migrations import keep_old_modules
+
 if TYPE_CHECKING:
     from ink_agents.analysis import analyse
     from ink_agents.evaluation.benchmark import evaluate
     from ink_agents.loading import load
     from ink_agents.networks.grid import GridNetwork
     from ink_agents.networks.grid_policy import GridPolicy
-    from ink_agents.players.adapters import from_sb3
     from ink_agents.players.base import Agent
+    from ink_agents.players.sb3_models import from_sb3
     from ink_agents.training import train
     from ink_agents.vec_env import make_vec_env
 
@@ -32,11 +34,12 @@ _HOMES = {
     "Agent": "players.base",
     "analyse": "analysis",
     "evaluate": "evaluation.benchmark",
-    "from_sb3": "players.adapters",
+    "from_sb3": "players.sb3_models",
     "load": "loading",
     "make_vec_env": "vec_env",
     "train": "training",
 }
+keep_old_modules()
 
 
 def __getattr__(name: str) -> Any:

@@ -7,7 +7,7 @@ from typing import Any
 
 from ink_agents.players.adapters import adapt
 from ink_agents.players.base import Agent
-from ink_agents.players.importing import import_attribute, is_reference
+from ink_agents.players.importing import code_for, is_reference
 from ink_agents.players.own_learners import agent_of
 from ink_agents.players.registry import AGENTS, TRAINED
 from ink_agents.weights import load_weights
@@ -43,7 +43,7 @@ def load(name: str | os.PathLike[str], seed: int = 0) -> Agent:
     if built_in:
         return AGENTS[built_in].agent_class()(seed)
     if is_reference(label):
-        return adapt(import_attribute(label), label, seed)
+        return adapt((code := code_for(label)).attribute(label, "agent"), label, seed, code)
     raise InkError(
         f"unknown agent {show(label)}{suggest(source, AGENTS)}; give one of {', '.join(AGENTS)}, "
         "a run directory, a weights file, or module:attribute"
@@ -53,6 +53,11 @@ def load(name: str | os.PathLike[str], seed: int = 0) -> Agent:
 def as_agent(agent: Any) -> Agent:
     """An agent from its name, or from an object such as `module:attribute` may name."""
     return load(agent) if isinstance(agent, str | os.PathLike) else adapt(agent)
+
+
+def is_built_in(name: str) -> bool:
+    """Whether loading `name` reads none of the user's files, and runs none of the user's code."""
+    return _split_learner(name)[1] is None and _built_in(_split_effort(name)[0]) is not None
 
 
 def weights_of(name: str | os.PathLike[str]) -> Path | None:

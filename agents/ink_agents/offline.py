@@ -2,6 +2,7 @@
 
 import contextlib
 import gzip
+import json
 import re
 import secrets
 import shutil
@@ -19,7 +20,8 @@ import ink_env
 from ink_agents.datasets.episodes import read_episodes
 from ink_agents.datasets.minari_writer import write_dataset
 from ink_agents.datasets.steps import Episode
-from ink_env import InkError
+from ink_agents.loading import is_built_in
+from ink_env import InkError, Task
 from ink_env._checks.libraries import require
 from ink_env._checks.messages import show
 from ink_env._io.files import AnyPath, atomic_writer, cause_of
@@ -34,12 +36,15 @@ _MINARI_ID = re.compile(r"(?:[\w-]{2,}/)*[\w-]+-v[0-9]{1,9}", re.ASCII)
 
 
 def to_arrays(episodes: Iterable[Episode], *, sparse_masks: bool = False) -> dict[str, NDArray[Any]]:
-    """The episodes end to end, with a row for each move; three arrays have a row for each game.
+    """The episodes end to end, with a row for each move; four arrays have a row for each game.
 
     With `sparse_masks`, "legal_actions" and "legal_counts" take the place of "masks".
     """
-    parts = [_columns(episode, sparse_masks) for episode in _not_empty(episodes)]
-    return {name: np.concatenate([part[name] for part in parts]) for name in parts[0]}
+    tasks = _Tasks()
+    parts = [_columns(episode, sparse_masks, tasks) for episode in _not_empty(episodes)]
+    return {name: np.concatenate([part[name] for part in parts]) for name in parts[0]} | {
+        "tasks": tasks.texts()
+    }
 
 
 def write_arrays(episodes: Iterable[Episode], path: AnyPath, *, sparse_masks: bool = False) -> None:
@@ -49,11 +54,12 @@ def write_arrays(episodes: Iterable[Episode], path: AnyPath, *, sparse_masks: bo
         # An array's header gives its length, so the rows wait in a file for each until that is known.
         # These files have no name, and `path` is not touched until then, so a kill leaves nothing.
         files, spools, lengths, sources = {}, {}, dict[str, int](), set()
+        tasks = _Tasks()
         for episode in _not_empty(episodes):
             if episode.source not in sources:
                 sources.add(episode.source)
                 check_outputs(path, inputs=[episode.source])
-            columns = _columns(episode, sparse_masks)
+            columns = _columns(episode, sparse_masks, tasks)
             for name, rows in columns.items():
                 if name not in spools:
                     files[name] = stack.enter_context(tempfile.TemporaryFile())
@@ -73,8 +79,9 @@ def write_arrays(episodes: Iterable[Episode], path: AnyPath, *, sparse_masks: bo
             ):
                 np.lib.format.write_array_header_1_0(entry, header)
                 shutil.copyfileobj(spool, entry)
-        with archive.open("format.npy", "w") as entry:
-            np.save(entry, np.int64(FORMAT))
+        for name, array in (("tasks", tasks.texts()), ("format", np.array(FORMAT, np.int64))):
+            with archive.open(f"{name}.npy", "w") as entry:
+                np.save(entry, array)
 
 
 def to_minari(episodes: Iterable[Episode], dataset_id: str, **details: Any) -> Any:
@@ -112,21 +119,37 @@ def to_minari(episodes: Iterable[Episode], dataset_id: str, **details: Any) -> A
 
 
 def _minari_options(first: Episode) -> dict[str, Any]:
-    bottles = first.components.palette_bottles, first.components.wild_bottles
-    options: dict[str, Any] = {"level": first.level} if first.turns is None else {"turns": first.turns}
-    if not first.components.is_standard:
-        options["bottles"] = bottles
-    env = gymnasium.make(first.env, reward=first.reward, **options)
-    # A spec is JSON, which can carry other bottles but no other components.
-    is_known = first.components.fingerprint == ink_env.load_components().with_bottles(bottles).fingerprint
-    source = {"env": env.spec, "eval_env": env.spec} if is_known else {}
-    return source | {
-        "observation_space": env.observation_space,
-        "action_space": env.action_space,
-        "description": f"Solo games of INK with the components {first.components.fingerprint}.",
+    task, options = first.task, _spec_options(first.task)
+    spec = options and gymnasium.make(task.env, max_episode_steps=task.max_episode_steps, **options).spec
+    return ({"env": spec, "eval_env": spec} if spec else {}) | {
+        "observation_space": task.encoding.observation_space(),
+        "action_space": gymnasium.spaces.Discrete(task.encoding.action_count),
+        "description": f"Solo games of INK, in the task {json.dumps(task.to_dict())}",
         "requirements": [f"ink-env>={ink_env.__version__}"],
         "jpeg_encoding": False,
     }
+
+
+def _spec_options(task: Task) -> dict[str, Any] | None:
+    """Those that make the task's environment again, if they are data. A dataset names no user's code."""
+    partner, components = task.partner and task.partner.name, task.sets[0]
+    if callable(task.reward) or (partner and not is_built_in(partner)):
+        return None
+    if partner and Task.of(task.env, partner=partner).to_dict()["partner"] != task.to_dict()["partner"]:
+        return None  # an object with a built-in agent's name
+    bottles = components.palette_bottles, components.wild_bottles
+    is_known = components.fingerprint == ink_env.load_components().with_bottles(bottles).fingerprint
+    options = {
+        "level": task.level and task.level[0],
+        "turns": task.turns,
+        "bottles": None if components.is_standard else bottles,
+        "components": None if is_known else components.to_dict(),
+        "window": task.window,
+        "partner": partner,
+        "reward": task.reward,
+        "gamma": task.gamma,
+    }
+    return {name: value for name, value in options.items() if value is not None}
 
 
 def _declare_namespace(namespace: str) -> None:
@@ -156,7 +179,30 @@ def _not_empty(episodes: Iterable[Episode]) -> Iterator[Episode]:
         raise InkError("there is no game with a move in it")
 
 
-def _columns(episode: Episode, sparse_masks: bool) -> dict[str, NDArray[Any]]:
+class _Tasks:
+    """Those of one set of arrays. They may differ in level and components, and in nothing else."""
+
+    _OF_THE_DEAL = ("levels", "turns", "components", "bottles", "env", "reduced", "fingerprint")
+
+    def __init__(self) -> None:
+        self._numbers: dict[str, int] = {}
+
+    def number_of(self, task: Task) -> int:
+        own = task.to_dict()
+        first = json.loads(next(iter(self._numbers))) if self._numbers else own
+        for key in first | own:
+            if key not in self._OF_THE_DEAL and first.get(key) != own.get(key):
+                raise InkError(
+                    f"these games are of two tasks, with the {key} {show(first.get(key))} and "
+                    f"{show(own.get(key))}; make a dataset of each"
+                )
+        return self._numbers.setdefault(json.dumps(own), len(self._numbers))
+
+    def texts(self) -> NDArray[np.str_]:
+        return np.array(list(self._numbers))
+
+
+def _columns(episode: Episode, sparse_masks: bool, tasks: _Tasks) -> dict[str, NDArray[Any]]:
     by_move = ("actions", "rewards", "terminations", "truncations", "players", "probabilities")
     legal: dict[str, NDArray[Any]] = {"masks": episode.masks[:-1]}
     if sparse_masks:
@@ -173,6 +219,7 @@ def _columns(episode: Episode, sparse_masks: bool) -> dict[str, NDArray[Any]]:
         **{name: getattr(episode, name) for name in by_move},
         "lengths": np.array([len(episode.actions)], np.int64),
         "seeds": np.array([-1 if episode.seed is None else episode.seed], np.int64),
+        "task_numbers": np.array([tasks.number_of(episode.task)], np.int64),
         **_named("final_observations", rows_of(episode.observations, slice(-1, None))),
     }
 
@@ -190,11 +237,10 @@ def _buffer(episode: Episode, first: Episode) -> Any:
         raise InkError("a Minari dataset has no place for a teacher's values; write them as arrays")
     if episode.player_count != 1:
         raise InkError("a Minari dataset holds solo games; write games at a table as arrays")
-    if (
-        len({(each.env, each.level, each.turns, each.components.fingerprint) for each in (episode, first)})
-        > 1
-    ):
-        raise InkError("a Minari dataset names one environment, so its games share a level and components")
+    if episode.task.to_dict() != first.task.to_dict():
+        raise InkError(
+            "a Minari dataset names one task, so its games share a level, components and every other option"
+        )
     return EpisodeBuffer(
         seed=episode.seed,
         observations=episode.observations,

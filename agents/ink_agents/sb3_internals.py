@@ -4,8 +4,6 @@ from abc import abstractmethod
 from collections.abc import Iterable, Mapping
 from typing import Any
 
-import numpy as np
-
 from ink_env._checks.libraries import expecting_internals, require, require_attributes
 
 require("train", "stable_baselines3", "sb3_contrib")
@@ -32,7 +30,7 @@ __all__ = [
     "Schedule",
     "VecEnvIndices",
     "VecEnvStepReturn",
-    "learned_normalised",
+    "last_observations",
     "set_progress",
 ]
 
@@ -76,10 +74,10 @@ def set_progress(model: BaseAlgorithm, progress: float) -> None:
     model._current_progress_remaining = 1 - progress
 
 
-def learned_normalised(model: BaseAlgorithm) -> bool:
-    """Whether the model learned behind VecNormalize, which its last observations still show after `load`."""
+def last_observations(model: BaseAlgorithm) -> tuple[Any, bool]:
+    """What the model saw last, which `load` forgets if it is given an env, and whether it had a VecNormalize.
+
+    An off-policy model keeps its unnormalised observations either way, so of one that is never known.
+    """
     with expecting_internals("stable-baselines3"):
-        original, seen = model._last_original_obs, model._last_obs
-    parts = seen.values() if isinstance(seen, dict) else [seen]
-    # No observation of ours is negative, and nearly every normalised one is somewhere.
-    return original is not None and any(np.min(part) < 0 for part in parts)  # type: ignore[arg-type]
+        return model._last_obs, model._last_original_obs is not None and hasattr(model, "rollout_buffer")

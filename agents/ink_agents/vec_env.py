@@ -8,55 +8,108 @@ import gymnasium
 import numpy as np
 from gymnasium.vector import AutoresetMode
 
-from ink_agents.envs.seating import Opponents
-from ink_agents.play.tables import AgainstAgentsVectorEnv
+from ink_agents.migrations.pickles import upgrade_vec_env
+from ink_agents.opponents import AgainstAgentsVectorEnv
 from ink_agents.sb3_internals import BatchVecEnv, Monitor, VecEnvIndices, VecEnvStepReturn
-from ink_env import Batch, InkError
-from ink_env.envs.native import NativeVectorEnv
+from ink_env import Batch, Episodes, InkError
+from ink_env.envs.adapter import Adapter
 from ink_env.envs.options import check_options
-from ink_env.envs.rows import infos_by_env
-from ink_env.tasks import SOLO, TASKS, task_id
+from ink_env.envs.solo import RowEnv
+from ink_env.envs.vector import SoloVectorEnv
+from ink_env.ids import ENVS, MINI, SOLO, env_id
 
 __all__ = ["InkVecEnv", "make_vec_env"]
 
 
 def make_vec_env(
-    num_envs: int = 1,
-    *,
-    env: str = SOLO,
-    seed: int | None = None,
-    opponents: Opponents | None = None,
-    **options: Any,
+    num_envs: int = 1, *, env: str = SOLO, seed: int | None = None, opponents: Any = None, **options: Any
 ) -> "InkVecEnv":
     """`num_envs` games of the environment `env` for SB3, with the `options` of its native batch.
 
     The first reset deals env `i` game `seed + i`. With `opponents`, each game is at a table against them.
     """
-    env, same_step = task_id(env), AutoresetMode.SAME_STEP
+    env, same_step = env_id(env), AutoresetMode.SAME_STEP
     native: Any
     if opponents is None:
         native = gymnasium.make_vec(env, num_envs, autoreset_mode=same_step, **options)
-    elif TASKS[env].bottles is not None:
+    elif env == MINI:
         raise InkError(f"{env} is a solo task; at a table, take InkSolo-v0 or InkGrid-v0 for its encoding")
     else:
-        options = {"encoding": TASKS[env].encoding} | options
-        native = AgainstAgentsVectorEnv(num_envs, opponents, autoreset_mode=same_step, **options)
+        native = AgainstAgentsVectorEnv(num_envs, opponents, autoreset_mode=same_step, **ENVS[env] | options)
     envs = InkVecEnv(native)
     if seed is not None:
         envs.seed(seed)
     return envs
 
 
-class InkVecEnv(BatchVecEnv):
+class Tally:
+    """The figures that SB3's `Monitor` keeps, for each env of a batch."""
+
+    def __init__(self, count: int) -> None:
+        self.began = time.time()
+        self.returns, self.lengths = np.zeros(count), np.zeros(count, np.int64)  # of the present episodes
+        self.earlier_steps = np.zeros(count, np.int64)
+        self.finished: list[tuple[list[float], list[int], list[float]]] = [([], [], []) for _ in range(count)]
+
+    def finish(self, row: int) -> dict[str, Any]:
+        """What the last info of an episode says of it."""
+        figures = float(self.returns[row]), int(self.lengths[row]), time.time() - self.began
+        for kept, figure in zip(self.finished[row], figures, strict=True):
+            kept.append(figure)  # type: ignore[attr-defined]
+        self.restart(row)
+        return {name: round(figure, 6) for name, figure in zip("rlt", figures, strict=True)}
+
+    def restart(self, rows: int | slice) -> None:
+        self.earlier_steps[rows] += self.lengths[rows]
+        self.returns[rows] = self.lengths[rows] = 0
+
+
+class MonitoredEnv(RowEnv):
+    """One env of the batch, with the methods of a `Monitor`."""
+
+    tally: Tally
+
+    def reset(self, **arguments: Any) -> tuple[Any, dict[str, Any]]:
+        self.tally.restart(self._row)
+        return super().reset(**arguments)
+
+    def step(self, action: Any) -> tuple[Any, float, bool, bool, dict[str, Any]]:
+        _, reward, terminated, truncated, info = stepped = super().step(action)
+        self.tally.returns[self._row] += reward
+        self.tally.lengths[self._row] += 1
+        if terminated or truncated:
+            info["episode"] = self.tally.finish(self._row)
+        return stepped
+
+    def get_total_steps(self) -> int:
+        return int(self.tally.earlier_steps[self._row] + self.tally.lengths[self._row])
+
+    def get_episode_rewards(self) -> list[float]:
+        return self.tally.finished[self._row][0]
+
+    def get_episode_lengths(self) -> list[int]:
+        return self.tally.finished[self._row][1]
+
+    def get_episode_times(self) -> list[float]:
+        return self.tally.finished[self._row][2]
+
+    total_steps, episode_returns = property(get_total_steps), property(get_episode_rewards)
+    episode_lengths, episode_times = property(get_episode_lengths), property(get_episode_times)
+
+
+class InkVecEnv(Adapter, BatchVecEnv):
     """Made by `make_vec_env`. It behaves as a `DummyVecEnv` of envs in a `Monitor` does."""
 
-    def __init__(self, native: NativeVectorEnv) -> None:
-        self.native: Any = native
+    def __init__(self, native: SoloVectorEnv) -> None:
+        self.native = native
+        self._monitor()
         super().__init__(native.num_envs, native.single_observation_space, native.single_action_space)
-        self._returns = np.zeros(self.num_envs)
-        self._lengths = np.zeros(self.num_envs, np.int64)
+        self.metadata = self.envs[0].metadata
         self._actions: Any = None
-        self._began = time.time()
+
+    @property
+    def episodes(self) -> Episodes:  # type: ignore[override]
+        return self.native.episodes
 
     @property
     def batch(self) -> Batch:
@@ -65,16 +118,16 @@ class InkVecEnv(BatchVecEnv):
 
     @property
     def envs(self) -> list[Any]:
-        """A view of each env, as in a `DummyVecEnv`."""
+        """Each env, as in a `DummyVecEnv`."""
         return self.native.envs
 
     def reset(self) -> Any:
         seeds, all_options = self.pending_reset()
         games = [check_options(options, "game").get("game") for options in all_options]
         observations, infos = self.native.reset(seed=seeds, options={"game": games})
-        self.reset_infos = infos_by_env(infos, range(self.num_envs))
+        self.reset_infos = _by_env(infos, range(self.num_envs))
         self.clear_pending_reset()
-        self._returns[:] = self._lengths[:] = 0
+        self._tally.restart(slice(None))
         return observations
 
     def step_async(self, actions: np.ndarray) -> None:
@@ -82,20 +135,14 @@ class InkVecEnv(BatchVecEnv):
 
     def step_wait(self) -> VecEnvStepReturn:
         observations, rewards, terminated, truncated, batched = self.native.step(self._actions)
-        self._returns += rewards
-        self._lengths += 1
-        dones = terminated | truncated
-        infos = infos_by_env(batched, range(self.num_envs))
+        dones, infos = terminated | truncated, _by_env(batched, range(self.num_envs))
+        self._tally.returns += rewards
+        self._tally.lengths += 1
         if ended := np.flatnonzero(dones).tolist():
-            for row, info in zip(ended, infos_by_env(batched["final_info"], ended), strict=True):
+            for row, info in zip(ended, _by_env(batched["final_info"], ended), strict=True):
                 self.reset_infos[row], infos[row] = infos[row], info
                 info["terminal_observation"] = batched["final_obs"][row]
-                info["episode"] = {
-                    "r": round(float(self._returns[row]), 6),
-                    "l": int(self._lengths[row]),
-                    "t": round(time.time() - self._began, 6),
-                }
-                self._returns[row] = self._lengths[row] = 0
+                info["episode"] = self._tally.finish(row)
         for info, is_cut_short in zip(infos, (truncated & ~terminated).tolist(), strict=True):
             info["TimeLimit.truncated"] = is_cut_short
         return observations, rewards.astype(np.float32), dones, infos
@@ -104,31 +151,31 @@ class InkVecEnv(BatchVecEnv):
         """Shape (num_envs, actions): which actions are legal."""
         return self.native.action_masks()
 
-    def set_level(self, level: str | Sequence[str]) -> None:
-        """Choose the level, or the levels to draw from, of the episodes that begin from now on."""
-        self.native.call("set_level", level)
-
     def has_attr(self, attr_name: str) -> bool:
-        return self.envs[0].has_wrapper_attr(attr_name) or hasattr(self.native, attr_name)
+        return (
+            hasattr(MonitoredEnv, attr_name)
+            or hasattr(self.envs[0], attr_name)
+            or hasattr(self.native, attr_name)
+        )
 
     def get_attr(self, attr_name: str, indices: VecEnvIndices = None) -> list[Any]:
         """An attribute of each env, or else of the batch."""
-        envs = [self.envs[row] for row in self.rows_of(indices)]
-        return [getattr(env if env.has_wrapper_attr(attr_name) else self.native, attr_name) for env in envs]
+        envs, is_of_envs = [self.envs[row] for row in self.rows_of(indices)], hasattr(MonitoredEnv, attr_name)
+        return [
+            getattr(env if is_of_envs or hasattr(env, attr_name) else self.native, attr_name) for env in envs
+        ]
 
     def set_attr(self, attr_name: str, value: Any, indices: VecEnvIndices = None) -> None:
         if self._is_all(indices):
             self.native.set_attr(attr_name, [value] * self.num_envs)
         else:
             for row in self.rows_of(indices):
-                self.envs[row].set_wrapper_attr(attr_name, value)
+                setattr(self.envs[row], attr_name, value)
 
     def env_method(
         self, method_name: str, *method_args: Any, indices: VecEnvIndices = None, **method_kwargs: Any
     ) -> list[Any]:
         """Call a method of each env."""
-        if method_name == "reset":
-            self._returns[list(self.rows_of(indices))] = self._lengths[list(self.rows_of(indices))] = 0
         if self._is_all(indices):
             return list(self.native.call(method_name, *method_args, **method_kwargs))
         return [method(*method_args, **method_kwargs) for method in self.get_attr(method_name, indices)]
@@ -144,5 +191,21 @@ class InkVecEnv(BatchVecEnv):
     def close(self) -> None:
         self.native.close()
 
+    def __setstate__(self, state: dict[str, Any]) -> None:
+        vars(self).update(state)
+        upgrade_vec_env(self)
+
+    def _monitor(self) -> None:
+        self.native.row_class, self._tally = MonitoredEnv, Tally(self.native.num_envs)
+        for env in self.envs:
+            env.tally = self._tally
+
     def _is_all(self, indices: VecEnvIndices) -> bool:
         return list(self.rows_of(indices)) == list(range(self.num_envs))
+
+
+def _by_env(infos: dict[str, Any], rows: Sequence[int]) -> list[dict[str, Any]]:
+    """The infos of a vector environment as a dict for each of `rows`, without those of a same-step reset."""
+    keys = [key for key in infos if not key.startswith(("_", "final_"))]
+    columns = [infos[key].tolist() if infos[key].ndim == 1 else infos[key] for key in keys]
+    return [{key: column[row] for key, column in zip(keys, columns, strict=True)} for row in rows]

@@ -68,11 +68,3 @@ def fields_of(struct: type[Struct]) -> list[Any]:
 def dtype_of(struct: type[Struct]) -> np.dtype:
     """The NumPy dtype of these records, laid out as C would."""
     return np.dtype(fields_of(struct), align=True)
-
-
-def upgraded(records: Array, dtype: np.dtype) -> Array:
-    """Unpickled records in today's `dtype`, which kernels know by identity. A new field is 0."""
-    fresh = np.zeros(records.shape, dtype)
-    for name in records.dtype.names or ():
-        fresh[name] = records[name]
-    return fresh

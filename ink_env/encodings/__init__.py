@@ -14,14 +14,19 @@ __all__ = ["Encoding", "GridEncoding", "make_encoding"]
 _ENCODINGS = {
     "flat": "ink_env.encodings.flat:FlatEncoding",
     "grid": "ink_env.encodings.grid.encoding:GridEncoding",
-    "draft": "ink_agents.envs.draft:DraftEncoding",  # an agent plays the rest of its turns
+    "draft": "ink_agents.draft.encoding:DraftEncoding",  # it loads its partner by name
 }
 
 
 def make_encoding(encoding: str | Encoding, **options: Any) -> Encoding:
-    """The encoding "flat", "grid" or "draft", with options such as `window`. An Encoding is returned."""
-    if isinstance(encoding, Encoding) and not options:
-        return encoding
+    """The encoding "flat", "grid" or "draft", with options such as `window`.
+
+    An Encoding is returned as it is, or with the options in place of its own.
+    """
+    if isinstance(encoding, Encoding):
+        if not options:
+            return encoding
+        encoding = encoding.name
     if not isinstance(encoding, str) or encoding not in _ENCODINGS:
         raise InkError(f"unknown encoding {show(encoding)}; the encodings are {', '.join(_ENCODINGS)}")
     kind = resolve_name(_ENCODINGS[encoding])

@@ -13,12 +13,12 @@ from ink_env.batch import Batch, Players
 from ink_env.encodings.sampling import sample_masks
 from ink_env.errors import IllegalMove, InkError
 from ink_env.game import Game
+from ink_env.movers import Mover
 from ink_env.notation.refusals import action_number
 
 Numbers = NDArray[np.int64]
 Observations = Any  # an array, or a dict of arrays, with a row for each game
 Allocate = Callable[..., NDArray[Any]]  # like `np.empty`
-Policy = Callable[[Batch, Numbers], Numbers]  # from games and their random keys to actions
 NO_MOVE = -1
 
 
@@ -31,7 +31,8 @@ class Encoding(ABC):
     name: str
     action_count: int
     ended_mask: NDArray[np.bool_]  # of an episode that has ended; never empty, so that a softmax is defined
-    decides_every_move = True  # else `play_on` makes the others
+    window: int | None = None  # of the grid
+    partner: Mover | None = None  # makes the moves for which there are no actions
 
     @abstractmethod
     def observation_space(self, players: int = 1) -> spaces.Space[Any]:
@@ -53,6 +54,10 @@ class Encoding(ABC):
     def to_actions(self, batch: Batch, moves: ArrayLike) -> Numbers:
         """Shape (N,): the action for each legal move, or NO_MOVE if the encoding has none."""
 
+    def legal_actions(self, batch: Batch) -> tuple[NDArray[Any], Numbers]:
+        """For games that are not over: row `i` may play `actions[offsets[i]:offsets[i + 1]]`."""
+        return lists_of(self.action_masks(batch))
+
     def sample(self, batch: Batch, streams: Numbers) -> Numbers:
         """Shape (N,): a uniformly random legal action for each game. Its stream moves on by one, in place."""
         is_array = isinstance(streams, np.ndarray) and streams.flags.writeable
@@ -65,53 +70,21 @@ class Encoding(ABC):
     def _sample(self, batch: Batch, streams: Numbers, actions: Numbers) -> None:
         sample_masks(streams, self.action_masks(batch).view(np.uint8), actions)
 
-    def play_on(
-        self, batch: Batch, rows: NDArray[np.bool_], actions: Numbers | None, keys: Numbers
-    ) -> list[Numbers]:
-        """In `rows`, make the moves that are not the learner's to choose, after its `actions` if any.
+    def left_to_partner(self, batch: Batch) -> NDArray[np.bool_]:
+        """Shape (N,): whether the next move is the partner's to choose."""
+        return np.zeros(len(batch), np.bool_)
 
-        Returns an array of shape (N,) for each round of moves, with NO_MOVE for the games that made none.
-        """
-        return []
+    def carries_on(self, batch: Batch) -> NDArray[np.bool_]:
+        """Shape (N,): whether the next move is a later part of the action that was just played."""
+        return np.zeros(len(batch), np.bool_)
 
-    def begins_a_step(self, batch: Batch) -> NDArray[np.bool_]:
-        """Shape (N,): whether an environment would ask its learner for an action here."""
-        return ~batch.over
-
-    def moves_by(self, policy: Policy, batch: Batch, keys: Numbers) -> Numbers:
-        """Shape (N,): the next move of each game, when `policy` chooses the actions as it did in training."""
-        actions = policy(batch, keys)
-        moves = self.to_moves(batch, actions)
-        if (illegal := (moves == NO_MOVE) & ~batch.over).any():
-            raise IllegalMove(f"action {actions[illegal.argmax()]} of {self} is not legal")
-        return moves
-
-    def from_flat(self, flat: NDArray[np.uint8], playing: NDArray[np.bool_]) -> tuple[Observations, Any]:
-        """The observations and masks for those of `InkSolo-v0`. Rows that are not `playing` have ended."""
-        batch = Batch.from_observations(flat)
-        masks = self.action_masks(batch)
-        masks[~playing] = self.ended_mask
-        return self.observe(batch), masks
-
-    def observe_game(self, game: Game, player: int | None = None) -> Observations:
-        """What `observe` gives for one game."""
-        return rows_of(self.observe(Batch.from_games([game]), player), 0)
-
-    def game_mask(self, game: Game) -> NDArray[np.bool_]:
-        """Shape (action_count,): what `action_masks` gives for one game."""
-        return self.action_masks(Batch.from_games([game]))[0]
-
-    def move_number(self, game: Game, action: int) -> int:
-        """The move that a legal action makes first in `game`."""
+    def move_of(self, game: Game, action: int) -> str:
+        """The text of the move that a legal action makes first in `game`."""
         number = action_number(action)
         known = 0 <= number < self.action_count
         if not known or (move := self.to_moves(Batch.from_games([game]), [number])[0]) == NO_MOVE:
             raise IllegalMove(f"action {number} of {self} is not legal now")
-        return int(move)
-
-    def move_of(self, game: Game, action: int) -> str:
-        """The text of that move."""
-        return game.move_of(self.move_number(game, action))
+        return game.move_of(move)
 
     def action_of(self, game: Game, move: str) -> int:
         """The action for a legal move in `game`."""
@@ -121,8 +94,20 @@ class Encoding(ABC):
             raise IllegalMove(f"{show(move)} is legal, but {self} has no action for it")
         return action
 
+    def __eq__(self, other: object) -> bool:
+        return type(other) is type(self) and (other.window, other.partner) == (self.window, self.partner)
+
+    def __hash__(self) -> int:
+        return hash((self.name, self.window))
+
     def __str__(self) -> str:
         return f"the {self.name} encoding"
+
+
+def lists_of(masks: NDArray[np.bool_]) -> tuple[Numbers, Numbers]:
+    """Masks of shape (N, actions) as `actions, offsets`."""
+    marked, width = np.flatnonzero(masks), masks.shape[1]
+    return marked % width, marked.searchsorted(width * np.arange(len(masks) + 1))
 
 
 def rows_of(observations: Observations, rows: Any) -> Observations:

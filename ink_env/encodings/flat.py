@@ -36,6 +36,9 @@ class FlatEncoding(Encoding):
         batch.run(batch_kernels.mask_rows, (masks,))
         return masks
 
+    def legal_actions(self, batch: Batch) -> tuple[NDArray[Any], Numbers]:
+        return batch.legal_actions()
+
     def _sample(self, batch: Batch, streams: Numbers, actions: Numbers) -> None:
         batch.run(batch_kernels.sample_rows, (streams, actions))
 
@@ -45,21 +48,8 @@ class FlatEncoding(Encoding):
     def to_actions(self, batch: Batch, moves: ArrayLike) -> Numbers:
         return whole_numbers(moves, len(batch), "actions")
 
-    def from_flat(self, flat: NDArray[np.uint8], playing: NDArray[np.bool_]) -> tuple[Any, Any]:
-        if playing.any():
-            return super().from_flat(flat, playing)
-        return flat, np.broadcast_to(
-            self.ended_mask, (len(flat), ACTION_COUNT)
-        )  # needs no game to be rebuilt
-
-    def observe_game(self, game: Game, player: int | None = None) -> NDArray[np.uint8]:
-        return game.observe(player)
-
-    def game_mask(self, game: Game) -> NDArray[np.bool_]:
-        return game.action_mask()
-
-    def move_number(self, game: Game, action: int) -> int:
-        return action
+    def move_of(self, game: Game, action: int) -> str:
+        return game.move_of(action)
 
     def action_of(self, game: Game, move: str) -> int:
         return game.action_of(move)

@@ -1,239 +1,447 @@
-"""The kernels of the solo environments: a game, and the episode around it."""
+"""The one engine of episodes. Every environment, benchmark, rollout and dataset steps through it."""
 
-from typing import Annotated
+import threading
+from collections.abc import Mapping, Sequence
+from typing import Any, NamedTuple
 
 import numpy as np
+from gymnasium.error import ResetNeeded
+from gymnasium.vector import AutoresetMode
+from numpy.typing import ArrayLike, NDArray
 
-from ink_env import streams
-from ink_env._compile.intrinsics import clear, copy_bytes, local_array
-from ink_env._compile.jit import kernel
-from ink_env._compile.structs import Array, Bool, Float64, Int8, Int16, Int64, Struct, dtype_of
-from ink_env.core.actions import MAX_LEGAL, PASS
-from ink_env.core.chance import below, mix
-from ink_env.core.deal import Box, deal
-from ink_env.core.observe import observe, write_mask
-from ink_env.core.state import OVER, Seats, Table, bottles_left
-from ink_env.core.turn import is_legal, list_legal, random_action, step
-from ink_env.envs.rewards import FORFEITED, LOST, RUNNING, WON, solo_reward
-from ink_env.envs.sets import drawn_set
-from ink_env.seeds import episode_seed
+from ink_env import deals
+from ink_env._checks.numbers import whole_numbers
+from ink_env._compile.structs import Array
+from ink_env._compile.threads import Serialised, check_threads, run_sliced, serialised
+from ink_env.batch import Batch, check_size
+from ink_env.core.observe import observation_size
+from ink_env.encodings.base import NO_MOVE, Observations, lists_of, rows_of
+from ink_env.envs import episode_kernels as kernels
+from ink_env.envs import options as checks
+from ink_env.envs.episode_kernels import DEAL_AGAIN, EPISODE, MOVE, NOBODY, SETTLE
+from ink_env.envs.memory import Recycler
+from ink_env.envs.others import announce_game, play_others
+from ink_env.envs.own_rewards import Transition, checked_rewards
+from ink_env.envs.setups import changed_tasks, setups_of
+from ink_env.envs.task import Task
+from ink_env.errors import IllegalMove, InkError
+from ink_env.game import Game
+from ink_env.migrations.pickles import FORMAT, check_format
+from ink_env.movers import Numbers
+from ink_env.notation.refusals import action_number, refusal
+from ink_env.seeds import fresh_seed
 
-MAX_LEVEL_CHOICES = 1000
-NEXT_STEP, SAME_STEP, DISABLED = range(3)
+__all__ = ["Episodes", "Stepped"]
 
-
-class Episode(Struct):
-    seed: Int64  # given to the last seeded reset
-    number: Int64  # episodes begun since then
-    stream: Int64  # of the sampler
-    first_bottles: Int16
-    status: Int8
-    truncated: Bool
-    steps: Int64
-    setup: Int64  # which one it follows
-    key: Int64  # for the agents that play a part of it
-    bottle_share: Float64  # the progress that one bottle makes
-    components: Int64  # which of the sets it was dealt from
-
-
-EPISODE = dtype_of(Episode)
+Flags = NDArray[np.bool_]
+_UNSEEDED = -1
+_NEXT_STEP, _SAME_STEP, _DISABLED = AutoresetMode.NEXT_STEP, AutoresetMode.SAME_STEP, AutoresetMode.DISABLED
+_NO_OBSERVATION, _NO_MASK = np.empty(0, np.uint8), np.empty(0, np.int8)
 
 
-class Setup(Struct):
-    """An episode follows a row of these, which differ only in their components."""
+class Stepped(NamedTuple):
+    """How N episodes stand, from the learner's seat. Each array has a row for each episode."""
 
-    gamma: Float64
-    bottle_share: Float64  # of the episodes that it deals
-    box: Box
-    level_count: Int16
-    last_turns: Annotated[Array, "i1", MAX_LEVEL_CHOICES]
-    reward: Int8
-    autoreset: Int8
-    max_steps: Int64  # 0 for no limit
-
-
-SETUP = dtype_of(Setup)
-
-
-@kernel
-def begin_episode(table: Table, seats: Seats, episode: Episode, choices: Array, dealing: bool) -> int:
-    """Start the next episode, on a new deal or else on the game as it stands. Returns the deal's seed."""
-    seed = episode_seed(episode.seed, episode.number)
-    if dealing:
-        episode.components = drawn_set(seed, len(choices))
-        setup = choices[episode.components]
-        level = below(mix(seed, streams.LEVEL), setup.level_count)
-        deal(table, seats, setup.box, setup.last_turns[level], seed)
-        episode.bottle_share = setup.bottle_share
-    episode.number += 1
-    episode.stream = mix(seed, streams.ENV_SAMPLER) >> 1
-    episode.first_bottles = bottles_left(seats[0])
-    episode.status, episode.truncated, episode.steps = RUNNING, False, 0
-    episode.key = mix(seed, streams.OPPONENTS)
-    return seed
+    observations: Observations
+    masks: NDArray[np.int8] | None
+    rewards: NDArray[np.float64]
+    terminated: Flags
+    truncated: Flags
+    illegal: Flags
+    won: Flags
+    bottles_left: Numbers
+    # After a same-step reset: how the episodes that were replaced ended, with a row for each of those alone.
+    finals: "Stepped | None" = None
 
 
-@kernel
-def _is_playing(table: Table, episode: Episode) -> bool:
-    return episode.status == RUNNING and table.phase != OVER  # users can also play on the game itself
+class Episodes(Serialised):
+    """`size` episodes of a task on one `Batch`. It alone pays, ends, truncates and deals again.
 
-
-@kernel
-def _is_due_a_reset(episode: Episode, setup: Setup, mode: int) -> bool:
-    return setup.autoreset == mode and (episode.status != RUNNING or episode.truncated)
-
-
-@kernel
-def _settle(table: Table, seats: Seats, episode: Episode, setup: Setup, bottles: int, moved: bool) -> float:
-    """End a step that began with so many `bottles` left, and return its reward."""
-    if episode.status != RUNNING:
-        return 0.0
-    if table.phase == OVER:
-        episode.status = WON if table.winners else LOST
-    elif not moved:
-        episode.status = FORFEITED
-    episode.steps += 1
-    episode.truncated = 0 < setup.max_steps <= episode.steps
-    before = (episode.first_bottles - bottles) * episode.bottle_share
-    after = (episode.first_bottles - bottles_left(seats[0])) * episode.bottle_share
-    return solo_reward(setup.reward, setup.gamma, before, after, episode.status)
-
-
-@kernel
-def _advance(table: Table, seats: Seats, episode: Episode, setup: Setup, action: int) -> float:
-    """Play any number as an action, and return its reward. An illegal one leaves the game as it was."""
-    bottles, moved = bottles_left(seats[0]), episode.status == RUNNING and is_legal(table, seats, action)
-    if moved:
-        step(table, seats, action)
-    return _settle(table, seats, episode, setup, bottles, moved)
-
-
-@kernel
-def settle_one(tables: Array, seats: Array, episodes: Array, setups: Array, bottles: int, move: int) -> float:
-    """End a step of row 0 whose moves were made already. The first, `move`, is negative if none was."""
-    return _settle(tables[0], seats[0], episodes[0], setups[0, 0], bottles, move >= 0)
-
-
-@kernel
-def _write_mask(table: Table, seats: Seats, episode: Episode, mask: Array) -> None:
-    if episode.status == RUNNING:
-        write_mask(table, seats, mask)
-    else:
-        clear(mask)
-        mask[PASS] = True
-
-
-@kernel
-def step_one(
-    tables: Array, seats: Array, episodes: Array, setups: Array, action: int, observation: Array, mask: Array
-) -> tuple[float, int, int, bool]:
-    """A step of row 0. Returns the reward, the status, the bottles left, and whether `action` was played."""
-    table, players, episode = tables[0], seats[0], episodes[0]
-    was_playing = _is_playing(table, episode)
-    reward = _advance(table, players, episode, setups[0, 0], action)
-    observe(table, players, 0, observation)
-    _write_mask(table, players, episode, mask)
-    return reward, episode.status, bottles_left(players[0]), was_playing and episode.status != FORFEITED
-
-
-@kernel
-def step_rows(
-    tables: Array,
-    seats: Array,
-    episodes: Array,
-    actions: Array,
-    before: Array,
-    rewards: Array,
-    statuses: Array,
-    truncated: Array,
-    bottles: Array,
-    observations: Array,
-    masks: Array,
-    finals: Array,
-    setups: Array,
-) -> None:
-    """A step of every row. `finals` is written at a same-step reset. Any array may have no columns.
-
-    If `before` has a column, the moves were made already, and it holds the bottles that were left before.
+    With `keep_games`, each episode has a live `Game` with its history. `state` has a record for each episode.
     """
-    for row in range(len(tables)):
-        table, players, episode = tables[row], seats[row], episodes[row]
-        choices = setups[episode.setup]
-        setup = choices[0]
-        if _is_due_a_reset(episode, setup, NEXT_STEP):
-            begin_episode(table, players, episode, choices, True)
-            rewards[row] = 0.0
-        elif before.shape[1] > 0:
-            rewards[row] = _settle(table, players, episode, setup, before[row, 0], actions[row] >= 0)
-        else:
-            rewards[row] = _advance(table, players, episode, setup, actions[row])
-        statuses[row], truncated[row] = episode.status, episode.truncated
-        bottles[row] = bottles_left(players[0])
-        if _is_due_a_reset(episode, setup, SAME_STEP):
-            observe(table, players, 0, finals[row])
-            begin_episode(table, players, episode, choices, True)
-        if observations.shape[1] > 0:
-            observe(table, players, 0, observations[row])
-        if masks.shape[1] > 0:
-            _write_mask(table, players, episode, masks[row])
 
+    def __init__(
+        self,
+        task: Task,
+        size: int = 1,
+        *,
+        autoreset_mode: AutoresetMode | str = AutoresetMode.DISABLED,
+        dense_masks: bool = True,
+        keep_games: bool = False,
+        threads: int = 1,
+    ) -> None:
+        size, self.lock = check_size(size, "num_envs"), threading.RLock()
+        self.autoreset_mode = checks.check_autoreset_mode(autoreset_mode)
+        self.dense_masks = checks.check_flag(dense_masks, "dense_masks")
+        self.state = np.zeros(size, EPISODE)
+        self.state["seed"] = _UNSEEDED
+        self.started = self._warned = False
+        self._keeps_games = keep_games or any(mover.takes_games for mover in task.movers)
+        self._games: list[Game] = []
+        self._adopt(Batch._of_state(*deals.new_state(size, task.players), [], check_threads(threads)), [task])
 
-@kernel
-def begin_rows(
-    tables: Array, seats: Array, episodes: Array, chosen: Array, given: Array, setups: Array
-) -> None:
-    for row in range(len(tables)):
-        if chosen[row]:
-            begin_episode(tables[row], seats[row], episodes[row], setups[episodes[row].setup], not given[row])
+    def _adopt(self, batch: Batch, tasks: list[Task]) -> None:
+        self._batch, batch.lock, batch._set_of = batch, self.lock, self.state["components"]
+        self.encoding, self._memory = tasks[0].encoding, Recycler()
+        self._all = np.ones(len(batch), np.bool_)
+        # The kernel writes the flat encoding while the game is in the processor's cache.
+        self._is_flat = self.encoding.name == "flat"
+        self._widths = observation_size(batch.players), self.encoding.action_count
+        self._follow(tasks, self.state["task"])
 
+    def _follow(self, tasks: list[Task], followed: Numbers) -> None:
+        self._setups = setups_of(tasks, self._batch)
+        self.tasks, self.state["task"], self._strict = tasks, followed, tasks[0].strict
+        self._has_others = bool(tasks[0].movers)
+        self._has_own_reward = any(callable(task.reward) for task in tasks)
+        self._needs_python = self._has_others or self._has_own_reward or self._strict
+        self._is_fused = not (self._needs_python or self._keeps_games)  # a step is then one kernel
 
-@kernel
-def begin_one(tables: Array, seats: Array, episodes: Array, setups: Array, dealing: bool) -> int:
-    return begin_episode(tables[0], seats[0], episodes[0], setups[0], dealing)
+    def __len__(self) -> int:
+        return len(self.state)
 
+    @property
+    def batch(self) -> Batch:
+        """The games, not a copy."""
+        if not self.started:
+            raise ResetNeeded("there is no game until reset() is called")
+        return self._batch
 
-@kernel
-def first_illegal_row(tables: Array, seats: Array, episodes: Array, setups: Array, actions: Array) -> int:
-    """The first row that `actions` would forfeit, or -1."""
-    for row in range(len(tables)):
-        acts = _is_playing(tables[row], episodes[row]) and not _is_due_a_reset(
-            episodes[row], setups[0, 0], NEXT_STEP
+    def game(self, row: int) -> Game:
+        """The live game of an episode if games are kept, and else a copy of its position."""
+        return self._games[row] if self._games else self.batch.game(row)
+
+    def task_of(self, row: int) -> Task:
+        return self.tasks[self.state["task"][row]]
+
+    @serialised
+    def change(self, options: Mapping[str, Any], rows: Sequence[int] | None = None) -> None:
+        """Give `rows` (all by default) other options. Those of the deal apply from the next episode."""
+        self._follow(*changed_tasks(self.tasks, self.state["task"], options, rows))
+
+    @serialised
+    def seeds(self) -> Numbers:
+        """Shape (N,): the seed of each row's last seeded reset. Rows that have none draw one now."""
+        seeds = self.state["seed"]
+        if not self.started and (unseeded := seeds == _UNSEEDED).any():
+            seeds[unseeded] = fresh_seed() + np.flatnonzero(unseeded)
+        return seeds
+
+    @serialised
+    def seed(self, seeds: Numbers) -> None:
+        """Let each row's next episode be the deal of its seed. A negative one changes nothing."""
+        seeded = seeds >= 0
+        self.state["seed"][seeded], self.state["number"][seeded] = seeds[seeded], 0
+
+    @serialised
+    def reset(
+        self, seed: Any = None, rows: Flags | None = None, games: Mapping[int, object] | None = None
+    ) -> None:
+        """Begin the next episode of `rows` (all by default), or for row `i` that of `seed + i` or `seed[i]`.
+
+        A row in `games` starts from a copy of that game.
+        """
+        chosen = self._all if rows is None else rows
+        if not self.started and not chosen.all():
+            raise InkError("the first reset must cover every env")
+        given = {row: self._checked_game(row, game) for row, game in (games or {}).items() if chosen[row]}
+        if seed is not None:
+            self.seed(np.where(chosen, checks.seeds_of_envs(seed, len(self)), _UNSEEDED))
+        if not self.started:
+            self.seeds()
+            self.started = True
+        self._begin(chosen, given)
+
+    def step(
+        self,
+        actions: ArrayLike,
+        rows: Flags | None = None,
+        *,
+        moves: Numbers | None = None,
+        observe: bool = True,
+    ) -> Stepped:
+        """Play `actions` of shape (N,), and then the moves of the others.
+
+        With `rows`, only those take a step, and none is reset. `moves` are the actions' first moves, for a
+        caller that has them. Without `observe`, there are no observations and masks.
+        """
+        with self.lock:
+            batch, actions = self.batch, whole_numbers(actions, len(self.state), "actions")
+            if moves is None:
+                moves = actions if self._is_flat else self.encoding.to_moves(batch, actions)
+            chosen, mode = (self._all, self.autoreset_mode) if rows is None else (rows, _DISABLED)
+            stepped, stages = (
+                self._blank(observe, whole=rows is None),
+                MOVE | DEAL_AGAIN * (mode is _NEXT_STEP),
+            )
+            if self._is_fused:
+                self._run(chosen, moves, stepped, stages | SETTLE)
+            else:
+                self._step_in_stages(chosen, actions, moves, stepped, stages)
+            if not self._warned and b"\x01" in stepped.illegal.tobytes():
+                self._warn()
+            if mode is _SAME_STEP and (ended := stepped.terminated | stepped.truncated).any():
+                stepped = self._deal_again(ended, moves, stepped, observe)
+            return (
+                stepped if self._is_flat and observe and self.dense_masks else self._encoded(stepped, observe)
+            )
+
+    def _step_in_stages(
+        self, chosen: Flags, actions: Numbers, moves: Numbers, stepped: Stepped, stages: int
+    ) -> None:
+        """A step with Python between its kernels: checks, histories, agents or a reward function."""
+        batch, state, moving = self._batch, self.state, chosen
+        if stages & DEAL_AGAIN:
+            moving = ~(state["ended"] | state["truncated"])
+        if self._strict:
+            self._refuse_illegal(moving, actions, moves)
+        if stages & DEAL_AGAIN and not moving.all():
+            self._begin(~moving, {})
+        before = batch.copy() if self._has_own_reward else None
+        self._run(moving, moves, stepped, MOVE, showing=False)
+        if self._games:
+            made = np.flatnonzero(state["moved"])
+            for row, move in zip(made.tolist(), moves[made].tolist(), strict=True):
+                self._games[row]._actions.append(move)
+        if self._has_others:
+            play_others(self.tasks, batch, state, self._games or None, actions)
+        self._run(chosen, moves, stepped, SETTLE)
+        if before is not None:
+            self._pay_by_functions(before, stepped)
+
+    def _deal_again(self, ended: Flags, moves: Numbers, stepped: Stepped, observe: bool) -> Stepped:
+        """The same-step reset."""
+        rows = ended.nonzero()[0]
+        parts: Any = stepped[:-1]
+        finals = self._encoded(Stepped(*[part.take(rows, 0) for part in parts]), observe, rows)
+        if not self._is_fused:
+            self._begin(ended, {})
+        self._run(ended, moves, stepped, DEAL_AGAIN)
+        return Stepped(*stepped[:-1], finals)
+
+    def step_row(self, row: int, action: Any, observe: bool = True) -> tuple[Any, Any, tuple[Any, ...]]:
+        """A step of one row: its observation, its mask, and the fields of `Stepped` that follow them."""
+        number = (
+            int(action)
+            if type(action) is np.int64
+            else action
+            if type(action) is int
+            else action_number(action)
         )
-        if acts and not is_legal(tables[row], seats[row], actions[row]):
-            return row
-    return -1
+        with self.lock:
+            if self._needs_python or not self.started:
+                actions = np.full(len(self), number if abs(number) < 1 << 62 else NO_MOVE)
+                self.step(actions, np.arange(len(self)) == row, observe=False)
+                return self.show_row(row, observe)
+            move = number if 0 <= number < self._widths[1] else NO_MOVE
+            if not self._is_flat:
+                move = int(self.encoding.to_moves(self._batch, np.full(len(self), move))[row])
+            return self.show_row(row, observe, move, MOVE | SETTLE)
 
+    def show_row(
+        self, row: int, observe: bool = True, move: int = NO_MOVE, stages: int = 0
+    ) -> tuple[Any, Any, tuple[Any, ...]]:
+        """How one row stands after some `stages` of a step, in Python's own numbers."""
+        batch, seen, mask = self._batch, _NO_OBSERVATION, _NO_MASK
+        if observe and self._is_flat:
+            seen, mask = np.empty(self._widths[0], np.uint8), np.empty(self._widths[1], np.int8)
+        is_made, result = kernels.step_row(
+            batch.tables, batch.seats, self.state, self._setups, row, move, stages, seen, mask
+        )
+        if is_made and self._games:
+            self._games[row]._actions.append(move)
+        elif result[3] and not self._warned:
+            self._warn()
+        if observe and not self._is_flat:
+            rows = None if len(self) == 1 else [row]
+            seen, mask = rows_of(self.observe(rows), 0), self.action_masks(rows)[0].view(np.int8)
+        return seen, mask, result
 
-@kernel
-def mask_rows(tables: Array, seats: Array, episodes: Array, masks: Array) -> None:
-    for row in range(len(tables)):
-        _write_mask(tables[row], seats[row], episodes[row], masks[row])
+    @serialised
+    def show(self) -> Stepped:
+        """How the episodes stand, without a step."""
+        stepped = self._blank(True, whole=False)
+        self._run(self._all, np.empty(len(self), np.int64), stepped, 0)
+        return self._encoded(stepped, True)
 
+    @serialised
+    def observe(self, rows: ArrayLike | None = None) -> Observations:
+        """What the learner sees in `rows` (all by default). Without opponents, that is whoever decides."""
+        batch, state = self._part(rows)
+        seats = state["seat"].astype(np.int64) if self.tasks[0].opponents else None
+        return self.encoding.observe(batch, seats, self._memory.take if rows is None else np.empty)
 
-@kernel
-def sample_one(tables: Array, seats: Array, episodes: Array, row: int) -> int:
-    episode = episodes[row]
-    if episode.status != RUNNING:
-        return PASS
-    episode.stream += 1
-    return random_action(tables[row], seats[row], mix(episode.stream, 0))
+    @serialised
+    def action_masks(self, rows: ArrayLike | None = None) -> Flags:
+        """Shape (N, actions): the legal actions. An ended episode has the encoding's `ended_mask`."""
+        batch, state = self._part(rows)
+        masks = self.encoding.action_masks(batch, self._memory.take if rows is None else np.empty)
+        if self._warned:  # else nobody has forfeited
+            masks[state["offender"] != NOBODY] = self.encoding.ended_mask
+        return masks
 
+    @serialised
+    def legal_actions(self) -> tuple[Array, Numbers]:
+        """The masks as `actions, offsets`: row `i` may play `actions[offsets[i]:offsets[i + 1]]`."""
+        if not self._is_flat:
+            return lists_of(self.action_masks())
+        arrays, offsets = (self.batch.tables, self.batch.seats, self.state), np.empty(len(self) + 1, np.int64)
+        kernels.list_rows(*arrays, offsets, np.empty(0, np.int16))
+        actions = np.empty(offsets[-1], np.int16)
+        kernels.list_rows(*arrays, offsets, actions)
+        return actions, offsets
 
-@kernel
-def sample_rows(tables: Array, seats: Array, episodes: Array, actions: Array) -> None:
-    for row in range(len(tables)):
-        actions[row] = sample_one(tables, seats, episodes, row)
+    @serialised
+    def sample(self, rows: Any = None) -> Numbers:
+        """A uniformly random legal action for `rows` (all by default), from each episode's own stream."""
+        if self._is_flat and rows is None:
+            actions = np.empty(len(self), np.int64)
+            self.batch.run(kernels.sample_rows, (self.state, actions))
+            return actions
+        batch, state = self._part(rows)
+        streams = state["stream"].copy()
+        actions = self.encoding.sample(batch, streams)
+        self.state["stream"][slice(None) if rows is None else rows] = streams
+        if self._warned:
+            actions[state["offender"] != NOBODY] = self.encoding.ended_mask.argmax()
+        return actions
 
+    @serialised
+    def sample_row(self, row: int) -> int:
+        if self._is_flat:
+            return kernels.sample_row(self.batch.tables, self._batch.seats, self.state, row)
+        return int(self.sample(None if len(self) == 1 else [row])[0])
 
-@kernel
-def list_rows(tables: Array, seats: Array, episodes: Array, offsets: Array, actions: Array) -> None:
-    """Fill in `offsets`, and as much of `actions` as fits. The lists are those of the masks."""
-    legal = local_array(MAX_LEGAL, np.int16)
-    offsets[0] = 0
-    for row in range(len(tables)):
-        count = list_legal(tables[row], seats[row], legal) if episodes[row].status == RUNNING else 0
-        if count == 0:
-            legal[0], count = PASS, 1
-        offsets[row + 1] = offsets[row] + count
-        if offsets[row + 1] <= len(actions):
-            copy_bytes(actions[offsets[row] :], legal, legal.itemsize * count)
+    def _part(self, rows: Any) -> tuple[Batch, Array]:
+        return (self.batch, self.state) if rows is None else (self.batch.copy(rows), self.state[rows])
+
+    def _blank(self, observe: bool, whole: bool) -> Stepped:
+        """Room for a step's results. Unless the kernel fills in the `whole`, the small arrays are zero."""
+        count, make = len(self.state), np.empty if whole else np.zeros
+        seen, actions = self._widths if observe and self._is_flat else (0, 0)
+        flags = make((4, count), np.bool_)
+        return Stepped(
+            self._memory.take((count, seen), np.uint8),
+            self._memory.take((count, actions * self.dense_masks), np.int8),
+            make(count),
+            flags[0],
+            flags[1],
+            flags[2],
+            flags[3],
+            make(count, np.int64),
+        )
+
+    def _run(
+        self, chosen: Flags, moves: Numbers, stepped: Stepped, stages: int, showing: bool = True
+    ) -> None:
+        batch = self._batch
+        shown = stepped[:2] if showing else [np.empty((len(self), 0), each) for each in (np.uint8, np.int8)]
+        arrays: Any = batch.tables, batch.seats, self.state, chosen, moves, *stepped[2:8], *shown
+        if batch.threads == 1:
+            kernels.step_rows(*arrays, self._setups, stages)
+        else:
+            run_sliced(kernels.step_rows, batch.threads, arrays, self._setups, stages)
+
+    def _encoded(self, stepped: Stepped, observe: bool, rows: Numbers | None = None) -> Stepped:
+        """With the observations and masks that the kernel has not written."""
+        seen, masks = stepped[:2] if observe else (None, None)
+        if observe and not self._is_flat:
+            seen, masks = (
+                self.observe(rows),
+                self.action_masks(rows).view(np.int8) if self.dense_masks else None,
+            )
+        return Stepped(seen, masks if self.dense_masks else None, *stepped[2:])
+
+    def _begin(self, chosen: Flags, given: Mapping[int, Game]) -> None:
+        batch, state, is_given = self._batch, self.state, np.zeros(len(self), np.bool_)
+        rows = chosen.nonzero()[0].tolist() if self._keeps_games else []
+        # A game outlives its episode, so it keeps the arrays or else gets a copy.
+        if self._games and len(rows) == len(self):
+            batch.tables, batch.seats = deals.new_state(*batch.seats.shape)
+        elif self._games:
+            for game in [self._games[row] for row in rows]:
+                game._adopt(
+                    game._tables.copy(), game._all_seats.copy(), game.components, game._origin, game._actions
+                )
+        for row, game in given.items():
+            batch.overwrite([row], Batch.from_games([game]))
+            state["all_bottles"][row], is_given[row] = game.components.bottles, True
+        batch.run(kernels.begin_rows, (state, chosen, is_given), self._setups)
+        for row in rows:
+            deal = int(state["deal"][row])
+            origin, history = (given[row]._origin, given[row]._actions) if row in given else (deal, [])
+            self._games[row : row + 1] = [self._live_game(row, origin, history)]
+            if self._has_others:
+                announce_game(self.task_of(row), deal)
+        if self._has_others and (given or self.tasks[0].opponents):
+            play_others(self.tasks, batch, state, self._games or None, None)
+
+    def _live_game(self, row: int, origin: Any, history: list[int]) -> Game:
+        batch, part = self._batch, slice(row, row + 1)
+        components = batch._sets[batch._set_of[row]]
+        game = Game._of_state(batch.tables[part], batch.seats[part], components, origin, history.copy())
+        game.lock = self.lock
+        return game
+
+    def _checked_game(self, row: int, game: object) -> Game:
+        task = self.task_of(row)
+        return checks.check_game(game, task.players, *task.sets, *task.components).copy()
+
+    def _refuse_illegal(self, chosen: Flags, actions: Numbers, moves: Numbers) -> None:
+        batch = self._batch
+        if (illegal := chosen & ~self.state["ended"] & ~batch.over & ~batch.are_legal(moves)).any():
+            row = int(illegal.argmax())
+            cause: object = f"action {actions[row]} of {self.encoding} is not legal now"
+            if self._is_flat and not self._has_others:
+                cause = refusal(batch.tables[row], batch.seats[row], int(actions[row]))
+            raise IllegalMove(f"env {row}: {cause}" if len(self) > 1 else cause)
+
+    def _warn(self) -> None:
+        self._warned = True
+        checks.warn_of_illegal_action()
+
+    def _pay_by_functions(self, before: Batch, stepped: Stepped) -> None:
+        """One call for each task and set, so that a function can trust `step.before.components`."""
+        state, players = self.state, self._batch.players
+        groups = np.where(state["acted"], state["task"] + len(self.tasks) * state["components"], NOBODY)
+        for group in np.unique(groups[state["acted"]]).tolist():
+            task, rows = self.tasks[group % len(self.tasks)], np.flatnonzero(groups == group)
+            if not callable(task.reward):
+                continue
+            seats = state["seat"][rows].astype(np.int64)
+            if not task.opponents:
+                rows, seats = rows.repeat(players), np.tile(np.arange(players), len(rows))
+            own = state[rows]
+            flags = own["ended"].copy(), own["winners"] >> seats & 1 == 1, own["offender"] == seats
+            step = Transition(before.copy(rows), self._batch.copy(rows), seats.copy(), *flags)
+            state["rewards"][rows, seats] = checked_rewards(task.reward, step)
+            stepped.rewards[rows] = state["rewards"][rows, own["seat"]]
+
+    @serialised
+    def __getstate__(self) -> dict[str, Any]:
+        return {
+            "format": FORMAT,
+            "tasks": self.tasks,
+            "batch": self._batch,
+            "episodes": {name: self.state[name].copy() for name in EPISODE.names or ()},
+            "histories": [(game._origin, game._actions) for game in self._games]
+            if self._keeps_games
+            else None,
+            "autoreset_mode": self.autoreset_mode.value,
+            "dense_masks": self.dense_masks,
+            "started": self.started,
+            "warned": self._warned,
+        }
+
+    def __setstate__(self, stored: dict[str, Any]) -> None:
+        check_format(stored)
+        self.lock, self.state = threading.RLock(), np.zeros(len(stored["batch"]), EPISODE)
+        for name, column in stored["episodes"].items():
+            self.state[name] = column
+        self.autoreset_mode, self.dense_masks = AutoresetMode(stored["autoreset_mode"]), stored["dense_masks"]
+        self.started, self._warned = stored["started"], stored["warned"]
+        self._keeps_games = stored["histories"] is not None
+        self._adopt(stored["batch"], list(stored["tasks"]))
+        self._games = [
+            self._live_game(row, *history) for row, history in enumerate(stored["histories"] or ())
+        ]

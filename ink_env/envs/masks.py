@@ -12,7 +12,7 @@ from ink_env._checks.messages import show, suggest
 from ink_env.errors import InkError
 
 
-class _Style(NamedTuple):
+class _Layout(NamedTuple):
     observation: str | None  # None puts the parts of a dict beside the mask
     mask: str
     dtype: type[np.generic]
@@ -29,20 +29,20 @@ class _Style(NamedTuple):
         return {self.observation or "observation": observation, self.mask: mask}
 
 
-_STYLES = {
-    "rllib": _Style("observations", "action_mask", np.float32),
-    "torchrl": _Style(None, "action_mask", np.bool_),
-    "tianshou": _Style("obs", "mask", np.bool_),
+_LAYOUTS = {
+    "rllib": _Layout("observations", "action_mask", np.float32),
+    "torchrl": _Layout(None, "action_mask", np.bool_),
+    "tianshou": _Layout("obs", "mask", np.bool_),
 }
 
 
-def _style_of(library: object) -> _Style:
+def _layout_of(library: object) -> _Layout:
     name = library.strip().lower() if isinstance(library, str) else ""
-    if name not in _STYLES:
+    if name not in _LAYOUTS:
         raise InkError(
-            f"unknown library {show(library)}{suggest(name, _STYLES)}; give one of {', '.join(_STYLES)}"
+            f"unknown library {show(library)}{suggest(name, _LAYOUTS)}; give one of {', '.join(_LAYOUTS)}"
         )
-    return _STYLES[name]
+    return _LAYOUTS[name]
 
 
 class MaskInObservation(gymnasium.Wrapper, gymnasium.utils.RecordConstructorArgs):
@@ -59,16 +59,16 @@ class MaskInObservation(gymnasium.Wrapper, gymnasium.utils.RecordConstructorArgs
     def __init__(self, env: gymnasium.Env, library: str) -> None:
         gymnasium.utils.RecordConstructorArgs.__init__(self, library=library)
         gymnasium.Wrapper.__init__(self, env)
-        self._style = _style_of(library)
-        self.observation_space = self._style.space(env.observation_space, env.action_space)
+        self._layout = _layout_of(library)
+        self.observation_space = self._layout.space(env.observation_space, env.action_space)
 
     def reset(self, *, seed: int | None = None, options: dict[str, Any] | None = None) -> tuple[Any, Any]:
         observation, info = self.env.reset(seed=seed, options=options)
-        return self._style.observe(observation, info.pop("action_mask")), info
+        return self._layout.observe(observation, info.pop("action_mask")), info
 
     def step(self, action: Any) -> tuple[Any, Any, bool, bool, dict[str, Any]]:
         observation, reward, terminated, truncated, info = self.env.step(action)
-        return self._style.observe(observation, info.pop("action_mask")), reward, terminated, truncated, info
+        return self._layout.observe(observation, info.pop("action_mask")), reward, terminated, truncated, info
 
 
 class VectorMaskInObservation(VectorWrapper):
@@ -78,8 +78,8 @@ class VectorMaskInObservation(VectorWrapper):
         super().__init__(env)
         if not getattr(env.unwrapped, "dense_masks", True):
             raise InkError("the mask comes from the infos, so make the environment with dense_masks=True")
-        self._style = _style_of(library)
-        self.single_observation_space = self._style.space(
+        self._layout = _layout_of(library)
+        self.single_observation_space = self._layout.space(
             env.single_observation_space, env.single_action_space
         )
         self.observation_space = batch_space(self.single_observation_space, self.num_envs)
@@ -95,15 +95,15 @@ class VectorMaskInObservation(VectorWrapper):
         masks = _taken_masks(infos)
         if is_partial:  # the infos of a SyncVectorEnv cover only the envs that were reset
             masks = np.array(self.env.unwrapped.call("action_masks"))  # type: ignore[attr-defined]
-        return self._style.observe(observations, masks), infos
+        return self._layout.observe(observations, masks), infos
 
     def step(self, actions: Any) -> tuple[Any, Any, Any, Any, dict[str, Any]]:
         observations, rewards, terminated, truncated, infos = self.env.step(actions)
         if "final_obs" in infos:
             masks = _taken_masks(infos["final_info"])
             for row in np.flatnonzero(infos["_final_obs"]):
-                infos["final_obs"][row] = self._style.observe(infos["final_obs"][row], masks[row])
-        return self._style.observe(observations, _taken_masks(infos)), rewards, terminated, truncated, infos
+                infos["final_obs"][row] = self._layout.observe(infos["final_obs"][row], masks[row])
+        return self._layout.observe(observations, _taken_masks(infos)), rewards, terminated, truncated, infos
 
 
 def _taken_masks(infos: dict[str, Any]) -> Any:

@@ -1,10 +1,12 @@
 """The options that the environments share, and their checks."""
 
+import dataclasses
 import warnings
 from collections.abc import Mapping, Sequence
 from typing import Any
 
 import numpy as np
+from gymnasium.envs.registration import EnvSpec
 from gymnasium.vector import AutoresetMode
 from numpy.typing import NDArray
 
@@ -19,11 +21,12 @@ from ink_env.seeds import MAX_SEED, TRAINING_START, check_seed
 
 LevelChoice = str | Sequence[str] | None
 RENDER_MODES = ["ansi", "rgb_array"]
+TABLE_RENDER_MODES = ["human", *RENDER_MODES]
 RENDER_FPS = 2
 
 
-def turns_of_levels(level: LevelChoice, most: int) -> list[int]:
-    """The turns of a level, of each in a list of at most `most`, or of "all"."""
+def level_names(level: LevelChoice, most: int) -> tuple[str, ...]:
+    """The name of a level, those in a list of at most `most`, or "all"."""
     names: Any = [deals.DEFAULT_LEVEL if level is None else level]
     if isinstance(level, str) and level.strip().lower() == "all":
         names = LEVELS
@@ -31,7 +34,7 @@ def turns_of_levels(level: LevelChoice, most: int) -> list[int]:
         names = level
     if not 1 <= len(names) <= most:
         raise InkError(f"a list of levels has from 1 to {most} names, not {len(names)}")
-    return [LEVELS[level_name(name)] for name in names]
+    return tuple(map(level_name, names))
 
 
 def seed_of_env(seed: object) -> int:
@@ -54,6 +57,20 @@ def seeds_of_envs(seed: Any, count: int) -> NDArray[np.int64]:
     return np.array([-1 if each is None else seed_of_env(each) for each in seed], np.int64)
 
 
+def spec_of_one(spec: EnvSpec, max_episode_steps: int | None) -> EnvSpec:
+    """The spec that makes one env of a vector environment."""
+    of_the_batch = (
+        "num_envs",
+        "vectorization_mode",
+        "autoreset_mode",
+        "dense_masks",
+        "threads",
+        "max_episode_steps",
+    )
+    options = {name: value for name, value in spec.kwargs.items() if name not in of_the_batch}
+    return dataclasses.replace(spec, kwargs=options, max_episode_steps=max_episode_steps)
+
+
 def check_autoreset_mode(mode: object) -> AutoresetMode:
     for known in AutoresetMode:
         if mode is known or (
@@ -70,7 +87,7 @@ def check_flag(value: object, name: str) -> bool:
     return bool(value)
 
 
-def check_render_mode(mode: str | None, modes: Sequence[str] = RENDER_MODES) -> str | None:
+def check_render_mode(mode: str | None, modes: Sequence[str]) -> str | None:
     if mode is not None and mode not in modes:
         raise InkError(f"unknown render mode {show(mode)}; the modes are {' and '.join(modes)}")
     return mode

@@ -14,7 +14,10 @@ from ink_env.errors import InkError
 
 @dataclass(frozen=True)
 class Transition:
-    """N steps, each for the seat in `player`. Every array has the shape (N,), and the batches are copies."""
+    """N steps, each for the seat in `player`. Every array has the shape (N,), and the batches are copies.
+
+    All the games of one call have the same components.
+    """
 
     before: Batch
     after: Batch  # as the step left it, before any reset

@@ -12,17 +12,12 @@ At a table, `win` is `table_reward`, and the winners share the 1 of `bottles`.
 from ink_env._checks.messages import show, suggest
 from ink_env._compile.intrinsics import count_bits
 from ink_env._compile.jit import kernel
-from ink_env._compile.structs import Array
 from ink_env.errors import InkError
 
 __all__ = ["REWARDS"]
 
 REWARDS = ("win", "bottles", "shaped")
 WIN, BOTTLES, SHAPED = range(len(REWARDS))
-DEFAULT_REWARD = "bottles"
-
-# How an episode stands.
-RUNNING, WON, LOST, FORFEITED = range(4)
 
 
 def reward_code(name: object) -> int:
@@ -35,25 +30,6 @@ def reward_code(name: object) -> int:
 
 
 @kernel
-def _reward(
-    kind: int, gamma: float, before: float, after: float, status: int, result: float, share: float
-) -> float:
-    """`result` is what `win` pays for the step, and `share` is the player's part in a win."""
-    if kind == BOTTLES:
-        return 0.0 - before if status == FORFEITED else after - before + share
-    if kind == SHAPED:
-        return result + (gamma * after if status == RUNNING else 0.0) - before
-    return result
-
-
-@kernel
-def solo_reward(kind: int, gamma: float, before: float, after: float, status: int) -> float:
-    """The reward of a step that took progress from `before` to `after`."""
-    result = 0.0 if status == RUNNING else 1.0 if status == WON else -1.0
-    return _reward(kind, gamma, before, after, status, result, max(result, 0.0))
-
-
-@kernel
 def table_reward(winners: int, players: int, player: int) -> float:
     """Each loser pays 1, and the winners (a bit for each) share it. So a tie among all pays nothing."""
     if winners == 0:
@@ -62,18 +38,18 @@ def table_reward(winners: int, players: int, player: int) -> float:
 
 
 @kernel
-def seat_rewards(
-    kind: int,
-    gamma: float,
-    players: int,
-    seats: Array,
-    progress: Array,
-    statuses: Array,
-    winners: Array,
-    rewards: Array,
-) -> None:
-    """Fill in the rewards of steps at tables. `progress[row]` is that before the step, and after it."""
-    for row in range(len(seats)):
-        result = table_reward(winners[row], players, seats[row])
-        share = 1 / count_bits(winners[row]) if statuses[row] == WON else 0.0
-        rewards[row] = _reward(kind, gamma, progress[row, 0], progress[row, 1], statuses[row], result, share)
+def ending_reward(kind: int, before: float, after: float, winners: int, players: int, player: int) -> float:
+    """The reward of an episode's last step, which took progress from `before` to `after`."""
+    won = winners >> player & 1
+    if kind == BOTTLES:
+        return after - before + (1 / count_bits(winners) if won else 0.0)
+    result = table_reward(winners, players, player) if players > 1 else 1.0 if won else -1.0
+    return result - before if kind == SHAPED else result
+
+
+@kernel
+def running_reward(kind: int, gamma: float, before: float, after: float) -> float:
+    """The reward of any other step."""
+    if kind == BOTTLES:
+        return after - before
+    return gamma * after - before if kind == SHAPED else 0.0

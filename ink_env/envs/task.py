@@ -1,131 +1,242 @@
-"""What the single and the vector solo environments share: their options, and their episodes."""
+"""A task: everything that decides what an episode is."""
 
-import threading
-from collections.abc import Sequence
+import hashlib
+import inspect
+import json
+from dataclasses import dataclass, fields
+from functools import cached_property
+from pkgutil import resolve_name
 from typing import Any
 
-import numpy as np
-
-from ink_env import deals
-from ink_env._checks.numbers import real_number, whole_number
-from ink_env._compile.structs import Array, upgraded
-from ink_env._compile.threads import Serialised, serialised
-from ink_env.batch import Batch
-from ink_env.encodings.base import Encoding
-from ink_env.encodings.flat import FlatEncoding
+from ink_env import deals, ids
+from ink_env._checks.messages import show, suggest_or_list
+from ink_env._checks.numbers import plain, real_number, whole_number
+from ink_env.components import Components, SetChoice, load_components, load_sets
+from ink_env.encodings import Encoding, make_encoding
 from ink_env.envs import options as checks
-from ink_env.envs.episodes import DISABLED, EPISODE, MAX_LEVEL_CHOICES, NEXT_STEP, SETUP
 from ink_env.envs.options import LevelChoice
-from ink_env.envs.own_rewards import RewardFunction, Transition, checked_rewards
-from ink_env.envs.rewards import DEFAULT_REWARD, RUNNING, reward_code
-from ink_env.envs.sets import SetChoice, load_sets
-from ink_env.game import Game
+from ink_env.envs.own_rewards import RewardFunction
+from ink_env.envs.rewards import reward_code
+from ink_env.errors import InkError
+from ink_env.fingerprints import fingerprint_if_certain
+from ink_env.levels import LEVELS
+from ink_env.migrations.pickles import FORMAT as PICKLE_FORMAT
+from ink_env.migrations.pickles import check_format
+from ink_env.movers import Mover
+from ink_env.pieces import MAX_PLAYERS, MAX_ROUNDS
+from ink_env.seeds import MAX_SEED
 
+__all__ = ["Task"]
+
+FORMAT = 1  # of `to_dict`
+MAX_LEVEL_CHOICES = 1000
 Bottles = int | tuple[int, int] | None
-Rows = Sequence[int] | None
 
 
-class SoloTask(Serialised):
-    """Each env follows one of `_setups`, so that a few envs of a batch can be given another task."""
+@dataclass(frozen=True, init=False, repr=False)
+class Task:
+    """What a learner is asked to play. It takes the options of the environments, and checks them once.
 
-    encoding: Encoding = FlatEncoding()
-    _reward_function: RewardFunction | None = None
+    With several `players`, every seat is a learner's. With `opponents`, only one is.
+    """
 
-    def _configure(
+    encoding: Encoding
+    level: tuple[str, ...] | None  # to draw from; None at a table, and with turns that no level has
+    turns: int | None
+    components: tuple[Components, ...]  # to draw from, as they are before `bottles`
+    bottles: Bottles
+    players: int
+    opponents: tuple[Mover, ...] | None
+    seat: int | None  # the learner's against opponents, unless it is drawn
+    reward: str | RewardFunction
+    gamma: float
+    max_episode_steps: int | None
+    # These two change nothing in legal play, so they are no part of the fingerprint.
+    strict: bool
+    render_mode: str | None
+
+    def __init__(
         self,
-        count: int,
-        level: LevelChoice,
-        turns: int | None,
-        bottles: Bottles,
-        reward: str | RewardFunction,
-        gamma: float,
-        components: SetChoice,
-        strict: bool,
-        render_mode: str | None,
+        level: LevelChoice = None,
+        *,
+        turns: int | None = None,
+        bottles: Bottles = None,
+        components: SetChoice = None,
+        encoding: str | Encoding = "flat",
+        window: int | None = None,
+        partner: Any = None,
+        players: int | None = None,
+        opponents: Any = None,
+        seat: int | None = None,
+        reward: str | RewardFunction | None = None,
+        gamma: float = 1.0,
+        max_episode_steps: int | None = None,
+        strict: bool = False,
+        render_mode: str | None = None,
     ) -> None:
-        self.lock = threading.RLock()
-        self._full_sets = load_sets(components)
-        self.strict = checks.check_flag(strict, "strict")
-        self.render_mode = checks.check_render_mode(render_mode)
-        self._warned = False
-        self._episodes, self._setups = np.zeros(count, EPISODE), np.zeros((1, len(self._full_sets)), SETUP)
-        if callable(reward):
-            self._reward_function, reward = reward, DEFAULT_REWARD
-        self._setups["reward"], self._setups["gamma"] = reward_code(reward), real_number(gamma, "gamma", 0, 1)
-        self._setups["autoreset"] = DISABLED
-        self.set_bottles(bottles)
-        if turns is None:
-            self.set_level(level)
+        own = {
+            name: value for name, value in {"window": window, "partner": partner}.items() if value is not None
+        }
+        encoding = make_encoding(encoding, **own)
+        if opponents is not None:
+            opponents = _seated(opponents, players, encoding)
+            players = len(opponents) + 1
+        elif seat is not None:
+            raise InkError("only a learner with opponents has a seat to choose")
+        players = whole_number(1 if players is None else players, "players", 1, MAX_PLAYERS)
+        levels: tuple[str, ...] | None = None
+        if turns is not None:
+            turns = deals.check_turns(turns, level, players)
+            if levels := tuple(name for name in LEVELS if LEVELS[name] == turns) or None:
+                turns = None
+        elif players == 1:
+            levels = checks.level_names(level, MAX_LEVEL_CHOICES)
         else:
-            self.set_turns(deals.check_turns(turns, level, 1))
-
-    def set_level(self, level: LevelChoice, *, rows: Rows = None) -> None:
-        """Choose the level, or the levels to draw from, of the episodes that begin from now on."""
-        self._draw_turns_from(checks.turns_of_levels(level, MAX_LEVEL_CHOICES), rows)
-
-    def set_turns(self, turns: int, *, rows: Rows = None) -> None:
-        """Give the episodes that begin from now on 1 to 14 turns, in place of a level."""
-        self._draw_turns_from([deals.check_turns(turns, None, 1)], rows)
-
-    def set_bottles(self, bottles: Bottles, *, rows: Rows = None) -> None:
-        """Choose the bottles of the episodes that begin from now on, as `Components.with_bottles` does."""
-        sets = [each.with_bottles(bottles) for each in self._full_sets]
-        boxes = np.concatenate([deals.box_for(each, 1) for each in sets], dtype=SETUP["box"])
-        self._change_setups(rows, box=boxes, bottle_share=[1 / each.bottles for each in sets])
-        if rows is None:
-            self.component_sets, self.components = sets, sets[0]
-
-    def _draw_turns_from(self, turns: list[int], rows: Rows) -> None:
-        padded = np.pad(turns, (0, MAX_LEVEL_CHOICES - len(turns)))
-        self._change_setups(rows, last_turns=padded, level_count=len(turns))
-
-    @serialised
-    def _change_setups(self, rows: Rows, **fields: Any) -> None:
-        followed = self._episodes["setup"].copy()
-        if rows is None:
-            followed += len(self._setups)
+            deals.check_level(level, players)  # type: ignore[arg-type]
+        if reward is None:
+            reward = "bottles" if players == 1 else "win"
+        elif not callable(reward):
+            reward_code(reward)
+        if max_episode_steps not in (None, -1):  # Gymnasium's two ways to ask for no limit
+            max_episode_steps = whole_number(max_episode_steps, "max_episode_steps", 1, MAX_SEED)
         else:
-            chosen = [whole_number(row, "a row", 0, len(followed) - 1) for row in rows]
-            followed[chosen] += len(self._setups)
-        changed = self._setups.copy()
-        for name, value in fields.items():
-            changed[name] = value
-        used, self._episodes["setup"] = np.unique(followed, return_inverse=True)
-        self._setups = np.concatenate([self._setups, changed], dtype=SETUP).view(SETUP)[used]
+            max_episode_steps = None
+        modes = checks.RENDER_MODES if players == 1 else checks.TABLE_RENDER_MODES
+        vars(self).update(
+            encoding=encoding,
+            level=levels,
+            turns=turns,
+            components=tuple(load_sets(components, players)),
+            bottles=tuple(map(plain, given)) if isinstance(given := plain(bottles), list | tuple) else given,
+            players=players,
+            opponents=opponents,
+            seat=None if seat is None else whole_number(seat, "seat", 0, players - 1),
+            reward=reward,
+            gamma=real_number(gamma, "gamma", 0, 1),
+            max_episode_steps=max_episode_steps,
+            strict=checks.check_flag(strict, "strict"),
+            render_mode=checks.check_render_mode(render_mode, modes),
+        )
+        assert self.sets  # which checks the bottles
 
-    def _checked_game(self, game: object) -> Game:
-        """A copy of `game`, if an episode can start from it."""
-        return checks.check_game(game, 1, *self.component_sets, *self._full_sets).copy()
+    @classmethod
+    def of(cls, env: str = ids.SOLO, /, **options: Any) -> "Task":
+        """The task that `gymnasium.make(env, **options)` plays."""
+        for name in options.keys() - OPTIONS:
+            raise InkError(f"unknown option {show(name)}{suggest_or_list(name, OPTIONS, 'options')}")
+        return cls(**ids.ENVS[ids.env_id(env)] | options)
 
-    def _warn_of_illegal_action(self) -> None:
-        if not self._warned:
-            self._warned = True
-            checks.warn_of_illegal_action()
+    def replace(self, **changes: Any) -> "Task":
+        """The same task with other options. A level takes the place of turns, and the reverse."""
+        lengths = {"level": None, "turns": None} if changes.keys() & {"level", "turns"} else {}
+        return self.of(**self._options() | lengths | changes)
 
-    def _playing(self, batch: Batch) -> Array:
-        """Shape (N,): the rows whose next action is played."""
-        due_a_reset = self._episodes["truncated"] & (self._setups["autoreset"][0, 0] == NEXT_STEP)
-        return (self._episodes["status"] == RUNNING) & ~batch.over & ~due_a_reset
+    @cached_property
+    def sets(self) -> tuple[Components, ...]:
+        """The sets that games are dealt from: the components, with the task's bottles."""
+        return tuple(each.with_bottles(self.bottles) for each in self.components)
 
-    def _own_rewards(self, before: Batch, after: Batch, moved: Array) -> Array:
-        """What the user's function pays for a step that is not settled yet. Rows that took none get 0."""
-        assert self._reward_function is not None
-        rewards, rows = np.zeros(len(before)), self._playing(before)
-        if rows.any():
-            flags = (flag[rows] for flag in (after.over | ~moved, after.winners[:, 0], ~moved))
-            step = Transition(before.copy(rows), after.copy(rows), np.zeros(rows.sum(), np.int64), *flags)
-            rewards[rows] = checked_rewards(self._reward_function, step)
-        return rewards
+    @property
+    def last_turns(self) -> list[int]:
+        """The numbers of turns to draw from."""
+        return [LEVELS[name] for name in self.level] if self.level else [self.turns or MAX_ROUNDS]
 
-    def _foreseen_rewards(self, batch: Batch, moves: Array) -> Array:
-        """`_own_rewards` for moves that are about to be made. They are tried on a copy."""
-        after, moved = batch.copy(), batch.are_legal(moves)
-        after.step(moves, skip=~moved)
-        return self._own_rewards(batch, after, moved)
+    @property
+    def window(self) -> int | None:
+        return self.encoding.window
+
+    @property
+    def partner(self) -> Mover | None:
+        return self.encoding.partner
+
+    @property
+    def movers(self) -> tuple[Mover, ...]:
+        """The agents that make the moves which are not the learner's."""
+        return (self.partner,) if self.partner else self.opponents or ()
+
+    @property
+    def env(self) -> str:
+        """The id of the environment that has this encoding."""
+        if self.encoding.name == "grid":
+            return ids.MINI if self.bottles in (4, (0, 4)) else ids.GRID
+        return ids.DRAFT if self.partner else ids.SOLO
+
+    def to_dict(self) -> dict[str, Any]:
+        """The task, ready for JSON. Agents and functions are named, and cannot be loaded from it."""
+        return json.loads(self._json)
+
+    @property
+    def fingerprint(self) -> str | None:
+        """The same for two tasks only if they have the same episodes. None if that cannot be known."""
+        return self.to_dict()["fingerprint"]
+
+    @cached_property
+    def _json(self) -> str:
+        """Kept from the first time, since playing may change what an agent holds."""
+        others = {"partner": self.partner, "reward": self.reward if callable(self.reward) else None}
+        named = {key: _described(other) for key, other in others.items() if other is not None}
+        opponents = list(map(_described, self.opponents or ()))
+        plain_parts = {
+            "encoding": self.encoding.name,
+            "window": self.window,
+            "players": self.players,
+            "seat": self.seat,
+            "levels": self.level,
+            "turns": self.turns,
+            "components": [each.fingerprint for each in self.sets],
+            "reward": None if callable(self.reward) else self.reward,
+            "gamma": self.gamma,
+            "max_episode_steps": self.max_episode_steps,
+        }
+        identities = [each["fingerprint"] for each in (*named.values(), *opponents)]
+        digest = hashlib.sha256(json.dumps([FORMAT, plain_parts, identities]).encode()).hexdigest()[:16]
+        is_smaller = (
+            min(each.bottles for each in self.sets) < load_components().bottles
+            or self.turns
+            or self.max_episode_steps
+        )
+        parts = {
+            "format": FORMAT,
+            "env": self.env,
+            **plain_parts,
+            **named,
+            "opponents": opponents or None,
+            "bottles": self.sets[0].bottles,
+            "reduced": bool(self.partner or is_smaller),
+        }
+        given = {key: value for key, value in parts.items() if value is not None}
+        return json.dumps(given | {"fingerprint": None if None in identities else digest})
+
+    def _options(self) -> dict[str, Any]:
+        return {field.name: getattr(self, field.name) for field in fields(self)}
+
+    def __getstate__(self) -> dict[str, Any]:
+        return {"format": PICKLE_FORMAT, "options": self._options()}
 
     def __setstate__(self, state: dict[str, Any]) -> None:
-        episodes, setups = upgraded(state["_episodes"], EPISODE), upgraded(state["_setups"], SETUP)
-        if "_full_sets" not in state:  # a pickle of 0.1.0
-            self._full_sets = self.component_sets = [state["components"]]
-            episodes["bottle_share"], setups = setups["bottle_share"], setups[None]
-        super().__setstate__(state | {"_episodes": episodes, "_setups": setups})
+        vars(self).update(check_format(state)["options"])
+
+    def __repr__(self) -> str:
+        length = ", ".join(self.level or ()) or (
+            f"{self.turns} turns" if self.turns else f"{self.players} players"
+        )
+        return f"<Task {self.env}, {length}>"
+
+
+OPTIONS = tuple(inspect.signature(Task).parameters)
+
+
+def _seated(opponents: Any, players: int | None, encoding: Encoding) -> tuple[Mover, ...]:
+    given = opponents if isinstance(opponents, list | tuple) else [opponents]
+    if not 1 <= len(given) < MAX_PLAYERS:
+        raise InkError(f"a learner has from 1 to {MAX_PLAYERS - 1} opponents, not {len(given)}")
+    if players is not None and players != len(given) + 1:
+        raise InkError(f"this table has {players - 1} seats for opponents, not {len(given)}")
+    if encoding.partner:
+        raise InkError(f"against agents, the learner makes all its own moves, so {encoding} does not fit")
+    return tuple(map(resolve_name("ink_agents.loading:as_agent"), given))
+
+
+def _described(thing: Any) -> dict[str, Any]:
+    name = getattr(thing, "name", None) or getattr(thing, "__name__", type(thing).__name__)
+    return {"name": str(name), "fingerprint": fingerprint_if_certain(thing)}

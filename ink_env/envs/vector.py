@@ -1,92 +1,80 @@
-"""Many solo games as one Gymnasium vector environment, with one kernel call a step."""
+"""Gymnasium's vector environment."""
 
-from collections.abc import Callable, Sequence
-from typing import Any, NamedTuple
+from collections.abc import Sequence
+from functools import cached_property
+from typing import Any
 
 import numpy as np
-from gymnasium.vector import AutoresetMode
+from gymnasium.spaces import Discrete, MultiDiscrete
+from gymnasium.vector import AutoresetMode, VectorEnv
+from gymnasium.vector.utils import batch_space
 from numpy.typing import ArrayLike, NDArray
 
-from ink_env import deals
-from ink_env._checks.numbers import whole_number, whole_numbers
+from ink_env._checks.messages import show
 from ink_env._compile.structs import Array
-from ink_env._compile.threads import check_threads, serialised
-from ink_env.batch import Batch, check_size
-from ink_env.components import Components
-from ink_env.core.actions import ACTION_COUNT
-from ink_env.core.observe import observation_size
-from ink_env.encodings.base import Observations
-from ink_env.envs import episodes as kernels
+from ink_env.batch import Batch
+from ink_env.encodings.base import Observations, rows_of
 from ink_env.envs import options as checks
-from ink_env.envs.native import NativeVectorEnv, vector_infos
+from ink_env.envs.adapter import ALL_OPTIONS, Adapter, info_of
+from ink_env.envs.episodes import Episodes, Stepped
 from ink_env.envs.options import LevelChoice
-from ink_env.envs.own_rewards import RewardFunction
-from ink_env.envs.recycling import Recycler
-from ink_env.envs.rewards import DEFAULT_REWARD, FORFEITED, RUNNING
-from ink_env.envs.sets import SetChoice, index_of
-from ink_env.envs.task import Bottles, SoloTask
-from ink_env.errors import IllegalMove
-from ink_env.notation.refusals import refusal
-from ink_env.seeds import MAX_SEED, fresh_seed
+from ink_env.envs.solo import RowEnv
+from ink_env.envs.task import Task
+from ink_env.errors import InkError
 
 __all__ = ["SoloVectorEnv"]
 
-_OBSERVATION_SIZE = observation_size(1)
-_AUTORESET_CODES = {
-    AutoresetMode.NEXT_STEP: kernels.NEXT_STEP,
-    AutoresetMode.SAME_STEP: kernels.SAME_STEP,
-    AutoresetMode.DISABLED: kernels.DISABLED,
-}
+_MARKS = {name: f"_{name}" for name in (*info_of(0, 0, 0, 0), "seat", "final_obs", "final_info")}
+_FOR_THE_WHOLE_BATCH = ("change_task", "set_level", "set_turns", "set_bottles", "set_opponents")
 
 
-class Stepped(NamedTuple):
-    """The arrays of a step. The first four are from before any same-step reset."""
-
-    rewards: NDArray[np.float64]
-    statuses: NDArray[np.int8]
-    truncated: NDArray[np.bool_]
-    bottles: NDArray[np.int64]
-    observations: Observations
-    masks: NDArray[np.int8]
-
-
-class SoloVectorEnv(SoloTask, NativeVectorEnv):
-    """`num_envs` games that play as so many `SoloEnv`s in a `SyncVectorEnv` would.
+class SoloVectorEnv(Adapter, VectorEnv):
+    """`num_envs` games that play as so many `SoloEnv`s in a `SyncVectorEnv` would, with a `Task`'s options.
 
     With `dense_masks=False`, infos have no "action_mask": use `legal_actions`, `sample` or `action_masks`.
     """
+
+    metadata = {**RowEnv.metadata, "autoreset_mode": AutoresetMode.NEXT_STEP}  # noqa: RUF012
+    row_class = RowEnv
 
     def __init__(
         self,
         num_envs: int = 1,
         level: LevelChoice = None,
         *,
-        turns: int | None = None,
-        bottles: Bottles = None,
-        reward: str | RewardFunction = DEFAULT_REWARD,
-        gamma: float = 1.0,
-        components: SetChoice = None,
-        strict: bool = False,
-        render_mode: str | None = None,
         autoreset_mode: AutoresetMode | str = AutoresetMode.NEXT_STEP,
         dense_masks: bool = True,
         threads: int = 1,
-        max_episode_steps: int | None = None,
         disable_env_checker: bool | None = None,  # for `gymnasium.make`; a batch has no checker
+        **options: Any,
     ) -> None:
-        self.num_envs = count = check_size(num_envs, "num_envs")
-        self._configure(count, level, turns, bottles, reward, gamma, components, strict, render_mode)
-        self._set_up_batch(autoreset_mode, dense_masks, 1)
-        self._setups["autoreset"] = _AUTORESET_CODES[self.autoreset_mode]
-        if max_episode_steps not in (None, -1):  # Gymnasium's two ways to ask for no limit
-            self._setups["max_steps"] = whole_number(max_episode_steps, "max_episode_steps", 1, MAX_SEED)
-        self._batch = Batch._of_state(*deals.new_state(count, 1), self.components, check_threads(threads))
-        self._batch.lock = self.lock
-        self._memory = Recycler()
-        same_step = self.autoreset_mode is AutoresetMode.SAME_STEP
-        self._finals = np.zeros((count, _OBSERVATION_SIZE if same_step else 0), np.uint8)
+        task = Task.of(level=level, **options)
+        self.episodes = Episodes(
+            task, num_envs, autoreset_mode=autoreset_mode, dense_masks=dense_masks, threads=threads
+        )
+        self.num_envs = len(self.episodes)
+        self.metadata = {**self.metadata, "autoreset_mode": self.autoreset_mode}
+        self.single_observation_space = RowEnv(self.episodes).observation_space
+        self.single_action_space = Discrete(task.encoding.action_count)
+        self.observation_space = batch_space(self.single_observation_space, self.num_envs)
+        self.action_space = MultiDiscrete(np.full(self.num_envs, task.encoding.action_count))
 
-    @serialised
+    @property
+    def batch(self) -> Batch:
+        """The games behind the environment, not a copy."""
+        return self.episodes.batch
+
+    @cached_property
+    def envs(self) -> list[RowEnv]:
+        """Each env, as in a `SyncVectorEnv`."""
+        envs = [
+            self.row_class(self.episodes, row, self.single_observation_space) for row in range(self.num_envs)
+        ]
+        spec = self.spec and checks.spec_of_one(self.spec, self.max_episode_steps)
+        for env in envs:
+            env.spec = spec
+        return envs
+
     def reset(
         self, *, seed: int | Sequence[int | None] | None = None, options: dict[str, Any] | None = None
     ) -> tuple[Observations, dict[str, Any]]:
@@ -95,110 +83,112 @@ class SoloVectorEnv(SoloTask, NativeVectorEnv):
         The option "reset_mask" chooses the envs; "game" is a Game to start from, or one (or None) for each.
         """
         given = checks.check_options(options, "game", "reset_mask")
-        chosen = self._reset_mask(given.get("reset_mask"))
-        seeds, games = checks.seeds_of_envs(seed, self.num_envs), self._games(given.get("game"))
-        batch, episodes = self._batch, self._episodes
-        if not self._started:
-            episodes["seed"] = fresh_seed() + np.arange(self.num_envs)
-        seeded = chosen & (seeds >= 0)
-        episodes["seed"][seeded], episodes["number"][seeded] = seeds[seeded], 0
-        is_given = np.zeros(self.num_envs, np.bool_)
-        for row, game in games.items():
-            if chosen[row]:
-                batch.tables[row], batch.seats[row], is_given[row] = game._table, game._seats, True
-                episodes["bottle_share"][row] = 1 / game.components.bottles
-                episodes["components"][row] = index_of(game.components, self.component_sets, self._full_sets)
-        self._started, batch.components = True, self.components
-        self._run(kernels.begin_rows, (chosen, is_given), self._setups)
-        self._begin_from_given_games(is_given)
-        masks = self.action_masks().view(np.int8) if self.dense_masks else None
-        return self._observe(), vector_infos(masks, episodes["status"], batch.bottles_left[:, 0], chosen)
+        chosen, seeds = self._reset_mask(given.get("reset_mask")), checks.seeds_of_envs(seed, self.num_envs)
+        with self.episodes.lock:
+            self.episodes.reset(seed, chosen, self._games(given.get("game")))
+            shown = self.episodes.show()
+        for row in np.flatnonzero(chosen & (seeds >= 0)).tolist() if "envs" in vars(self) else ():
+            self.envs[row]._np_random = None  # it is made again from the new seed
+        return shown.observations, self._infos(shown, chosen)
 
-    @serialised
     def step(self, actions: ArrayLike) -> tuple[Observations, Array, Array, Array, dict[str, Any]]:
         """Play `actions` of shape (num_envs,). Every array that it returns has a row for each env."""
-        stepped = self.step_arrays(actions)
-        rewards, statuses, truncated, bottles, observations, masks = stepped
-        terminated, final = statuses != RUNNING, {}
-        if self.autoreset_mode is AutoresetMode.SAME_STEP and (ended := terminated | truncated).any():
-            finals = self.encoding.from_flat(self._finals[ended], statuses[ended] == RUNNING)
-            final = self._final_infos(ended, *finals, vector_infos(None, statuses, bottles * ended, ended))
-            statuses = np.zeros_like(statuses)
-            bottles[ended] = self._episodes["first_bottles"][ended]
-        infos = vector_infos(masks if self.dense_masks else None, statuses, bottles) | final
-        return observations, rewards, terminated, truncated, infos
+        seats = self._seats()  # a same-step reset draws others
+        stepped = self.episodes.step(actions)
+        infos = self._infos(stepped)
+        if stepped.finals is not None:
+            infos |= self._final_infos(stepped.finals, stepped.terminated | stepped.truncated, seats)
+        return stepped.observations, stepped.rewards, stepped.terminated, stepped.truncated, infos
 
-    @serialised
-    def step_arrays(self, actions: ArrayLike) -> Stepped:
-        """A step without Gymnasium's infos, for adapters to other interfaces."""
-        batch, count = self.batch, self.num_envs
-        checked = whole_numbers(actions, count, "actions")
-        if self.strict:
-            row = kernels.first_illegal_row(batch.tables, batch.seats, self._episodes, self._setups, checked)
-            if row >= 0:
-                raise IllegalMove(
-                    f"env {row}: {refusal(batch.tables[row], batch.seats[row], int(checked[row]))}"
-                )
-        observations = self._memory.take((count, _OBSERVATION_SIZE), np.uint8)
-        masks = self._memory.take((count, ACTION_COUNT * self.dense_masks), np.int8)
-        own = self._foreseen_rewards(batch, checked) if self._reward_function else None
-        return self._step_rows(checked, np.empty((count, 0), np.int64), observations, masks, own)
-
-    @serialised
     def action_masks(self) -> NDArray[np.bool_]:
-        """Shape (num_envs, actions). Where an episode has ended, only `pass` is marked."""
-        masks = self._memory.take((self.num_envs, ACTION_COUNT), np.int8)
-        self._run(kernels.mask_rows, (masks,))
-        return masks.view(np.bool_)
+        """Shape (num_envs, actions): which actions are legal. An ended episode has `pass` marked."""
+        return self.episodes.action_masks()
 
-    @serialised
     def legal_actions(self) -> tuple[NDArray[Any], NDArray[np.int64]]:
         """The masks as `actions, offsets`: env `i` may play `actions[offsets[i]:offsets[i + 1]]`."""
-        state = self.batch.tables, self.batch.seats, self._episodes
-        offsets = np.empty(self.num_envs + 1, np.int64)
-        kernels.list_rows(*state, offsets, np.empty(0, np.int16))
-        actions = np.empty(offsets[-1], np.int16)
-        kernels.list_rows(*state, offsets, actions)
-        return actions, offsets
+        return self.episodes.legal_actions()
 
     def sample(self) -> NDArray[np.int64]:
         """A uniformly random legal action for each env, from a stream that its episode's seed began."""
-        actions = np.empty(self.num_envs, np.int64)
-        self._run(kernels.sample_rows, (actions,))
-        return actions
+        return self.episodes.sample()
 
-    def components_of(self, row: int) -> Components:
-        return self.component_sets[self._episodes["components"][row]]
+    def render(self) -> tuple[Any, ...]:
+        return self.call("render")
 
-    def seed_of(self, row: int) -> int:
-        """The seed of an env's last seeded reset, or else the one that it drew."""
-        return int(self._episodes["seed"][row])
+    @property  # type: ignore[misc]
+    def np_random(self) -> Any:
+        return self.get_attr("np_random")
 
-    def __setstate__(self, state: dict[str, Any]) -> None:
-        super().__setstate__(state | {"_memory": Recycler()})
-        self._batch.lock = self.lock
+    @property
+    def np_random_seed(self) -> Any:
+        return self.get_attr("np_random_seed")
 
-    def _observe(self) -> Observations:
-        return self.encoding.observe(self.batch, allocate=self._memory.take)
-
-    def _begin_from_given_games(self, rows: Array) -> None:
-        """An encoding that leaves some moves to others plays them here."""
-
-    def _step_rows(
-        self, moves: Array, before: Array, observations: Array, masks: Array, own_rewards: Array | None
-    ) -> Stepped:
-        count = self.num_envs
-        results = (
-            np.empty(count),
-            np.empty(count, np.int8),
-            np.empty(count, np.bool_),
-            np.empty(count, np.int64),
+    def call(self, name: str, *args: Any, **kwargs: Any) -> tuple[Any, ...]:
+        """Call a method of each env, or read an attribute of each."""
+        if name in ("action_masks", "sample"):
+            return tuple(getattr(self, name)(*args, **kwargs))
+        if name in _FOR_THE_WHOLE_BATCH:
+            return (getattr(self, name)(*args, **kwargs),) * self.num_envs
+        found = (getattr(env, name) for env in self.envs)
+        return tuple(
+            each(*args, **kwargs) if callable(each) and name not in ALL_OPTIONS else each for each in found
         )
-        stepped = Stepped(*results, observations, masks)
-        self._run(kernels.step_rows, (moves, before, *stepped, self._finals), self._setups)
-        if not self._warned and FORFEITED in stepped.statuses.tobytes():
-            self._warn_of_illegal_action()
-        return stepped if own_rewards is None else stepped._replace(rewards=own_rewards)
 
-    def _run(self, kernel: Callable[..., None], sliced: Sequence[Array], *shared: Array) -> None:
-        self.batch.run(kernel, (self._episodes, *sliced), *shared)
+    def get_attr(self, name: str) -> tuple[Any, ...]:
+        return self.call(name)
+
+    def set_attr(self, name: str, values: Any) -> None:
+        """Set an attribute of each env to one value, or to those of a list."""
+        each = values if isinstance(values, list | tuple) else [values] * self.num_envs
+        if len(each) != self.num_envs:
+            raise InkError(f"{len(each)} values of {name} were given for {self.num_envs} envs")
+        if name in ALL_OPTIONS and all(value is each[0] or value == each[0] for value in each):
+            setattr(self, name, each[0])
+        else:
+            for env, value in zip(self.envs, each, strict=True):
+                setattr(env, name, value)
+
+    def _reset_mask(self, mask: object) -> NDArray[np.bool_]:
+        if mask is None:
+            return np.ones(self.num_envs, np.bool_)
+        if not isinstance(mask, np.ndarray) or mask.dtype != np.bool_ or mask.shape != (self.num_envs,):
+            raise InkError(f"reset_mask must be a bool array of shape ({self.num_envs},), not {show(mask)}")
+        return mask.copy()
+
+    def _games(self, games: Any) -> dict[int, Any]:
+        if not isinstance(games, list | tuple):
+            games = [games] * self.num_envs
+        if len(games) != self.num_envs:
+            raise InkError(f"{len(games)} games were given for {self.num_envs} envs")
+        return {row: game for row, game in enumerate(games) if game is not None}
+
+    def _seats(self) -> Array | None:
+        return self.episodes.state["seat"].astype(np.int64) if self.episodes.tasks[0].opponents else None
+
+    def _infos(self, stepped: Stepped, present: Array | bool = True) -> dict[str, Any]:
+        infos = info_of(stepped.masks, stepped.illegal, stepped.won, stepped.bottles_left)
+        if (seats := self._seats()) is not None:
+            infos["seat"] = seats
+        return self._marked(infos, present)
+
+    def _final_infos(self, finals: Stepped, ended: Array, seats: Array | None) -> dict[str, Any]:
+        """For the episodes that a same-step reset replaces."""
+        observations, rows = np.empty(self.num_envs, object), ended.nonzero()[0]
+        for index, row in enumerate(rows.tolist()):
+            observations[row] = rows_of(finals.observations, index)
+        infos = {} if seats is None else {"seat": seats * ended}
+        for name, values in info_of(finals.masks, finals.illegal, finals.won, finals.bottles_left).items():
+            infos[name] = np.zeros((self.num_envs, *values.shape[1:]), values.dtype)
+            infos[name][rows] = values
+        return self._marked({"final_obs": observations, "final_info": self._marked(infos, ended)}, ended)
+
+    def _marked(self, infos: dict[str, Any], present: Array | bool) -> dict[str, Any]:
+        """In Gymnasium's vector form, where "_key" tells which envs have "key"."""
+        marks = self._everyone if present is True else present
+        for name in tuple(infos):
+            infos[_MARKS[name]] = marks.copy()  # type: ignore[union-attr]
+        return infos
+
+    @cached_property
+    def _everyone(self) -> Array:
+        return np.ones(self.num_envs, np.bool_)

@@ -1,5 +1,6 @@
 """The benchmark's workings. No test here depends on how fast anything is."""
 
+import itertools
 import json
 import sys
 from pathlib import Path
@@ -106,3 +107,22 @@ def test_a_stored_run_becomes_the_table_and_chart_of_a_page(tmp_path):
     assert to_markdown(json.loads(sample.read_text())) in text
     assert text.startswith("before") and text.endswith("after\n") and "stale" not in text
     assert "pgx chess" in (tmp_path / "speed.svg").read_text(encoding="utf-8")
+
+
+def test_another_checkout_is_measured_by_its_own_code(tmp_path, monkeypatch, capsys):
+    probe = tmp_path / "agents/ink_agents/bench/probe.py"
+    probe.parent.mkdir(parents=True)
+    (probe.parents[1] / "__init__.py").touch()
+    probe.write_text("print('{\"value\": 2.0}')")
+    monkeypatch.setattr("ink_agents.bench.suite.COMPARED", ["state"])
+    monkeypatch.setattr("ink_agents.bench.suite._ROUNDS", 1)
+    monkeypatch.setattr("ink_agents.bench.suite.TARGETS", [Target("memory", "state")])
+    assert main(["bench", "--json", "--against", str(tmp_path)]) == 0
+    own, ratio = (target["value"] for target in json.loads(capsys.readouterr().out)["targets"])
+    assert ratio == own / 2
+
+
+def test_work_between_steps_is_not_timed(monkeypatch):
+    ticks = itertools.count()
+    monkeypatch.setattr("time.perf_counter", lambda: next(ticks))
+    assert timing.rate(lambda: 1, 500, interleaved=True) == pytest.approx(1, abs=0.05)

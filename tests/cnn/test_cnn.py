@@ -7,8 +7,8 @@ from sb3_contrib import MaskablePPO
 from sb3_contrib.common.maskable.distributions import MaskableCategorical
 
 import ink_agents
+from ink_agents.matches.loop import play_games
 from ink_agents.networks.grid_policy import LegalCategorical
-from ink_agents.play.loop import play_games
 from ink_agents.training.cnn.learner import gae
 from ink_agents.weights import load_weights, save_weights
 from ink_env import Batch, InkError

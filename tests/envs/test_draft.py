@@ -5,7 +5,7 @@ import numpy as np
 import pytest
 
 import ink_agents
-from ink_agents.envs.draft import DraftEncoding
+from ink_agents.draft.encoding import DraftEncoding
 from ink_env import Batch, Game
 from tests.helpers import BLANK, play, prepared_game
 

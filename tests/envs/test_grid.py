@@ -4,8 +4,9 @@ import gymnasium
 import numpy as np
 import pytest
 
-from ink_agents.play.loop import play_games
-from ink_env import Batch, Game, IllegalMove, InkError
+from ink_agents.matches.exploration import Exploration
+from ink_agents.matches.loop import play_games
+from ink_env import Batch, Game, IllegalMove, InkError, Task
 from ink_env.core.cells import ORIENTATIONS
 from ink_env.core.painting import rejoin_tiles
 from ink_env.core.state import OVER
@@ -32,13 +33,9 @@ def observed(game, encoding=GRID):
 @pytest.fixture(scope="module")
 def positions():
     """Positions of every phase, with the move that was played in each."""
-    found = []
-
-    def note(batch, seeds, keys, actions):
-        actions[keys % 4 == 0] = batch.sample()[keys % 4 == 0]
-        found.extend((batch.game(row), action) for row, action in enumerate(actions.tolist()))
-
-    play_games("heuristic", range(24), watch=note)
+    found, outcomes = [], play_games("heuristic", range(40), exploration=Exploration(epsilon=0.25))
+    for rows, moves in outcomes.replay(batch := outcomes.starts(Task())):
+        found.extend(zip(map(batch.game, rows), moves.tolist(), strict=True))
     return Batch.from_games([game for game, _ in found]), np.array([action for _, action in found])
 
 
@@ -160,12 +157,9 @@ def test_a_move_outside_the_window_is_masked_and_a_game_never_lacks_an_action():
 
 @pytest.mark.slow
 def test_the_default_window_hides_under_a_thousandth_of_the_moves_of_value():
-    hidden = []
-    play_games(
-        "value",
-        range(200),
-        watch=lambda batch, _, __, moves: hidden.extend(GRID.to_actions(batch, moves) < 0),
-    )
+    hidden, outcomes = [], play_games("value", range(200))
+    for rows, moves in outcomes.replay(batch := outcomes.starts(Task())):
+        hidden.extend(GRID.to_actions(batch.copy(rows), moves) < 0)
     assert np.mean(hidden) < 0.001
 
 

@@ -12,7 +12,7 @@ from stable_baselines3.common.vec_env import DummyVecEnv
 
 import ink_agents
 import ink_env
-from ink_env.tasks import TASKS
+from ink_env.ids import ENVS
 
 pytestmark = pytest.mark.filterwarnings("ignore:an illegal action")
 # With the buffers and bookkeeping of one implementation, which no caller reads.
@@ -53,7 +53,7 @@ def actions_for(ours, step):
     return actions
 
 
-@pytest.mark.parametrize("env_id", TASKS)
+@pytest.mark.parametrize("env_id", ENVS)
 @pytest.mark.parametrize("mode", AutoresetMode)
 @pytest.mark.parametrize("limit", [None, 2])
 def test_the_native_batch_steps_as_a_sync_vector_env_does(env_id, mode, limit):
@@ -70,7 +70,7 @@ def test_the_native_batch_steps_as_a_sync_vector_env_does(env_id, mode, limit):
             assert same(*(envs.reset(options={"reset_mask": ended})[0] for envs in (ours, sync)))
 
 
-@pytest.mark.parametrize("env_id", TASKS)
+@pytest.mark.parametrize("env_id", ENVS)
 @pytest.mark.parametrize("limit", [None, 2])
 def test_the_sb3_batch_steps_as_a_dummy_vec_env_does(env_id, limit):
     ours, dummy = pair = pair_of_sb3_envs(env_id, turns=3, max_episode_steps=limit)

@@ -6,7 +6,7 @@ import pytest
 
 from ink_env import Batch
 from ink_env._compile.threads import SLICE_ROWS, run_sliced
-from ink_env.envs.recycling import Recycler
+from ink_env.envs.memory import Recycler
 from tests import processes
 
 

@@ -81,7 +81,7 @@ def test_env_i_gets_seed_s_plus_i_or_its_own_game():
 def test_unseeded_envs_deal_different_training_games():
     envs = SoloVectorEnv(8)
     assert len(np.unique(np.vstack([envs.reset()[0], SoloVectorEnv(8).reset()[0]]), axis=0)) == 16
-    assert envs._episodes["seed"].min() >= TRAINING_START
+    assert min(envs.np_random_seed) >= TRAINING_START
 
 
 def test_the_action_that_a_next_step_reset_ignores_is_never_illegal():

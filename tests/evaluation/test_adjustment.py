@@ -95,7 +95,7 @@ def test_a_benchmark_breaks_down_the_mistakes_of_the_games_that_it_played(ink):
     options = "--env InkMini-v0 --level maestro"
     command = f"eval greedy {options} --games 12 --luck-adjusted --mistakes 2 --judge champion@100"
     (result,) = ink(f"{command} --json --report page.html").json["results"]
-    ink(f"rollout greedy {options} --games 2 --out games.jsonl")
+    ink(f"rollout greedy --seed 500000000000000 {options} --games 2 --out games.jsonl")
     assert result["mistakes"] == ink_agents.analyse("games.jsonl", effort=100)["agents"][0]
     assert 0 <= result["adjusted"]["win_rate"] <= 1
     assert "Mistakes by kind of decision" in Page(Path("page.html")).texts

@@ -2,7 +2,8 @@ import numpy as np
 import pytest
 
 from ink_agents.evaluation import ratings
-from ink_agents.play.loop import play_games
+from ink_agents.matches.loop import play_games
+from ink_env.seeds import TEST_START
 
 
 def test_each_agent_plays_each_deal_from_each_seat(ink):
@@ -10,7 +11,7 @@ def test_each_agent_plays_each_deal_from_each_seat(ink):
     seatings = ["heuristic greedy random", "random heuristic greedy", "greedy random heuristic"]
     shares, bottles = dict.fromkeys(seatings[0].split(), 0), dict.fromkeys(seatings[0].split(), 0)
     for seating in map(str.split, seatings):
-        outcomes = play_games(seating, range(4, 14), players=3)
+        outcomes = play_games(seating, range(4, 14))
         for seat, name in enumerate(seating):
             shares[name] += np.mean(outcomes.winners[:, seat] / outcomes.winners.sum(axis=1)) / 3
             bottles[name] += outcomes.bottles[:, seat].mean() / 3
@@ -42,7 +43,7 @@ def test_a_failure_keeps_the_deals_that_were_played_from_every_seat(ink, mine):
     """)
     ran = ink("arena mine:Agent heuristic --games 4", status=2)
     assert ran.out.startswith("2 games")
-    assert "seed 1 (2 players)" in ran.err
+    assert f"seed {TEST_START + 1} (2 players)" in ran.err
 
 
 def test_an_arena_takes_other_components(ink, small_box):

@@ -9,13 +9,13 @@ import numpy as np
 import pytest
 
 import ink_agents
-from ink_agents.evaluation.protocol import DEAL_SETS
+from ink_agents.evaluation.exports import to_csv, to_latex
 from ink_agents.evaluation.statistics import wilson
-from ink_agents.evaluation.tables import to_csv, to_latex
 from ink_agents.evaluation.terminal import benchmark_text
+from ink_agents.matches.deals import DEAL_SETS
 from ink_env import LEVELS, Batch, Game, InkError
 from ink_env.deals import deal_of_seed
-from ink_env.seeds import TRAINING_START, VALIDATION_START
+from ink_env.seeds import TEST_START, TRAINING_START, VALIDATION_START
 
 
 @pytest.fixture(scope="module")
@@ -31,19 +31,36 @@ def document():
         ("quick-v1", 200, "655de7868675a6a9"),
         ("test-v1", 2_000, "339307e5b7c09790"),
         ("large-v1", 20_000, "4164e6fd1bcec3dc"),
+        ("quick-v2", 200, "8e21a30e481210fb"),
+        ("test-v2", 2_000, "da8e1ff2dcd73c91"),
+        ("large-v2", 20_000, "32c2004e6424c6ea"),
     ],
 )
 def test_named_deals_never_change(name, games, digest):
-    assert DEAL_SETS[name] == range(games)
+    first = TEST_START if name.endswith("v2") else 0
+    assert DEAL_SETS[name] == range(first, first + games)
     components = Batch(1).components
-    deals = [deal_of_seed(seed, 1, components).to_dict() for seed in range(0, games, 1 + games // 2001)]
+    deals = [deal_of_seed(seed, 1, components).to_dict() for seed in DEAL_SETS[name][:: 1 + games // 2001]]
     assert hashlib.sha256(json.dumps(deals).encode()).hexdigest()[:16] == digest
 
 
 def test_the_default_is_the_test_deals_at_every_level(ink):
     printed = ink("eval random --json").json
-    assert printed["deals"] == {"name": "test-v1", "first_seed": 0, "games": 2000, "held_out": True}
+    assert printed["deals"] == {"name": "test-v2", "first_seed": TEST_START, "games": 2000, "held_out": True}
     assert [(row["level"], row["games"]) for row in printed["results"]] == [(name, 2000) for name in LEVELS]
+
+
+@pytest.mark.parametrize(
+    ("words", "held_out"),
+    [
+        ("--games 3", True),
+        ("--deals quick-v2", True),
+        ("--deals quick-v1", False),
+        ("--games 3 --seed 50000", False),
+    ],
+)
+def test_only_deals_that_no_small_seed_reaches_are_called_held_out(ink, words, held_out):
+    assert ink(f"eval random --level novel --json {words}").json["deals"]["held_out"] == held_out
 
 
 def test_deals_with_other_components_have_no_name(ink, small_box):

@@ -51,7 +51,7 @@ def test_the_version_is_the_packages(ink):
         ("eval random --games 99999999999999999999", "number of games"),
         ("eval random --seed -1", "a seed must be"),
         ("eval random --workers 0", "workers must be"),
-        ("eval random --deals test-v2", "did you mean 'test-v1'"),
+        ("eval random --deals tests-v2", "did you mean 'test-v2'"),
         ("eval random --deals test-v1 --games 5", "fixes the seed"),
         ("eval random --components none.toml", "none.toml: cannot read"),
         ("eval random --report nowhere/page.html", "folder does not exist"),

@@ -10,7 +10,7 @@ import gymnasium
 import numpy as np
 import pytest
 
-from ink_agents.evaluation.protocol import DEAL_SETS
+from ink_agents.matches.deals import DEAL_SETS
 from ink_agents.offline import read_episodes, to_arrays, to_minari, write_arrays
 from ink_env import Game, InkError
 from tests import processes
@@ -127,7 +127,7 @@ def test_a_refused_export_leaves_no_dataset(ink, games):
 
 def test_learning_from_the_test_deals_gives_one_warning(ink):
     end = max(deals.stop for deals in DEAL_SETS.values())
-    for option, warnings in (("", 1), (f"--seed {end - 1}", 1), (f"--seed {end}", 0)):
+    for option, warnings in (("", 0), (f"--seed {end - 1}", 1), (f"--seed {end}", 0)):
         ink(f"rollout random --games 2 --out o.jsonl {option}")
         assert ink("dataset o.jsonl --out o.npz").err.count("are the test deals") == warnings
 
@@ -200,7 +200,7 @@ def test_a_full_disk_gives_a_message_and_leaves_nothing(games, target):
 
 @pytest.mark.parametrize("env", ["InkSolo-v0", "InkGrid-v0", "InkDraft-v0"])
 def test_sparse_masks_and_a_teachers_values_line_up_with_the_actions(ink, env):
-    ink("rollout heuristic --games 3 --seed 50000 --out o.jsonl")
+    ink(f"rollout heuristic --env {env} --games 3 --seed 50000 --out o.jsonl")
     ink(f"dataset o.jsonl --env {env} --out dense.npz")
     ink(f"dataset o.jsonl --env {env} --out sparse.npz --sparse-masks --teacher heuristic")
     dense, sparse = np.load("dense.npz"), np.load("sparse.npz")

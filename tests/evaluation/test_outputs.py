@@ -34,7 +34,7 @@ def inputs(mine, small_box):
     Path("model.bin").write_text("weights")
     os.mkdir("run")
     Path("run/run.json").write_text("{}")
-    shutil.copy(TRAINED / "value.safetensors", "run/last.safetensors")
+    shutil.copy(TRAINED / "value-v1.safetensors", "run/last.safetensors")
     os.rename(small_box, "box.toml")
     os.link("box.toml", "hard")
     os.symlink("run", "soft")

@@ -4,9 +4,9 @@ import numpy as np
 import pytest
 
 import ink_agents
-from ink_agents.play.failures import AgentFailure
-from ink_agents.play.loop import play_games
-from ink_env import Batch, Game
+from ink_agents.matches.failures import AgentFailure
+from ink_agents.matches.loop import play_games
+from ink_env import Batch, Game, Task
 
 
 def first_move(game):
@@ -16,7 +16,7 @@ def first_move(game):
 @pytest.mark.parametrize("players", [1, 3])
 def test_outcomes_are_those_of_playing_each_game_by_hand(players):
     agent = ink_agents.load("heuristic")
-    outcomes = play_games(agent, [5, 3, 9], players=players)
+    outcomes = play_games([agent] * players, [5, 3, 9])
     for row, seed in enumerate([5, 3, 9]):
         game = Game(seed, players=players)
         while not game.over:
@@ -30,10 +30,10 @@ def test_outcomes_are_those_of_playing_each_game_by_hand(players):
     "seating", [["random"], ["heuristic"], ["ppo"], ["value"], ["champion@30"], ["random", "greedy"]]
 )
 def test_a_game_is_the_same_in_a_batch_of_any_size(seating):
-    whole = play_games(seating, range(12), players=len(seating))
+    whole = play_games(seating, range(12))
     assert len(set(whole.checksums)) == 12
     for size in (1, 5):
-        part = play_games(seating, range(4, 12), players=len(seating), batch_size=size)
+        part = play_games(seating, range(4, 12), batch_size=size)
         assert part.checksums.tolist() == whole.checksums[4:].tolist()
 
 
@@ -49,7 +49,7 @@ def test_an_agent_that_chooses_gets_the_history_but_not_the_hidden_order():
         seen.append((game.seed, game.record()))
         return first_move(game)
 
-    play_games(peek, [7], "maestro")
+    play_games(peek, [7], Task("maestro"))
     true = Game(7, "maestro").record()["deal"]
     for step, (seed, record) in enumerate(seen):
         assert seed is None
@@ -162,6 +162,4 @@ def test_an_sb3_model_is_played_with_its_masks():
     while not env.unwrapped.game.over:
         action, _ = model.predict(observation, action_masks=env.unwrapped.action_masks(), deterministic=True)
         observation = env.step(action)[0]
-    moves = []
-    play_games(ink_agents.from_sb3(model), [3], watch=lambda b, s, k, a: moves.append(b.move_of(0, a[0])))
-    assert moves == env.unwrapped.game.record()["moves"]
+    assert play_games(ink_agents.from_sb3(model), [3]).moves[0].tolist() == env.unwrapped.game.history

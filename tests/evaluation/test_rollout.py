@@ -12,8 +12,8 @@ import pytest
 from PIL import Image
 
 import ink_agents
-from ink_agents.datasets.exploration import Exploration
-from ink_env import Batch, Game
+from ink_agents.matches.exploration import Exploration
+from ink_env import Batch, Game, Task
 from ink_env.core.actions import VERBS
 from ink_env.seeds import derive
 from tests import processes
@@ -61,7 +61,7 @@ def test_a_record_carries_other_components(ink, small_box):
 def test_an_action_is_played_as_often_as_its_probability_says(agent, exploration):
     agent, batch, keys = ink_agents.load(agent), Batch(1, seed=2).copy([0] * 3000), derive(0, range(3000))
     actions = agent.decide(batch, keys)
-    probabilities = exploration.apply([agent], batch, keys, actions)
+    probabilities = exploration.apply(agent, Task().encoding, batch, keys, actions)
     stated = dict(zip(actions.tolist(), probabilities.tolist(), strict=True))
     assert len(stated) > 2
     assert len(set(zip(actions, probabilities, strict=True))) == len(stated)

@@ -5,11 +5,9 @@ from pathlib import Path
 import pytest
 
 import ink_agents
-from ink_agents.evaluation.store import Store
+from ink_agents.evaluation.store import opened
 from ink_agents.loading import weights_of
-from ink_agents.play.entrants import Entrant
 from ink_agents.weights import load_weights, save_weights
-from ink_env import load_components
 
 SAMPLE = Path(__file__).parents[1] / "samples" / "eval-store-1.jsonl"
 
@@ -25,7 +23,7 @@ def games_of(document):
 
 def test_more_games_levels_and_agents_play_only_what_is_new():
     ink_agents.evaluate("heuristic", level="novel", games=6, seed=3, store="store")
-    wider = {"agents": ["heuristic", "random"], "level": ["novel", "maestro"], "games": 12}
+    wider = {"agents": ["heuristic", "random"], "level": ["novel", "maestro"], "games": 12, "seed": 0}
     assert games_of(ink_agents.evaluate(**wider, store="store")) == games_of(ink_agents.evaluate(**wider))
     assert len(stored_games()) == len(set(stored_games())) == 2 * 2 * 12
     fewer = ink_agents.evaluate("heuristic", level="novel", games=2, seed=7, store="store")
@@ -71,11 +69,11 @@ def test_changed_weights_are_played_again(ink):
 
 
 def test_a_change_that_no_fingerprint_can_see_is_found_by_replaying(ink, mine):
-    mine("def agent(game): return game.legal_moves()[int(open('weights').read())]")
+    mine("import os\ndef agent(game): return game.legal_moves()[-os.path.getsize('weights')]")
     line = "eval mine:agent --games 3 --level novel --store store --json"
-    Path("weights").write_text("-1")
+    Path("weights").write_text("1")
     assert ink(line).json["results"][0]["mean_bottles_left"] == 24
-    Path("weights").write_text("0")
+    Path("weights").write_text("")
     changed, again = ink(line), ink(line)
     assert "no longer repeats" in changed.err
     assert "3 games of mine:agent come from" in again.err
@@ -103,9 +101,18 @@ def test_a_damaged_line_is_named(ink, damage):
     assert "store, line 2: damaged" in ink("eval random --games 1 --store store", status=2).err
 
 
-def test_the_sample_of_format_1_opens():
+def test_the_sample_of_format_1_opens(ink):
     shutil.copy(SAMPLE, "store")
-    entrant = Entrant("random")
-    entrant.fingerprint = json.loads(SAMPLE.read_text().splitlines()[1])["fingerprint"]
-    ((level, outcomes, *_),) = Store("store", load_components()).chunks(entrant)
-    assert (level, outcomes.seeds.tolist(), outcomes.turns.tolist()) == ("maestro", [0, 1, 2], [10] * 3)
+    assert (
+        "3 games of random come from"
+        in ink("eval random --seed 0 --games 3 --level maestro --store store").err
+    )
+
+
+def test_a_store_that_is_in_use_is_refused(ink):
+    with opened("store"):
+        assert (
+            "another evaluation is using this store"
+            in ink("eval random --games 1 --store store", status=2).err
+        )
+    ink("eval random --games 1 --store store")

@@ -12,12 +12,12 @@ import psutil
 import pytest
 
 import ink_agents
-from ink_agents.play.chunks import CHUNK_GAMES, Cutter
-from ink_agents.play.entrants import Entrant
-from ink_agents.play.loop import Outcomes
-from ink_agents.play.pool import Pool
-from ink_agents.play.workers import worker_pool
-from ink_env import InkError, load_components
+from ink_agents.matches.chunks import CHUNK_GAMES, Chunker
+from ink_agents.matches.entrants import Entrant
+from ink_agents.matches.outcomes import Outcomes
+from ink_agents.workers import worker_pool
+from ink_agents.workers.pool import Pool
+from ink_env import InkError, Task
 from tests import processes
 
 # Kills the worker that it runs in, once, in the middle of a game of the second chunk.
@@ -40,7 +40,6 @@ FATAL = """
 """
 NOTEBOOK = """
 import ink_agents
-from ink_agents.players.importing import import_attribute
 
 FIRST = 0
 
@@ -48,7 +47,7 @@ class Mine:
     def choose(self, game):
         return game.legal_moves()[FIRST]
 
-agents = [Mine(), lambda game: game.legal_moves()[-1], "__main__:Mine", import_attribute("other.py:last")]
+agents = [Mine(), lambda game: game.legal_moves()[-1], "__main__:Mine", ink_agents.load("other.py:last")]
 alone, shared = (
     [row["per_game"] for row in ink_agents.evaluate(agents, level="novel", games=2, workers=n)["results"]]
     for n in (1, 2)
@@ -145,7 +144,7 @@ def test_results_come_in_order_and_tasks_are_drawn_lazily():
 
 @pytest.mark.slow
 def test_a_task_that_always_kills_its_worker_is_given_up(monkeypatch):
-    monkeypatch.setattr("ink_agents.play.processes.RETRIES", 1)
+    monkeypatch.setattr("ink_agents.workers.processes.RETRIES", 1)
     with worker_pool(2) as pool, pytest.raises(InkError, match="a worker died"):
         list(pool.map(os._exit, [1]))
 
@@ -189,7 +188,7 @@ def test_a_worker_is_held_to_one_thread_from_its_start(monkeypatch):
 
 
 def test_more_workers_than_windows_allows_are_refused(monkeypatch):
-    monkeypatch.setattr("ink_agents.play.processes.sys", SimpleNamespace(platform="win32"))
+    monkeypatch.setattr("ink_agents.workers.processes.sys", SimpleNamespace(platform="win32"))
     with pytest.raises(InkError, match="Windows allows 61 workers"), worker_pool(62):
         pass
 
@@ -204,12 +203,12 @@ def test_a_ray_that_does_not_start_in_time_gives_a_message(ink, monkeypatch):
 
 def test_slow_agents_get_small_chunks_and_fast_ones_stay_batched():
     def sizes(agent):
-        cutter = Cutter([Entrant(agent)], load_components(), Pool())
-        chunks = cutter.cut(range(1000), "novel")
+        chunker = Chunker([Entrant(agent)], Task(), Pool())
+        chunks = chunker.cut(range(1000), Task("novel"))
         first = len(next(chunks).seeds)
         slow = Outcomes.blank(np.arange(1))
         slow.seconds[:] = 0.3
-        cutter.learn_from(slow)
+        chunker.learn_from(slow)
         return first, len(next(chunks).seeds)
 
     assert sizes("champion@30") == sizes(lambda game: "pass") == (1, 3)

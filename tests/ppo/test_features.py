@@ -4,17 +4,17 @@ import numpy as np
 import pytest
 
 from ink_env import Batch
-from ink_env.analysis.candidates import (
+from ink_env.core.actions import PICK, PLACE, TAKE, VERB_OF, VERBS
+from ink_env.core.painting import add_tile
+from ink_env.core.state import COMPLETING
+from ink_env.features import FEATURE_NAMES
+from ink_env.move_features.candidates import (
     MAX_CANDIDATE_FEATURES,
     candidate_buffer,
     list_candidates,
     list_features,
 )
-from ink_env.analysis.sparse_features import AREA, topic_of
-from ink_env.core.actions import PICK, PLACE, TAKE, VERB_OF, VERBS
-from ink_env.core.painting import add_tile
-from ink_env.core.state import COMPLETING
-from ink_env.features import FEATURE_NAMES
+from ink_env.move_features.sparse_features import AREA, topic_of
 from tests.helpers import BLANK, painted, play, prepared_game
 from tests.ppo.positions import positions
 

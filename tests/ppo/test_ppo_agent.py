@@ -2,7 +2,7 @@ import numpy as np
 import pytest
 
 import ink_agents
-from ink_agents.play.loop import play_games
+from ink_agents.matches.loop import play_games
 from ink_agents.players.ppo import PpoAgent
 from ink_agents.players.ppo_scores import EMBEDDING_ROWS, Scorer
 from ink_agents.weights import save_weights
@@ -15,7 +15,7 @@ def decide(agent, batch):
 
 
 def test_the_shipped_policy_wins_most_games_at_the_first_level():
-    assert play_games(ink_agents.load("ppo"), np.arange(5000, 5200), level="principiante").won.mean() > 0.6
+    assert play_games(ink_agents.load("ppo"), np.arange(5000, 5200)).won.mean() > 0.6
 
 
 @pytest.mark.parametrize("players", [1, 4])

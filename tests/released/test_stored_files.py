@@ -58,7 +58,7 @@ def test_a_stored_value_run_resumes(stored):
 
 def test_a_store_is_reused_and_a_results_document_makes_a_report(stored, capsys):
     then = json.loads((stored / "results.json").read_text())
-    now = ink_agents.evaluate("heuristic", level="novel", games=8, store=stored / "games.store")
+    now = ink_agents.evaluate("heuristic", level="novel", games=8, seed=0, store=stored / "games.store")
     assert "8 games of heuristic come from" in capsys.readouterr().err
     assert now["results"][0]["per_game"] == then["results"][0]["per_game"]
     write_report(then, stored / "report.html")

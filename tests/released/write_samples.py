@@ -98,7 +98,9 @@ def environments():
         "drafts": gymnasium.make_vec("InkDraft-v0", 2, components=sets, partner="greedy"),
         "solos": gymnasium.make_vec("InkSolo-v0", 3, dense_masks=False, reward="win", bottles=5),
         "table": ink_env.table_env(3, reward="bottles", components=sets),
-        "draft table": ink_env.table_env(2, encoding=ink_env.encodings.make_encoding("draft", partner="random")),
+        "draft table": ink_env.table_env(
+            2, encoding=ink_env.encodings.make_encoding("draft", partner="random")
+        ),
         "against": AgainstAgents(["random", "ppo"], reward="shaped", encoding="grid", components=sets),
         "tables": AgainstAgentsVectorEnv(3, "random", reward="bottles", components=sets),
         "sb3": ink_agents.make_vec_env(2, env="InkMini-v0", seed=4),
@@ -138,7 +140,9 @@ def write(folder, scratch):
     document = ink_agents.evaluate(["heuristic", "ppo"], env="InkMini-v0", **few)
     ink_agents.evaluate(["value", "champion@20", "stored/cnn-run"], **few)
     Path("stored/results.json").write_text(json.dumps(document))
-    Path("stored/analysis.json").write_text(json.dumps(ink_agents.analyse("stored/InkMini-v0.jsonl", effort=20)))
+    Path("stored/analysis.json").write_text(
+        json.dumps(ink_agents.analyse("stored/InkMini-v0.jsonl", effort=20))
+    )
 
     envs = environments()
     for env in envs.values():

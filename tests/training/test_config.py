@@ -6,8 +6,9 @@ import tomli_w
 from hypothesis import given
 from hypothesis import strategies as st
 
+from ink_agents.cli.options import settings_of
 from ink_agents.training import load_config
-from ink_agents.training.config.files import parse_override, shipped_configs
+from ink_agents.training.config.files import shipped_configs
 from ink_env import LEVELS, InkError
 
 TEXT = """format = 1
@@ -112,7 +113,7 @@ def test_all_mistakes_are_told_at_once(path):
     ],
 )
 def test_an_override_is_toml_or_else_text(text, value):
-    assert parse_override(text) == ("a", value)
+    assert settings_of([text], "") == {"a": value}
 
 
 def test_overrides_replace_values_and_what_they_rule_out(path):

@@ -9,7 +9,7 @@ import pytest
 import torch
 
 import ink_agents
-from ink_agents.datasets.exploration import Exploration
+from ink_agents.matches.exploration import Exploration
 from ink_agents.training import load_config, train
 from ink_env import Game, InkError
 from ink_env._checks.numbers import real_number, whole_numbers

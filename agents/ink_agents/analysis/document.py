@@ -10,9 +10,9 @@ from ink_agents.analysis.judge import Judge, as_recorded
 from ink_agents.analysis.results import GameAnalysis
 from ink_agents.analysis.summary import Summary
 from ink_agents.datasets.recorded import Recorded, read_games
-from ink_agents.play.chunks import progress_bar
-from ink_agents.play.pool import Pool
-from ink_agents.play.workers import worker_pool
+from ink_agents.matches.chunks import progress_bar
+from ink_agents.workers import worker_pool
+from ink_agents.workers.pool import Pool
 from ink_env import Game, InkError
 from ink_env._checks.messages import show
 from ink_env._checks.numbers import whole_number
@@ -48,8 +48,8 @@ def analyse(
 class Analysis:
     """An analysis under way. It keeps totals, and no games."""
 
-    def __init__(self, judge: Judge) -> None:
-        self.judge, self._summary = judge, Summary()
+    def __init__(self, judge: Judge, one_task: bool = False) -> None:
+        self.judge, self._summary = judge, Summary(one_task)
 
     def heading(self) -> dict[str, Any]:
         return {"format": FORMAT, "judge": self.judge.to_dict()}

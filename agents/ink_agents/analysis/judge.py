@@ -17,13 +17,13 @@ from ink_agents.analysis.kinds import kind_of
 from ink_agents.analysis.luck import Numbers, has_revealed
 from ink_agents.analysis.results import GameAnalysis, MoveAnalysis
 from ink_agents.datasets.recorded import Recorded
-from ink_agents.play.entrants import Entrant
+from ink_agents.matches.entrants import Entrant
 from ink_agents.players.base import note_components
 from ink_agents.players.champion import MAX_EFFORT, ChampionAgent, moves_of
 from ink_agents.players.search.lookahead import TURN_WORTH
 from ink_agents.players.search.variations import VARIATION, actions_of
 from ink_agents.players.value import ValueAgent
-from ink_env import Batch, Game, InkError
+from ink_env import Batch, Game, InkError, Task
 from ink_env._checks.messages import show
 from ink_env._checks.numbers import whole_number
 from ink_env.kernels import Array
@@ -59,13 +59,13 @@ class Judge:
             own = JUDGE_EFFORT
         self.effort = own if effort is None else whole_number(effort, "effort", 1, MAX_EFFORT)
         self.name = f"{named.name.removesuffix(f'@{own}')}@{self.effort}"
-        self._entrant = Entrant(self.name)
+        self.entrant = Entrant(self.name)
         self._is_compiled = False
-        self.files, self.fingerprint = self._entrant.files, self._entrant.fingerprint
+        self.files, self.fingerprint = self.entrant.files, self.entrant.fingerprint
 
     @property
     def agent(self) -> ChampionAgent:
-        agent = self._entrant.agent
+        agent = self.entrant.agent
         assert isinstance(agent, ChampionAgent)
         return agent
 
@@ -125,6 +125,7 @@ class Judge:
         return GameAnalysis(
             judge=self.name,
             agent=_agent_of(recorded.record),
+            task=_task_of(recorded, end),
             seed=recorded.seed,
             level=end.level,
             turns=end.last_turn,
@@ -195,6 +196,14 @@ def replay_solo(recorded: Recorded) -> tuple[list[Game], Numbers]:
         positions.append(positions[-1].copy())
         positions[-1].play_action(actions[-1])
     return positions, np.array(actions, np.int64)
+
+
+def _task_of(recorded: Recorded, end: Game) -> dict[str, Any]:
+    """All of it but the level. A record that does not say is taken for a whole game."""
+    said = Task().to_dict() | (recorded.task or {})
+    task = {key: value for key, value in said.items() if key not in ("levels", "turns", "fingerprint")}
+    own = {"components": [end.components.fingerprint], "bottles": end.components.bottles}
+    return task | own | {"reduced": bool(task["reduced"])}
 
 
 def _worth(line: _Line) -> float:

@@ -32,13 +32,13 @@ def has_revealed(before: Batch, after: Batch) -> NDArray[np.bool_]:
 
 @dataclass(frozen=True)
 class LuckMeter:
-    """Positions are played on with `network` in a `style` of `lookahead`, and then given a `worth`.
+    """Positions are played on with `network` and the `breadths` of `lookahead`, and then given a `worth`.
 
     That turns estimates of shape (N, F) into numbers of shape (N, F, ...). Each luck has the shape (N, ...).
     """
 
     network: Array
-    style: Array
+    breadths: Array
     worth: Callable[[Estimates], Floats]
 
     def of_reveals(self, before: Batch, actions: Numbers, after: Batch, keys: Numbers) -> Floats:
@@ -64,5 +64,5 @@ class LuckMeter:
 
     def _mean(self, batch: Batch, actions: Numbers | None, horizons: Numbers, futures: Numbers) -> Floats:
         moves = single_moves(np.full(len(batch), NO_ACTION) if actions is None else actions)
-        estimates = look_ahead(batch, moves, horizons, futures.copy(), self.network, self.style)
+        estimates = look_ahead(batch, moves, horizons, futures.copy(), self.network, self.breadths)
         return self.worth(estimates).mean(axis=1)

@@ -46,6 +46,7 @@ class GameAnalysis:
 
     judge: str
     agent: str | None  # who played, if the record says
+    task: dict[str, Any]  # as `Task.to_dict` gives it, without the level
     seed: int | None
     level: str | None
     turns: int  # that the player has

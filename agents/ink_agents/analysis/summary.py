@@ -1,5 +1,6 @@
 """Adding up many games in constant memory: where each agent loses its chances, and the worst blunders."""
 
+import json
 import math
 from collections import Counter, defaultdict
 from collections.abc import Mapping
@@ -70,15 +71,20 @@ class _Player:
 
 
 class Summary:
-    """Games are added one by one. Each agent and level is kept apart, and its figures are per game."""
+    """Games are added one by one. Each agent, task and level is kept apart, and its figures are per game.
 
-    def __init__(self) -> None:
-        self._players: defaultdict[tuple[str | None, str | None, int], _Player] = defaultdict(_Player)
+    The games of `one_task` stay together, though it may deal them from several sets.
+    """
+
+    def __init__(self, one_task: bool = False) -> None:
+        self._one_task = one_task
+        self._players: defaultdict[tuple[str | None, str | None, int, str], _Player] = defaultdict(_Player)
         self._blunders: list[tuple[float, dict[str, Any]]] = []
 
     def add(self, number: int, record: Mapping[str, Any], game: GameAnalysis) -> None:
         """Count game `number` of a file. Its mistakes may join the blunders."""
-        self._players[game.agent, game.level, game.turns].add(game)
+        task = json.dumps(record["task"] if self._one_task else game.task, sort_keys=True)
+        self._players[game.agent, game.level, game.turns, task].add(game)
         for move in game.mistakes():
             if len(self._blunders) == BLUNDERS_KEPT and move.severity <= self._blunders[-1][0]:
                 break
@@ -93,8 +99,8 @@ class Summary:
         """Ready for JSON."""
         return {
             "agents": [
-                {"agent": agent, "level": level, "turns": turns, **player.to_dict()}
-                for (agent, level, turns), player in self._players.items()
+                {"agent": agent, "level": level, "turns": turns, "task": json.loads(task), **player.to_dict()}
+                for (agent, level, turns, task), player in self._players.items()
             ],
             "blunders": [blunder for _, blunder in self._blunders],
         }

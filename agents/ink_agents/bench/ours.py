@@ -35,8 +35,10 @@ def _drifted(step: Callable[[], Any], size: int) -> Work:
     return work
 
 
-def vector_env(seconds: float, sizes: Sequence[int] = BATCHES, **options: Any) -> Reading:
-    return at_best_batch(partial(_vector_steps, **options), sizes, seconds)
+def vector_env(
+    seconds: float, sizes: Sequence[int] = BATCHES, interleaved: bool = False, **options: Any
+) -> Reading:
+    return at_best_batch(partial(_vector_steps, **options), sizes, seconds, interleaved)
 
 
 def vector_env_on_threads(seconds: float, threads: int) -> Reading:

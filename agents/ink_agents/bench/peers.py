@@ -89,7 +89,7 @@ def envpool_game(seconds: float, name: str, sizes: Sequence[int]) -> Reading:
     return max(readings, key=lambda reading: reading["value"])
 
 
-def pgx_game(seconds: float, name: str, sizes: Sequence[int]) -> Reading:
+def pgx_game(seconds: float, name: str, sizes: Sequence[int], interleaved: bool = False) -> Reading:
     import jax
     import pgx
     from pgx.experimental import auto_reset
@@ -101,7 +101,9 @@ def pgx_game(seconds: float, name: str, sizes: Sequence[int]) -> Reading:
         actions = _random_legal(state.legal_action_mask, key)
         return step(state, actions, jax.random.split(key, len(actions)))
 
-    return at_best_batch(lambda size: _jax_steps(jax.vmap(env.init), advance, size), sizes, seconds)
+    return at_best_batch(
+        lambda size: _jax_steps(jax.vmap(env.init), advance, size), sizes, seconds, interleaved
+    )
 
 
 def jumanji_game(seconds: float, name: str, sizes: Sequence[int], costly_reset: bool) -> Reading:

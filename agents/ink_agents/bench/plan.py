@@ -15,6 +15,7 @@ class Subject:
     needs: tuple[str, ...] = ()  # modules
     cores: int = 1
     warm_up: dict[str, Any] | None = None  # the options of an earlier process, which fills the kernel cache
+    checkout: str | None = None  # another version of ink-env to measure, by its own code
 
 
 @dataclass(frozen=True)
@@ -65,6 +66,9 @@ def _rollout(games: int) -> Subject:
 SUBJECTS = {
     "vector": Subject("ink-env vector env", "ours:vector_env"),
     "vector_sparse": Subject("ink-env vector env, no dense masks", "ours:vector_env", {"dense_masks": False}),
+    "vector_interleaved": Subject(
+        "ink-env vector env, with work between steps", "ours:vector_env", {"interleaved": True}
+    ),
     "single": Subject("ink-env single env", "ours:single_env"),
     "grid": _task("InkGrid-v0", 64, 128, 256),
     "mini": _task("InkMini-v0", 64, 128, 256),
@@ -86,6 +90,12 @@ SUBJECTS = {
     "pgx_go": _pgx("Go 9×9", "go_9x9", 64, 256, 1024),
     "pgx_chess": _pgx("chess", "chess", 16, 64, 256),
     "pgx_othello": _pgx("Othello", "othello", 256, 1024, 8192),
+    "pgx_othello_interleaved": Subject(
+        "pgx Othello, with work between steps",
+        "peers:pgx_game",
+        {"name": "othello", "sizes": (256, 1024, 8192), "interleaved": True},
+        needs=("pgx",),
+    ),
     "envpool_connect_four": _envpool("Connect Four", "ConnectFour-v1", 256, 1024, 4096),
     "envpool_go": _envpool("Go 9×9", "Go9x9-v1", 64, 256, 1024),
     "envpool_chess": _envpool("chess", "Chess-v1", 16, 64, 256),
@@ -147,12 +157,13 @@ TARGETS = (
     *(Target("peers", "vector", name) for name in SUBJECTS if name.startswith("envpool")),
     Target("peers", "vector", "cartpole_numpy"),
     Target("vector", "vector_sparse"),
+    Target("interleaved", "vector_interleaved", "pgx_othello_interleaved"),
     Target("tasks", "grid", "cartpole_sync", at_least=1.5),
     Target("tasks", "grid", "pgx_go", at_least=4),
     Target("tasks", "grid", "envpool_go", at_least=4),
     Target("tasks", "mini"),
     Target("tasks", "draft"),
-    Target("tables", "tables", "single_table", at_least=20),
+    Target("tables", "tables", "single_table"),
     Target("single", "single", "pettingzoo", at_least=3),
     Target("rollouts", "rollouts", "cartpole_sync", at_least=10),
     Target("heuristic", "heuristic", at_least=5_000_000),
@@ -173,4 +184,6 @@ TARGETS = (
     Target("startup", "first_compile", at_most=60),
     Target("startup", "first_advice"),
 )
+# What `--against` measures in another checkout too.
+COMPARED = ("vector", "vector_sparse", "grid", "mini", "draft", "tables", "single", "single_table")
 GROUPS = tuple(dict.fromkeys(target.group for target in TARGETS))

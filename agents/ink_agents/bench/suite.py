@@ -8,22 +8,24 @@ import re
 import subprocess
 import sys
 from collections.abc import Collection
+from dataclasses import replace
 from importlib.metadata import PackageNotFoundError, version
 from importlib.util import find_spec
 from pathlib import Path
 from typing import Any
 
-from ink_agents.bench.plan import SUBJECTS, TARGETS, Subject, Target
+from ink_agents.bench.plan import COMPARED, SUBJECTS, TARGETS, Subject, Target
 
 Document = dict[str, Any]
 
 FORMAT = 1
 _PACKAGES = "ink-env numpy numba gymnasium pettingzoo jax pgx envpool jumanji open-spiel torch sb3-contrib"
 _PATIENCE = 240  # seconds; on busy cores, threads that spin while they wait can take a hundred times longer
+_ROUNDS = 3
 _CAN_PIN = hasattr(os, "sched_setaffinity")
 
 
-def run_bench(groups: Collection[str], seconds: float) -> Document:
+def run_bench(groups: Collection[str], seconds: float, against: str | None = None) -> Document:
     targets = [target for target in TARGETS if target.group in groups]
     names = dict.fromkeys(name for target in targets for name in (target.subject, target.against) if name)
     cores = sorted(os.sched_getaffinity(0)) if _CAN_PIN else list(range(os.cpu_count() or 1))
@@ -32,7 +34,13 @@ def run_bench(groups: Collection[str], seconds: float) -> Document:
         subject = SUBJECTS[name]
         print(f"[{number}/{len(names)}] {subject.label}", file=sys.stderr, flush=True)
         figures[name] = {"label": subject.label, "unit": subject.unit, "cores": subject.cores}
-        figures[name] |= measure(subject, seconds, cores)
+        if against and name in COMPARED:
+            own, other = _alternately([subject, replace(subject, checkout=against)], seconds, cores)
+            figures[f"{name}_before"] = figures[name] | other | {"label": "the same in the other checkout"}
+            figures[name] |= own
+            targets.append(Target("against", name, f"{name}_before"))
+        else:
+            figures[name] |= measure(subject, seconds, cores)
     return {
         "format": FORMAT,
         "seconds": seconds,
@@ -48,6 +56,12 @@ def run_bench(groups: Collection[str], seconds: float) -> Document:
     }
 
 
+def _alternately(subjects: list[Subject], seconds: float, cores: list[int]) -> list[Document]:
+    """The best reading of each. They take turns, since a machine's speed drifts by more than they differ."""
+    rounds = [[measure(subject, seconds, cores) for subject in subjects] for _ in range(_ROUNDS)]
+    return [max(readings, key=lambda each: each.get("value", 0)) for readings in zip(*rounds, strict=True)]
+
+
 def measure(subject: Subject, seconds: float, cores: list[int]) -> Document:
     """A reading with the status "ok", or else "missing" or "failed" and a reason."""
     absent = [module for module in subject.needs if find_spec(module) is None]
@@ -57,6 +71,9 @@ def measure(subject: Subject, seconds: float, cores: list[int]) -> Document:
         return {"status": "missing", "reason": f"it needs {subject.cores} cores"}
     pinned = cores[-subject.cores :] if _CAN_PIN else []
     variables = os.environ | {"JAX_PLATFORMS": "cpu", "OMP_NUM_THREADS": str(subject.cores)}
+    if subject.checkout:
+        folders = subject.checkout, os.path.join(subject.checkout, "agents")
+        variables |= {"PYTHONPATH": os.pathsep.join(folders), "PYTHONSAFEPATH": "1"}
     limit = _PATIENCE + 60 * seconds
     for options in [subject.warm_up, subject.options] if subject.warm_up else [subject.options]:
         order = json.dumps([subject.function, seconds, options, pinned])

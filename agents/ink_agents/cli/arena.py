@@ -20,7 +20,9 @@ def configure(parser: argparse.ArgumentParser) -> None:
         metavar="N",
         help="at each table, rounded up so that each deal is played in every rotation (default: 1200)",
     )
-    parser.add_argument("--seed", type=int, metavar="S", help="deal i comes from S + i (default: 0)")
+    parser.add_argument(
+        "--seed", type=int, metavar="S", help="deal i comes from S + i (default: the test deals)"
+    )
     parser.add_argument("--json", action="store_true", help="print the figures as JSON, not as a table")
     add_components(parser)
     add_workers(parser)
@@ -28,10 +30,10 @@ def configure(parser: argparse.ArgumentParser) -> None:
 
 def run(args: argparse.Namespace) -> None:
     from ink_agents.evaluation.arena import MAX_ENTRANTS, Arena
-    from ink_agents.evaluation.protocol import check_games, choose_deals
     from ink_agents.evaluation.terminal import arena_text
-    from ink_agents.play.entrants import seat
-    from ink_agents.play.workers import worker_pool
+    from ink_agents.matches.deals import check_games, choose_deals
+    from ink_agents.matches.entrants import seat
+    from ink_agents.workers import worker_pool
     from ink_env import InkError, load_components
     from ink_env.pieces import MAX_PLAYERS
 

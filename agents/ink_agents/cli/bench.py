@@ -2,6 +2,7 @@
 
 import argparse
 import json
+from pathlib import Path
 
 from ink_agents.bench.plan import GROUPS
 
@@ -20,6 +21,9 @@ def configure(parser: argparse.ArgumentParser) -> None:
     parser.add_argument(
         "--seconds", type=float, default=1.0, metavar="S", help="the time of each timing (default: 1)"
     )
+    parser.add_argument(
+        "--against", metavar="DIR", help="also measure the environments of another checkout of ink-env"
+    )
     parser.add_argument("--json", action="store_true", help="print JSON instead of a table")
 
 
@@ -31,6 +35,8 @@ def run(args: argparse.Namespace) -> int:
 
     if not 0 < args.seconds <= _MOST_SECONDS:
         raise InkError(f"--seconds must be above 0 and at most {_MOST_SECONDS}, not {args.seconds:g}")
-    document = run_bench(args.only or GROUPS, args.seconds)
+    if args.against is not None and not Path(args.against, "agents/ink_agents/bench").is_dir():
+        raise InkError(f"{args.against}: this is not a checkout of ink-env")
+    document = run_bench(args.only or GROUPS, args.seconds, args.against)
     print(json.dumps(document, indent=1) if args.json else to_markdown(document))
     return int(any(figure["status"] == "failed" for figure in document["figures"].values()))

@@ -12,11 +12,11 @@ import gymnasium
 
 import ink_agents
 from ink_agents.analysis import Judge
-from ink_agents.play.loop import play_games
+from ink_agents.matches.loop import play_games
 from ink_env import Batch, Game, InkError
 from ink_env._checks.messages import show, suggest_or_list
+from ink_env.ids import ENVS
 from ink_env.kernels import cache_folder
-from ink_env.tasks import TASKS
 
 
 def configure(parser: argparse.ArgumentParser) -> None:
@@ -43,7 +43,7 @@ def run(args: argparse.Namespace) -> None:
 
 
 def _environments() -> None:
-    for task in TASKS:
+    for task in ENVS:
         env = gymnasium.make(f"ink_env:{task}")
         env.step(int(env.reset(seed=0)[1]["action_mask"].argmax()))
         for mode in ("next_step", "same_step"):

@@ -6,7 +6,7 @@ import sys
 from collections.abc import Iterator
 from typing import Any
 
-from ink_agents.cli.options import add_env, check_outputs
+from ink_agents.cli.options import add_env, check_outputs, env_options_of
 
 
 def configure(parser: argparse.ArgumentParser) -> None:
@@ -14,7 +14,11 @@ def configure(parser: argparse.ArgumentParser) -> None:
     target = parser.add_mutually_exclusive_group(required=True)
     target.add_argument("--out", metavar="FILE.npz", help="write NumPy arrays")
     target.add_argument("--minari", metavar="ID", help="create a local dataset, such as ink/heuristic-v0")
-    parser.add_argument("--reward", metavar="R", help="of solo games: bottles (default), win or shaped")
+    parser.add_argument(
+        "--reward",
+        metavar="R",
+        help="bottles, win, shaped or module:function (default: the record's, or its environment's)",
+    )
     parser.add_argument("--teacher", metavar="AGENT", help="add this agent's score for every legal action")
     parser.add_argument(
         "--sparse-masks", action="store_true", help="list the legal actions in place of masks"
@@ -23,13 +27,12 @@ def configure(parser: argparse.ArgumentParser) -> None:
 
 
 def run(args: argparse.Namespace) -> None:
+    from ink_agents.matches.chunks import progress_bar
+    from ink_agents.matches.entrants import Entrant
     from ink_agents.offline import Episode, read_episodes, to_minari, write_arrays
-    from ink_agents.play.chunks import progress_bar
-    from ink_agents.play.entrants import Entrant
     from ink_env import InkError
-    from ink_env.envs.rewards import DEFAULT_REWARD
+    from ink_env.ids import SOLO
     from ink_env.render.words import count_of
-    from ink_env.tasks import SOLO
 
     if args.minari and (args.teacher or args.sparse_masks):
         raise InkError("--teacher and --sparse-masks are for arrays, so they need --out in place of --minari")
@@ -44,7 +47,9 @@ def run(args: argparse.Namespace) -> None:
         nonlocal games, moves, broken
         with progress_bar(None) as bar:
             try:
-                for episode in read_episodes(args.file, args.reward or DEFAULT_REWARD, **options):
+                for episode in read_episodes(
+                    args.file, args.reward, env_options=env_options_of(args), **options
+                ):
                     games, moves = games + 1, moves + len(episode.actions)
                     bar.update()
                     yield episode

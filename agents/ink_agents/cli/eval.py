@@ -6,7 +6,7 @@ import os
 import sys
 from typing import Any
 
-from ink_agents.cli.options import add_components, add_env, add_workers, check_outputs
+from ink_agents.cli.options import add_components, add_env, add_workers, check_outputs, env_options_of
 from ink_agents.players.registry import AGENTS
 
 
@@ -19,8 +19,12 @@ def configure(parser: argparse.ArgumentParser) -> None:
     )
     parser.add_argument("--level", action="append", metavar="L", help="may be repeated (default: all five)")
     parser.add_argument("--games", type=int, metavar="N", help="for each agent and level (default: 2000)")
-    parser.add_argument("--seed", type=int, metavar="S", help="game i is dealt from S + i (default: 0)")
-    parser.add_argument("--deals", metavar="NAME", help="a frozen set: test-v1 (default), quick-v1, large-v1")
+    parser.add_argument(
+        "--seed", type=int, metavar="S", help="game i is dealt from S + i (default: the test deals)"
+    )
+    parser.add_argument(
+        "--deals", metavar="NAME", help="a frozen set: test-v2 (default), quick-v2, large-v2, or their -v1"
+    )
     parser.add_argument(
         "--group",
         action="append",
@@ -57,9 +61,9 @@ def configure(parser: argparse.ArgumentParser) -> None:
 
 def run(args: argparse.Namespace) -> None:
     from ink_agents.evaluation.benchmark import Benchmark
-    from ink_agents.evaluation.protocol import choose_deals
+    from ink_agents.evaluation.exports import files_in
     from ink_agents.evaluation.review import Review
-    from ink_agents.evaluation.tables import files_in
+    from ink_agents.matches.deals import choose_deals
     from ink_env import InkError
 
     groups = {name: runs for name, *runs in args.group}
@@ -67,7 +71,9 @@ def run(args: argparse.Namespace) -> None:
         raise InkError("two groups have the same name")
     seeds = choose_deals(args.deals, args.seed, args.games)
     review = Review(args.luck_adjusted, args.mistakes, args.judge)
-    benchmark = Benchmark(args.agents, args.level, seeds, args.components, groups, args.env, review)
+    benchmark = Benchmark(
+        args.agents, args.level, seeds, args.components, groups, args.env, review, env_options_of(args)
+    )
     if args.export is not None:
         os.makedirs(args.export, exist_ok=True)
     inputs = benchmark.inputs()
@@ -104,15 +110,15 @@ def _print(document: dict[str, Any], as_json: bool) -> None:
 
 
 def _write_files(document: dict[str, Any], args: argparse.Namespace) -> None:
-    from ink_agents.evaluation import tables
+    from ink_agents.evaluation import exports
     from ink_env._io.files import write_atomic
 
     if args.export:
-        tables.export(document, args.export)
+        exports.export(document, args.export)
     if args.csv:
-        write_atomic(args.csv, tables.to_csv(document))
+        write_atomic(args.csv, exports.to_csv(document))
     if args.latex:
-        write_atomic(args.latex, tables.to_latex(document))
+        write_atomic(args.latex, exports.to_latex(document))
     if args.report:
         from ink_agents.report import write_report
 

@@ -1,8 +1,9 @@
 """Options that several commands share."""
 
 import argparse
+import contextlib
 from collections.abc import Iterable
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
     from ink_env._io.files import AnyPath
@@ -18,6 +19,40 @@ def add_env(parser: argparse.ArgumentParser) -> None:
         metavar="ID",
         help="the task and its observations: InkDraft-v0, InkMini-v0, InkGrid-v0 or InkSolo-v0 (default)",
     )
+    parser.add_argument(
+        "--env-option",
+        action="append",
+        default=[],
+        metavar="KEY=VALUE",
+        help="an option of that environment, such as partner=ppo or window=12; may be repeated",
+    )
+
+
+def settings_of(texts: Iterable[str], example: str) -> dict[str, Any]:
+    """The values of some `key=value`. One that is not TOML is text, so it needs no quotes."""
+    from ink_env._checks.messages import show
+    from ink_env._io.files import parse_toml
+    from ink_env.errors import InkError
+
+    def value_of(text: str) -> Any:
+        if "\n" not in text:
+            with contextlib.suppress(InkError):
+                return parse_toml(f"value = {text}", "")["value"]
+        with contextlib.suppress(ValueError):
+            return float(text)  # TOML has no ".5"
+        return {"true": True, "false": False}.get(text.lower(), text)
+
+    settings = {}
+    for text in texts:
+        key, equals, value = (part.strip() for part in text.partition("="))
+        if not equals:
+            raise InkError(f"a setting has the form KEY=VALUE, such as {example}, not {show(text)}")
+        settings[key] = value_of(value)
+    return settings
+
+
+def env_options_of(args: argparse.Namespace) -> dict[str, Any]:
+    return settings_of(args.env_option, "partner=ppo")
 
 
 def add_workers(parser: argparse.ArgumentParser) -> None:

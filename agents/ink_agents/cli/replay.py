@@ -85,7 +85,7 @@ def _print_moves(turn: tuple[int, int] | None, moves: list[str], players: int) -
 
 
 def _check_others(games: Iterator["Recorded"]) -> None:
-    from ink_agents.play.chunks import progress_bar
+    from ink_agents.matches.chunks import progress_bar
 
     number = 0
     with progress_bar(None) as bar:

@@ -2,10 +2,11 @@
 
 import argparse
 import contextlib
+import re
 import sys
 import time
 
-from ink_agents.cli.options import add_components, add_env, add_workers, check_outputs
+from ink_agents.cli.options import add_components, add_env, add_workers, check_outputs, env_options_of
 
 MAX_GAMES = 10**12
 
@@ -21,7 +22,10 @@ def configure(parser: argparse.ArgumentParser) -> None:
         type=int,
         default=0,
         metavar="S",
-        help="game i is dealt from S + i; for data to learn from, give 20000 or more",
+        help="game i is dealt from S + i (default: 0)",
+    )
+    parser.add_argument(
+        "--moves", metavar="A,B,...", help="write the one game that has these moves, by their numbers"
     )
     exploring = parser.add_mutually_exclusive_group()
     exploring.add_argument("--epsilon", type=float, metavar="E", help="the chance of a random legal move")
@@ -32,40 +36,53 @@ def configure(parser: argparse.ArgumentParser) -> None:
 
 
 def run(args: argparse.Namespace) -> None:
-    from ink_agents.datasets.exploration import Exploration
-    from ink_agents.datasets.rollout import STANDARD_OUTPUT, roll_out
-    from ink_agents.evaluation.protocol import check_games
-    from ink_agents.play.chunks import progress_bar
-    from ink_agents.play.entrants import files_of, seat
-    from ink_agents.play.workers import worker_pool
-    from ink_env import InkError, load_components
+    from ink_agents.datasets.rollout import STANDARD_OUTPUT, roll_out, write_game
+    from ink_agents.matches.chunks import progress_bar
+    from ink_agents.matches.deals import check_games
+    from ink_agents.matches.entrants import files_of, seat
+    from ink_agents.matches.exploration import Exploration
+    from ink_agents.matches.inputs import files_of_task
+    from ink_agents.matches.tasks import as_seen_by, checked_options, task_for
+    from ink_agents.workers import worker_pool
+    from ink_env import InkError
     from ink_env.deals import check_level
+    from ink_env.ids import env_id
     from ink_env.seeds import check_seed
-    from ink_env.tasks import TASKS, task_id
 
     players = len(args.agents) if args.players is None else args.players
-    level = check_level(args.level, players)
+    check_level(args.level, players)
     if len(args.agents) not in (1, players):
         raise InkError(f"name one agent, or one for each of the {players} players, not {len(args.agents)}")
     games = check_games(args.games, MAX_GAMES)
     seeds = range(check_seed(args.seed, games), args.seed + games)
     explores = args.epsilon is not None or args.temperature is not None
     exploration = Exploration(args.epsilon, args.temperature) if explores else None
-    env = None if args.env is None else task_id(args.env)
-    components = load_components(args.components).with_bottles(TASKS[env].bottles if env else None)
-    components.cards_for(players)
-    seating = seat(args.agents * (players // len(args.agents)), env)
+    if args.moves is not None and (
+        games > 1 or explores or not re.fullmatch(r"(\d{1,9}(,\d{1,9})*)?", args.moves)
+    ):
+        raise InkError("--moves takes numbers with commas between, and goes with --games 1 and no exploring")
+    options = checked_options(env_options_of(args), level=args.level, components=args.components)
+    seating = seat(args.agents * (players // len(args.agents)))
+    agents = [entrant.agent for entrant in seating]
+    task = as_seen_by(agents[0], task_for(agents, args.env and env_id(args.env), players=players, **options))
     if args.out != STANDARD_OUTPUT:
-        check_outputs(args.out, inputs=(args.components, *files_of(seating)))
+        check_outputs(args.out, inputs=(*files_of_task(task, options), *files_of(seating)))
 
     began, wins, steps = time.perf_counter(), 0, 0
-    with worker_pool(args.workers, args.ray) as pool:
-        chunks = roll_out(seating, seeds, level, components, exploration, pool, args.out)
-        with contextlib.closing(chunks), progress_bar(games) as bar:
-            for outcomes in chunks:
-                wins, steps = wins + int(outcomes.won.sum()), steps + int(outcomes.steps.sum())
-                bar.update(len(outcomes))
-    result = f"{wins:,} won at {level}" if level else f"{players} players"
+    if args.moves is not None:
+        known = write_game(
+            seating, args.seed, task, [int(move) for move in args.moves.split(",") if move], args.out
+        )
+        wins, steps = int(known.won.sum()), int(known.steps.sum())
+    else:
+        with worker_pool(args.workers, args.ray) as pool:
+            chunks = roll_out(seating, seeds, task, exploration, pool, args.out)
+            with contextlib.closing(chunks), progress_bar(games) as bar:
+                for outcomes in chunks:
+                    wins, steps = wins + int(outcomes.won.sum()), steps + int(outcomes.steps.sum())
+                    bar.update(len(outcomes))
+    length = f"at {', '.join(task.level)}" if task.level else f"in {task.turns} turns"
+    result = f"{wins:,} won {length}" if players == 1 else f"{players} players"
     print(
         f"{args.out}: {games:,} game{'s' * (games > 1)}, {result}, {steps:,} moves, "
         f"in {time.perf_counter() - began:.1f} s",

@@ -2,7 +2,7 @@
 
 import argparse
 
-from ink_agents.cli.options import add_components, add_workers
+from ink_agents.cli.options import add_components, add_workers, settings_of
 
 _FLAGS = ("algorithm", "minutes", "steps", "seed", "threads", "device", "components")
 
@@ -39,9 +39,8 @@ def configure(parser: argparse.ArgumentParser) -> None:
 
 def run(args: argparse.Namespace) -> None:
     from ink_agents.training import train
-    from ink_agents.training.config.files import parse_override
 
-    overrides = dict(map(parse_override, args.set))
+    overrides = settings_of(args.set, "validation.games=100")
     overrides |= {flag: getattr(args, flag) for flag in _FLAGS if getattr(args, flag) is not None}
     train(
         args.config,

@@ -11,6 +11,8 @@ from ink_env._checks.numbers import as_integer
 from ink_env._io.fields import without_point
 from ink_env._io.files import AnyPath
 from ink_env._io.locks import lock_beside
+from ink_env.envs.task import FORMAT as TASK_FORMAT
+from ink_env.ids import ENVS
 from ink_env.records import read_records
 from ink_env.seeds import MAX_SEED
 
@@ -27,6 +29,21 @@ class Recorded:
         """The seed that the record says it was dealt from, if that can be one."""
         seed = as_integer(without_point(self.record.get("seed")))
         return seed if seed is not None and 0 <= seed <= MAX_SEED else None
+
+    @property
+    def task(self) -> dict[str, Any] | None:
+        """The task that the record says it was played in, if its note has that form."""
+        task = self.record.get("task")
+        if (
+            not isinstance(task, dict)
+            or task.get("format") != TASK_FORMAT
+            or task.get("env") not in list(ENVS)
+        ):
+            return None
+        is_sound = isinstance(partner := task.get("partner", {"name": ""}), dict) and isinstance(
+            partner.get("name"), str
+        )
+        return task if is_sound else None
 
     def end(self) -> Game:
         """The game after its last move. This checks the record."""

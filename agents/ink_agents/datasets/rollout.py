@@ -7,23 +7,19 @@ import secrets
 import sys
 from collections.abc import Callable, Generator, Iterator, Sequence
 from functools import partial
-from typing import BinaryIO
+from typing import Any, BinaryIO
 
-import numpy as np
-
-from ink_agents.datasets.exploration import Exploration
-from ink_agents.datasets.transcript import Transcript
-from ink_agents.play.chunks import Chunk, Cutter, Played, play_chunk
-from ink_agents.play.entrants import Entrant
-from ink_agents.play.failures import AgentFailure
-from ink_agents.play.loop import Outcomes
-from ink_agents.play.pool import Pool
-from ink_env import Components, InkError
+from ink_agents.datasets.records import records_of
+from ink_agents.matches.chunks import Chunk, Chunker, Played, play_chunk
+from ink_agents.matches.entrants import Entrant
+from ink_agents.matches.exploration import Exploration
+from ink_agents.matches.failures import AgentFailure
+from ink_agents.matches.outcomes import Outcomes
+from ink_agents.workers.pool import Pool
+from ink_env import Episodes, InkError, Task
 from ink_env._io.appending import append_lines
 from ink_env._io.files import cause_of, replacing
 from ink_env._io.locks import lock_beside, locked
-from ink_env.deals import deal_of_seed
-from ink_env.records import Record
 
 STANDARD_OUTPUT = "-"
 
@@ -31,41 +27,48 @@ STANDARD_OUTPUT = "-"
 def roll_out(
     seating: Sequence[Entrant],
     seeds: range,
-    level: str | None,
-    components: Components,
+    task: Task,
     exploration: Exploration | None,
     pool: Pool,
     out: str,
 ) -> Generator[Outcomes, None, None]:
     """Write a record for each seed, in order. Yields the outcomes of each chunk once it is written."""
-    cutter = Cutter(seating, components, pool)
+    chunker, notes = Chunker(seating, task, pool), notes_on(seating, task)
+    notes |= {"exploration": exploration.to_dict()} if exploration else {}
     with _destination(out) as write:
-        for played, lines in pool.map(partial(record_chunk, exploration), cutter.cut(seeds, level)):
+        for played, lines in pool.map(partial(_record_chunk, exploration, notes), chunker.cut(seeds, task)):
             write(lines)
-            cutter.learn_from(played.outcomes)
+            chunker.learn_from(played.outcomes)
             yield played.outcomes
             if played.failure:
                 raise AgentFailure(played.failure)
 
 
-def record_chunk(exploration: Exploration | None, chunk: Chunk) -> tuple[Played, bytes]:
-    """The games of a chunk, and their records as JSON Lines."""
-    transcript = Transcript([entrant.agent for entrant in chunk.seating], exploration)
-    played = play_chunk(chunk, transcript)
-    outcomes, players = played.outcomes, len(chunk.seating)
-    names = [entrant.name for entrant in chunk.seating]
-    lines = []
-    for row, seed in enumerate(outcomes.seeds.tolist()):
-        deal = deal_of_seed(seed, players, chunk.components)
-        record = Record(players, chunk.level, deal, tuple(transcript.moves[seed]), chunk.components).to_dict()
-        record["seed"], record["agents"] = seed, names
-        record["winners"] = np.flatnonzero(outcomes.winners[row]).tolist()
-        record["bottles_left"] = outcomes.bottles[row].tolist()
-        if exploration:
-            record["exploration"] = exploration.to_dict()
-            record["probabilities"] = transcript.probabilities[seed]
-        lines.append(json.dumps(record, separators=(",", ":")) + "\n")
-    return played, "".join(lines).encode()
+def write_game(seating: Sequence[Entrant], seed: int, task: Task, moves: Sequence[int], out: str) -> Outcomes:
+    """Write the record of a game whose moves are known."""
+    episodes = Episodes(task, keep_games=True)
+    episodes.reset(seed)
+    for move in moves:
+        episodes.game(0).play_action(move)
+    with _destination(out) as write:
+        write(_lines(outcomes := Outcomes.of(episodes), task, notes_on(seating, task)))
+    return outcomes
+
+
+def notes_on(seating: Sequence[Entrant], task: Task) -> dict[str, Any]:
+    return {"agents": [entrant.name for entrant in seating], "task": task.to_dict()}
+
+
+def _record_chunk(
+    exploration: Exploration | None, notes: dict[str, Any], chunk: Chunk
+) -> tuple[Played, bytes]:
+    played = play_chunk(chunk, exploration)
+    return played, _lines(played.outcomes, chunk.task, notes)
+
+
+def _lines(outcomes: Outcomes, task: Task, notes: dict[str, Any]) -> bytes:
+    records = records_of(outcomes, task, notes)
+    return "".join(json.dumps(record, separators=(",", ":")) + "\n" for record in records).encode()
 
 
 @contextlib.contextmanager

@@ -7,13 +7,12 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from ink_env import Components
-from ink_env.tasks import SOLO
+from ink_env import Components, Task
 
 
 @dataclass(frozen=True, eq=False)
 class Episode:
-    """A game of T moves. `observations` and `masks` have T + 1 rows, and the other arrays T."""
+    """A game of T steps. `observations` and `masks` have T + 1 rows, and the other arrays T."""
 
     observations: Any  # an array or, on the grid, a dict of them
     masks: NDArray[np.bool_]
@@ -24,12 +23,32 @@ class Episode:
     players: NDArray[np.int8]  # who moved
     probabilities: NDArray[np.float64]  # NaN where the record has none
     seed: int | None
-    level: str | None
-    reward: str  # the name of the reward of a solo game
-    player_count: int
-    components: Components
+    task: Task  # whose observations, actions and rewards these are, with this game's own level and set
     source: Path | None = None  # the file that it was read from
-    env: str = SOLO  # whose observations and actions these are
-    turns: int | None = None  # of a solo game without a level
     # A teacher's score for each action that the first T masks mark, in their order.
     teacher_values: NDArray[np.float32] | None = None
+
+    @property
+    def env(self) -> str:
+        return self.task.env
+
+    @property
+    def level(self) -> str | None:
+        return self.task.level[0] if self.task.level else None
+
+    @property
+    def turns(self) -> int | None:
+        """Of a solo game without a level."""
+        return self.task.turns
+
+    @property
+    def reward(self) -> Any:
+        return self.task.reward
+
+    @property
+    def player_count(self) -> int:
+        return self.task.players
+
+    @property
+    def components(self) -> Components:
+        return self.task.sets[0]

@@ -12,13 +12,13 @@ import numpy as np
 from numpy.typing import NDArray
 
 from ink_agents.analysis.judge import Judge
-from ink_agents.analysis.luck import LuckMeter, Numbers, has_revealed
+from ink_agents.analysis.luck import LuckMeter, has_revealed
 from ink_agents.evaluation.statistics import Z, wilson
-from ink_agents.play.chunks import Chunk, Played, play_chunk
+from ink_agents.matches.chunks import Chunk
+from ink_agents.matches.outcomes import Outcomes
 from ink_agents.players.base import track_of
 from ink_agents.players.search.lookahead import GREEDY, SEARCHING
 from ink_agents.players.value_net.estimates import Estimates, Floats, sigmoid
-from ink_env import Batch
 from ink_env.seeds import derive
 
 # The log-odds that a player loses in each turn against the network: a stronger one, its equal, a weaker one.
@@ -29,30 +29,21 @@ DOUBT = 1.0  # added to both sums of squares, so that a handful of wins or losse
 _STREAM = 1 << 45  # of a game's seed
 
 
-def play_with_luck(judge: Judge, chunk: Chunk) -> tuple[Played, Floats]:
-    """The games of a solo chunk, and the luck of each that finished, of shape (games, handicaps)."""
-    steps: list[tuple[Numbers, Numbers]] = []
-    played = play_chunk(chunk, lambda _, seeds, __, actions: steps.append((seeds, actions.copy())))
-    seeds = played.outcomes.seeds
-    if not len(seeds):
-        return played, np.zeros((0, len(HANDICAPS)))
-    # The games are gone through again, so that this work stays out of the agent's time.
-    style = SEARCHING if track_of(chunk.seating[0].agent) == "search" else GREEDY
-    meter, keys = LuckMeter(judge.agent.network, style, _worths), derive(seeds, _STREAM)
-    batch = Batch(len(seeds), level=chunk.level, components=chunk.components)
-    batch.deal(seeds)
-    luck, numbers = meter.of_deals(batch, keys), np.zeros(len(seeds), np.int64)
-    for going, actions in steps:
-        finished = np.isin(going, seeds)
-        rows, actions = np.searchsorted(seeds, going[finished]), actions[finished]
+def luck_of(judge: Judge, chunk: Chunk, outcomes: Outcomes) -> Floats:
+    """Shape (games, handicaps), for the finished games of a solo chunk. It is not the agent's time."""
+    if not len(outcomes):
+        return np.zeros((0, len(HANDICAPS)))
+    breadths = SEARCHING if track_of(chunk.seating[0].agent) == "search" else GREEDY
+    meter, keys = LuckMeter(judge.agent.network, breadths, _worths), derive(outcomes.seeds, _STREAM)
+    batch = outcomes.starts(chunk.task)
+    luck = meter.of_deals(batch, keys)
+    for number, (rows, moves) in enumerate(outcomes.replay(batch), 1):
         before, after = batch.copy(rows), batch.copy(rows)
-        after.step(actions)
-        batch.overwrite(rows, after)
-        numbers[rows] += 1
+        after.step(moves)
         drew = has_revealed(before, after)
-        futures = derive(keys[rows[drew]], -1 - numbers[rows[drew]])
-        luck[rows[drew]] += meter.of_reveals(before.copy(drew), actions[drew], after.copy(drew), futures)
-    return played, luck.round(6)
+        futures = derive(keys[rows[drew]], -1 - number)
+        luck[rows[drew]] += meter.of_reveals(before.copy(drew), moves[drew], after.copy(drew), futures)
+    return luck.round(6)
 
 
 def _worths(estimates: Estimates) -> Floats:

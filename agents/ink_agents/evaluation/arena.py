@@ -9,14 +9,15 @@ import numpy as np
 from numpy.typing import NDArray
 
 from ink_agents.evaluation.document import FORMAT, Document, provenance
-from ink_agents.evaluation.protocol import describe_deals
 from ink_agents.evaluation.ratings import ratings
 from ink_agents.evaluation.statistics import share_interval
-from ink_agents.play.chunks import Chunk, Cutter, play_chunk, progress_bar
-from ink_agents.play.entrants import Entrant
-from ink_agents.play.failures import AgentFailure
-from ink_agents.play.loop import Outcomes
-from ink_agents.play.pool import Pool
+from ink_agents.matches.chunks import Chunk, Chunker, play_chunk, progress_bar
+from ink_agents.matches.deals import describe_deals
+from ink_agents.matches.entrants import Entrant
+from ink_agents.matches.failures import AgentFailure
+from ink_agents.matches.outcomes import Outcomes
+from ink_agents.matches.tasks import task_for
+from ink_agents.workers.pool import Pool
 from ink_env import Components
 
 STRETCH = 50
@@ -32,34 +33,34 @@ class Arena:
     def __init__(
         self, entrants: Sequence[Entrant], seeds: range, components: Components, round_robin: bool = False
     ) -> None:
-        self.entrants, self.seeds, self.components = list(entrants), seeds, components
+        self.entrants, self.seeds = list(entrants), seeds
         self.players = 2 if round_robin else len(entrants)
-        components.cards_for(self.players)
+        self.task = task_for([], players=self.players, components=components)
         self._tables = list(combinations(range(len(entrants)), self.players))
         self._played: list[list[list[Outcomes]]] = [[[] for _ in range(self.players)] for _ in self._tables]
 
     def run(self, pool: Pool, progress: bool = False) -> None:
         """Every table plays a stretch of deals before the next, so that an unfinished arena is still fair."""
-        cutters = [
-            Cutter([self.entrants[index] for index in table], self.components, pool) for table in self._tables
+        chunkers = [
+            Chunker([self.entrants[index] for index in table], self.task, pool) for table in self._tables
         ]
-        stretch = len(self.seeds) if len(cutters) == 1 else STRETCH
+        stretch = len(self.seeds) if len(chunkers) == 1 else STRETCH
         pending: deque[tuple[int, int]] = deque()
 
         def chunks() -> Iterator[Chunk]:
-            for start, (table, cutter) in product(range(0, len(self.seeds), stretch), enumerate(cutters)):
-                for chunk in cutter.cut(self.seeds[start : start + stretch], None):
+            for start, (table, chunker) in product(range(0, len(self.seeds), stretch), enumerate(chunkers)):
+                for chunk in chunker.cut(self.seeds[start : start + stretch], self.task):
                     for rotation in range(self.players):
                         pending.append((table, rotation))
                         yield chunk.rotated(rotation)
 
-        with progress_bar(len(self.seeds) * self.players * len(cutters), progress) as bar:
+        with progress_bar(len(self.seeds) * self.players * len(chunkers), progress) as bar:
             for played in pool.map(play_chunk, chunks()):
                 if played.failure:
                     raise AgentFailure(played.failure)
                 table, rotation = pending.popleft()
                 self._played[table][rotation].append(played.outcomes)
-                cutters[table].learn_from(played.outcomes)
+                chunkers[table].learn_from(played.outcomes)
                 bar.update(len(played.outcomes))
 
     def document(self) -> Document | None:
@@ -100,10 +101,11 @@ class Arena:
         return {
             "format": FORMAT,
             "complete": deals == len(self.seeds),
-            **provenance(self.components),
+            **provenance(self.task),
+            "task": self.task.to_dict(),
             "players": self.players,
             "games": len(self._tables) * self.players * deals,
-            "deals": describe_deals(self.seeds[:deals], self.components) | {"name": None},
+            "deals": describe_deals(self.seeds[:deals], self.task.sets) | {"name": None},
             "results": results,
             "pairs": pairs,
             "seat_shares": shares.mean(axis=(0, 1, 2)).tolist(),

@@ -8,30 +8,33 @@ from typing import Any
 
 import numpy as np
 
+from ink_agents.datasets.records import records_of
+from ink_agents.datasets.rollout import notes_on
 from ink_agents.evaluation.document import Document, build_document
-from ink_agents.evaluation.protocol import choose_deals
 from ink_agents.evaluation.results import Results
 from ink_agents.evaluation.review import Luck, Review
-from ink_agents.evaluation.store import Store, Stored
-from ink_agents.play.chunks import Chunk, Cutter, Played, play_chunk, progress_bar
-from ink_agents.play.entrants import Entrant, files_of
-from ink_agents.play.failures import AgentFailure
-from ink_agents.play.pool import Pool
-from ink_agents.play.workers import worker_pool
-from ink_env import Components
+from ink_agents.evaluation.store import Store, Stored, opened
+from ink_agents.matches.chunks import Chunk, Chunker, Played, play_chunk, progress_bar
+from ink_agents.matches.deals import choose_deals
+from ink_agents.matches.entrants import Entrant, files_of
+from ink_agents.matches.failures import AgentFailure
+from ink_agents.workers import worker_pool
+from ink_agents.workers.pool import Pool
 from ink_env._io.files import AnyPath
 from ink_env._io.outputs import check_outputs
+from ink_env.components import SetChoice
 
 
 def evaluate(
     agents: Any,
     *,
     env: str | None = None,
+    env_options: Mapping[str, Any] | None = None,
     level: str | Sequence[str] | None = None,
     games: int | None = None,
     seed: int | None = None,
     deals: str | None = None,
-    components: AnyPath | Components | None = None,
+    components: SetChoice = None,
     groups: Mapping[str, Sequence[Any]] | None = None,
     luck_adjusted: bool = False,
     mistakes: int = 0,
@@ -46,10 +49,13 @@ def evaluate(
     `agents` is an agent or its name, a list of them, or a dict of them by label. If one raises or plays
     illegally the others finish, and the InkError that follows has the document as `finished`.
     `env` is the id of the environment whose task is played, and whose observations an agent gets.
+    `env_options` are that environment's own, such as `{"partner": "ppo"}`.
     `luck_adjusted` adds figures with the luck taken out, and `mistakes` analyses so many games of each.
     """
     review = Review(luck_adjusted, mistakes, judge)
-    benchmark = Benchmark(agents, level, choose_deals(deals, seed, games), components, groups, env, review)
+    benchmark = Benchmark(
+        agents, level, choose_deals(deals, seed, games), components, groups, env, review, env_options
+    )
     benchmark.run(store, workers, ray, progress)
     document = benchmark.document()
     if benchmark.failures:
@@ -64,69 +70,91 @@ class Benchmark(Results):
 
     def run(self, store_path: AnyPath | None, workers: int, ray: str | bool | None, progress: bool) -> None:
         check_outputs(store_path, inputs=self.inputs())
-        with worker_pool(workers, ray) as pool:
-            store = Store(store_path, self.components)
-            for entrant in self.entrants:
+        judge = self.review.judge.entrant if self.review.judge else None
+        with opened(store_path, judge) as store, worker_pool(workers, ray) as pool:
+            for entrant in self.entrants if store_path else ():
                 self._reuse(entrant, store)
             missing = sum(len(self.seeds) - len(self.outcomes(*key)) for key in self._parts)
-            cutters = {each.name: Cutter([each], self.components, pool) for each in self.entrants}
+            chunkers = {each.name: Chunker([each], self.task, pool) for each in self.entrants}
             with progress_bar(missing, progress) as bar:
-                for entrant, level, played, luck in self._play(pool, cutters):
-                    chunk = Stored(level, played.outcomes, self.review.luck_judge, luck)
-                    self._keep(entrant, chunk)
-                    store.add(entrant, chunk)
-                    cutters[entrant.name].learn_from(played.outcomes)
+                for entrant, level, played, luck in self._play(pool, chunkers):
+                    chunk = Stored(played.outcomes, self.review.luck_judge, luck, played.inputs)
+                    self._keep(entrant, level, chunk)
+                    store.add(entrant, level, self.task_of(entrant, level), chunk)
+                    chunkers[entrant.name].learn_from(played.outcomes)
                     bar.set_description(f"{entrant.name}, {level}", refresh=False)
                     bar.update(len(played.outcomes))
                     if played.failure:
                         self.failures[entrant.name] = played.failure
             for entrant, level in product(self.entrants, self.levels):
                 if self.review.mistakes and entrant.name not in self.failures:
-                    chunks = cutters[entrant.name].cut(self.seeds[: self.review.mistakes], level)
-                    self.mistakes[entrant.name, level] = self.review.find_mistakes(chunks, pool, progress)
+                    task, first = (
+                        self.task_of(entrant, level),
+                        self.outcomes(entrant.name, level)[: self.review.mistakes],
+                    )
+                    records = records_of(first, task, notes_on([entrant], task))
+                    self.mistakes[entrant.name, level] = self.review.find_mistakes(records, pool, progress)
 
     def inputs(self) -> list[AnyPath | None]:
         """The files that the benchmark reads."""
         judged_by = self.review.judge.files if self.review.judge else []
-        return [self.components_file, *files_of(self.entrants), *judged_by]
+        return [*self.task_files, *files_of(self.entrants), *judged_by]
 
     def document(self) -> Document:
         return build_document(self)
 
     def _reuse(self, entrant: Entrant, store: Store) -> None:
-        chunks = store.chunks(entrant)
-        if not chunks:
-            if store.knew_another(entrant):
-                _note(f"{entrant.name} has changed since its games were stored, so they are played again")
-            return
-        # A fingerprint cannot see weights that a user's code loads, or the modules that it imports.
-        level, stored, *_ = chunks[0]
-        again = play_chunk(Chunk((entrant,), level, self.components, stored.seeds))
-        if again.failure:
-            self.failures[entrant.name] = again.failure
-            return
-        if not np.array_equal(again.outcomes.checksums, stored.checksums):
-            _note(f"{entrant.name} no longer repeats its stored games, so they are played again")
+        """Take the stored games that are certainly this agent's in this task. Of others, say why not."""
+        name, again = entrant.name, "so they are played again"
+        if entrant.doubt or not self.task.fingerprint:
+            doubt = (
+                f"it holds {entrant.doubt}" if entrant.doubt else "its task has a part that cannot be read"
+            )
+            advice = "; give it a `fingerprint` attribute" * bool(entrant.doubt)
+            return _note(
+                f"{name} cannot be identified, since {doubt}. Its games are played again, not kept{advice}"
+            )
+        chunks = [
+            (level, each)
+            for level in self.levels
+            for each in store.chunks(entrant, self.task_of(entrant, level))
+        ]
+        if path := store.changed_input(entrant):
             store.retire(entrant)
-            return
-        # Luck is measured from the moves, which a store does not keep.
-        usable = [chunk for chunk in chunks if self.review.luck_judge in (None, chunk.judge)]
+            return _note(f"{name} read {path} in its stored games, and that file has changed, {again}")
+        if not chunks:
+            return _note(f"{name} {cause}, {again}") if (cause := store.why_none(entrant)) else None
+        # Python does not see what compiled code reads, nor a service that the agent asks.
+        level, stored = chunks[0][0], chunks[0][1].outcomes
+        check = play_chunk(Chunk((entrant,), self.task_of(entrant, level), stored.seeds))
+        if check.failure:
+            self.failures[name] = check.failure
+            return None
+        if not np.array_equal(check.outcomes.checksums, stored.checksums):
+            store.retire(entrant)
+            return _note(f"{name} no longer repeats its stored games, {again}")
+        usable = [
+            (level, chunk)
+            for level, chunk in chunks
+            if self.review.luck_judge in (None, chunk.judge)
+            and not (self.review.mistakes and chunk.outcomes.moves[0] is None)
+        ]
         if not usable:
-            _note(f"the stored games of {entrant.name} lack this judge's luck, so they are played again")
-        for chunk in usable:
-            if chunk.level in self.levels:
-                self._keep(entrant, chunk)
-        if reused := sum(len(self.outcomes(entrant.name, level)) for level in self.levels):
-            _note(f"{reused:,} games of {entrant.name} come from {store.path}")
+            _note(f"the stored games of {name} lack this judge's luck or their moves, {again}")
+        for level, chunk in usable:
+            self._keep(entrant, level, chunk)
+        if reused := sum(len(self.outcomes(name, level)) for level in self.levels):
+            _note(f"{reused:,} games of {name} come from {store.path}")
+        return None
 
-    def _keep(self, entrant: Entrant, chunk: Stored) -> None:
-        key, seeds = (entrant.name, chunk.level), chunk.outcomes.seeds
+    def _keep(self, entrant: Entrant, level: str, chunk: Stored) -> None:
+        key, seeds = (entrant.name, level), chunk.outcomes.seeds
         if chunk.luck is not None:
             self.luck[key].update(zip(seeds.tolist(), chunk.luck, strict=True))
         self._parts[key].append(chunk.outcomes[(seeds >= self.seeds[0]) & (seeds <= self.seeds[-1])])
 
     def _play(
-        self, pool: Pool, cutters: Mapping[str, Cutter]
+        self, pool: Pool, chunkers: Mapping[str, Chunker]
     ) -> Iterator[tuple[Entrant, str, Played, Luck | None]]:
         sent: deque[tuple[Entrant, str]] = deque()
 
@@ -137,7 +165,7 @@ class Benchmark(Results):
                     missing = np.setdiff1d(
                         seeds, self.outcomes(entrant.name, level).seeds, assume_unique=True
                     )
-                    for chunk in cutters[entrant.name].cut(missing, level):
+                    for chunk in chunkers[entrant.name].cut(missing, self.task_of(entrant, level)):
                         if entrant.name in self.failures:
                             break
                         sent.append((entrant, level))

@@ -1,7 +1,6 @@
 """Every figure of a benchmark, in one dict that is ready for JSON."""
 
 import platform
-import shlex
 import sys
 from importlib.metadata import version
 from itertools import combinations
@@ -11,17 +10,21 @@ import numpy as np
 from numpy.typing import NDArray
 
 import ink_env
+from ink_agents.datasets.records import moves_of
 from ink_agents.evaluation.adjustment import adjusted_difference, adjusted_rate, adjusted_results
-from ink_agents.evaluation.protocol import describe_deals
+from ink_agents.evaluation.commands import benchmark_command, replay_command
 from ink_agents.evaluation.results import Results
 from ink_agents.evaluation.statistics import across_runs, mean_interval, paired_difference, wilson
-from ink_agents.play.entrants import Entrant
-from ink_agents.play.loop import BATCH_SIZE, Outcomes
+from ink_agents.matches.deals import describe_deals
+from ink_agents.matches.entrants import Entrant
+from ink_agents.matches.loop import BATCH_SIZE
+from ink_agents.matches.outcomes import Outcomes, deals_of
 from ink_agents.players.base import track_of
 from ink_agents.runs import read_metrics
-from ink_env import LEVELS, Batch, Components, InkError
+from ink_env import InkError, Task, load_components
+from ink_env.ids import MINI, SOLO
+from ink_env.kernels import EFFECTS
 from ink_env.pieces import COLOURS
-from ink_env.tasks import SOLO, is_reduced
 
 Document = dict[str, Any]
 
@@ -36,7 +39,7 @@ def build_document(benchmark: Results) -> Document:
         for level in benchmark.levels
         if len(outcomes := benchmark.outcomes(entrant.name, level))
     }
-    cards, palettes = _cards_and_palettes(benchmark.seeds, benchmark.components)
+    cards, palettes = _cards_and_palettes(benchmark.seeds, benchmark.task)
     results = [
         _result(benchmark, entrant, level, played[entrant.name, level], cards, palettes)
         for entrant in benchmark.entrants
@@ -48,16 +51,14 @@ def build_document(benchmark: Results) -> Document:
     document = {
         "format": FORMAT,
         "complete": len(whole) == len(names) * len(benchmark.levels),
-        "command": _command(benchmark),
-        **provenance(benchmark.components, benchmark.env),
-        "task": {
-            "env": benchmark.env,
-            "bottles": benchmark.components.bottles,
-            "reduced": is_reduced(benchmark.env),
-        },
-        "deals": describe_deals(benchmark.seeds, benchmark.components),
+        "command": benchmark_command(benchmark),
+        **provenance(benchmark.task),
+        "task": benchmark.task.to_dict(),
+        "deals": describe_deals(benchmark.seeds, benchmark.task.sets),
         "levels": benchmark.levels,
-        "agents": [_agent(entrant) for entrant in benchmark.entrants],
+        "agents": [
+            _agent(entrant, benchmark.task_of(entrant, benchmark.levels[0])) for entrant in benchmark.entrants
+        ],
         "results": results,
         "paired": [
             {
@@ -100,30 +101,36 @@ def _add_review(document: Document, benchmark: Results, played: dict[tuple[str, 
         )
 
 
-def provenance(components: Components, env: str = SOLO) -> Document:
+def provenance(task: Task) -> Document:
     return {
         "versions": {
             "ink-env": ink_env.__version__,
-            "environment": env,
+            "environment": task.env,
             "python": platform.python_version(),
             **{name: version(name) for name in ("numpy", "numba")},
             **({"torch": version("torch")} if "torch" in sys.modules else {}),
             "platform": f"{platform.system()} {platform.machine()}",
         },
         "components": {
-            "name": components.name,
-            "fingerprint": components.fingerprint,
-            "standard": components.is_standard,
+            "name": ", ".join(each.name for each in task.sets),
+            "fingerprint": " ".join(each.fingerprint for each in task.sets),
+            "standard": all(each.is_standard for each in task.sets),
         },
     }
 
 
 def task_phrase(document: Document) -> str:
-    """Words for the end of a heading. There are none for `InkSolo-v0`, the task of every older document."""
-    task = document.get("task", {"env": SOLO})
-    if task["env"] == SOLO:
+    """Words for the end of a heading. There are none for the whole game in `InkSolo-v0`."""
+    task = document.get("task", {"env": SOLO, "reduced": False})
+    if task["env"] == SOLO and not task["reduced"]:
         return ""
-    return f", in {task['env']}" + (" (a reduced task, not the real game)" if task["reduced"] else "")
+    details = [f"{task['partner']['name']!r} as the partner"] if "partner" in task else []
+    details += [f"{task['bottles']} bottles"] * (
+        task["env"] != MINI and task["bottles"] != load_components().bottles
+    )
+    details += [f"a limit of {task['max_episode_steps']} steps"] if "max_episode_steps" in task else []
+    reduced = " (a reduced task, not the real game)" * task["reduced"]
+    return f", in {task['env']}{reduced}" + f", with {' and '.join(details)}" * bool(details)
 
 
 def without_games(document: Document) -> Document:
@@ -132,9 +139,9 @@ def without_games(document: Document) -> Document:
     return document | {"results": results}
 
 
-def _agent(entrant: Entrant) -> Document:
+def _agent(entrant: Entrant, task: Task) -> Document:
     try:
-        curve = read_metrics(entrant.run_directory) if entrant.run_directory else None
+        curve = read_metrics(entrant.weights) if entrant.weights and entrant.weights.is_dir() else None
     except InkError as error:  # not worth the games that were just played
         print(f"note: no learning curve for {entrant.name}: {error}", file=sys.stderr)
         curve = None
@@ -143,18 +150,18 @@ def _agent(entrant: Entrant) -> Document:
         "track": track_of(entrant.agent),
         "fingerprint": entrant.fingerprint,
         "effort": getattr(entrant.agent, "effort", None),
-        "encoding": str(encoding) if (encoding := getattr(entrant.agent, "encoding", None)) else None,
+        "encoding": str(task.encoding) if hasattr(entrant.agent, "encoding") else None,
         "trained_on": entrant.agent.trained_on,
         "learning_curve": curve,
     }
 
 
-def _cards_and_palettes(seeds: range, components: Components) -> tuple[NDArray[Any], NDArray[Any]]:
+def _cards_and_palettes(seeds: range, task: Task) -> tuple[NDArray[Any], NDArray[Any]]:
+    """Each as one number. Two sets may give a card different effects."""
     cards, palettes = [], []
     for start in range(0, len(seeds), BATCH_SIZE):
-        part = seeds[start : start + BATCH_SIZE]
-        batch = Batch(len(part), seed=part.start, components=components)
-        cards.append(batch.tables["cards"].copy())
+        batch = deals_of(task, np.array(seeds[start : start + BATCH_SIZE]))
+        cards.append(batch.tables["cards"].astype(np.int64) * len(EFFECTS) + batch.tables["effects"] - 1)
         palettes.append(batch.seats["palette"][:, 0] @ np.array([len(COLOURS) + 1, 1]))
     return np.concatenate(cards), np.concatenate(palettes)
 
@@ -177,7 +184,8 @@ def _result(
     worst = [row for row in np.argsort(-bottles, kind="stable")[:WORST_LOSSES] if not won[row]]
     return {
         "agent": entrant.name,
-        "env": benchmark.env,
+        "env": benchmark.task.env,
+        "task": benchmark.task_of(entrant, level).fingerprint,
         "level": level,
         **_rate(won),
         "complete": len(outcomes) == len(benchmark.seeds),
@@ -187,8 +195,8 @@ def _result(
         "seconds_per_game": float(outcomes.seconds.mean()),
         "by_card": [
             {
-                "card": card,
-                "effect": benchmark.components.effect_of(card),
+                "card": card // len(EFFECTS),
+                "effect": EFFECTS[card % len(EFFECTS)],
                 **_rate(won[(cards == card).any(1)]),
             }
             for card in np.unique(cards).tolist()
@@ -200,14 +208,7 @@ def _result(
             }
             for palette in np.unique(palettes).tolist()
         ],
-        "worst_losses": [
-            {
-                "seed": int(outcomes.seeds[row]),
-                "bottles_left": int(bottles[row]),
-                "command": _replay_command(benchmark, entrant, level, int(outcomes.seeds[row])),
-            }
-            for row in worst
-        ],
+        "worst_losses": [_loss(benchmark, entrant, level, outcomes[[row]]) for row in worst],
         "per_game": {
             "seed": outcomes.seeds.tolist(),
             "won": won.tolist(),
@@ -215,6 +216,15 @@ def _result(
             "turns": outcomes.turns.tolist(),
             "steps": outcomes.steps.tolist(),
         },
+    }
+
+
+def _loss(benchmark: Results, entrant: Entrant, level: str, game: Outcomes) -> Document:
+    return {
+        "seed": int(game.seeds[0]),
+        "bottles_left": int(game.bottles_left[0]),
+        "command": replay_command(benchmark, entrant, level, game),
+        "moves": None if game.moves[0] is None else moves_of(game, benchmark.task_of(entrant, level))[0],
     }
 
 
@@ -244,36 +254,3 @@ def _pooled(runs: list[Outcomes]) -> Document:
         "win_rates": rates.tolist(),
         "mean_bottles_left": float(np.mean([run.bottles_left for run in runs])),
     }
-
-
-def _command(benchmark: Results) -> str | None:
-    """None if an agent or the components were given as objects, which no command can name."""
-    words = {entrant.name: _word(entrant.source) for entrant in benchmark.entrants}
-    options = ["--games", str(len(benchmark.seeds)), "--seed", str(benchmark.seeds.start)]
-    options += benchmark.review.options()
-    if benchmark.levels != list(LEVELS):
-        options += [word for level in benchmark.levels for word in ("--level", level)]
-    groups = [
-        word for name, runs in benchmark.groups.items() for word in ("--group", name, *map(words.get, runs))
-    ]
-    return _shell("ink", "eval", *words.values(), *options, *groups, *_task_options(benchmark))
-
-
-def _replay_command(benchmark: Results, entrant: Entrant, level: str, seed: int) -> str | None:
-    file = f"loss-{level}-{seed}.jsonl"
-    options = ["--level", level, "--seed", str(seed), "--games", "1", "--out", file]
-    rollout = _shell("ink", "rollout", _word(entrant.source), *options, *_task_options(benchmark))
-    return rollout and f"{rollout} && ink replay {file}"
-
-
-def _task_options(benchmark: Results) -> list[str | None]:
-    components = [] if benchmark.full_set.is_standard else ["--components", _word(benchmark.components_file)]
-    return components if benchmark.env == SOLO else [*components, "--env", benchmark.env]
-
-
-def _word(path: str | None) -> str | None:
-    return f"./{path}" if path and path.startswith("-") else path
-
-
-def _shell(*words: str | None) -> str | None:
-    return None if None in words else shlex.join(map(str, words))

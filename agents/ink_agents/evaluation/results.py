@@ -1,6 +1,5 @@
 """Who takes part in a benchmark, on which deals, and the games that they have finished."""
 
-import os
 from collections import defaultdict
 from collections.abc import Mapping, Sequence
 from typing import Any
@@ -8,14 +7,16 @@ from typing import Any
 import numpy as np
 
 from ink_agents.evaluation.review import Review
-from ink_agents.play.entrants import Entrant
-from ink_agents.play.loop import Outcomes
+from ink_agents.matches.entrants import Entrant
+from ink_agents.matches.inputs import files_of_task
+from ink_agents.matches.outcomes import Outcomes
+from ink_agents.matches.tasks import as_seen_by, checked_options, task_for
 from ink_agents.players.base import track_of
-from ink_env import LEVELS, Components, InkError, load_components
+from ink_env import LEVELS, InkError, Task
 from ink_env._checks.messages import show
-from ink_env._io.files import AnyPath
+from ink_env.components import SetChoice
+from ink_env.ids import SOLO, env_id
 from ink_env.levels import level_name
-from ink_env.tasks import SOLO, TASKS, task_id
 
 
 class Results:
@@ -26,16 +27,13 @@ class Results:
         agents: Any,
         level: str | Sequence[str] | None,
         seeds: range,
-        components: AnyPath | Components | None = None,
+        components: SetChoice = None,
         groups: Mapping[str, Sequence[Any]] | None = None,
         env: str | None = None,
         review: Review | None = None,
+        env_options: Mapping[str, Any] | None = None,
     ) -> None:
-        self.seeds, self.levels = seeds, _levels(level)
-        self.env = SOLO if env is None else task_id(env)
-        self.full_set = load_components(components)
-        self.components = self.full_set.with_bottles(TASKS[self.env].bottles)
-        self.components_file = os.fspath(components) if isinstance(components, str | os.PathLike) else None
+        self.seeds, self.env = seeds, SOLO if env is None else env_id(env)
         self.entrants: list[Entrant] = []
         self._given: list[Any] = []
         if isinstance(agents, Mapping):
@@ -48,6 +46,7 @@ class Results:
         if not self.entrants:
             raise InkError("name at least one agent")
         self.review = review or Review()
+        self._set_tasks(level, components, env_options)
         # By agent and level: the measures of luck of each seed, and the totals of the games analysed.
         self.luck: defaultdict[tuple[str, str], dict[int, list[float]]] = defaultdict(dict)
         self.mistakes: dict[tuple[str, str], dict[str, Any]] = {}
@@ -58,6 +57,30 @@ class Results:
             for level in self.levels
         }
 
+    def _set_tasks(self, level: Any, components: SetChoice, env_options: Mapping[str, Any] | None) -> None:
+        options = checked_options(env_options, level=level, components=components)
+        self.options = {
+            name: (env_options or {}).get(name, value) for name, value in options.items()
+        }  # as typed
+        agents = [entrant.agent for entrant in self.entrants]
+        if "turns" not in options:
+            options["level"] = _levels(options.get("level"))
+        self.task = task_for(agents, self.env, **options)
+        self.task_files = files_of_task(self.task, self.options)
+        self.tasks = {name: self.task.replace(level=name) for name in self.task.level or ()}
+        self.tasks = self.tasks or {f"{self.task.turns} turns": self.task}
+        self.levels = list(self.tasks)
+        self._seen = {
+            (entrant.name, name): as_seen_by(entrant.agent, task)
+            for entrant in self.entrants
+            for name, task in self.tasks.items()
+        }
+        for task in (self.task, *self._seen.values()):
+            task.to_dict()  # before any game, which may change what a partner holds
+
+    def task_of(self, entrant: Entrant, level: str) -> Task:
+        return self._seen[entrant.name, level]
+
     def outcomes(self, name: str, level: str) -> Outcomes:
         """The finished games, by seed."""
         joined = Outcomes.join(self._parts[name, level])
@@ -67,7 +90,7 @@ class Results:
         for given, entrant in zip(self._given, self.entrants, strict=True):
             if label is None and (given is agent or (isinstance(agent, str) and given == agent)):
                 return entrant
-        entrant = Entrant(agent, label, self.env)
+        entrant = Entrant(agent, label)
         track_of(entrant.agent)
         names, name = {each.name for each in self.entrants}, entrant.name
         for number in range(2, len(names) + 2):

@@ -1,19 +1,14 @@
 """What a benchmark may ask of a judge: the luck of every game, and the mistakes in the first few."""
 
-import json
-from collections.abc import Iterator
-from functools import partial
-from itertools import count
+from collections.abc import Iterable
 from typing import Any
 
 from ink_agents.analysis.document import Analysis
 from ink_agents.analysis.judge import Judge
 from ink_agents.datasets.recorded import Recorded
-from ink_agents.datasets.rollout import record_chunk
-from ink_agents.evaluation.adjustment import play_with_luck
-from ink_agents.play.chunks import Chunk, Played, play_chunk
-from ink_agents.play.failures import AgentFailure
-from ink_agents.play.pool import Pool
+from ink_agents.evaluation.adjustment import luck_of
+from ink_agents.matches.chunks import Chunk, Played, play_chunk
+from ink_agents.workers.pool import Pool
 from ink_env import InkError
 from ink_env._checks.numbers import whole_number
 from ink_env._io.files import AnyPath
@@ -39,23 +34,19 @@ class Review:
         return self.judge.fingerprint if self.judge and self.luck_adjusted else None
 
     def play(self, chunk: Chunk) -> tuple[Played, Luck | None]:
+        played = play_chunk(chunk)
         if not (self.judge and self.luck_adjusted):
-            return play_chunk(chunk), None
-        played, luck = play_with_luck(self.judge, chunk)
-        return played, luck.tolist()
+            return played, None
+        return played, luck_of(self.judge, chunk, played.outcomes).tolist()
 
-    def find_mistakes(self, chunks: Iterator[Chunk], pool: Pool, progress: bool) -> dict[str, Any]:
-        """The totals for one agent at one level. A benchmark keeps no moves, so these are played again."""
+    def find_mistakes(self, records: Iterable[dict[str, Any]], pool: Pool, progress: bool) -> dict[str, Any]:
+        """The totals for one agent at one level, from the very games that were scored."""
         assert self.judge
-
-        def records() -> Iterator[Recorded]:
-            for played, lines in pool.map(partial(record_chunk, None), chunks):
-                if played.failure:
-                    raise AgentFailure(played.failure)
-                yield from (Recorded(json.loads(line), "a benchmark's game") for line in lines.splitlines())
-
-        analysis = Analysis(self.judge)
-        for _ in analysis.run(zip(count(), records()), pool, progress):
+        analysis, games = (
+            Analysis(self.judge, one_task=True),
+            (Recorded(each, "a benchmark's game") for each in records),
+        )
+        for _ in analysis.run(enumerate(games), pool, progress):
             pass
         return analysis.ending(complete=True)["agents"][0]
 

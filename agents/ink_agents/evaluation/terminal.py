@@ -5,7 +5,7 @@ from itertools import islice
 
 from ink_agents.analysis.kinds import in_order
 from ink_agents.evaluation.document import Document, task_phrase
-from ink_agents.evaluation.tables import deals_phrase, is_adjusted, rate_rows
+from ink_agents.evaluation.exports import deals_phrase, is_adjusted, rate_rows
 from ink_env.render.words import count_of, effect_title
 
 

@@ -1,5 +1,6 @@
 """The grid network as a policy for sb3-contrib's MaskablePPO."""
 
+import math
 from typing import Any
 
 import numpy as np
@@ -10,6 +11,7 @@ from torch import Tensor
 from ink_agents.networks.grid import GridNetwork
 from ink_agents.sb3_internals import CombinedExtractor, MaskableDistribution, OwnNetworksPolicy, Schedule
 from ink_env import InkError
+from ink_env.encodings import GridEncoding
 
 Observations = Any  # a dict of tensors
 
@@ -77,7 +79,7 @@ class LegalCategorical(MaskableDistribution):
 class GridPolicy(OwnNetworksPolicy):
     """`MaskablePPO(GridPolicy, env)` for `InkMini-v0` and `InkGrid-v0`. Its `network` is a `GridNetwork`.
 
-    `policy_kwargs={"width": 64}` widens it.
+    `policy_kwargs={"width": 64}` widens it. Of stacked frames it reads the newest, which shows all.
     """
 
     def __init__(self, observation_space: Any, *args: Any, width: int = 32, **kwargs: Any) -> None:
@@ -94,6 +96,8 @@ class GridPolicy(OwnNetworksPolicy):
 
     def build(self, lr_schedule: Schedule) -> None:
         self.network = GridNetwork(**self.own_arguments)
+        squares = (self.action_space.n - len(GridEncoding.OTHER_ACTIONS)) // len(GridEncoding.ACTION_PLANES)  # type: ignore[attr-defined]
+        self._frame: Any = GridEncoding(math.isqrt(squares)).observation_space()
         settings = {"lr": lr_schedule(1), **self.optimizer_kwargs}
         self.optimizer = self.optimizer_class(self.parameters(), **settings)
 
@@ -114,8 +118,16 @@ class GridPolicy(OwnNetworksPolicy):
         return self._judge(obs, action_masks)[0]
 
     def predict_values(self, obs: Observations) -> Tensor:
-        return self.network(obs)[1][:, None]
+        return self.network(self._newest(obs))[1][:, None]
+
+    def _newest(self, obs: Observations) -> Observations:
+        """Frames may be stacked on an axis of their own, or along any other."""
+        newest = {}
+        for name, space in self._frame.items():
+            frames = obs[name].reshape(len(obs[name]), -1, *obs[name].shape[-len(space.shape) :])
+            newest[name] = frames[(slice(None), -1, *(slice(-size, None) for size in space.shape))]
+        return newest
 
     def _judge(self, obs: Observations, action_masks: Any) -> tuple[LegalCategorical, Tensor]:
-        logits, values = self.network(obs)
+        logits, values = self.network(self._newest(obs))
         return LegalCategorical(logits, action_masks), values[:, None]

@@ -2,17 +2,23 @@
 
 import sys
 from abc import ABC, abstractmethod
+from collections.abc import Sequence
 from functools import cache
 from textwrap import shorten
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
+from ink_agents.migrations.pickles import upgraded_agent
 from ink_env import Batch, Components, Game, InkError
 from ink_env._checks.messages import show
 from ink_env.seeds import check_seed, derive
 
 TRACKS = ("observation", "features", "search")
+# The last release that changed what a built-in agent plays with given weights.
+MOVES_LAST_CHANGED = "0.1.0"
+_NO_BEARING = ("name", "trained_on", "calibration", "_choices", "_weights_path", "_params")  # on its moves
 
 
 class Agent(ABC):
@@ -38,16 +44,46 @@ class Agent(ABC):
             f"the agent {self.name!r} does not score its moves, so it cannot explore by temperature"
         )
 
+    @property
+    def scores_moves(self) -> bool:
+        return type(self).preferences is not Agent.preferences
+
+    @property
+    def takes_games(self) -> bool:
+        """Whether it wants `Game`s with their records, and not only a batch of positions."""
+        return False
+
+    @property
+    def follows_a_game(self) -> bool:
+        """Whether it remembers the game that `begin_game` announced, and so plays one at a time."""
+        return False
+
+    def begin_game(self, key: int) -> None:  # noqa: B027
+        """Called before each game, if it `follows_a_game`."""
+
+    def moves_in(
+        self, batch: Batch, keys: NDArray[np.int64], games: Sequence[Game] | None = None
+    ) -> NDArray[np.int64]:
+        """What `decide` gives. `games` are the same positions with their histories, where those are kept."""
+        return self.decide(batch, keys)
+
     def choose(self, game: Game) -> str:
         """The move to play in `game`."""
         if game.over:
             raise InkError("the game is over, so there is no move to choose")
         note_components(self, game.components)
-        return game.move_of(int(self.decide(Batch.from_games([game]), self._next_key())[0]))
+        return game.move_of(int(self.moves_in(Batch.from_games([game]), self._next_key(), [game])[0]))
 
     def _next_key(self) -> NDArray[np.int64]:
         self._choices += 1
         return derive(self.seed, [self._choices])
+
+    def _identity_(self) -> object:
+        """What its fingerprint covers."""
+        return MOVES_LAST_CHANGED, sorted(item for item in vars(self).items() if item[0] not in _NO_BEARING)
+
+    def __setstate__(self, state: dict[str, Any]) -> None:
+        vars(self).update(upgraded_agent(type(self), state))
 
     def __repr__(self) -> str:
         return f"<Agent {self.name}>"

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass
-from typing import Any
+from functools import cached_property
 
 import numpy as np
 from numpy.typing import NDArray
@@ -45,14 +45,10 @@ class ChampionAgent(ValueAgent):
     ) -> None:
         super().__init__(source, seed, name)
         self.effort = DEFAULT_EFFORT if effort is None else whole_number(effort, "effort", 1, MAX_EFFORT)
-        self._plan_search()
 
-    def __setstate__(self, state: dict[str, Any]) -> None:
-        super().__setstate__(state)
-        self._plan_search()  # the layout of the parameters differs between releases
-
-    def _plan_search(self) -> None:
-        self._params = params_for(self.effort, int(self.network[DESIGN]))
+    @cached_property
+    def _params(self) -> Array:
+        return params_for(self.effort, int(self.network[DESIGN]))
 
     def decide(self, batch: Batch, keys: NDArray[np.int64]) -> NDArray[np.int64]:
         found = self.variations(batch, whole_numbers(keys, len(batch), "keys"))

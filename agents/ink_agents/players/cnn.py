@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from ink_agents.players.base import Agent
+from ink_agents.players.base import MOVES_LAST_CHANGED, Agent
 from ink_agents.weights import Tensors, load_weights
 from ink_env import Batch, InkError
 from ink_env._checks.libraries import require
@@ -52,6 +52,9 @@ class CnnAgent(Agent):
         actions = self.encoding.to_actions(games.copy(rows), moves)
         log_probabilities = self._logits(games).log_softmax(dim=1).numpy()[rows, actions]
         return np.where(actions == NO_MOVE, _UNSEEN, log_probabilities).astype(np.float32)
+
+    def _identity_(self) -> object:
+        return MOVES_LAST_CHANGED, self.seed, list(self.network.state_dict().values())
 
     @torch.no_grad()
     def _logits(self, batch: Batch) -> Any:

@@ -181,24 +181,24 @@ class FormulaAgent(Agent):
 
     def __init__(self, name: str, seed: int, weights: NDArray[np.float32]) -> None:
         super().__init__(name, seed)
-        self._credits = weights  # pickled environments hold this name
+        self.weights = weights
 
     def decide(self, batch: Batch, keys: NDArray[np.int64]) -> NDArray[np.int64]:
         actions = np.full(len(batch), PASS)
-        batch.run(_decide_rows, [actions], self._credits)
+        batch.run(_decide_rows, [actions], self.weights)
         return actions
 
     def preferences(self, batch: Batch, keys: NDArray[np.int64]) -> NDArray[np.float32]:
         with batch.lock:
             actions, offsets = batch.legal_actions()
             scores = np.empty(len(actions), np.float32)
-            batch.run(_prefer_rows, [offsets[:-1], offsets[1:]], actions, scores, self._credits)
+            batch.run(_prefer_rows, [offsets[:-1], offsets[1:]], actions, scores, self.weights)
         return scores
 
     def play_out(self, batch: Batch, until: ArrayLike = -1) -> int:
         """Play each game to its end, or `until` that seat decides. Returns the placements ranked."""
         placements = np.empty(len(batch), np.int64)
-        batch.run(_play_out_rows, [np.full(len(batch), until, np.int64), placements], self._credits)
+        batch.run(_play_out_rows, [np.full(len(batch), until, np.int64), placements], self.weights)
         return int(placements.sum())
 
 

@@ -1,52 +1,207 @@
-"""Importing the `module:attribute` that a user names."""
+"""Importing the `module:attribute` that a user names, afresh and apart from all other code."""
 
+import contextlib
+import hashlib
 import importlib
 import importlib.util
 import os
+import pickle
 import re
 import sys
+import threading
 import traceback
+from collections.abc import Callable, Sequence
+from importlib.machinery import ModuleSpec, PathFinder, SourceFileLoader
 from pathlib import Path
-from types import ModuleType
+from types import CodeType, ModuleType
 from typing import Any
 
 import cloudpickle
 
 from ink_env import InkError
 from ink_env._checks.messages import show, suggest
+from ink_env.fingerprints import is_library, is_library_file
 
-_REFERENCE = re.compile(r"(?P<module>\w+(\.\w+)*|.+\.py):(?P<attribute>\w+(\.\w+)*)")
+_REFERENCE = re.compile(r"(?P<module>(.+[/\\])?\w+(\.\w+)*|.+\.py):(?P<attribute>\w+(\.\w+)*)")
 _OWN_FOLDERS = tuple(
     str(Path(sys.modules[package].__file__ or "").parent) + os.sep for package in ("ink_agents", "ink_env")
 )
 # What a user's code may raise. A `sys.exit` in it must not pass for a command that ended well.
 USER_ERRORS = (Exception, SystemExit)
+_SWAPPING = threading.RLock()
 
 
 def is_reference(name: str) -> bool:
     return _REFERENCE.fullmatch(name) is not None
 
 
-def import_attribute(reference: str, what: str = "agent") -> Any:
-    """The object named by `module:attribute` or `file.py:attribute`. The current directory is importable."""
-    found: Any = import_module_of(reference, what)
-    for part in reference.rpartition(":")[2].split("."):
-        if not hasattr(found, part):
-            hint = suggest(part, (name for name in dir(found) if not name.startswith("_")))
-            raise InkError(f"{what} {show(reference)}: there is no attribute {show(part)}{hint}")
-        found = getattr(found, part)
-    return found
+class Code:
+    """The modules that one name brings from the user's `folders`.
+
+    Python has one module for each name, and keeps it however its file changes. So these are in `sys.modules`
+    only within `with code:`, where they stand in for any others of their names.
+    """
+
+    def __init__(self, folders: Sequence[str] = ()) -> None:
+        self.folders = list(dict.fromkeys(folders))
+        self.sources: dict[str, str] = {}  # the digest of each file, as it was run
+        self._modules: dict[str, ModuleType] = {}
+        self._names = _names_in(self.folders)
+        self._depth = 0
+
+    def __enter__(self) -> None:
+        with _SWAPPING:
+            self._depth += 1
+            if self._depth == 1:
+                taken = [
+                    name for name in self._names if name in sys.modules and not is_library(sys.modules[name])
+                ]
+                self._hidden = _taken_out(taken)
+                sys.modules.update(self._modules)
+                self._path_outside = sys.path.copy()
+                sys.path[:0] = self.folders
+                sys.meta_path.insert(sys.meta_path.index(PathFinder), self)
+
+    def __exit__(self, *_: object) -> None:
+        with _SWAPPING:
+            self._depth -= 1
+            if self._depth == 0:
+                self._note_new_folders()
+                sys.meta_path.remove(self)
+                for folder in self.folders:
+                    if sys.path.count(folder) > self._path_outside.count(folder):
+                        sys.path.remove(folder)
+                self._modules = {name: sys.modules.pop(name) for name in self._modules if name in sys.modules}
+                sys.modules.update(self._hidden)
+
+    def find_spec(self, name: str, path: Sequence[str] | None, target: object = None) -> ModuleSpec | None:
+        """The import system's hook. It notes the modules that are found in the user's folders."""
+        if path is not None and name.partition(".")[0] not in self._modules:
+            return None
+        self._note_new_folders()
+        spec = PathFinder.find_spec(name, path)
+        places = (
+            []
+            if spec is None
+            else [spec.origin]
+            if spec.origin
+            else list(spec.submodule_search_locations or ())
+        )
+        if not spec or not places or any(map(is_library_file, places)) or name in ("ink_env", "ink_agents"):
+            return None
+        if not any(Path(places[0]).is_relative_to(folder) for folder in self.folders):
+            return None
+        if isinstance(spec.loader, SourceFileLoader):
+            spec.loader = _SourceLoader(name, places[0], self.sources)
+        self._modules[name] = ModuleType(name)  # until the block ends
+        return spec
+
+    def attribute(self, reference: str, what: str) -> Any:
+        """The object named by `module:attribute` or `file.py:attribute`."""
+        module, _, attribute = reference.rpartition(":")
+        with self:
+            try:
+                found: Any = (
+                    self._run(Path(module).resolve())
+                    if _is_file(module)
+                    else importlib.import_module(Path(module).name)
+                )
+            except USER_ERRORS as error:
+                raise InkError(
+                    f"{what} {show(reference)}: cannot import {module}: {describe(error)}"
+                ) from error
+            for part in attribute.split("."):
+                if not hasattr(found, part):
+                    hint = suggest(part, (name for name in dir(found) if not name.startswith("_")))
+                    raise InkError(f"{what} {show(reference)}: there is no attribute {show(part)}{hint}")
+                found = getattr(found, part)
+        return found
+
+    def by_value(self, thing: Any) -> Any:
+        """Something that pickles as `thing`, with its code, since no other process could import that."""
+        with self:
+            modules = [sys.modules[name] for name in self._modules if name in sys.modules]
+            for module in modules:
+                cloudpickle.register_pickle_by_value(module)
+            try:
+                return _Pickled(cloudpickle.dumps(thing))
+            finally:
+                for module in modules:
+                    cloudpickle.unregister_pickle_by_value(module)
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return Code, (self.folders,)
+
+    def _run(self, path: Path) -> ModuleType:
+        name = path.stem
+        if not name.isidentifier() or name in sys.modules or name in sys.stdlib_module_names:
+            name = "_" + re.sub(r"\W", "_", name) + "_agent"
+        spec = importlib.util.spec_from_file_location(
+            name, path, loader=_SourceLoader(name, str(path), self.sources)
+        )
+        assert spec and spec.loader
+        sys.modules[name] = self._modules[name] = module = importlib.util.module_from_spec(spec)
+        spec.loader.exec_module(module)
+        return module
+
+    def _note_new_folders(self) -> None:
+        """Those that the user's code has put on `sys.path` are its own too."""
+        if len(sys.path) != len(self._path_outside) + len(self.folders):
+            known = {*self._path_outside, *self.folders}
+            added = [each for each in sys.path if each not in known and not is_library_file(str(each))]
+            for folder in added:
+                sys.path[sys.path.index(folder)] = os.path.abspath(folder)
+            self.folders[:0] = map(os.path.abspath, added)
+            self._names |= _names_in(added)
 
 
-def import_module_of(reference: str, what: str = "agent") -> ModuleType:
+def code_for(reference: str) -> Code:
+    """Imports nothing. A module is looked for in its folder, or the current one, and then on `sys.path`."""
     module = reference.rpartition(":")[0]
+    importlib.invalidate_caches()
+    if _is_file(module):
+        return Code([str(Path(module).resolve().parent)])
+    top, here = Path(module).name.partition(".")[0], str(Path(module).parent.resolve())
+    spec = None if top == "__main__" else PathFinder.find_spec(top, [here, *sys.path])
+    if spec is None or spec.origin is None or is_library_file(spec.origin):
+        return Code([here] * (top != "__main__"))
+    return Code([here, str(Path(spec.origin).parents[spec.submodule_search_locations is not None])])
+
+
+class Bound:
+    """A user's function that runs among its own modules."""
+
+    def __init__(self, function: Callable[..., Any], code: Code) -> None:
+        self.function, self.code = function, code
+        self.__name__ = getattr(function, "__name__", type(function).__name__)
+
+    def __call__(self, *args: Any) -> Any:
+        with self.code:
+            return self.function(*args)
+
+    def _identity_(self) -> object:
+        return self.function
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return Bound, (self.code.by_value(self.function), self.code)
+
+
+def import_reward(reward: Any) -> Any:
+    """The function of a `module:function`. Anything else is returned as it is."""
+    if not isinstance(reward, str) or not is_reference(reward):
+        return reward
+    code = code_for(reward)
+    if not callable(function := code.attribute(reward, "reward")):
+        raise InkError(f"reward {show(reward)}: it must be a function of an ink_env.Transition")
+    return Bound(function, code)
+
+
+def digest_of_file(path: str) -> str | None:
     try:
-        if module.endswith(".py") and (os.path.exists(module) or os.sep in module):
-            return _import_file(Path(module).resolve())
-        make_importable(os.getcwd())
-        return importlib.import_module(module)
-    except USER_ERRORS as error:
-        raise InkError(f"{what} {show(reference)}: cannot import {module}: {describe(error)}") from error
+        with open(path, "rb") as stream:
+            return hashlib.file_digest(stream, "sha256").hexdigest()[:16]
+    except OSError:
+        return None
 
 
 def describe(error: BaseException) -> str:
@@ -61,24 +216,44 @@ def describe(error: BaseException) -> str:
     return f"{type(error).__name__}: {error}".removesuffix(": ") + place
 
 
-def make_importable(folder: str) -> None:
-    if folder not in sys.path:
-        sys.path.insert(0, folder)
-    importlib.invalidate_caches()
+class _SourceLoader(SourceFileLoader):
+    """Never reads cached bytecode, which misses an edit that keeps a file's size within one second."""
+
+    def __init__(self, name: str, path: str, sources: dict[str, str]) -> None:
+        super().__init__(name, path)
+        self._sources = sources
+
+    def get_code(self, fullname: str) -> CodeType:
+        source = self.get_data(self.path)
+        self._sources[self.path] = hashlib.sha256(source).hexdigest()[:16]
+        return self.source_to_code(source, self.path)
 
 
-def _import_file(path: Path) -> ModuleType:
-    # Named after its whole path, since two folders may each hold an agent.py.
-    name = "_ink_user_" + re.sub(r"\W", "_", str(path))
-    if name not in sys.modules:
-        spec = importlib.util.spec_from_file_location(name, path)
-        assert spec and spec.loader
-        make_importable(str(path.parent))
-        sys.modules[name] = importlib.util.module_from_spec(spec)
-        try:
-            spec.loader.exec_module(sys.modules[name])
-        except BaseException:
-            del sys.modules[name]
-            raise
-        cloudpickle.register_pickle_by_value(sys.modules[name])  # no worker could import it by this name
-    return sys.modules[name]
+class _Pickled:
+    def __init__(self, pickled: bytes) -> None:
+        self._pickled = pickled
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return pickle.loads, (self._pickled,)
+
+
+def _is_file(module: str) -> bool:
+    return module.endswith(".py") and (os.path.exists(module) or os.sep in module)
+
+
+def _names_in(folders: Sequence[str]) -> set[str]:
+    """Those that an import could find there."""
+    names = set()
+    for folder in folders:
+        with contextlib.suppress(OSError), os.scandir(folder) as entries:
+            names |= {
+                each.name.removesuffix(".py")
+                for each in entries
+                if each.name.endswith(".py") or each.is_dir()
+            }
+    return names - {"__main__"}
+
+
+def _taken_out(packages: Sequence[str]) -> dict[str, ModuleType]:
+    names = [name for name in list(sys.modules) if name.partition(".")[0] in packages] if packages else []
+    return {name: sys.modules.pop(name) for name in names}

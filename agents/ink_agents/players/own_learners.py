@@ -12,10 +12,10 @@ from ink_agents.players.adapters import adapt
 from ink_agents.players.base import Agent
 from ink_agents.players.importing import (
     USER_ERRORS,
+    Code,
+    code_for,
     describe,
-    import_attribute,
     is_reference,
-    make_importable,
 )
 from ink_agents.weights import Weights
 from ink_env import InkError
@@ -36,7 +36,7 @@ def entry_point_of(algorithm: str) -> EntryPoint | None:
 def kind_of(algorithm: str) -> str:
     """The algorithm's name in its weights, which does not depend on where its file lies."""
     module, _, attribute = algorithm.rpartition(":")
-    return f"{Path(module).stem}:{attribute}" if module.endswith(".py") else algorithm
+    return f"{Path(module).stem}:{attribute}" if module.endswith(".py") else os.path.basename(algorithm)
 
 
 def beside(algorithm: str, folder: Path) -> str:
@@ -46,16 +46,16 @@ def beside(algorithm: str, folder: Path) -> str:
     if os.path.isfile(file):
         return f"{file}:{attribute}"
     if os.path.isdir(folder / module.partition(".")[0]):
-        make_importable(str(folder.resolve()))
+        return str(folder / algorithm)
     return algorithm
 
 
-def import_learner(algorithm: str) -> Any:
-    """The class of an installed algorithm, or of a `module:Class`. Pass only what the user has named."""
+def import_learner(algorithm: str) -> tuple[Any, Code]:
+    """An installed algorithm or a `module:Class`, with its code. Pass only what the user has named."""
     if (entry := entry_point_of(algorithm)) is None:
-        return import_attribute(algorithm, "algorithm")
+        return (code := code_for(algorithm)).attribute(algorithm, "algorithm"), code
     try:
-        return entry.load()
+        return entry.load(), Code()
     except USER_ERRORS as error:
         raise InkError(f"algorithm {show(algorithm)}: cannot import it: {describe(error)}") from error
 
@@ -79,11 +79,12 @@ def agent_of(weights: Weights, named: str | None, path: Path, name: str, seed: i
             "if that algorithm is from a package, install it"
         )
     check_named(weights.kind, named, path, f"{path}@FILE.py:CLASS")
-    learner = import_learner(named or weights.kind)
+    learner, code = import_learner(named or weights.kind)
     try:
-        made = learner.load_agent(weights.tensors, weights.settings)
+        with code:
+            made = learner.load_agent(weights.tensors, weights.settings)
     except USER_ERRORS as error:
         raise InkError(f"{path}: its algorithm could not load the weights: {describe(error)}") from error
-    agent = adapt(made, name, seed)
+    agent = adapt(made, name, seed, code)
     agent.seed, agent.trained_on = seed, weights.fingerprint
     return agent

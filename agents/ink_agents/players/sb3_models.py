@@ -1,80 +1,165 @@
-"""What a Stable-Baselines3 model learned to observe: an encoding, and the wrappers around it."""
+"""A Stable-Baselines3 model as an agent. It gets the inputs that it learned from, or it is refused."""
 
-import warnings
+import copy
 from collections.abc import Callable
-from functools import partial
 from typing import Any
 
-import gymnasium
+import numpy as np
 from gymnasium import spaces
-from gymnasium.vector.utils import concatenate, create_empty_array
+from numpy.typing import NDArray
 
+from ink_agents.migrations.pickles import upgraded_sb3_model
+from ink_agents.players.adapters import ObservingAgent, parameters_of
+from ink_agents.players.base import Agent
+from ink_agents.players.sb3_wrappers import ADVICE, FrameStack, TrainingEnv, cannot_know
 from ink_env import InkError
-from ink_env.encodings import Encoding, make_encoding
-from ink_env.encodings.base import rows_of
+from ink_env._checks.messages import show
+from ink_env.encodings import Encoding, GridEncoding, make_encoding
+from ink_env.encodings.grid.window import MAX_WINDOW, MIN_WINDOW
+from ink_env.pieces import MAX_PLAYERS
 
-Preprocess = Callable[[Any], Any]
-
-
-def encoding_of(model: Any) -> Encoding | None:
-    """That of the model's environment or, after `load`, the one that its spaces fit, if any."""
-    envs = _layers(model)
-    if envs and isinstance(encoding := getattr(envs[-1], "encoding", None), Encoding):
-        return encoding
-    seen, actions = getattr(model, "observation_space", None), getattr(model, "action_space", None)
-    if isinstance(seen, spaces.Dict) and "offers" in seen.spaces and "planes" in seen.spaces:
-        return make_encoding("grid", window=(seen["planes"].shape or (0,))[-1])
-    known = map(make_encoding, ("flat", "grid", "draft"))
-    return next((each for each in known if spaces.Discrete(each.action_count) == actions), None)
+_OF_TRAINING = {"env", "_vec_normalize_env", "_logger", "rollout_buffer", "replay_buffer"}
 
 
-def preprocessing_of(model: Any) -> list[Preprocess]:
-    """The steps that turn a batch of the encoding's observations into the model's, first to last."""
-    if not hasattr(model, "get_vec_normalize_env"):
-        return []
-    from ink_agents.sb3_internals import learned_normalised
+def from_sb3(
+    model: Any,
+    *,
+    deterministic: bool = True,
+    name: str = "sb3",
+    wrap: Callable[[Any], Any] | None = None,
+    preprocess: Any = None,
+) -> Agent:
+    """An agent that plays a Stable-Baselines3 model which you have loaded, such as a MaskablePPO.
 
-    steps: list[Preprocess] = []
-    for layer in reversed(_layers(model)):
-        if hasattr(layer, "normalize_obs"):
-            steps.append(layer.normalize_obs)
-        elif isinstance(layer, gymnasium.ObservationWrapper):
-            steps.append(partial(_observe_each, layer))
-        elif (inner := vars(layer).get("venv")) and inner.observation_space != layer.observation_space:
-            raise InkError(
-                f"the model learned behind {type(layer).__name__}, which from_sb3 cannot repeat; "
-                "pass preprocess=, a function from a batch of observations to what the model takes"
-            )
-    if model.get_vec_normalize_env() is None and learned_normalised(model):
-        warnings.warn(
-            "this model learned behind VecNormalize, whose statistics are not saved with it, so it will "
-            "choose wrongly. Pass them as from_sb3(model, preprocess=VecNormalize.load(path, envs))",
-            stacklevel=3,
+    It plays behind the wrappers of the model's environment. A loaded model has none, so give `wrap`, a
+    function from one Gymnasium env to the one that the model learned in. Give its `VecNormalize`, or a
+    function of a batch of observations, as `preprocess`.
+    """
+    if not callable(getattr(model, "predict", None)):
+        raise InkError(
+            f"from_sb3 takes a model that you have loaded, as in from_sb3(MaskablePPO.load(path)), "
+            f"not {show(model)}"
         )
-    return steps
+    if wrap is not None and not callable(wrap):
+        raise InkError(f"wrap is a function from one Gymnasium env to another, not {show(wrap)}")
+    if preprocess is not None and not callable(getattr(preprocess, "normalize_obs", preprocess)):
+        raise InkError(f"preprocess is a VecNormalize or a function, not {show(preprocess)}")
+    return ObservingAgent(Sb3Model(model, deterministic, wrap, preprocess), name)
 
 
-def _layers(model: Any) -> list[Any]:
-    """The wrappers around the model's first env, from the outermost in, and then that env."""
-    layers, layer = [], getattr(model, "env", None)
-    while layer is not None:
-        layers.append(layer)
-        inner = (vars(layer).get(name) for name in ("venv", "native", "env"))
-        layer = next((each for each in (*inner, *vars(layer).get("envs", [])[:1]) if each is not None), None)
-    return layers
+class Sb3Model:
+    """`steps` turn a batch of the wrapped env's observations into the model's, first to last."""
+
+    def __init__(self, model: Any, deterministic: bool, wrap: Any, preprocess: Any) -> None:
+        self.model, self.deterministic = model, deterministic
+        training = TrainingEnv(model)
+        self.wrap = wrap or training.wrap(skipping_observations=callable(preprocess))
+        self.steps = training.steps(preprocess)
+        self.encoding = training.encoding or _encoding_by_spaces(model, is_wrapped=wrap is not None)
+        self._is_vouched_for = preprocess is not None or training.is_normalised
+        if wrap is None and not self._is_vouched_for and _learned_normalised(model):
+            raise _lacks_statistics()
+        is_bare = self.wrap is None and not self.steps and hasattr(model, "observation_space")
+        if is_bare and not (self.encoding and _has_the_spaces_of(model, self.encoding)):
+            raise cannot_know("its spaces are those of none of our environments")
+
+    @property
+    def has_memory(self) -> bool:
+        is_recurrent = hasattr(getattr(self.model, "policy", None), "lstm_actor")
+        return is_recurrent or any(isinstance(step, FrameStack) for step in self.steps)
+
+    def check_spaces(self, observations: spaces.Space[Any], actions: spaces.Space[Any]) -> None:
+        if getattr(self.model, "action_space", actions) != actions:
+            raise InkError(f"the model's actions are {self.model.action_space}, and not {actions}; {ADVICE}")
+        if not self.steps and not _fits(getattr(self.model, "observation_space", observations), observations):
+            raise InkError(f"the model's observations have other shapes than the environment's; {ADVICE}")
+
+    def act(self, observations: Any, masks: NDArray[np.bool_], memory: Any) -> tuple[Any, Any]:
+        """The memory is the network's state, and the frames of each stack."""
+        is_first, (state, frames) = memory is None, memory or (None, dict[int, Any]())
+        for index, step in enumerate(self.steps):
+            if isinstance(step, FrameStack):
+                observations, frames[index] = step.push(observations, frames.get(index))
+            else:
+                observations = step(observations)
+        if is_first and not self._is_vouched_for and _learned_normalised(self.model, observations):
+            raise _lacks_statistics()
+        offered = {
+            "action_masks": masks,
+            "state": _swapped(state),
+            "episode_start": np.full(len(masks), is_first),
+        }
+        taken = {name: offered[name] for name in parameters_of(self.model.predict).keys() & offered}
+        actions, state = self.model.predict(observations, deterministic=self.deterministic, **taken)
+        return actions, (_swapped(state), frames)
+
+    def _identity_(self) -> object:
+        policy = getattr(self.model, "policy", self.model)
+        if not hasattr(policy, "state_dict"):
+            return self.model, self.deterministic, self.steps, self.wrap
+        design = (
+            type(self.model),
+            list(map(type, policy.modules())),
+            getattr(self.model, "policy_kwargs", None),
+        )
+        exploration = None if self.deterministic else getattr(self.model, "exploration_rate", "samples")
+        return design, dict(policy.state_dict()), exploration, self.steps, self.wrap
+
+    def __getstate__(self) -> dict[str, Any]:
+        """Without what only training needs, some of which cannot be pickled."""
+        model = copy.copy(self.model)
+        vars(model).update(dict.fromkeys(vars(model).keys() & _OF_TRAINING))
+        return vars(self) | {"model": model}
+
+    def __setstate__(self, state: dict[str, Any]) -> None:
+        vars(self).update(upgraded_sb3_model(state))
 
 
-def _observe_each(wrapper: Any, observations: Any) -> Any:
-    count = len(next(iter(observations.values())) if isinstance(observations, dict) else observations)
-    learning = getattr(
-        wrapper, "update_running_mean", False
-    )  # NormalizeObservation must not learn from these
-    if learning:
-        wrapper.update_running_mean = False
-    try:
-        seen = [wrapper.observation(rows_of(observations, row)) for row in range(count)]
-    finally:
-        if learning:
-            wrapper.update_running_mean = True
-    batched: Any = create_empty_array(wrapper.observation_space, count)
-    return concatenate(wrapper.observation_space, seen, batched)
+def _swapped(state: Any) -> Any:
+    """A recurrent policy has its games on the second axis, and a memory on the first."""
+    return state and tuple(np.ascontiguousarray(part.swapaxes(0, 1)) for part in state)
+
+
+def _encoding_by_spaces(model: Any, is_wrapped: bool) -> Encoding | None:
+    """The one with the model's actions. An action wrapper may hide it, or pass for another."""
+    count = getattr(getattr(model, "action_space", None), "n", None)
+    grids = map(GridEncoding, range(MIN_WINDOW, MAX_WINDOW + 1))
+    known = (make_encoding("flat"), *grids, *([] if is_wrapped else [make_encoding("draft")]))
+    return next((each for each in known if each.action_count == count), None)
+
+
+def _has_the_spaces_of(model: Any, encoding: Encoding) -> bool:
+    seen = (encoding.observation_space(players) for players in range(1, MAX_PLAYERS + 1))
+    return model.action_space == spaces.Discrete(encoding.action_count) and model.observation_space in seen
+
+
+def _fits(own: Any, given: Any) -> bool:
+    if isinstance(own, spaces.Dict):
+        keys = isinstance(given, spaces.Dict) and own.keys() == given.keys()
+        return keys and all(_fits(own[key], given[key]) for key in own)
+    return own.shape == given.shape or (len(own.shape) == 3 and own.shape == tuple(np.roll(given.shape, 1)))
+
+
+def _learned_normalised(model: Any, given: Any = None) -> bool:
+    """Whether the model learned behind a VecNormalize that the `given` observations have not been through."""
+    if not hasattr(model, "get_vec_normalize_env"):
+        return False
+    from ink_agents.sb3_internals import last_observations
+
+    seen, had_a_normaliser = last_observations(model)
+    learned = had_a_normaliser if seen is None else _leaves(model.observation_space, seen)
+    return learned and (given is None or not _leaves(model.observation_space, given))
+
+
+def _leaves(space: Any, observations: Any) -> bool:
+    """VecNormalize keeps the space as it was, and nearly all that it gives lies outside."""
+    if isinstance(space, spaces.Dict):
+        return any(_leaves(space[key], observations[key]) for key in space)
+    return isinstance(space, spaces.Box) and bool(np.min(observations) < space.low.min())
+
+
+def _lacks_statistics() -> InkError:
+    return InkError(
+        "this model learned behind VecNormalize, whose statistics are not saved with it. "
+        "Pass them as from_sb3(model, preprocess=VecNormalize.load(path, envs))"
+    )

@@ -3,7 +3,6 @@
 from collections.abc import Mapping
 from functools import cached_property
 from pathlib import Path
-from typing import Any
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
@@ -20,7 +19,7 @@ from ink_agents.players.value_net.estimates import (
     of_positions,
 )
 from ink_agents.players.value_net.evaluator import score_by_network
-from ink_agents.players.value_net.network import architecture_of, flatten, with_header
+from ink_agents.players.value_net.network import architecture_of, flatten
 from ink_agents.weights import load_weights
 from ink_env import Batch
 from ink_env._io.files import AnyPath
@@ -53,9 +52,6 @@ class ValueAgent(Agent):
             self.trained_on, self._weights_path = weights.fingerprint, weights.path.absolute()
             source = weights.checked(architecture_of(weights).shapes)
         self.network = flatten(source)
-
-    def __setstate__(self, state: dict[str, Any]) -> None:
-        vars(self).update(state, network=with_header(state["network"]))
 
     def decide(self, batch: Batch, keys: NDArray[np.int64]) -> NDArray[np.int64]:
         actions = np.full(len(batch), PASS)

@@ -5,7 +5,7 @@ import json
 from xml.etree.ElementTree import Element
 
 from ink_agents.evaluation.document import Document, task_phrase, without_games
-from ink_agents.evaluation.tables import deals_phrase, to_csv, to_latex
+from ink_agents.evaluation.exports import deals_phrase, to_csv, to_latex
 from ink_agents.report import results
 from ink_agents.report.curves import learning_curves
 from ink_agents.report.markup import Content, section, table, tag

@@ -3,7 +3,8 @@
 from collections.abc import Iterator
 
 from ink_agents.analysis.results import TURNING_POINT, MoveAnalysis
-from ink_agents.evaluation.document import Document
+from ink_agents.evaluation.document import Document, task_phrase
+from ink_env import load_components
 from ink_env.render.words import count_of, effect_title
 
 MOST_TURNING_POINTS = 12
@@ -24,7 +25,17 @@ def judge(judge: Document) -> str:
 
 def player(row: Document) -> str:
     level = row["level"].capitalize() if row["level"] else count_of(row["turns"], "turn")
-    return f"{row['agent']}, {level}" if row["agent"] else level
+    task = task_phrase(row)
+    if "task" in row and (sets := row["task"]["components"]) != [_standard(row["task"]["bottles"])]:
+        task += f", with the components {' '.join(sets)}"
+    elif "task" in row and not task and row["task"]["bottles"] != load_components().bottles:
+        task = f", with {count_of(row['task']['bottles'], 'bottle')}"
+    return (f"{row['agent']}, {level}" if row["agent"] else level) + task
+
+
+def _standard(bottles: int) -> str:
+    standard = load_components()
+    return standard.with_bottles(min(bottles, standard.bottles)).fingerprint
 
 
 def game(game: Document) -> str:

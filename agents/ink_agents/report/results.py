@@ -4,7 +4,7 @@ from collections.abc import Callable, Iterator
 from xml.etree.ElementTree import Element
 
 from ink_agents.evaluation.document import Document
-from ink_agents.evaluation.tables import is_adjusted, rate_rows
+from ink_agents.evaluation.exports import is_adjusted, rate_rows
 from ink_agents.report import charts, mistakes, phrases
 from ink_agents.report.charts import Estimate
 from ink_agents.report.markup import Content, folded, section, table, tag
@@ -15,7 +15,7 @@ from ink_env.render.words import COLOUR_NAMES, count_of, effect_title
 def win_rates(document: Document) -> Element:
     rows, levels = list(rate_rows(document)), document["levels"]
     chart = charts.rate_chart(
-        [f"{level.capitalize()}, {LEVELS[level]} turns" for level in levels],
+        [f"{level.capitalize()}, {LEVELS[level]} turns" if level in LEVELS else level for level in levels],
         [
             [_estimate(results[level]) if level in results else None for level in levels]
             for *_, results in rows

@@ -8,16 +8,18 @@ from typing import Any, ClassVar
 import numpy as np
 from numpy.typing import NDArray
 
-from ink_agents.play.pool import Pool
 from ink_agents.players.adapters import adapt
 from ink_agents.players.base import Agent
 from ink_agents.training import settings as tables
 from ink_agents.training.clock import Clock
 from ink_agents.training.config.schema import Config
 from ink_agents.weights import Tensors, Weights
+from ink_agents.workers.pool import Pool
 from ink_env.components import Components
 from ink_env.envs.own_rewards import RewardFunction
+from ink_env.envs.task import Task
 from ink_env.errors import InkError
+from ink_env.ids import SOLO
 from ink_env.seeds import training_seeds
 
 _DEALS_IN_A_SEGMENT = 1 << 40
@@ -73,6 +75,7 @@ class Learner(ABC):
     # Whether it uses `context.reward`, and all of `context.sets`. If not, a config that needs it is refused.
     takes_reward: ClassVar[bool] = False
     takes_several_sets: ClassVar[bool] = False
+    env: ClassVar[str] = SOLO  # the id of the environment that it learns in
 
     def __init__(self, config: Config, context: Context) -> None:
         self.config = config
@@ -117,6 +120,17 @@ class Learner(ABC):
         It is called only if the curriculum has such stages, so an algorithm need not offer it.
         """
         raise InkError(f"curriculum: {type(self).__name__} has no resize_games method, for turns or bottles")
+
+    def task(self) -> dict[str, Any]:
+        """What the run learns to play once its curriculum is over, ready for JSON."""
+        config, context = self.config, self.context
+        options = {"players": config.players, "level": config.levels or None, "reward": context.reward}
+        described = Task.of(self.env, components=context.sets, **options).to_dict()
+        return (
+            described
+            if context.reward
+            else described | {"reward": "the algorithm's own", "fingerprint": None}
+        )
 
     def agent(self) -> Agent:
         """The agent that a checkpoint made now would load as."""

@@ -13,12 +13,10 @@ from typing import Any
 import numpy as np
 import torch
 
-from ink_agents.play.pool import Pool
-from ink_agents.play.workers import worker_pool
+from ink_agents.players.importing import import_reward
 from ink_agents.training.algorithms import ALGORITHMS
 from ink_agents.training.clock import Clock
 from ink_agents.training.config.files import ConfigSource
-from ink_agents.training.config.own import import_reward
 from ink_agents.training.devices import find_device, torch_threads
 from ink_agents.training.learner import Context, Learner, TrainingSeeds
 from ink_agents.training.run import checkpoints, segments
@@ -27,6 +25,8 @@ from ink_agents.training.run.interrupts import deferred_signals
 from ink_agents.training.run.log import Log
 from ink_agents.training.validation import validate
 from ink_agents.weights import LAST
+from ink_agents.workers import worker_pool
+from ink_agents.workers.pool import Pool
 from ink_env._io.files import AnyPath
 from ink_env._io.locks import Lock
 from ink_env.components import Components
@@ -72,6 +72,7 @@ def train(
     device = find_device(plan.config.device)
     with contextlib.ExitStack() as stack:
         signals = stack.enter_context(deferred_signals(quiet))
+        stack.enter_context(plan.config.own_code or contextlib.nullcontext())
         stack.enter_context(torch_threads(plan.config.threads))
         learner = _new_learner(plan, device, stack.enter_context(worker_pool(workers, ray)))
         if plan.config.warm_start is not None and not (out and plan.earlier and Path(out, LAST).exists()):
@@ -81,7 +82,7 @@ def train(
         lock = stack.enter_context(segments.held(directory, plan))
         position = checkpoints.restore_last(directory, learner)
         best = checkpoints.best_score(directory)
-        segments.record(directory, plan, device)
+        segments.record(directory, plan, device, learner.task())
         log = Log(directory, position, quiet)
         if position.steps:
             log.say(f"Resuming {directory} at step {position.steps:,}, on {device}.")
@@ -227,7 +228,7 @@ class _Loop:
 
     def validate(self) -> dict[str, float]:
         with self.clock.part("validation"):
-            scores = validate(self.learner.agent(), self.config, self.validation_sets)
+            scores = validate(self.learner.agent(), self.config, self.validation_sets, self.learner.env)
         self.validated_progress = self.progress
         score = Score(scores["validation/win_rate"], scores["validation/bottles_left"])
         if score.beats(self.best):

@@ -33,6 +33,7 @@ class GridEncoding(Encoding):
     """
 
     name = "grid"
+    window: int
     PLANES, OFFERS, OFFER_FEATURES, VECTOR = (
         layout.PLANES,
         layout.OFFERS,
@@ -91,6 +92,9 @@ class GridEncoding(Encoding):
             translate_rows, (whole_numbers(numbers, len(batch), "actions"), found), self.window, to_moves
         )
         return found
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return GridEncoding, (self.window,)
 
     def __str__(self) -> str:
         return f"the grid encoding with a window of {self.window}"

@@ -7,18 +7,6 @@ import numpy as np
 from ink_env._compile.intrinsics import clear, copy_bytes, local_array, local_record
 from ink_env._compile.jit import inlined_kernel, kernel
 from ink_env._compile.structs import Array, Struct, dtype_of
-from ink_env.analysis.survey import (
-    GROUPS,
-    MAX_LABELS,
-    SURVEY,
-    WALL,
-    Survey,
-    group_tile,
-    lowest_number,
-    size_of,
-    spots_of,
-    survey_areas,
-)
 from ink_env.core.bonuses import EFFECTS
 from ink_env.core.cells import (
     colour_of,
@@ -45,6 +33,18 @@ from ink_env.core.state import (
 from ink_env.core.tokens import queued_x_tokens
 from ink_env.encodings.grid import layout
 from ink_env.encodings.grid.window import OUTSIDE, cell_position, square_at, window_origin
+from ink_env.move_features.survey import (
+    GROUPS,
+    MAX_LABELS,
+    SURVEY,
+    WALL,
+    Survey,
+    group_tile,
+    lowest_number,
+    size_of,
+    spots_of,
+    survey_areas,
+)
 from ink_env.pieces import (
     BRIDGED,
     CARDS,

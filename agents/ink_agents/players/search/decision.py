@@ -49,7 +49,7 @@ def _begin_alike(variations: Array) -> bool:
 def _effort_worth_spending(best: Variation, params: SearchParams) -> int:
     """A better move gains the most in an even game, and little in one that is all but decided."""
     chance = chance_of(best.logit)
-    return int(params.effort * (4 * chance * (1 - chance)) ** params.thrift)
+    return int(params.effort * (4 * chance * (1 - chance)) ** params.effort_exponent)
 
 
 @kernel
@@ -63,7 +63,7 @@ def _begin(
     while alive < progress.found and variations[alive].score > variations[0].score - params.gap:
         alive += 1
     rounds = 1
-    while params.price == 0 and 1 << rounds < params.variations:
+    while params.sampling_cost == 0 and 1 << rounds < params.variations:
         rounds += 1
     sign_variations(table, seats, variations[:alive])
     progress.alive = alive
@@ -75,7 +75,7 @@ def _begin(
 @kernel
 def _thin_out(table: Table, alive: Array, params: SearchParams, progress: Progress) -> None:
     ends_round = progress.cache.positions >= progress.goal
-    if params.price > 0:
+    if params.sampling_cost > 0:
         sort_variations(alive, params)
         progress.alive = 1 if ends_round else race(table, alive, progress.variances, params)
     elif ends_round:

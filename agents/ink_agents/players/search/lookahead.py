@@ -38,7 +38,7 @@ FUTURES_A_CALL = 2048  # compiled code cannot be interrupted
 NARROW = breadth_of(shortlist=6, later_shortlist=4, per_tile=3, beam=1, gap=0.0, per_opening=1)
 # In the last turn only a win counts, and a narrow search misses many that the champion finds.
 _LAST_TURN = breadth_of(shortlist=16, later_shortlist=6, per_tile=4, beam=4, gap=100.0, per_opening=1)
-# Two styles of playing on, each a breadth for the earlier turns and one for the last.
+# Two ways of playing on, each a breadth for the earlier turns and one for the last.
 SEARCHING = np.array([NARROW, _LAST_TURN], BREADTH)
 GREEDY = np.array(
     [
@@ -87,7 +87,7 @@ def _look_ahead_rows(
     logits: Array,
     margins: Array,
     network: Array,
-    style: Array,
+    breadths: Array,
 ) -> None:
     table, players = local_record(TABLE), local_array(MAX_PLAYERS, SEAT)
     cache = local_record(RANKING_CACHE)
@@ -98,7 +98,7 @@ def _look_ahead_rows(
             redraw(table, keys[row, future])
             follow_variation(table, players, variations[row])
             logits[row, future], margins[row, future] = play_on(
-                table, players, tables[row].player, horizons[row], network, style[0], style[1], cache
+                table, players, tables[row].player, horizons[row], network, breadths[0], breadths[1], cache
             )
 
 
@@ -108,7 +108,7 @@ def look_ahead(
     horizons: NDArray[np.int64],
     keys: NDArray[np.int64],
     network: Array,
-    style: Array,
+    breadths: Array,
 ) -> Estimates:
     """Shape (N, F): the network's estimates where each game stands in the turn of its horizon.
 
@@ -118,7 +118,7 @@ def look_ahead(
     size = batch.threads * max(1, FUTURES_A_CALL // keys.shape[1])
     for start in range(0, len(batch), size):
         sliced = [array[start : start + size] for array in (variations, horizons, keys, logits, margins)]
-        batch.copy(start + np.arange(len(sliced[0]))).run(_look_ahead_rows, sliced, network, style)
+        batch.copy(start + np.arange(len(sliced[0]))).run(_look_ahead_rows, sliced, network, breadths)
     return Estimates(logits, margins, turns_after(batch, horizons)[:, None], batch.players)
 
 

@@ -15,11 +15,11 @@ class SearchParams(Struct):
     margin: Float64  # the chance of winning that a turn of margin is worth
     turns: Int64  # that a rollout lasts
     decay: Float64  # λ: the share of a rollout's value that comes from beyond each of its turns
-    price: Float64  # racing: the chance of winning that a position must gain. 0 is sequential halving
+    sampling_cost: Float64  # racing: the chance of winning that a position must gain. 0 is sequential halving
     crossing_bonus: Float64  # log-odds: a rollout plays the rest of that turn worse than the search will
     stratified: Bool  # whether the determinizations take Sumi's next colours in due proportion
     finalists: Int64  # halving: when so few variations remain, rollouts begin to count a turn later
-    thrift: Float64  # halving: how steeply the effort falls as the result grows certain
+    effort_exponent: Float64  # halving: how steeply the effort falls as the result grows certain
     now: Breadth
     last: Breadth  # in the last turn, where there is no future to spend the effort on
     later: Breadth  # in the first turn of a rollout
@@ -55,7 +55,7 @@ def _halving(effort: int) -> dict[str, object]:
         "prior": PRIOR,
         "turns": 1,
         "finalists": 3,
-        "thrift": 0.25,
+        "effort_exponent": 0.25,
         "now": breadth_of(shortlist=64, later_shortlist=12, per_tile=16, beam=24, gap=1.5, per_opening=5),
         "last": WIDEST_LAST,
         "later": NARROW,
@@ -72,7 +72,7 @@ def _racing(effort: int) -> dict[str, object]:
         "prior": PRIOR,
         "turns": 2 if ample else 1,
         "decay": 0.62,
-        "price": 0.06 / effort,
+        "sampling_cost": 0.06 / effort,
         "crossing_bonus": 0.12,
         "stratified": True,
         "now": WIDE if ample else MODEST,

@@ -26,9 +26,11 @@ from ink_env.kernels import (
 from ink_env.pieces import MAX_PLAYERS
 
 # Until the rollouts show the noise of one, it is taken to be this in an even game, with this much weight.
-USUAL_NOISE, USUAL_FREEDOM = 0.25, 1.5
+PRIOR_DEVIATION, PRIOR_DEGREES_OF_FREEDOM = 0.25, 1.5
 LATE_NOISE = 0.7  # more, over the turns left: near the end a rollout is an outright win or loss
-KINDRED_NOISE = 0.25  # the share of it between variations of one signature, which meet the same tiles
+CORRELATED_NOISE_RATIO = (
+    0.25  # the share of it between variations of one signature, which meet the same tiles
+)
 POSITIONS_A_ROLLOUT = 40
 
 
@@ -62,13 +64,15 @@ def race(table: Table, variations: Array, variances: float, params: SearchParams
     best, moving = variations[0], local_record(VARIATION)
     chance, count = mean_chance(best, params), best.rollouts + params.prior
     lateness = 1 + LATE_NOISE / max(1, table.last_turn - table.turn)
-    usual = USUAL_NOISE * lateness * math.sqrt(4 * chance * (1 - chance)) + params.margin / 2
+    usual = PRIOR_DEVIATION * lateness * math.sqrt(4 * chance * (1 - chance)) + params.margin / 2
     lead, alive = worth_of(best, params), 1
     for index in range(1, len(variations)):
-        noise = usual * (KINDRED_NOISE if variations[index].signature == best.signature else 1.0)
-        variance = (variances + USUAL_FREEDOM * noise**2) / (best.rollouts - 1 + USUAL_FREEDOM)
+        noise = usual * (CORRELATED_NOISE_RATIO if variations[index].signature == best.signature else 1.0)
+        variance = (variances + PRIOR_DEGREES_OF_FREEDOM * noise**2) / (
+            best.rollouts - 1 + PRIOR_DEGREES_OF_FREEDOM
+        )
         gain = _expected_gain(lead - worth_of(variations[index], params), math.sqrt(variance / count))
-        if gain > params.price * count * POSITIONS_A_ROLLOUT:
+        if gain > params.sampling_cost * count * POSITIONS_A_ROLLOUT:
             copy_record(moving, variations[index])
             for place in range(index, alive, -1):
                 copy_record(variations[place], variations[place - 1])

@@ -19,6 +19,7 @@ from ink_agents.training.config.schema import Config
 from ink_agents.training.learner import Context, Learner
 from ink_agents.weights import Tensors, Weights
 from ink_env import InkError
+from ink_env.ids import GRID
 
 NO_ACTION = -1
 
@@ -39,6 +40,7 @@ class Rollout(NamedTuple):
 
 class CnnLearner(Learner):
     settings: CnnSettings
+    env = GRID
     takes_reward = takes_several_sets = True
 
     def __init__(self, config: Config, context: Context) -> None:
@@ -48,7 +50,7 @@ class CnnLearner(Learner):
         self.network = GridNetwork(self.settings.width).to(context.device)
         self.optimiser = torch.optim.Adam(self.network.parameters(), eps=1e-5, betas=(0.9, 0.99), fused=True)
         envs: Any = gymnasium.make_vec(
-            "ink_env:InkGrid-v0",
+            self.env,
             self.settings.num_envs,
             reward=context.reward or "bottles",
             gamma=self.settings.gamma,

@@ -1,6 +1,5 @@
 """Find a config, apply overrides to it, and check it."""
 
-import contextlib
 import os
 from collections.abc import Mapping
 from pathlib import Path
@@ -68,19 +67,6 @@ def _beside_its_file(config: Config, file: Path, overridden: list[tuple[str, ...
     if is_reference(config.reward or "") and ("reward",) not in overridden:
         changes["reward"] = beside(config.reward or "", file.parent)
     return config.model_copy(update=changes)
-
-
-def parse_override(text: str) -> tuple[str, Any]:
-    """The key and value of `key=value`. A value that is not TOML is text, so it needs no quotes."""
-    key, equals, value = (part.strip() for part in text.partition("="))
-    if not equals:
-        raise InkError(f"an override has the form KEY=VALUE, such as validation.games=100, not {show(text)}")
-    if "\n" not in value:
-        with contextlib.suppress(InkError):
-            return key, parse_toml(f"value = {value}", key)["value"]
-    with contextlib.suppress(ValueError):
-        return key, float(value)  # TOML has no ".5"
-    return key, {"true": True, "false": False}.get(value.lower(), value)
 
 
 def shipped_configs() -> dict[str, Path]:

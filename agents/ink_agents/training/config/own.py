@@ -5,7 +5,7 @@ from pathlib import Path
 from typing import Any
 
 from ink_agents import runs
-from ink_agents.players.importing import import_attribute, is_reference
+from ink_agents.players.importing import is_reference
 from ink_agents.players.own_learners import beside, check_named, import_learner, kind_of
 from ink_agents.training.algorithms import ALGORITHMS
 from ink_agents.training.config.schema import Config, algorithm_name, config_class
@@ -33,7 +33,8 @@ def with_algorithm(
         check_named(str(written).strip(), algorithm if overridden else None, file.parent, example)
     elif file is not None and not overridden and is_reference(algorithm):
         algorithm = beside(algorithm, file.parent)
-    return config_class(_checked(import_learner(algorithm), algorithm)), table | {"algorithm": algorithm}
+    learner, code = import_learner(algorithm)
+    return config_class(_checked(learner, algorithm), code), table | {"algorithm": algorithm}
 
 
 def check_reward_is_named(reward: str | None, file: Path) -> None:
@@ -44,15 +45,6 @@ def check_reward_is_named(reward: str | None, file: Path) -> None:
             "code by itself. If you trust that code, name it as in --set reward=FILE.py:FUNCTION, "
             "or give the config that started the run"
         )
-
-
-def import_reward(reward: str | None) -> Any:
-    """The function of a `module:function`. A built-in reward stays a name."""
-    if reward is None or not is_reference(reward):
-        return reward
-    if not callable(function := import_attribute(reward, "reward")):
-        raise InkError(f"reward {show(reward)}: it must be a function of an ink_env.Transition")
-    return function
 
 
 def _is_of_a_run(file: Path) -> bool:

@@ -2,13 +2,12 @@
 
 import os
 import re
-from functools import cache
 from pkgutil import resolve_name
 from typing import TYPE_CHECKING, Annotated, Any, ClassVar, Self
 
 from pydantic import BeforeValidator, Field, ValidationInfo, create_model, field_validator, model_validator
 
-from ink_agents.players.importing import is_reference
+from ink_agents.players.importing import Code, is_reference
 from ink_agents.players.own_learners import installed
 from ink_agents.training.algorithms import ALGORITHMS
 from ink_agents.training.settings import Settings
@@ -120,6 +119,7 @@ class _CommonConfig(Settings):
     """The keys that every algorithm shares."""
 
     own_learner: ClassVar[Any] = None  # the class of an algorithm that is not built in
+    own_code: ClassVar[Code | None] = None  # and the modules that it came from
 
     format: Annotated[int, BeforeValidator(version(FORMAT))] = FORMAT
     algorithm: Annotated[str, BeforeValidator(algorithm_name)]
@@ -212,10 +212,9 @@ class Config(_WithTables):
     """A checked config. Get one from `load_config`. Each algorithm's table is the attribute of its name."""
 
 
-@cache
-def config_class(learner: Any) -> type[Config]:
+def config_class(learner: Any, code: Code) -> type[Config]:
     """The config of a user's algorithm, with that algorithm's table."""
     table: dict[str, Any] = {OWN_TABLE: (learner.Settings, Field({}, validate_default=True))}
     model = create_model("Config", __base__=Config, **table)
-    model.own_learner = learner
+    model.own_learner, model.own_code = learner, code
     return model

@@ -6,13 +6,13 @@ import numpy as np
 from stable_baselines3.common.vec_env import VecEnvWrapper
 from stable_baselines3.common.vec_env.base_vec_env import VecEnvStepReturn
 
-from ink_agents.play.seats import decide_by_owner
 from ink_agents.players.base import Agent
 from ink_agents.training.learner import Context
 from ink_agents.training.ppo.settings import PpoSettings
 from ink_agents.vec_env import make_vec_env
 from ink_env import Batch, Transition
 from ink_env.kernels import Array
+from ink_env.movers import ask_each
 
 
 class SoloGames(VecEnvWrapper):
@@ -71,9 +71,7 @@ class League(Agent):
         owners = (batch.tables["cards"].sum(axis=1) + batch.seats["palette"].sum(axis=(1, 2))) % len(
             self.members
         )
-        return decide_by_owner(
-            batch, self.members, owners, lambda agent, own, rows: agent.decide(own, keys[rows])
-        )
+        return ask_each(self.members, owners, lambda agent, rows: agent.decide(batch.copy(rows), keys[rows]))
 
 
 class TableGames(VecEnvWrapper):

@@ -17,7 +17,7 @@ import tomli_w
 
 import ink_env
 from ink_agents import runs
-from ink_agents.play.inputs import RUN_FILES
+from ink_agents.matches.inputs import RUN_FILES
 from ink_agents.players.importing import is_reference
 from ink_agents.players.own_learners import kind_of
 from ink_agents.training.algorithms import ALGORITHMS
@@ -29,8 +29,7 @@ from ink_env._checks.messages import show
 from ink_env._checks.numbers import plain
 from ink_env._io.files import cause_of, check_unprotected, parse_toml, read_text, remove_drafts, write_atomic
 from ink_env._io.locks import Lock, locked
-from ink_env.components import Components
-from ink_env.envs.sets import load_sets
+from ink_env.components import Components, load_sets
 from ink_env.errors import InkError
 
 LOCK = ".lock"
@@ -147,12 +146,13 @@ def held(directory: Path, segment: Plan) -> Iterator[Lock]:
         yield lock
 
 
-def record(directory: Path, segment: Plan, device: str) -> None:
+def record(directory: Path, segment: Plan, device: str, task: dict[str, Any]) -> None:
     """Write down how this segment was started. The manifest comes first: it marks the folder as a run."""
     entry = {
         "started": datetime.now(UTC).isoformat(timespec="seconds"),
         "command": [Path(sys.argv[0]).name, *sys.argv[1:]],
         "overrides": segment.overrides,
+        "task": task,
         "device": device,
         "system": f"{platform.system()} {platform.machine()}, {os.cpu_count()} cores",
         "versions": {

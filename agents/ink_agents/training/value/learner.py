@@ -118,7 +118,7 @@ class ValueLearner(Learner):
             self._teacher = {}
         teacher = flatten(self._teacher) if self._teacher else None
         by_formula = self.games < settings.warm_up_games and self.config.warm_start is None
-        style = (
+        params = (
             settings.shortlist,
             settings.per_tile,
             settings.rivals,
@@ -133,7 +133,7 @@ class ValueLearner(Learner):
                 context.seeds.take(games),
                 context.draw_levels([] if self._turns else levels, games),
             )
-            tasks.append(RolloutTask(network, seeds, drawn, self._sets, style, self._turns, teacher))
+            tasks.append(RolloutTask(network, seeds, drawn, self._sets, params, self._turns, teacher))
         return tasks
 
     @flushed_denormals()

@@ -39,7 +39,6 @@ from ink_agents.players.value_net.feature_indices import (
 from ink_agents.players.value_net.network import forward
 from ink_agents.training.value.rivals import RIVAL_FLOATS, compare_rivals
 from ink_env import Batch, Components
-from ink_env.envs.sets import deal_from
 from ink_env.kernels import (
     CROSSED,
     MAX_LEGAL,
@@ -68,7 +67,7 @@ from ink_env.kernels import (
 )
 
 
-class Style(Struct):
+class RolloutParams(Struct):
     shortlist: Int64
     per_tile: Int64
     rivals: Int64
@@ -79,7 +78,7 @@ class Style(Struct):
     breadth: Breadth  # of the search for rivals
 
 
-STYLE = dtype_of(Style)
+ROLLOUT_PARAMS = dtype_of(RolloutParams)
 
 # Room for each game, on average. Afterstates that do not fit are left out.
 AFTERSTATES_PER_GAME = 320
@@ -95,7 +94,7 @@ class RolloutTask:
     seeds: NDArray[np.int64]
     levels: list[str] | None
     sets: list[Components]
-    style: tuple[int, int, int, float, float, bool]  # the first fields of a Style
+    params: tuple[int, int, int, float, float, bool]  # the first fields of a RolloutParams
     turns: int | None = None  # in place of levels
     teacher: NDArray[np.float32] | None = None  # another network, that plays and predicts in its place
 
@@ -236,7 +235,7 @@ def _play_rows(
     network: Array,
     player: Array,
     formula: Array,
-    style: Style,
+    params: RolloutParams,
     entries: Array,
     ends: Array,
     targets: Array,
@@ -250,16 +249,16 @@ def _play_rows(
     for row in range(len(tables)):
         table, players, first = tables[row], seats[row], kept
         while table.phase != OVER:
-            if style.by_formula:
+            if params.by_formula:
                 count = score_by_formula(table, players, formula, 1, macros, cache)
             else:
                 count = score_by_network(
-                    table, players, player, style.shortlist, style.per_tile, macros, cache
+                    table, players, player, params.shortlist, params.per_tile, macros, cache
                 )
             key = mix(keys[row], first - kept - 1)
-            if not style.by_formula and count > 1 and uniform(mix(key, 3)) < style.search_share:
+            if not params.by_formula and count > 1 and uniform(mix(key, 3)) < params.search_share:
                 rivals = compare_rivals(
-                    table, players, macros[:count], style.rivals, key, player, style.breadth, cache, found
+                    table, players, macros[:count], params.rivals, key, player, params.breadth, cache, found
                 )
                 for index in range(rivals):
                     if _keep(table, players, macros[index], network, active, entries, ends, kept):
@@ -269,24 +268,24 @@ def _play_rows(
             macro = macros[best_macro(macros, count)]
             if _keep(table, players, macro, network, active, entries, ends, kept):
                 logit, margin = macro.logit, (macro.score - macro.logit) / MARGIN_WEIGHT
-                if style.by_formula:
+                if params.by_formula:
                     logit, margin = forward(network, active)
                 targets[kept, 0], targets[kept, 1], played[kept] = chance_of(logit), margin, True
                 kept += 1
-                if _is_ranked(macro) and style.teaches_credits:
+                if _is_ranked(macro) and params.teaches_credits:
                     _teach_linear_score(
                         table, players, network, macros[:count], key, active, macro.score, gradient
                     )
             play_macro(table, players, macro)
         logit, margin = settled_value(table, players, 0)
-        _to_returns(targets[first:kept], played[first:kept], chance_of(logit), margin, style.trace_decay)
+        _to_returns(targets[first:kept], played[first:kept], chance_of(logit), margin, params.trace_decay)
     return kept
 
 
 def play_task(task: RolloutTask) -> Experience:
     games = len(task.seeds)
     batch = Batch(games, level=task.levels, turns=task.turns, components=task.sets[0])
-    deal_from(task.sets, batch, task.seeds, np.arange(games))
+    batch.deal(task.seeds, components=task.sets)
     entries = np.empty(games * ENTRIES_PER_GAME, np.int32)
     ends = np.empty(games * AFTERSTATES_PER_GAME, np.int64)
     targets = np.empty((len(ends), 2), np.float32)
@@ -295,9 +294,11 @@ def play_task(task: RolloutTask) -> Experience:
     # An array that came through Ray is read-only, which would compile every kernel again.
     player = task.network if task.teacher is None else task.teacher
     inputs = [np.require(array, requirements="W") for array in (task.seeds, task.network, player)]
-    style = np.array([(*task.style, task.teacher is None and not task.style[-1], NARROW)], STYLE)[0]
+    params = np.array([(*task.params, task.teacher is None and not task.params[-1], NARROW)], ROLLOUT_PARAMS)[
+        0
+    ]
     outputs = entries, ends, targets, played, gradient
-    kept = _play_rows(batch.tables, batch.seats, inputs[0], inputs[1], inputs[2], _FORMULA, style, *outputs)
+    kept = _play_rows(batch.tables, batch.seats, inputs[0], inputs[1], inputs[2], _FORMULA, params, *outputs)
     used = ends[kept - 1] if kept else 0
     return Experience(
         entries[:used].copy(),

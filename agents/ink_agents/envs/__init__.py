@@ -1,1 +1,0 @@
-"""Encodings and tasks in which a built-in agent plays a part."""

@@ -1,0 +1,128 @@
+"""Cutting a long list of games into chunks for a pool."""
+
+import pickle
+import sys
+import weakref
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass, field, replace
+from typing import Any
+
+import numpy as np
+from tqdm import tqdm
+
+from ink_agents.matches.entrants import Entrant, packed
+from ink_agents.matches.exploration import Exploration
+from ink_agents.matches.failures import AgentFailure
+from ink_agents.matches.inputs import digests_of, files_read
+from ink_agents.matches.loop import play_games, plays_one_at_a_time
+from ink_agents.matches.outcomes import Outcomes
+from ink_agents.players.adapters import UserAgent
+from ink_agents.players.base import Agent, note_components, track_of
+from ink_agents.players.random import RandomAgent
+from ink_agents.workers.pool import Pool
+from ink_env import Batch, Task
+from ink_env.movers import Numbers
+
+CHUNK_GAMES = 250
+CHUNK_SECONDS = 1.0
+_WARM: weakref.WeakSet[Agent] = weakref.WeakSet()
+
+
+@dataclass(frozen=True)
+class Chunk:
+    """Some games of one task. `seating` has an entrant for each seat."""
+
+    seating: tuple[Entrant, ...]
+    task: Task
+    seeds: Numbers
+
+    def rotated(self, seats: int) -> "Chunk":
+        """The same deals, with each entrant `seats` further on."""
+        return replace(self, seating=self.seating[-seats:] + self.seating[:-seats])
+
+    def __getstate__(self) -> dict[str, Any]:
+        return vars(self) | {"task": packed(self.task, "the task's partner or reward")}
+
+    def __setstate__(self, state: dict[str, Any]) -> None:
+        vars(self).update(state, task=pickle.loads(state["task"]))
+
+
+@dataclass(frozen=True)
+class Played:
+    """The games of a chunk that finished, which is all of them unless there is a `failure`."""
+
+    outcomes: Outcomes
+    failure: str | None = None
+    inputs: Mapping[str, str | None] = field(
+        default_factory=dict
+    )  # the user's files that were read meanwhile
+
+
+def play_chunk(chunk: Chunk, exploration: Exploration | None = None) -> Played:
+    agents = [entrant.agent for entrant in chunk.seating]
+    for agent in (*agents, *chunk.task.movers):
+        _warm_up(agent)
+    with files_read() as read:
+        try:
+            outcomes, cause = play_games(agents, chunk.seeds, chunk.task, exploration=exploration), None
+        except AgentFailure as failure:
+            outcomes, cause = failure.finished, str(failure)
+    has_users = any(isinstance(each, UserAgent) for each in (*agents, *chunk.task.movers))
+    return Played(outcomes, cause, digests_of(read) if has_users else {})
+
+
+class Chunker:
+    """Cuts seeds into chunks for one seating.
+
+    Slow agents get about a second's worth at a time, so that workers share the work and progress shows.
+    The others get a fixed number, so that even one whose choices depend on its batch repeats its results.
+    """
+
+    def __init__(self, seating: Sequence[Entrant], task: Task, pool: Pool) -> None:
+        self._seating, agents = tuple(seating), [entrant.agent for entrant in seating]
+        everyone: list[Any] = [*agents, *task.movers]
+        for agent in everyone:
+            note_components(agent, task.sets[0])
+            _warm_up(agent)  # compiles here, once, and not in every worker
+        for entrant in () if pool.in_process else seating:
+            entrant.pack()
+        is_ours = not any(isinstance(agent, UserAgent) for agent in everyone)
+        self._paced = plays_one_at_a_time(agents, task) or (is_ours and "search" in map(track_of, everyone))
+        self._size = 1 if self._paced else CHUNK_GAMES
+
+    def cut(self, seeds: range | Numbers, task: Task) -> Iterator[Chunk]:
+        start = 0
+        while start < len(seeds):
+            part = np.array(seeds[start : start + self._size], np.int64)
+            start += len(part)
+            yield Chunk(self._seating, task, part)
+
+    def learn_from(self, outcomes: Outcomes) -> None:
+        if self._paced and len(outcomes):
+            self._size = int(np.clip(CHUNK_SECONDS / max(outcomes.seconds.mean(), 1e-9), 1, CHUNK_GAMES))
+
+
+def progress_bar(total: int | None, shown: bool = True) -> Any:
+    """On standard error, once the work proves long. A log gets a line now and then, not a stream."""
+    live = sys.stderr.isatty()
+    return tqdm(
+        total=total,
+        unit=" games",
+        file=sys.stderr,
+        disable=not shown,
+        delay=0.5 if live else 2,
+        mininterval=0.1 if live else 5,
+        miniters=1,
+        smoothing=0.1,
+        leave=not live,
+        dynamic_ncols=live,
+    )
+
+
+def _warm_up(agent: Any) -> None:
+    """Keep compiling, and loading from the cache, out of the time a game."""
+    if agent not in _WARM:
+        _WARM.add(agent)
+        play_games(RandomAgent(), [0])
+        if not isinstance(agent, UserAgent):
+            agent.decide(Batch(1), np.zeros(1, np.int64))

@@ -1,0 +1,132 @@
+"""An agent as it travels to a worker, and the fingerprint that tells whether it is still the same one."""
+
+import contextlib
+import os
+import pickle
+import sys
+from collections.abc import Iterable, Sequence
+from pathlib import Path
+from typing import Any
+
+import cloudpickle
+
+from ink_agents.loading import as_agent, code_of, weights_of
+from ink_agents.matches.inputs import files_of_code, files_of_weights
+from ink_agents.players.adapters import UserAgent
+from ink_agents.players.base import Agent
+from ink_agents.players.importing import USER_ERRORS
+from ink_agents.weights import load_weights
+from ink_env import InkError
+from ink_env._checks.messages import show
+from ink_env.fingerprints import Uncertain, fingerprint_of
+
+_MOST_KEPT = 16
+_loaded: dict[str, Agent] = {}  # in a worker, by the entrant's token
+
+
+class Entrant:
+    """An agent given by name is loaded anew in each worker. One given as an object is pickled.
+
+    `files` are those that it was made from. Without a `fingerprint`, `doubt` says what could not be read.
+    """
+
+    def __init__(self, given: Any, name: str | None = None) -> None:
+        self.source = os.fspath(given) if isinstance(given, str | os.PathLike) else None
+        self._given, self._folder, self._token = given, os.getcwd(), os.urandom(8).hex()
+        self._pickled: bytes | None = None
+        weights = weights_of(given) if self.source else None
+        is_code = self.source is not None and code_of(self.source) is not None
+        with (
+            files_of_code() if is_code else contextlib.nullcontext(list[Path]()) as files,
+            contextlib.redirect_stdout(sys.stderr),  # a user's module may print as it is imported
+        ):
+            agent = as_agent(given)
+        self._agent: Agent | None = agent
+        self.files = files + (files_of_weights(weights) if weights else [])
+        self.name = name or agent.name
+        self.fingerprint, self.doubt = None, None
+        sources = sorted(agent.code.sources.values()) if isinstance(agent, UserAgent) and agent.code else []
+        try:
+            self.fingerprint = fingerprint_of((agent, sources))
+        except Uncertain as error:
+            self.doubt = str(error)
+        # A user's module may draw random numbers as it loads, so a worker's copy is known by its files.
+        self._made_from = (
+            self.fingerprint if not isinstance(agent, UserAgent) else (sources, _digest(weights))
+        )
+
+    @property
+    def agent(self) -> Agent:
+        if self._agent is None:
+            if self._token not in _loaded:
+                for token in list(_loaded)[:-_MOST_KEPT]:
+                    del _loaded[token]
+                _loaded[self._token] = self._unpack() if self._pickled else self._load_again()
+            self._agent = _loaded[self._token]
+        return self._agent
+
+    @property
+    def weights(self) -> Path | None:
+        """The run directory or the weights file that it was named by."""
+        return weights_of(self._given) if self.source else None
+
+    def pack(self) -> None:
+        """Make it ready to be sent to workers, which may be unable to import the program that defines it."""
+        if self._pickled or (self.source and not self.source.startswith("__main__:")):
+            return
+        self._pickled = packed(self._agent, f"agent {show(self.name)}")
+
+    def _unpack(self) -> Agent:
+        try:
+            return pickle.loads(self._pickled or b"")
+        except USER_ERRORS as error:
+            raise _cannot_travel(f"agent {show(self.name)}", error) from None
+
+    def _load_again(self) -> Agent:
+        with contextlib.chdir(self._folder if os.path.isdir(self._folder) else "."):
+            again = Entrant(self._given)
+        if again._made_from != self._made_from:
+            raise InkError(
+                f"agent {show(again.name)} is not the same in a worker as when the command began. If it is "
+                "still training, copy its weights first; on a cluster, give each node the same files"
+            )
+        return again.agent
+
+    def __getstate__(self) -> dict[str, Any]:
+        self.pack()
+        return vars(self) | {"_agent": None, "files": []} | ({"_given": None} if self._pickled else {})
+
+
+def packed(thing: Any, what: str) -> bytes:
+    try:
+        return cloudpickle.dumps(thing)
+    except Exception as error:
+        try:  # by name: its code uses something like an open file, which each worker must make for itself
+            return pickle.dumps(thing)
+        except Exception:
+            raise _cannot_travel(what, error) from None
+
+
+def files_of(entrants: Iterable[Entrant]) -> list[Path]:
+    return [file for entrant in entrants for file in entrant.files]
+
+
+def seat(names: Sequence[str]) -> list[Entrant]:
+    """An entrant for each seat. A user's agent is loaded for each, so that two seats share no memory."""
+    entrants: dict[str, Entrant] = {}
+    seating = []
+    for name in names:
+        if name not in entrants or isinstance(entrants[name].agent, UserAgent):
+            entrants[name] = Entrant(name)
+        seating.append(entrants[name])
+    return seating
+
+
+def _cannot_travel(what: str, error: BaseException) -> InkError:
+    return InkError(
+        f"{what} cannot be sent to workers ({error}); put it in a file, and name it as module:attribute"
+    )
+
+
+def _digest(weights: Path | None) -> str | None:
+    return None if weights is None else fingerprint_of(sorted(load_weights(weights).tensors.items()))

@@ -1,1 +1,0 @@
-"""Playing many games: the one loop, and the workers that run it."""
