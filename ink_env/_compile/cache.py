@@ -12,6 +12,7 @@ import hashlib
 import os
 import pickle
 import re
+import shutil
 import sys
 import time
 from collections.abc import Callable
@@ -32,8 +33,8 @@ UNUSED_DAYS = 30
 PROGRESS_SECONDS = 10
 VERSIONS_KEPT = 3  # of one kernel, so that a few installs can share the folder
 _CHECKSUM_BYTES = hashlib.sha256().digest_size
-# Entries, those of release 0.1.0, and drafts that a killed process left. The folder may hold other files too.
-_OURS = re.compile(r"\.?ink_(env|agents)\.[\w.]*(-[0-9a-f]*)*(\.[0-9a-f]{8}\.tmp|-[0-9a-f]{24})")
+# Entries, and the folders of drafts that a killed process left. The cache's folder may hold other files too.
+_OURS = re.compile(r"ink_(env|agents)\.[\w.]+-[0-9a-f]{16}-[0-9a-f]{24}|\.ink_(env|agents)\..*\.tmp")
 
 
 def cache_folder() -> Path:
@@ -69,7 +70,7 @@ class KernelCache:
     def save(self, variant: str, code: bytes) -> None:
         path = self._path(variant)
         with contextlib.suppress(OSError, ValueError):  # without a writable folder, each process compiles
-            path.parent.mkdir(parents=True, exist_ok=True, mode=0o700)
+            path.parent.mkdir(parents=True, exist_ok=True)
             write_atomic(path, _checksum(path, code) + code)
             versions = path.parent.glob(f"{path.name.rpartition('-')[0]}-*")
             for old in sorted(versions, key=os.path.getmtime)[:-VERSIONS_KEPT]:
@@ -122,7 +123,7 @@ def _remove_unused(folder: Path) -> None:
     for path in folder.iterdir():
         with contextlib.suppress(OSError):
             if _OURS.fullmatch(path.name) and path.stat().st_mtime < time.time() - UNUSED_DAYS * DAY:
-                path.unlink()
+                (shutil.rmtree if path.is_dir() else os.unlink)(path)
 
 
 @cache

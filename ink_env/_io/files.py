@@ -4,10 +4,11 @@ import codecs
 import contextlib
 import glob
 import io
+import json
 import math
 import os
-import secrets
 import shutil
+import tempfile
 import time
 import tomllib
 from collections.abc import Iterator
@@ -21,9 +22,8 @@ from ink_env.limits import MAX_FILE_BYTES
 
 AnyPath = str | os.PathLike[str]
 
-_DRAFT = ".{}.{}.tmp"
+_DRAFT_SUFFIX = ".tmp"
 _ABANDONED_SECONDS = 60 * 60
-BOM = "\ufeff"
 # Neither JSON nor TOML may hold a NUL, so it can stand for undecodable bytes until their line is known.
 UNREADABLE = "\0"
 NOT_TEXT = "this is not UTF-8, UTF-16 or UTF-32 text; save the file as UTF-8"
@@ -36,7 +36,7 @@ def open_text(path: AnyPath) -> Iterator[io.TextIOWrapper]:
     check_path(path)
     try:
         with open(path, "rb") as raw:
-            yield io.TextIOWrapper(raw, _encoding(raw.peek(4)[:4]), errors="ink_env.mark")
+            yield io.TextIOWrapper(raw, json.detect_encoding(raw.peek(4)[:4]), errors="ink_env.mark")
     except OSError as error:
         raise InkError(f"{path}: cannot read it: {cause_of(error)}") from None
 
@@ -50,7 +50,7 @@ def read_text(path: AnyPath, limit: int = MAX_FILE_BYTES) -> str:
         raise InkError(f"{path}, line {line}: {NOT_TEXT}")
     if len(text) > limit:
         raise InkError(f"{path}: the file is too large; the limit is {limit:,} characters")
-    return text.lstrip(BOM)
+    return text
 
 
 def parse_toml(text: str, source: str) -> dict[str, Any]:
@@ -97,7 +97,9 @@ def replacing(target: AnyPath, draft: BinaryIO) -> Iterator[BinaryIO]:
         yield draft
         draft.flush()
         os.fsync(draft.fileno())
-    _move_over(draft.name, target)
+    with contextlib.suppress(OSError):
+        shutil.copymode(target, draft.name)
+    os.replace(draft.name, target)
 
 
 def check_unprotected(path: AnyPath) -> None:
@@ -109,63 +111,27 @@ def check_unprotected(path: AnyPath) -> None:
 
 def remove_drafts(target: Path, idle_seconds: float = -math.inf) -> None:
     """Remove what killed processes left of writing `target`. By default no other may be writing it."""
-    for draft in target.parent.glob(_DRAFT.format(glob.escape(target.name[:40]), "[0-9a-f]" * 8)):
+    for folder in target.parent.glob(f"{glob.escape(_draft_prefix(target))}{'?' * 8}{_DRAFT_SUFFIX}"):
         with contextlib.suppress(OSError):
-            if time.time() - draft.stat().st_mtime > idle_seconds:
-                draft.unlink()
+            if time.time() - max(map(os.path.getmtime, [folder, *folder.iterdir()])) > idle_seconds:
+                shutil.rmtree(folder)
 
 
 @contextlib.contextmanager
 def _replacement(target: Path) -> Iterator[BinaryIO]:
-    draft = target.with_name(_DRAFT.format(target.name[:40], secrets.token_hex(4)))
-    try:
-        if nameless := _nameless_file(target.parent):
-            with nameless:
-                yield nameless
-                nameless.flush()
-                os.fsync(nameless.fileno())
-                _give_name(nameless, draft)
-            _move_over(draft, target)
-        else:
-            remove_drafts(target, _ABANDONED_SECONDS)
-            with replacing(target, open(draft, "xb")) as stream:
-                yield stream
-    finally:
-        with contextlib.suppress(OSError):
-            draft.unlink()
+    """A temporary file is its owner's alone. One that we open in a temporary folder follows the umask."""
+    remove_drafts(target, _ABANDONED_SECONDS)
+    with (
+        tempfile.TemporaryDirectory(
+            _DRAFT_SUFFIX, _draft_prefix(target), target.parent, ignore_cleanup_errors=True
+        ) as folder,
+        replacing(target, open(Path(folder, "draft"), "xb")) as stream,
+    ):
+        yield stream
 
 
-def _nameless_file(folder: Path) -> BinaryIO | None:
-    """A file that vanishes if this process is killed. Only some file systems of Linux have them."""
-    with contextlib.suppress(AttributeError, OSError):
-        return open(os.open(folder, os.O_TMPFILE | os.O_RDWR, 0o666), "rb+")
-    return None
-
-
-def _give_name(nameless: BinaryIO, path: Path) -> None:
-    try:
-        # Python follows the link only if it is given a descriptor, which the absolute path then overrides.
-        os.link(f"/proc/self/fd/{nameless.fileno()}", path, src_dir_fd=nameless.fileno())
-    except OSError:  # a sandbox may forbid that
-        nameless.seek(0)
-        with open(path, "xb") as copy:
-            shutil.copyfileobj(nameless, copy)
-            copy.flush()
-            os.fsync(copy.fileno())
-
-
-def _move_over(draft: AnyPath, target: AnyPath) -> None:
-    with contextlib.suppress(OSError):
-        shutil.copymode(target, draft)
-    os.replace(draft, target)
-
-
-def _encoding(head: bytes) -> str:
-    """Tell by the BOM or, as our files begin with ASCII, by where the zero bytes are."""
-    for encoding in ("utf-32-le", "utf-32-be", "utf-16-le", "utf-16-be"):
-        if head.startswith(BOM.encode(encoding)) or "\0" < head.decode(encoding, "ignore")[:1] < "\x80":
-            return encoding
-    return "utf-8"
+def _draft_prefix(target: Path) -> str:
+    return f".{target.name[:40]}."
 
 
 def check_path(path: object) -> None:

@@ -7,7 +7,7 @@ from collections.abc import Iterator
 from typing import Any, NoReturn
 
 from ink_env._checks.messages import show
-from ink_env._io.files import BOM, NOT_TEXT, UNREADABLE, AnyPath, open_text
+from ink_env._io.files import NOT_TEXT, UNREADABLE, AnyPath, open_text
 from ink_env.errors import InkError
 from ink_env.limits import MAX_NESTING, MAX_RECORD_CHARACTERS
 
@@ -45,7 +45,7 @@ def _texts(path: AnyPath) -> Iterator[tuple[int, str, bool]]:
             if size > MAX_RECORD_CHARACTERS:
                 cause = f"a record is limited to {MAX_RECORD_CHARACTERS:,} characters"
                 raise InkError(f"{path}, line {first}: {NOT_TEXT if UNREADABLE in line else cause}")
-            line = line.lstrip(BOM)  # on any line, since files get joined
+            line = line.lstrip("\ufeff")  # files that were joined have a byte-order mark on later lines
             if not lines and not line.strip():
                 size = 0
                 continue

@@ -29,6 +29,15 @@ def test_a_wrong_part_and_an_unusable_folder_are_named(tmp_path, monkeypatch, ca
     assert "cannot keep kernels here" in capsys.readouterr().err
 
 
+@pytest.mark.skipif(os.name != "posix", reason="needs modes")
+def test_its_folder_follows_the_umask(tmp_path, monkeypatch):
+    monkeypatch.setenv("INK_CACHE_DIR", str(tmp_path / "cache"))
+    monkeypatch.setattr("ink_agents.cli.compile.PARTS", {"nothing": lambda: None})
+    assert main(["compile"]) == 0
+    (tmp_path / "plain").mkdir()
+    assert (tmp_path / "cache").stat().st_mode == (tmp_path / "plain").stat().st_mode
+
+
 @pytest.mark.slow
 def test_after_it_a_benchmark_compiles_nothing(tmp_path):
     ink = [sys.executable, "-m", "ink_agents"]

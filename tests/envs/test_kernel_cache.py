@@ -105,6 +105,14 @@ def test_a_read_only_install_is_cached_and_never_written_to(site):
             path.chmod(0o755)
 
 
+@pytest.mark.skipif(os.name != "posix", reason="needs modes")
+def test_the_cache_follows_the_umask(site):
+    (site / "ink_env" / "__init__.py").write_text("import os\nos.umask(0o022)")
+    outcome(site)
+    cache = site.parent / "cache"
+    assert [path.stat().st_mode & 0o777 for path in (cache, *cache.iterdir())] == [0o755, 0o644, 0o644]
+
+
 def test_without_a_writable_cache_kernels_still_run(site):
     assert outcome(site, INK_CACHE_DIR=str(site / "ink_env" / "inner.py" / "cache")) == (22, True)
 
@@ -135,9 +143,11 @@ def test_a_damaged_entry_is_compiled_again(site, damage):
 def test_old_entries_are_removed_and_other_files_are_not(site):
     cache = site.parent / "cache"
     cache.mkdir()
-    for name in (f"ink_env.core.turn.step-{'0a' * 12}", ".ink_env.core.turn.ste.0a0a0a0a.tmp", "ink_env.txt"):
-        (cache / name).touch()
-        os.utime(cache / name, (0, 0))
+    (cache / ".ink_env.core.turn.ste.0a0a0a0a.tmp").mkdir()
+    (cache / f"ink_env.core.turn.step-{'0a' * 8}-{'0a' * 12}").touch()
+    (cache / "ink_env.txt").touch()
+    for path in cache.iterdir():
+        os.utime(path, (0, 0))
     for step in range(4):
         edit(site, step, step)
         outcome(site)

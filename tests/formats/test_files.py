@@ -7,6 +7,7 @@ import pytest
 from ink_env import InkError
 from ink_env._io.files import atomic_writer, parse_toml, read_text, write_atomic
 from ink_env.limits import MAX_FILE_BYTES, MAX_NESTING
+from tests import processes
 
 posix = pytest.mark.skipif(os.name != "posix", reason="needs links, modes and pipes")
 
@@ -68,10 +69,7 @@ def test_a_file_descriptor_is_not_a_path():
 @pytest.mark.parametrize(
     ("failure", "raised"), [(OSError(28, "No space left on device"), InkError), (KeyError(), KeyError)]
 )
-@pytest.mark.parametrize("nameless", [True, False])
-def test_a_failed_write_leaves_the_old_file_and_no_litter(tmp_path, monkeypatch, failure, raised, nameless):
-    if not nameless:
-        monkeypatch.delattr(os, "O_TMPFILE", raising=False)
+def test_a_failed_write_leaves_the_old_file_and_no_litter(tmp_path, failure, raised):
     write_atomic(tmp_path / "f", "old")
     with pytest.raises(raised), atomic_writer(tmp_path / "f") as stream:
         stream.write(b"new")
@@ -101,28 +99,26 @@ def test_a_pipe_is_written_to_and_not_replaced(tmp_path):
     assert (tmp_path / "pipe").is_fifo()
 
 
-@pytest.mark.skipif(not hasattr(os, "O_TMPFILE"), reason="needs files without a name")
-def test_a_write_under_way_has_nothing_that_a_kill_would_leave(tmp_path):
-    with atomic_writer(tmp_path / "f") as stream:
-        stream.write(b"new")
-        assert os.listdir(tmp_path) == []
-    assert (tmp_path / "f").read_bytes() == b"new"
+@posix
+@pytest.mark.parametrize(("umask", "mode"), [(0o022, 0o644), (0o002, 0o664), (0o077, 0o600)])
+def test_a_new_file_follows_the_umask(tmp_path, umask, mode):
+    before = os.umask(umask)
+    try:
+        write_atomic(tmp_path / "f", "new")
+    finally:
+        os.umask(before)
+    assert stat.S_IMODE((tmp_path / "f").stat().st_mode) == mode
 
 
-def test_a_write_works_where_files_cannot_be_linked(tmp_path, monkeypatch):
-    def refuse(*_, **__):
-        raise PermissionError
-
-    monkeypatch.setattr(os, "link", refuse)
+def test_a_killed_write_loses_nothing_and_a_later_one_removes_its_draft(tmp_path):
+    write_atomic(tmp_path / "f", "old")
+    writer = "from ink_env._io.files import *\nwith atomic_writer('f') as f: f.write(b'new'); os._exit(9)"
+    assert processes.python(writer, cwd=tmp_path).returncode == 9
+    assert (tmp_path / "f").read_text() == "old"
+    (tmp_path / ".f.mine.tmp").mkdir()
     write_atomic(tmp_path / "f", "new")
-    assert {path.name: path.read_text() for path in tmp_path.iterdir()} == {"f": "new"}
-
-
-def test_where_drafts_have_names_the_next_write_removes_an_abandoned_one(tmp_path, monkeypatch):
-    monkeypatch.delattr(os, "O_TMPFILE", raising=False)
-    for name in (".f.00000000.tmp", ".f.11111111.tmp", ".f.mine.tmp"):
-        (tmp_path / name).touch()
-        if "1" not in name:
-            os.utime(tmp_path / name, (0, 0))
+    assert len(os.listdir(tmp_path)) == 3  # the draft could still be a living process's
+    for path in tmp_path.rglob("*"):
+        os.utime(path, (0, 0))
     write_atomic(tmp_path / "f", "new")
-    assert sorted(os.listdir(tmp_path)) == [".f.11111111.tmp", ".f.mine.tmp", "f"]
+    assert sorted(os.listdir(tmp_path)) == [".f.mine.tmp", "f"]

@@ -1,5 +1,7 @@
-import errno
 import os
+import socket
+import subprocess
+import sys
 import threading
 import time
 from concurrent.futures import ThreadPoolExecutor
@@ -8,37 +10,43 @@ import pytest
 
 from ink_env._io import locks
 from ink_env._io.locks import Busy, lock_beside, locked
+from tests import processes
 
-fcntl = pytest.importorskip("fcntl")
-OF_ANOTHER_HOST = b"0123456789abcdef 000000000042 fedcba9876543210\n"
+OF_ANOTHER_HOST = b"filelock/2\npid=4242\nhost=node7\nmode=lease\ntoken=0a\nduration=0.2\n"
 
 
-@pytest.fixture(params=["flock", "ENOLCK", "ENOSYS", "flock on each host alone"])
-def path(request, monkeypatch, tmp_path):
-    """A lock file on each kind of file system."""
-
-    def flock(*_):
-        if request.param.isupper():
-            raise OSError(getattr(errno, request.param), "no locks here")
-
-    if request.param != "flock":
-        monkeypatch.setattr(fcntl, "flock", flock)
-        monkeypatch.setattr(locks, "_this_host", lambda: os.urandom(8).hex().encode())
+@pytest.fixture
+def path(monkeypatch, tmp_path):
     monkeypatch.setattr(locks, "BEAT_SECONDS", 0.02)
     return tmp_path / "lock"
 
 
-def test_a_living_holder_keeps_others_out_and_leaves_no_file(path):
+def test_a_living_holder_keeps_others_out_is_named_and_leaves_no_file(path):
     with locked(path, "first") as lock:
-        with pytest.raises(Busy, match="second"), locked(path, "second"):
+        with pytest.raises(Busy) as refusal, locked(path, "second"):
             pass
         lock.check()
+    assert str(refusal.value) == f"second (process {os.getpid()} on {socket.gethostname()})"
     assert not path.exists()
 
 
-@pytest.mark.parametrize("left", [OF_ANOTHER_HOST, b"4242\nnode7\n", b""])
-def test_the_lock_of_a_dead_holder_is_taken_over_whatever_its_clock_said(path, monkeypatch, left):
-    monkeypatch.setattr(locks, "SILENT_SECONDS", 0.05)
+def test_the_lock_of_a_process_that_was_killed_on_this_host_is_taken_at_once(path, capsys):
+    holder = (
+        "import pathlib; from ink_env._io.locks import locked\n"
+        "with locked(pathlib.Path('lock'), ''): print(flush=True); input()"
+    )
+    pipes = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE}
+    with processes.started([sys.executable, "-c", holder], cwd=path.parent, **pipes) as process:
+        process.stdout.readline()
+    assert path.exists()
+    with locked(path, "busy") as lock:
+        lock.check()
+    assert capsys.readouterr().err == ""
+
+
+@pytest.mark.parametrize("left", [OF_ANOTHER_HOST, b"damaged", b""])
+def test_the_lock_of_a_silent_holder_is_taken_over_whatever_its_clock_said(path, monkeypatch, left):
+    monkeypatch.setattr(locks, "SILENT_SECONDS", 0.2)
     path.write_bytes(left)
     os.utime(path, (time.time() + 10**6,) * 2)
     with locked(path, "busy") as lock:
@@ -46,7 +54,7 @@ def test_the_lock_of_a_dead_holder_is_taken_over_whatever_its_clock_said(path, m
 
 
 def test_a_holder_that_was_taken_for_dead_stops_and_leaves_its_successors_lock(path):
-    with pytest.raises(Busy), locked(path, "busy") as lock:
+    with pytest.raises(Busy, match="process 4242 on node7"), locked(path, "busy") as lock:
         path.unlink()
         path.write_bytes(OF_ANOTHER_HOST)
         lock.check()

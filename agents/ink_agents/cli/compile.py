@@ -31,7 +31,7 @@ def run(args: argparse.Namespace) -> None:
     parts = parts or [part for part in PARTS if part != "training" or find_spec("sb3_contrib")]
     folder = cache_folder()
     try:
-        folder.mkdir(parents=True, exist_ok=True, mode=0o700)
+        folder.mkdir(parents=True, exist_ok=True)
         tempfile.TemporaryFile(dir=folder).close()
     except OSError as error:
         raise InkError(f"{folder}: cannot keep kernels here ({error.strerror}); set INK_CACHE_DIR") from None

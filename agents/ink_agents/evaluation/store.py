@@ -23,7 +23,7 @@ from ink_env._checks.messages import show
 from ink_env._io.appending import append_lines, mend_last_line
 from ink_env._io.files import AnyPath
 from ink_env._io.json_lines import read_objects
-from ink_env._io.locks import lock_beside, locked
+from ink_env._io.locks import Lock, lock_beside, locked
 from ink_env.kernels import ACTION_COUNT
 from ink_env.pieces import MAX_RESERVE_BOTTLES
 
@@ -44,19 +44,16 @@ def opened(path: AnyPath | None, judge: Entrant | None = None) -> Iterator["Stor
     """The store, for this process alone."""
     if path is not None and os.path.exists(path) and not os.path.isfile(path):
         raise InkError(f"{path}: a store is a file, and this is not one")
-    with (
-        locked(lock_beside(path), f"{path}: another evaluation is using this store")
-        if path
-        else contextlib.nullcontext()
-    ):
-        yield Store(path, judge)
+    busy = f"{path}: another evaluation is using this store"
+    with locked(lock_beside(path), busy) if path else contextlib.nullcontext() as lock:
+        yield Store(path, judge, lock)
 
 
 class Store:
     """Solo games, by the fingerprints of their agent and their task. Without a path it keeps nothing."""
 
-    def __init__(self, path: AnyPath | None, judge: Entrant | None = None) -> None:
-        self.path = path
+    def __init__(self, path: AnyPath | None, judge: Entrant | None = None, lock: Lock | None = None) -> None:
+        self.path, self._lock = path, lock
         self._chunks: defaultdict[str, defaultdict[str, list[Stored]]] = defaultdict(
             lambda: defaultdict(list)
         )
@@ -114,6 +111,8 @@ class Store:
     def _append(self, line: Mapping[str, Any]) -> None:
         if self.path is None:
             return
+        if self._lock:
+            self._lock.check()
         try:
             with open(self.path, "ab", buffering=0) as stream:
                 append_lines(stream, json.dumps(line, separators=(",", ":")).encode() + b"\n", str(self.path))
