@@ -9,9 +9,8 @@ import re
 
 from ink_env._checks.messages import show, suggest
 from ink_env._checks.numbers import whole_number
-from ink_env._io.fields import Fields
 from ink_env._io.files import parse_toml
-from ink_env.components import STANDARD_FILE, Components, load_components, read_components
+from ink_env.components import STANDARD_FILE, Components, load_components
 from ink_env.errors import InkError
 from ink_env.pieces import COLOURS, MAX_NUMBER, MIN_NUMBER
 
@@ -67,7 +66,7 @@ VARIATIONS = tuple(_CHANGES)
 
 def generate(seed: int, variation: str = "mixed") -> Components:
     """The standard components with other tiles. A seed and one of VARIATIONS always give the same set."""
-    return read_components(Fields(parse_toml(file_text(seed, variation), variation)))
+    return load_components(parse_toml(file_text(seed, variation), variation))
 
 
 def file_text(seed: int, variation: str) -> str:

@@ -5,6 +5,7 @@ import math
 import numbers
 import operator
 import sys
+from collections.abc import Callable
 from decimal import Decimal
 from typing import Any
 
@@ -90,3 +91,25 @@ def numbers_below(values: ArrayLike, count: int | None, bound: int, what: str) -
             f"{what} must be from 0 to {bound - 1}, and entry {index} is {np.asarray(values)[index]}"
         )
     return array
+
+
+def without_point(value: object) -> object:
+    """Data frames write 3 as 3.0. A float of 2**53 or more may have lost digits, so it stays one."""
+    value = plain(value)
+    return int(value) if isinstance(value, float) and value.is_integer() and abs(value) < 2**53 else value
+
+
+def version(newest: int) -> Callable[[object], int]:
+    """Accepts the formats from 1 to `newest`."""
+
+    def parse(value: object) -> int:
+        number = as_integer(without_point(value))
+        readable = "1" if newest == 1 else f"1 to {newest}"
+        if number is None:
+            raise InkError(f"must be the number {readable}, not {show(value)}")
+        if not 1 <= number <= newest:
+            hint = "; upgrade ink-env" if number > newest else ""
+            raise InkError(f"this release reads format {readable}, not {show(value)}{hint}")
+        return number
+
+    return parse

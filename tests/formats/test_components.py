@@ -9,6 +9,7 @@ from ink_env import Game, InkError, load_components
 from ink_env._io.toml_text import lines_of_values
 from ink_env.components import STANDARD_FILE
 from ink_env.tile_sets import file_text, generate
+from tests import processes
 from tests.helpers import SAMPLES, play_randomly
 
 ROOT = Path(__file__).parents[2]
@@ -46,6 +47,12 @@ def test_the_sample_of_format_1_still_opens():
 
 def test_the_standard_fingerprint_is_fixed_since_weights_store_it():
     assert STANDARD.fingerprint == "a408958e3664"
+
+
+def test_the_standard_file_is_sound_and_needs_no_pydantic():
+    assert load_components(STANDARD_FILE) == STANDARD
+    step = "import sys, ink_env; ink_env.Game(bottles=4).record(); assert 'pydantic' not in sys.modules"
+    assert processes.python(step).returncode == 0
 
 
 def test_a_file_saved_on_windows_and_typed_loosely_reads_the_same(edited):

@@ -9,12 +9,10 @@ from pathlib import Path
 
 from ink_env._io.files import write_atomic
 from ink_env._io.outputs import check_outputs
-from ink_env.components import STANDARD_FILE, Components, load_components
+from ink_env.components import NUMBERS, STANDARD_FILE, Components, load_components
 from ink_env.errors import InkError
-from ink_env.pieces import COLOURS, MAX_NUMBER, MIN_NUMBER
+from ink_env.pieces import COLOURS
 from ink_env.tile_sets import VARIATIONS, file_text
-
-NUMBERS = [str(number) for number in range(MIN_NUMBER, MAX_NUMBER + 1)]
 
 
 def configure(parser: argparse.ArgumentParser) -> None:

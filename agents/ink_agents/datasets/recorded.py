@@ -7,8 +7,7 @@ from dataclasses import dataclass
 from typing import Any
 
 from ink_env import Game, InkError
-from ink_env._checks.numbers import as_integer
-from ink_env._io.fields import without_point
+from ink_env._checks.numbers import as_integer, without_point
 from ink_env._io.files import AnyPath
 from ink_env._io.locks import lock_beside
 from ink_env.envs.task import FORMAT as TASK_FORMAT

@@ -1,0 +1,230 @@
+"""The contents of the box, and the TOML file that lists them."""
+
+import functools
+import hashlib
+import json
+import os
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any, TypeAlias
+
+from ink_env._checks.messages import show
+from ink_env._checks.numbers import whole_number
+from ink_env._io.files import AnyPath, parse_toml, read_text
+from ink_env.errors import InkError
+from ink_env.limits import MAX_COMPONENT_SETS, MAX_TEXT
+from ink_env.pieces import COLOURS, MAX_NUMBER, MAX_PLAYERS, MAX_RESERVE_BOTTLES, MIN_NUMBER
+
+FORMAT = 1
+STANDARD = "standard"  # names that set where a file is expected
+STANDARD_FILE = Path(__file__).parents[1] / "standard.toml"
+
+NOT_IN_SOLO = (9, 12)  # the solo rules leave out the cards with these numbers
+_CHECKED = "_checked"  # marks an instance; it is not a field, so `dataclasses.replace` drops it
+NUMBERS = tuple(str(number) for number in range(MIN_NUMBER, MAX_NUMBER + 1))
+
+
+@dataclass(frozen=True, repr=False)
+class Components:
+    """A set of tiles, cards, tokens and bottles. Get one from `load_components`."""
+
+    name: str
+    palette_bottles: int
+    wild_bottles: int
+    palettes: tuple[str, ...]
+    x_tokens: str  # a letter for each token
+    xx_tokens: str
+    squares: tuple[int, ...]  # by colour
+    spot_tokens: int
+    number_tokens: tuple[int, ...]  # for the numbers 3 to 7
+    starting_tiles: tuple[str, ...]
+    tiles: tuple[str, ...]
+    blue_cards: tuple[tuple[int, str], ...]  # (number, effect), ascending
+    red_cards: tuple[tuple[int, str], ...]
+
+    def __repr__(self) -> str:
+        return f"<Components {self.name!r}, {len(self.tiles)} tiles, {self.fingerprint}>"
+
+    @functools.cached_property
+    def fingerprint(self) -> str:
+        """A digest of all but the name and the order of lists. Sets that share it deal the same games."""
+        data = {key: sorted(v) if isinstance(v, list) else v for key, v in self.to_dict().items()}
+        del data["name"], data["format"]
+        return hashlib.sha256(json.dumps(data, sort_keys=True).encode()).hexdigest()[:12]
+
+    @property
+    def is_standard(self) -> bool:
+        return self.fingerprint == _standard().fingerprint
+
+    @property
+    def max_players(self) -> int:
+        """How many can play, since each needs a palette card and a starting tile."""
+        return min(MAX_PLAYERS, len(self.palettes), len(self.starting_tiles))
+
+    @property
+    def bottles(self) -> int:
+        """All that one player has to place."""
+        return self.palette_bottles + self.wild_bottles
+
+    def with_bottles(self, bottles: int | Sequence[int] | None) -> "Components":
+        """The same set with other bottles: a pair (palette, wild), or a number in all. None changes nothing.
+
+        A number fills the wild reserve first, up to this set's own, since those are easier to place.
+        """
+        if bottles is None:
+            return self
+        if isinstance(bottles, Sequence) and not isinstance(bottles, str) and len(bottles) == 2:
+            palette, wild = (whole_number(each, "a reserve", 0, MAX_RESERVE_BOTTLES) for each in bottles)
+        else:
+            total = whole_number(bottles, "bottles", 1, self.wild_bottles + MAX_RESERVE_BOTTLES)
+            palette, wild = max(total - self.wild_bottles, 0), min(total, self.wild_bottles)
+        if (palette, wild) == (self.palette_bottles, self.wild_bottles):
+            return self
+        return _with_reserves(self, palette, wild)
+
+    def effect_of(self, card: int) -> str:
+        """The effect of the bonus card with this number."""
+        effects = dict(self.blue_cards + self.red_cards)
+        if card not in effects:
+            numbers = ", ".join(map(str, sorted(effects)))
+            raise InkError(f"there is no bonus card {show(card)}; the cards are {numbers}")
+        return effects[card]
+
+    def cards_for(self, players: int) -> tuple[tuple[int, ...], tuple[int, ...]]:
+        """The numbers of the blue and of the red cards that may be dealt to so many players."""
+        if self.max_players < players <= MAX_PLAYERS:
+            raise InkError(
+                f"the components {self.name!r} have palette cards and starting tiles "
+                f"for {self.max_players}, not for {players} players"
+            )
+        return dealable(self.blue_cards, players), dealable(self.red_cards, players)
+
+    def to_dict(self) -> dict[str, Any]:
+        """The table of a components file, ready for JSON or TOML."""
+        return {
+            "format": FORMAT,
+            "name": self.name,
+            "palette_bottles": self.palette_bottles,
+            "wild_bottles": self.wild_bottles,
+            "palettes": list(self.palettes),
+            "x_tokens_per_colour": {colour: self.x_tokens.count(colour) for colour in COLOURS},
+            "xx_tokens_per_colour": {colour: self.xx_tokens.count(colour) for colour in COLOURS},
+            "squares_per_colour": dict(zip(COLOURS, self.squares, strict=True)),
+            "spot_tokens": self.spot_tokens,
+            "number_tokens": dict(zip(NUMBERS, self.number_tokens, strict=True)),
+            "starting_tiles": list(self.starting_tiles),
+            "tiles": list(self.tiles),
+            "blue_cards": {str(number): effect for number, effect in self.blue_cards},
+            "red_cards": {str(number): effect for number, effect in self.red_cards},
+        }
+
+
+OneSet: TypeAlias = AnyPath | Components | Mapping[str, Any] | None
+SetChoice: TypeAlias = OneSet | Sequence[OneSet]
+
+
+def load_components(source: OneSet = None) -> Components:
+    """The components in a TOML file or in its table, or for None or "standard" the standard ones.
+
+    One error lists all of a file's mistakes.
+    """
+    if source is None or (source == STANDARD and not os.path.isfile(source)):
+        return _standard()
+    if isinstance(source, Components):
+        return _checked(source)
+    if isinstance(source, Mapping):
+        return _validated(source, "components")
+    if not (table := parse_toml(text := read_text(source), str(source))):
+        raise InkError(f"{source}: the file is empty; `ink components export` writes one to start from")
+    return _validated(table, str(source), text)
+
+
+def load_sets(components: SetChoice, players: int = 1) -> list[Components]:
+    """One set, or each of a list. Each must have the pieces for so many players."""
+    given: Any = components if isinstance(components, list | tuple) else [components]
+    if not 1 <= len(given) <= MAX_COMPONENT_SETS:
+        raise InkError(f"a list of components has from 1 to {MAX_COMPONENT_SETS:,} sets, not {len(given):,}")
+    sets = [load_components(each) for each in given]
+    for each in sets:
+        each.cards_for(players)
+    return sets
+
+
+def components_of(table: Mapping[str, Any]) -> Components:
+    """The components in a table that is known to be sound."""
+
+    def counts(key: str, kinds: Sequence[str]) -> tuple[int, ...]:
+        given = table[key]
+        return tuple(given.get(kind, 0) if isinstance(given, dict) else given for kind in kinds)
+
+    def tokens(key: str) -> str:
+        return "".join(colour * count for colour, count in zip(COLOURS, counts(key, COLOURS), strict=True))
+
+    def cards(key: str) -> tuple[tuple[int, str], ...]:
+        return tuple(sorted((int(number), effect) for number, effect in table[key].items()))
+
+    components = Components(
+        name=table["name"] or "custom",
+        palette_bottles=table["palette_bottles"],
+        wild_bottles=table["wild_bottles"],
+        palettes=tuple(table["palettes"]),
+        x_tokens=tokens("x_tokens_per_colour"),
+        xx_tokens=tokens("xx_tokens_per_colour"),
+        squares=counts("squares_per_colour", COLOURS),
+        spot_tokens=table["spot_tokens"],
+        number_tokens=counts("number_tokens", NUMBERS),
+        starting_tiles=tuple(table["starting_tiles"]),
+        tiles=tuple(table["tiles"]),
+        blue_cards=cards("blue_cards"),
+        red_cards=cards("red_cards"),
+    )
+    vars(components)[_CHECKED] = True
+    return components
+
+
+def dealable(cards: Iterable[tuple[int, str]], players: int) -> tuple[int, ...]:
+    """The numbers of those cards that so many players can use."""
+    from ink_env.core.bonuses import NEEDS_OPPONENTS
+
+    return tuple(
+        number
+        for number, effect in cards
+        if players > 1 or (number not in NOT_IN_SOLO and effect not in NEEDS_OPPONENTS)
+    )
+
+
+def _validated(table: Mapping[str, Any], source: str, toml: str = "") -> Components:
+    from ink_env._io.schemas import validated
+    from ink_env.components.schema import ComponentsTable
+
+    return components_of(vars(validated(ComponentsTable, table, source, toml)))
+
+
+@functools.cache
+def _standard() -> Components:
+    """A test checks this file, so that the first step need not import pydantic."""
+    return components_of(parse_toml(read_text(STANDARD_FILE), STANDARD))
+
+
+@functools.lru_cache(maxsize=MAX_COMPONENT_SETS)  # a curriculum asks again at each update
+def _with_reserves(components: Components, palette: int, wild: int) -> Components:
+    if palette == wild == 0:
+        raise InkError("a player needs at least one bottle, palette or wild")
+    table = _checked(components).to_dict()
+    name = f"{table['name'][: MAX_TEXT - 40].rstrip()} with {palette} + {wild} bottles"
+    return components_of(table | {"name": name, "palette_bottles": palette, "wild_bottles": wild})
+
+
+def _checked(components: Components) -> Components:
+    """A set made with `dataclasses.replace` must not reach the kernels unchecked."""
+    if vars(components).get(_CHECKED):
+        return components
+    try:
+        table = components.to_dict()
+    except (AttributeError, TypeError, ValueError) as error:
+        raise InkError(f"components: a field has the wrong type or length ({error})") from None
+    for key in ("x_tokens", "xx_tokens"):
+        if not set(getattr(components, key)) <= set(COLOURS):
+            raise InkError(f"components: {key}: must hold only the letters {COLOURS}")
+    return _validated(table, "components")
