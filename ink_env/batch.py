@@ -322,7 +322,7 @@ class Batch(Serialised):
     def run(self, kernel: Callable[..., None], sliced: Sequence[Any] = (), *shared: Any) -> None:
         """Call `kernel(tables, seats, *sliced, *shared)` on the batch's threads, with its lock held.
 
-        Each array of `sliced` has a row for each game. Nothing checks what the kernel does.
+        Each array of `sliced` must have a row for each game. Nothing checks the indices that the kernel uses.
         """
         with self.lock:
             run_sliced(kernel, self.threads, (self.tables, self.seats, *sliced), *shared)

@@ -13,7 +13,10 @@ from queue import SimpleQueue
 from threading import RLock, Thread
 from typing import Any, TypeVar, cast
 
+import numpy as np
+
 from ink_env._checks.numbers import whole_number
+from ink_env.errors import InkError
 from ink_env.limits import MAX_THREADS
 
 SLICE_ROWS = 512  # enough work to hide the cost of a call
@@ -87,9 +90,21 @@ def _claim(spans: deque[tuple[int, int]]) -> tuple[int, int] | None:
         return None
 
 
+def _check_arrays(rows: int, sliced: Sequence[Any], shared: Sequence[Any]) -> None:
+    for array in sliced:
+        if not isinstance(array, np.ndarray) or array.shape[:1] != (rows,):
+            given = f"shape {array.shape}" if isinstance(array, np.ndarray) else type(array).__name__
+            raise InkError(f"each sliced argument must be a NumPy array of {rows} rows, not {given}")
+    # Numba refuses to compile a write to a read-only array, except where it holds records.
+    for array in (*sliced, *shared):
+        if isinstance(array, np.ndarray | np.void) and array.dtype.names and not array.flags.writeable:
+            raise InkError("a kernel may write an array of records, and this one is read-only; pass a copy")
+
+
 def run_sliced(kernel: Callable[..., None], threads: int, sliced: Sequence[Any], *shared: Any) -> None:
     """Call `kernel(*sliced, *shared)`, with the arrays of `sliced` cut along their first axis."""
     rows = len(sliced[0])
+    _check_arrays(rows, sliced, shared)
     threads = min(threads, rows)
     if threads <= 1:
         kernel(*sliced, *shared)

@@ -10,7 +10,7 @@ from gymnasium.vector import AutoresetMode
 from numpy.typing import ArrayLike, NDArray
 
 from ink_env import deals
-from ink_env._checks.numbers import whole_numbers
+from ink_env._checks.numbers import whole_number, whole_numbers
 from ink_env._compile.structs import Array
 from ink_env._compile.threads import Serialised, check_threads, run_sliced, serialised
 from ink_env.batch import Batch, check_size
@@ -128,20 +128,21 @@ class Episodes(Serialised):
         return seeds
 
     @serialised
-    def seed(self, seeds: Numbers) -> None:
+    def seed(self, seeds: ArrayLike) -> None:
         """Let each row's next episode be the deal of its seed. A negative one changes nothing."""
+        seeds = whole_numbers(seeds, len(self), "seeds")
         seeded = seeds >= 0
         self.state["seed"][seeded], self.state["number"][seeded] = seeds[seeded], 0
 
     @serialised
     def reset(
-        self, seed: Any = None, rows: Flags | None = None, games: Mapping[int, object] | None = None
+        self, seed: Any = None, rows: ArrayLike | None = None, games: Mapping[int, object] | None = None
     ) -> None:
         """Begin the next episode of `rows` (all by default), or for row `i` that of `seed + i` or `seed[i]`.
 
         A row in `games` starts from a copy of that game.
         """
-        chosen = self._all if rows is None else rows
+        chosen = self._all if rows is None else self._mask_of(rows)
         if not self.started and not chosen.all():
             raise InkError("the first reset must cover every env")
         given = {row: self._checked_game(row, game) for row, game in (games or {}).items() if chosen[row]}
@@ -155,9 +156,9 @@ class Episodes(Serialised):
     def step(
         self,
         actions: ArrayLike,
-        rows: Flags | None = None,
+        rows: ArrayLike | None = None,
         *,
-        moves: Numbers | None = None,
+        moves: ArrayLike | None = None,
         observe: bool = True,
     ) -> Stepped:
         """Play `actions` of shape (N,), and then the moves of the others.
@@ -169,7 +170,11 @@ class Episodes(Serialised):
             batch, actions = self.batch, whole_numbers(actions, len(self.state), "actions")
             if moves is None:
                 moves = actions if self._is_flat else self.encoding.to_moves(batch, actions)
-            chosen, mode = (self._all, self.autoreset_mode) if rows is None else (rows, _DISABLED)
+            else:
+                moves = whole_numbers(moves, len(self), "moves")
+            chosen, mode = (
+                (self._all, self.autoreset_mode) if rows is None else (self._mask_of(rows), _DISABLED)
+            )
             stepped, stages = (
                 self._blank(observe, whole=rows is None),
                 MOVE | DEAL_AGAIN * (mode is _NEXT_STEP),
@@ -231,18 +236,18 @@ class Episodes(Serialised):
         with self.lock:
             if self._needs_python or not self.started:
                 actions = np.full(len(self), number if abs(number) < 1 << 62 else NO_MOVE)
-                self.step(actions, np.arange(len(self)) == row, observe=False)
+                self.step(actions, [row], observe=False)
                 return self.show_row(row, observe)
             move = number if 0 <= number < self._widths[1] else NO_MOVE
             if not self._is_flat:
-                move = int(self.encoding.to_moves(self._batch, np.full(len(self), move))[row])
+                move = int(self.encoding.to_moves(self._batch, np.full(len(self), move))[self._row(row)])
             return self.show_row(row, observe, move, MOVE | SETTLE)
 
     def show_row(
         self, row: int, observe: bool = True, move: int = NO_MOVE, stages: int = 0
     ) -> tuple[Any, Any, tuple[Any, ...]]:
         """How one row stands after some `stages` of a step, in Python's own numbers."""
-        batch, seen, mask = self._batch, _NO_OBSERVATION, _NO_MASK
+        batch, row, seen, mask = self._batch, self._row(row), _NO_OBSERVATION, _NO_MASK
         if observe and self._is_flat:
             seen, mask = np.empty(self._widths[0], np.uint8), np.empty(self._widths[1], np.int8)
         is_made, result = kernels.step_row(
@@ -309,8 +314,19 @@ class Episodes(Serialised):
     @serialised
     def sample_row(self, row: int) -> int:
         if self._is_flat:
-            return kernels.sample_row(self.batch.tables, self._batch.seats, self.state, row)
+            return kernels.sample_row(self.batch.tables, self._batch.seats, self.state, self._row(row))
         return int(self.sample(None if len(self) == 1 else [row])[0])
+
+    def _row(self, row: int) -> int:
+        if type(row) is int and 0 <= row < len(self.state):  # a single env asks at every step
+            return row
+        return whole_number(row, "row", 0, len(self) - 1)
+
+    def _mask_of(self, rows: ArrayLike) -> Flags:
+        """A mask of our own, from the caller's mask or indices."""
+        mask = np.zeros(len(self), np.bool_)
+        mask[self._batch._rows(rows)] = True
+        return mask
 
     def _part(self, rows: Any) -> tuple[Batch, Array]:
         return (self.batch, self.state) if rows is None else (self.batch.copy(rows), self.state[rows])

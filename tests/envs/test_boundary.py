@@ -1,10 +1,13 @@
 """What crosses between a caller's arrays and the kernels."""
 
+import pickle
+
+import gymnasium
 import numpy as np
 import pytest
 
-from ink_agents import make_vec_env
-from ink_env import Batch, IllegalMove, InkError
+from ink_agents import load, make_vec_env
+from ink_env import Batch, Episodes, Game, IllegalMove, InkError, Task, batch_kernels
 from ink_env.core.actions import ACTION_COUNT
 from ink_env.core.observe import write_mask
 from ink_env.envs.vector import SoloVectorEnv
@@ -138,3 +141,100 @@ def test_a_mask_is_exact_whatever_its_memory_held():
         write_mask(batch.tables[0], batch.seats[0], mask)
         assert (mask == truth).all()
     assert memory[0] and memory[-1]
+
+
+def on_read_only_buffers(value):
+    """`value` as Ray hands it over, and a function that tells whether its buffers are as they were."""
+    buffers = []
+    data = pickle.dumps(value, protocol=5, buffer_callback=buffers.append)
+    shared = [bytearray(buffer.raw()) for buffer in buffers]
+    before = [bytes(buffer) for buffer in shared]
+    views = [memoryview(buffer).toreadonly() for buffer in shared]
+    return pickle.loads(data, buffers=views), lambda: shared == before
+
+
+def started(envs):
+    envs.reset(seed=0)
+    return envs
+
+
+def stepped(envs):
+    envs.step(envs.sample())
+    return envs.sample()
+
+
+@pytest.mark.parametrize(
+    ("make", "use"),
+    [
+        (lambda: Batch(3), Batch.play_out),
+        (lambda: Game(seed=0), lambda game: (game.play_action(game.legal_actions()[0]), game.observe())[1]),
+        (lambda: started(Episodes(Task.of("InkSolo-v0"), 3, keep_games=True)), stepped),
+        (lambda: started(SoloVectorEnv(3)), stepped),
+        (lambda: started(gymnasium.make("ink_env:InkSolo-v0").unwrapped), stepped),
+        *[
+            pytest.param(
+                lambda name=name: load(name), lambda agent: agent.choose(Game(seed=0)), marks=pytest.mark.slow
+            )
+            for name in ("heuristic", "ppo", "value", "champion@100")
+        ],
+    ],
+)
+def test_what_is_unpickled_on_read_only_buffers_works_and_leaves_them_alone(make, use):
+    original = make()
+    use(original) if hasattr(original, "choose") else None  # so that it has its scratch space
+    copy, is_untouched = on_read_only_buffers(original)
+    assert np.array_equal(use(copy), use(original))
+    assert is_untouched()
+
+
+def read_only(array):
+    array.flags.writeable = False
+    return array
+
+
+def test_read_only_games_are_refused_and_stay_as_they_were():
+    batch = Batch(3)
+    batch.play_out()  # Numba now has a kernel for arrays like these
+    batch = Batch(3)
+    read_only(batch.tables)
+    with pytest.raises(InkError, match="read-only"):
+        batch.play_out()
+    assert batch.tables.tobytes() == Batch(3).tables.tobytes()
+
+
+@pytest.mark.parametrize("counts", [np.zeros(2, int), np.zeros((), int), [0, 0, 0]])
+def test_a_kernel_is_run_only_on_arrays_with_a_row_for_each_game(counts):
+    with pytest.raises(InkError, match="array of 3 rows"):
+        Batch(3).run(batch_kernels.count_legal_rows, [counts])
+
+
+@pytest.mark.parametrize(
+    "call",
+    [
+        lambda episodes: episodes.step([0, 0, 0], np.ones(2, bool)),
+        lambda episodes: episodes.step([0, 0, 0], np.ones(3)),
+        lambda episodes: episodes.step([0, 0, 0], [3]),
+        lambda episodes: episodes.step([0, 0, 0], moves=np.zeros(2, int)),
+        lambda episodes: episodes.step([0, 0, 0], moves=np.zeros(3)),
+        lambda episodes: episodes.reset(rows=np.ones(2, bool)),
+        lambda episodes: episodes.seed(np.zeros(2, int)),
+        lambda episodes: episodes.step_row(3, 0),
+        lambda episodes: episodes.show_row(-1),
+        lambda episodes: episodes.sample_row(3),
+    ],
+)
+def test_episodes_refuse_rows_and_moves_that_do_not_fit(call):
+    episodes = started(Episodes(Task.of("InkSolo-v0"), 3))
+    before = episodes.state.tobytes()
+    with pytest.raises(InkError, match=r"(rows?|moves|seeds) must"):
+        call(episodes)
+    assert episodes.state.tobytes() == before
+
+
+@pytest.mark.parametrize("rows", [read_only(np.array([False, True, False])), [1], np.array([1], np.uint8)])
+def test_episodes_take_rows_as_a_mask_or_as_indices(rows):
+    episodes = started(Episodes(Task.of("InkSolo-v0"), 3))
+    episodes.step([2, 2, 2], rows, moves=np.broadcast_to(np.int16(2), 3))
+    assert episodes.state["steps"].tolist() == [0, 1, 0]
+    episodes.reset(rows=rows)
+    assert episodes.state["number"].tolist() == [1, 2, 1]
