@@ -17,6 +17,7 @@ from ink_env.limits import MAX_COMPONENT_SETS, MAX_TEXT
 from ink_env.pieces import COLOURS, MAX_NUMBER, MAX_PLAYERS, MAX_RESERVE_BOTTLES, MIN_NUMBER
 
 FORMAT = 1
+BUILT_IN = "builtin:"  # before a name, it says that no file or run of that name is meant
 STANDARD = "standard"  # names that set where a file is expected
 STANDARD_FILE = Path(__file__).parents[1] / "standard.toml"
 
@@ -129,7 +130,12 @@ def load_components(source: OneSet = None) -> Components:
 
     One error lists all of a file's mistakes.
     """
-    if source is None or (source == STANDARD and not os.path.isfile(source)):
+    if source == STANDARD and os.path.isfile(STANDARD):
+        raise InkError(
+            f"{STANDARD!r} is both the built-in set and a file here; "
+            f"write ./{STANDARD} for your own, or {BUILT_IN}{STANDARD} for the built-in one"
+        )
+    if source is None or source in (STANDARD, BUILT_IN + STANDARD):
         return _standard()
     if isinstance(source, Components):
         return _checked(source)

@@ -55,6 +55,16 @@ def test_the_standard_file_is_sound_and_needs_no_pydantic():
     assert processes.python(step).returncode == 0
 
 
+def test_beside_a_file_named_standard_the_bare_name_is_refused(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    assert load_components("standard") == STANDARD
+    Path("standard").write_text(file_text(0, "richer"), encoding="utf-8")
+    with pytest.raises(InkError, match=r"\./standard .* builtin:standard"):
+        load_components("standard")
+    names = [load_components(each).name for each in ("./standard", Path("standard"), "builtin:standard")]
+    assert names == ["richer", "richer", "standard"]
+
+
 def test_a_file_saved_on_windows_and_typed_loosely_reads_the_same(edited):
     loose = [("P3 P. Bo Go", " p3  P. BO gO"), ('"PB"', '"b p"'), ("draw_tile", " Draw_Tile")]
     assert edited(*loose, ("\n", " \r\n\r\n"), encoding="utf-16") == STANDARD
