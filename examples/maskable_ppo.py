@@ -19,7 +19,7 @@ args = parser.parse_args()
 envs = ink_agents.make_vec_env(num_envs=16, level="principiante", reward="bottles")
 # The buffer holds each mask as thousands of floats, so keep rollouts short. Discounting would punish bonuses.
 model = MaskablePPO("MlpPolicy", envs, n_steps=64, batch_size=256, n_epochs=4, gamma=1.0, seed=0, verbose=1)
-envs.seed(TRAINING_START)  # SB3 has just set seeds 0 to 15, which are benchmark deals
+envs.seed(TRAINING_START)  # apart from the deals of every benchmark
 model.learn(args.steps, log_interval=10)
 
 [result] = ink_agents.evaluate(ink_agents.from_sb3(model), level="principiante", games=args.games)["results"]

@@ -8,6 +8,7 @@ from ink_agents.migrations import keep_old_modules
 if TYPE_CHECKING:
     from ink_agents.analysis import analyse
     from ink_agents.evaluation.benchmark import evaluate
+    from ink_agents.exporting import export
     from ink_agents.loading import load
     from ink_agents.networks.grid import GridNetwork
     from ink_agents.networks.grid_policy import GridPolicy
@@ -22,6 +23,7 @@ __all__ = [
     "GridPolicy",
     "analyse",
     "evaluate",
+    "export",
     "from_sb3",
     "load",
     "make_vec_env",
@@ -34,6 +36,7 @@ _HOMES = {
     "Agent": "players.base",
     "analyse": "analysis",
     "evaluate": "evaluation.benchmark",
+    "export": "exporting",
     "from_sb3": "players.sb3_models",
     "load": "loading",
     "make_vec_env": "vec_env",

@@ -5,12 +5,12 @@ import re
 from pathlib import Path
 from typing import Any
 
-from ink_agents.players.adapters import adapt
+from ink_agents.players.adapters import ObservingAgent, adapt
 from ink_agents.players.base import Agent
 from ink_agents.players.importing import code_for, is_reference
 from ink_agents.players.own_learners import agent_of
-from ink_agents.players.registry import AGENTS, TRAINED
-from ink_agents.weights import load_weights
+from ink_agents.players.registry import AGENTS, BUILT_IN, TRAINED
+from ink_agents.weights import BEST, LAST, load_weights
 from ink_env import InkError
 from ink_env._checks.messages import show, suggest
 from ink_env.seeds import check_seed
@@ -19,11 +19,11 @@ _WITH_EFFORT = re.compile(r"(.+)@([0-9][0-9_]{0,11})")
 
 
 def load(name: str | os.PathLike[str], seed: int = 0) -> Agent:
-    """A built-in agent, a run directory, a weights file, or a user's `module:attribute`.
+    """A built-in agent, a run directory, a weights or ONNX file, or a user's `module:attribute`.
 
     `champion@20000` sets the effort of the search, in positions a decision. `RUN@20000` searches with
     the network of a value run. `RUN@module:Class` plays a run of your own algorithm.
-    A built-in name wins over a folder of that name: write `./ppo` for that.
+    Beside a run of a built-in agent's name, write `./ppo` for the run and `builtin:ppo` for the agent.
     """
     seed = check_seed(seed)
     if not isinstance(name, str | os.PathLike):
@@ -35,14 +35,16 @@ def load(name: str | os.PathLike[str], seed: int = 0) -> Agent:
     label = os.fspath(name)
     if built_in := _built_in(source):
         label = built_in if effort is None else f"{built_in}@{effort}"
-    if path := weights_of(name):
+    if (path := weights_of(name)) and is_exported(path) and effort is None:
+        return _exported(path, label, seed)
+    if path:
         searches = effort is not None or (built_in is not None and AGENTS[built_in].searches)
         return _trained(path, seed, label, effort, searches)
-    if effort is not None and (built_in or is_reference(label)):
+    if effort is not None and (built_in or code_of(label)):
         raise InkError(f"{show(label)}: only champion and value runs take an effort")
     if built_in:
         return AGENTS[built_in].agent_class()(seed)
-    if is_reference(label):
+    if code_of(label):
         return adapt((code := code_for(label)).attribute(label, "agent"), label, seed, code)
     raise InkError(
         f"unknown agent {show(label)}{suggest(source, AGENTS)}; give one of {', '.join(AGENTS)}, "
@@ -56,8 +58,8 @@ def as_agent(agent: Any) -> Agent:
 
 
 def is_built_in(name: str) -> bool:
-    """Whether loading `name` reads none of the user's files, and runs none of the user's code."""
-    return _split_learner(name)[1] is None and _built_in(_split_effort(name)[0]) is not None
+    """Whether `name` is what a built-in agent calls itself."""
+    return (match[1] if (match := _WITH_EFFORT.fullmatch(name)) else name) in AGENTS
 
 
 def weights_of(name: str | os.PathLike[str]) -> Path | None:
@@ -74,7 +76,9 @@ def weights_of(name: str | os.PathLike[str]) -> Path | None:
 def code_of(name: str | os.PathLike[str]) -> str | None:
     """The user's `module:attribute` that loading `name` imports, if any."""
     text, learner = _split_learner(name)
-    names_code = is_reference(text) and not os.path.exists(_split_effort(text)[0])
+    names_code = (
+        is_reference(text) and not text.startswith(BUILT_IN) and not os.path.exists(_split_effort(text)[0])
+    )
     return learner or (text if names_code else None)
 
 
@@ -87,9 +91,23 @@ def _split_learner(name: str | os.PathLike[str]) -> tuple[str, str | None]:
     return text, None
 
 
+def is_exported(path: Path) -> bool:
+    return path.suffix.lower() == ".onnx" and not path.is_dir()
+
+
+def holds_weights(path: str | os.PathLike[str]) -> bool:
+    """Whether it could be loaded as an agent: a file, or a run with a checkpoint."""
+    return any(os.path.isfile(each) for each in (path, Path(path, BEST), Path(path, LAST)))
+
+
 def _built_in(source: str | os.PathLike[str]) -> str | None:
-    word = source.strip().lower() if isinstance(source, str) else None
-    return word if word in AGENTS else None
+    word = source.strip().lower() if isinstance(source, str) else ""
+    if word in AGENTS and holds_weights(source):
+        raise InkError(
+            f"{show(source)} is both a built-in agent and a run or file here; "
+            f"write ./{source} for your own, or {BUILT_IN}{word} for the built-in one"
+        )
+    return name if (name := word.removeprefix(BUILT_IN)) in AGENTS else None
 
 
 def _split_effort(name: str | os.PathLike[str]) -> tuple[str | os.PathLike[str], int | None]:
@@ -97,6 +115,14 @@ def _split_effort(name: str | os.PathLike[str]) -> tuple[str | os.PathLike[str],
     if not match or os.path.exists(name):
         return name, None
     return match[1], int(match[2].replace("_", ""))
+
+
+def _exported(path: Path, name: str, seed: int) -> Agent:
+    from ink_agents.players.onnx import OnnxPolicy
+
+    agent = ObservingAgent(policy := OnnxPolicy.read(path), name, seed)
+    agent.trained_on = policy.about.trained_on
+    return agent
 
 
 def _trained(path: Path, seed: int, name: str, effort: int | None, searches: bool) -> Agent:

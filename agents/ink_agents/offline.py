@@ -8,7 +8,7 @@ import secrets
 import shutil
 import tempfile
 import zipfile
-from collections.abc import Iterable, Iterator
+from collections.abc import Collection, Iterable, Iterator
 from itertools import chain
 from typing import Any
 
@@ -21,7 +21,8 @@ from ink_agents.datasets.episodes import read_episodes
 from ink_agents.datasets.minari_writer import write_dataset
 from ink_agents.datasets.steps import Episode
 from ink_agents.loading import is_built_in
-from ink_env import InkError, Task
+from ink_agents.players.registry import BUILT_IN
+from ink_env import Episodes, InkError, Task
 from ink_env._checks.libraries import require
 from ink_env._checks.messages import show
 from ink_env._io.files import AnyPath, atomic_writer, cause_of
@@ -110,7 +111,12 @@ def to_minari(episodes: Iterable[Episode], dataset_id: str, **details: Any) -> A
             buffers = (_buffer(episode, first) for episode in chain([first], rest))
             scratch = folder.with_name(f".{folder.name}.{secrets.token_hex(4)}.partial")
             try:
-                write_dataset(scratch, dataset_id, buffers, _minari_options(first) | details)
+                write_dataset(
+                    scratch,
+                    dataset_id,
+                    buffers,
+                    _minari_options(first) | _checked_details(details, first.task),
+                )
                 _declare_namespace(dataset_id.rpartition("/")[0])
                 (scratch / dataset_id).rename(folder)
             finally:
@@ -130,11 +136,38 @@ def _minari_options(first: Episode) -> dict[str, Any]:
     }
 
 
+def _checked_details(details: dict[str, Any], task: Task) -> dict[str, Any]:
+    """Minari wants sets of authors, and its own random policy ignores the masks, and so forfeits."""
+    details = details.copy()
+    for key in {"author", "author_email"} & {key for key in details if details[key] is not None}:
+        names = [details[key]] if isinstance(details[key], str) else details[key]
+        if not isinstance(names, Collection) or not all(isinstance(name, str) for name in names):
+            raise InkError(f"{key} must be a text or a list of texts, not {show(details[key])}")
+        details[key] = set(names)
+    given = {key for key in details if details[key] is not None}
+    if given & {"ref_max_score", "expert_policy"} and "ref_min_score" not in given:
+        if "eval_env" in given:
+            env: Any = details["eval_env"]
+            task = (env if isinstance(env, gymnasium.Env) else gymnasium.make(env)).get_wrapper_attr("task")
+        details["ref_min_score"] = _random_return(task, details.get("num_episodes_average_score", 100))
+    return details
+
+
+def _random_return(task: Task, games: int) -> float:
+    episodes, going, total = Episodes(task, games), np.ones(games, np.bool_), 0.0
+    episodes.reset(0)
+    while going.any():
+        stepped = episodes.step(episodes.sample(), going, observe=False)
+        going, total = going & ~stepped.terminated & ~stepped.truncated, total + stepped.rewards.sum()
+    return float(total / games)
+
+
 def _spec_options(task: Task) -> dict[str, Any] | None:
     """Those that make the task's environment again, if they are data. A dataset names no user's code."""
     partner, components = task.partner and task.partner.name, task.sets[0]
     if callable(task.reward) or (partner and not is_built_in(partner)):
         return None
+    partner = partner and BUILT_IN + partner
     if partner and Task.of(task.env, partner=partner).to_dict()["partner"] != task.to_dict()["partner"]:
         return None  # an object with a built-in agent's name
     bottles = components.palette_bottles, components.wild_bottles

@@ -17,7 +17,7 @@ class AgainstAgents(RowEnv):
     "grid". The other options are those of a `Task`. The reward is by default "win": the table's result.
     """
 
-    def __init__(self, opponents: Any = "heuristic", **options: Any) -> None:
+    def __init__(self, opponents: Any = "builtin:heuristic", **options: Any) -> None:
         super().__init__(Episodes(Task.of(opponents=opponents, **options), keep_games=True))
         _note_components(self.task)
 
@@ -25,7 +25,7 @@ class AgainstAgents(RowEnv):
 class AgainstAgentsVectorEnv(SoloVectorEnv):
     """`num_envs` tables that play as so many `AgainstAgents` in a `SyncVectorEnv` would."""
 
-    def __init__(self, num_envs: int = 1, opponents: Any = "heuristic", **options: Any) -> None:
+    def __init__(self, num_envs: int = 1, opponents: Any = "builtin:heuristic", **options: Any) -> None:
         super().__init__(num_envs, opponents=opponents, **options)
         _note_components(self.task)
 

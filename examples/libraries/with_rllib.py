@@ -54,7 +54,7 @@ class GridModule(TorchRLModule, ValueFunctionAPI):
 
 def make_envs(config):
     batch = gymnasium.make_vec(TASK, config["num_envs"], level="principiante", window=WINDOW)
-    batch.reset(seed=TRAINING_START)  # RLlib's own seed must be small, and small seeds are benchmark deals
+    batch.reset(seed=TRAINING_START)  # apart from the deals of every benchmark
     return VectorMaskInObservation(batch, "rllib")
 
 

@@ -38,7 +38,7 @@ def train(steps):
         ent_coef=0.01,
         seed=0,
     )
-    envs.seed(TRAINING_START)  # SB3 has just set small seeds, which are benchmark deals
+    envs.seed(TRAINING_START)  # apart from the deals of every benchmark
     while model.num_timesteps < steps:
         model.learn(4 * ROLLOUT, reset_num_timesteps=False)
         show_progress(model.num_timesteps, np.mean([game["r"] for game in model.ep_info_buffer]))

@@ -65,7 +65,7 @@ def train(steps):
     torch.manual_seed(0)
     np.random.seed(0)  # Tianshou shuffles with NumPy's global generator
     envs = DummyVectorEnv([make_env] * ENVS)
-    envs.seed(TRAINING_START)  # small seeds are benchmark deals
+    envs.seed(TRAINING_START)  # apart from the deals of every benchmark
 
     network = ink_agents.GridNetwork()
     policy = ProbabilisticActorPolicy(

@@ -50,7 +50,7 @@ def train(steps):
     # TorchRL resets the games that have ended by itself.
     batch = gymnasium.make_vec(TASK, ENVS, level="principiante", window=WINDOW, autoreset_mode="disabled")
     envs = GymWrapper(VectorMaskInObservation(batch, "torchrl"), categorical_action_encoding=True)
-    envs.set_seed(TRAINING_START)  # small seeds are benchmark deals
+    envs.set_seed(TRAINING_START)  # apart from the deals of every benchmark
     torch.manual_seed(0)
 
     network = ink_agents.GridNetwork()

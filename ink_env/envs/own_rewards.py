@@ -8,6 +8,7 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from ink_env._checks.messages import show
+from ink_env._checks.numbers import plain
 from ink_env.batch import Batch
 from ink_env.errors import InkError
 
@@ -38,7 +39,7 @@ RewardFunction: TypeAlias = Callable[[Transition], ArrayLike]
 def checked_rewards(function: RewardFunction, step: Transition) -> NDArray[np.float64]:
     count, paid = len(step.player), function(step)
     try:
-        rewards = np.asarray(paid.detach().cpu() if hasattr(paid, "detach") else paid, np.float64)
+        rewards = np.asarray(paid if isinstance(paid, np.ndarray) else [*map(plain, plain(paid))], np.float64)
     except (TypeError, ValueError):
         rewards = np.empty(0)
     if rewards.shape != (count,) or not np.isfinite(rewards).all():

@@ -1,28 +1,17 @@
-"""Wrappers: the paintings of `InkSolo-v0` as planes, and the mask in the observation."""
+"""The paintings of `InkSolo-v0` as planes, and the wrappers that put the mask in the observation."""
 
 from typing import Any
 
-import gymnasium
 import numpy as np
-from gymnasium import spaces
-from gymnasium.vector import VectorEnv, VectorObservationWrapper
-from gymnasium.vector.utils import batch_space
 from numpy.typing import ArrayLike, NDArray
 
 from ink_env import pieces
 from ink_env._checks.numbers import whole_number
 from ink_env.envs.masks import MaskInObservation, VectorMaskInObservation
 from ink_env.envs.observations import as_records
-from ink_env.errors import InkError
+from ink_env.migrations import moved_class
 
-__all__ = [
-    "PLANES",
-    "GridPlanes",
-    "MaskInObservation",
-    "VectorGridPlanes",
-    "VectorMaskInObservation",
-    "grid_planes",
-]
+__all__ = ["PLANES", "MaskInObservation", "VectorMaskInObservation", "grid_planes"]
 
 DEFAULT_SIZE = 32
 FULL_SIZE = 2 * pieces.MAX_TILES  # holds any painting
@@ -76,35 +65,5 @@ def _centred(positions: NDArray[np.int8], laid: NDArray[np.bool_], size: int) ->
     return wide - first + (size - (past_last - first)) // 2
 
 
-def _with_planes(flat: Any, size: int) -> spaces.Dict:
-    if not isinstance(flat, spaces.Box):
-        raise InkError(f"grid planes are made from flat observations, not from a {type(flat).__name__}")
-    high = np.ones_like(grid_planes(np.zeros(flat.shape, np.uint8), size))
-    high[PLANES.index("tile") :: len(PLANES)] = pieces.MAX_TILES
-    return spaces.Dict({"planes": spaces.Box(0, high, dtype=np.uint8), "flat": flat})
-
-
-class GridPlanes(gymnasium.ObservationWrapper, gymnasium.utils.RecordConstructorArgs):
-    """Observations become `{"planes": grid_planes(flat, size), "flat": flat}`."""
-
-    def __init__(self, env: gymnasium.Env, size: int = DEFAULT_SIZE) -> None:
-        gymnasium.utils.RecordConstructorArgs.__init__(self, size=size)
-        gymnasium.ObservationWrapper.__init__(self, env)
-        self.size = size
-        self.observation_space = _with_planes(env.observation_space, size)
-
-    def observation(self, observation: Any) -> dict[str, Any]:
-        return {"planes": grid_planes(observation, self.size), "flat": observation}
-
-
-class VectorGridPlanes(VectorObservationWrapper):
-    """`GridPlanes` for a vector environment."""
-
-    def __init__(self, env: VectorEnv, size: int = DEFAULT_SIZE) -> None:
-        super().__init__(env)
-        self.size = size
-        self.single_observation_space = _with_planes(env.single_observation_space, size)
-        self.observation_space = batch_space(self.single_observation_space, self.num_envs)
-
-    def observations(self, observations: Any) -> dict[str, Any]:
-        return {"planes": grid_planes(observations, self.size), "flat": observations}
+def __getattr__(name: str) -> Any:
+    return moved_class(__name__, name)

@@ -1,4 +1,3 @@
-import gymnasium
 import numpy as np
 import pytest
 
@@ -7,7 +6,7 @@ from ink_env.core.state import OVER
 from ink_env.deals import tile_text
 from ink_env.envs.observations import observation_space, unpack
 from ink_env.envs.solo import SoloEnv
-from ink_env.envs.wrappers import PLANES, GridPlanes, VectorGridPlanes, grid_planes
+from ink_env.envs.wrappers import PLANES, grid_planes
 from tests.envs.playing import eager_actions
 from tests.helpers import BLANK, painted, play, prepared_game
 
@@ -81,15 +80,3 @@ def test_planes_draw_the_painting_in_the_middle():
 def test_cells_outside_the_window_are_left_out():
     seen = painted(f"{' '.join([BLANK] * 2)}\n" * 2).observe(0)
     assert [grid_planes(seen, size)[PLANES.index("R")].sum() for size in (4, 8, 64)] == [8, 16, 16]
-
-
-def test_the_single_and_vector_wrappers_agree():
-    env = GridPlanes(gymnasium.make("ink_env:InkSolo-v0"), size=16)
-    envs = VectorGridPlanes(gymnasium.make_vec("ink_env:InkSolo-v0", 3), size=16)
-    env.reset(seed=2)
-    envs.reset(seed=0)
-    for _ in range(12):
-        actions = envs.unwrapped.sample()
-        one, many = env.step(actions[2])[0], envs.step(actions)[0]
-        assert one in env.observation_space and many in envs.observation_space
-        assert np.array_equal(one["planes"], many["planes"][2])

@@ -96,7 +96,9 @@ def test_a_benchmark_breaks_down_the_mistakes_of_the_games_that_it_played(ink):
     command = f"eval greedy {options} --games 12 --luck-adjusted --mistakes 2 --judge champion@100"
     (result,) = ink(f"{command} --json --report page.html").json["results"]
     ink(f"rollout greedy --seed 500000000000000 {options} --games 2 --out games.jsonl")
-    assert result["mistakes"] == ink_agents.analyse("games.jsonl", effort=100)["agents"][0]
+    (alone,) = ink_agents.analyse("games.jsonl", effort=100)["agents"]
+    assert alone.pop("task").items() <= result["mistakes"].pop("task").items()
+    assert result["mistakes"] == alone
     assert 0 <= result["adjusted"]["win_rate"] <= 1
     assert "Mistakes by kind of decision" in Page(Path("page.html")).texts
     assert "Drafting" in ink(command).out

@@ -1,7 +1,11 @@
+import shutil
+from pathlib import Path
+
 import pytest
 
 import ink_env
 from ink_agents.cli.main import COMMANDS
+from ink_agents.loading import weights_of
 from tests import processes
 
 
@@ -73,3 +77,23 @@ def test_bad_input_names_its_cause_and_writes_nothing(ink, tmp_path, line, cause
     assert cause in ran.err
     assert ran.out == ""
     assert list(tmp_path.iterdir()) == []
+
+
+@pytest.mark.parametrize(
+    ("group", "cause"),
+    [
+        ("a b c", "--group takes a name first, and a is an agent"),
+        ("random greedy heuristic", "--group takes a name first"),
+        ("runs a ./a", "has one run twice"),
+        ("runs a b a/last.safetensors", "has one run twice"),
+        ("runs a copy", "has one run twice"),
+        ("runs a b b", "has one run twice"),
+    ],
+)
+def test_a_group_has_a_name_and_each_run_once(ink, group, cause):
+    for run, weights in {"a": "ppo", "b": "value-v1", "c": "value", "copy": "ppo"}.items():
+        Path(run).mkdir()
+        shutil.copy(weights_of(weights), f"{run}/best.safetensors")
+    shutil.copy(weights_of("value"), "a/last.safetensors")
+    shutil.copy(Path(__file__).parents[2] / "configs/ppo.toml", "a/config.toml")
+    assert cause in ink(f"eval --games 1 --group {group}", status=2).err

@@ -5,7 +5,8 @@ import pytest
 
 import ink_agents
 from ink_agents.loading import weights_of
-from ink_env import Game, InkError
+from ink_agents.matches.entrants import Entrant
+from ink_env import Game, InkError, Task
 
 SHAPES = """
     def function(game):
@@ -43,9 +44,26 @@ def test_an_error_while_importing_gives_its_line(mine):
         ink_agents.load("mine:agent")
 
 
-def test_a_built_in_name_has_any_letter_case_and_wins_over_a_folder():
+def test_a_built_in_name_has_any_letter_case_and_is_not_confused_with_a_folder_without_weights():
     Path("greedy").mkdir()
     assert ink_agents.load(" Greedy").name == "greedy"
+
+
+@pytest.mark.parametrize("name", ["ppo", "value@20"])
+def test_a_name_that_is_both_built_in_and_a_run_here_is_refused_with_both_spellings(name):
+    bare = name.partition("@")[0]
+    Path(bare).mkdir()
+    shutil.copy(weights_of("value-v1"), f"{bare}/best.safetensors")
+    with pytest.raises(InkError, match=f"write ./{bare} for your own, or builtin:{bare} for"):
+        ink_agents.load(name)
+    assert ink_agents.load(f"./{name}").trained_on == ink_agents.load(f"builtin:{name}").trained_on
+    own, built_in = (Entrant(spelling + name).weights for spelling in ("./", "builtin:"))
+    assert (own.resolve(), built_in) == (Path(bare).resolve(), weights_of(bare))
+
+
+def test_a_run_named_like_a_default_does_not_replace_it():
+    Path("heuristic").write_text("not weights")
+    assert Task.of("InkDraft-v0").to_dict()["partner"]["name"] == "heuristic"
 
 
 def test_a_run_directory_and_its_weights_file_play_as_the_shipped_agent(ink):

@@ -220,3 +220,20 @@ def test_a_teacher_must_score_its_moves_and_is_not_for_minari(games, ink, mine):
     assert "need --out" in ink("dataset o.jsonl --minari ink/x-v0 --teacher value", status=2).err
     assert "mine.py" in ink("dataset o.jsonl --out mine.py --teacher mine:agent", status=2).err
     assert not Path("o.npz").exists()
+
+
+def test_minari_gets_a_list_of_authors_and_the_score_of_legal_random_play(games):
+    episodes = read_episodes("o.jsonl", "bottles")
+    dataset = to_minari(episodes, "ink/scored-v0", author=["a", "b"], ref_max_score=1.0)
+    env, returns = gymnasium.make("ink_env:InkSolo-v0", level="novel", reward="bottles"), np.zeros(60)
+    for seed in range(len(returns)):
+        (_, info), is_over = env.reset(seed=seed), False
+        env.action_space.seed(seed)
+        while not is_over:
+            _, paid, is_over, _, info = env.step(env.action_space.sample(info["action_mask"].astype(np.int8)))
+            returns[seed] += paid
+    assert dataset.storage.metadata["author"] == {"a", "b"}
+    assert returns.mean() > 0
+    assert dataset.storage.metadata["ref_min_score"] == pytest.approx(returns.mean(), abs=returns.std() * 0.6)
+    with pytest.raises(InkError, match="author must be a text or a list of texts"):
+        to_minari(read_episodes("o.jsonl"), "ink/other-v0", author=[1])

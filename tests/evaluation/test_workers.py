@@ -4,8 +4,8 @@ import os
 import socket
 import sys
 import threading
+from functools import partial
 from pathlib import Path
-from types import SimpleNamespace
 
 import numpy as np
 import psutil
@@ -187,10 +187,21 @@ def test_a_worker_is_held_to_one_thread_from_its_start(monkeypatch):
     assert (os.environ.get("OMP_NUM_THREADS"), os.environ["OPENBLAS_NUM_THREADS"]) == (None, "8")
 
 
-def test_more_workers_than_windows_allows_are_refused(monkeypatch):
-    monkeypatch.setattr("ink_agents.workers.processes.sys", SimpleNamespace(platform="win32"))
-    with pytest.raises(InkError, match="Windows allows 61 workers"), worker_pool(62):
-        pass
+@pytest.mark.slow
+def test_rays_workers_get_the_gpus_that_they_ask_for(monkeypatch):
+    import ray
+
+    monkeypatch.setattr(ray, "init", partial(ray.init, num_gpus=1))  # Ray takes the count on trust
+    with worker_pool(2, ray="local", gpus=0.5) as pool:
+        assert list(pool.map(os.getenv, ["CUDA_VISIBLE_DEVICES"])) == ["0"]
+
+
+@pytest.mark.parametrize(
+    ("options", "cause"),
+    [("--gpus 1", "is for Ray's workers"), ("--ray --gpus 1.5", "a fraction of one or a whole number")],
+)
+def test_gpus_that_cannot_be_given_are_refused(ink, options, cause):
+    assert cause in ink(f"eval random --games 1 {options}", status=2).err
 
 
 def test_a_ray_that_does_not_start_in_time_gives_a_message(ink, monkeypatch):

@@ -6,7 +6,7 @@ from collections.abc import Iterable, Iterator, Mapping
 from functools import partial
 from typing import Any
 
-from ink_agents.analysis.judge import Judge, as_recorded
+from ink_agents.analysis.judge import DEFAULT_JUDGE, Judge, as_recorded
 from ink_agents.analysis.results import GameAnalysis
 from ink_agents.analysis.summary import Summary
 from ink_agents.datasets.recorded import Recorded, read_games
@@ -28,7 +28,7 @@ def analyse(
     games: Games,
     *,
     game: int | None = None,
-    judge: AnyPath = "champion",
+    judge: AnyPath = DEFAULT_JUDGE,
     effort: int | None = None,
     workers: int = 1,
     ray: str | bool | None = None,

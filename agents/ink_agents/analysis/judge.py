@@ -30,6 +30,7 @@ from ink_env.kernels import Array
 from ink_env.seeds import derive
 
 DIGITS = 4
+DEFAULT_JUDGE = "builtin:champion"
 JUDGE_EFFORT = 2000  # about a second a game
 _SEARCHES, _APPRAISALS = range(2)  # the streams of a game's key
 
@@ -48,7 +49,7 @@ class Judge:
     `name` is `champion`, `value`, a value run or a weights file, and may end in `@EFFORT`.
     """
 
-    def __init__(self, name: str | os.PathLike[str] = "champion", effort: int | None = None) -> None:
+    def __init__(self, name: str | os.PathLike[str] = DEFAULT_JUDGE, effort: int | None = None) -> None:
         if not isinstance(name, str | os.PathLike):
             raise InkError(f"a judge is named by a text or a path, not {show(name)}")
         named = Entrant(name)
@@ -59,7 +60,7 @@ class Judge:
             own = JUDGE_EFFORT
         self.effort = own if effort is None else whole_number(effort, "effort", 1, MAX_EFFORT)
         self.name = f"{named.name.removesuffix(f'@{own}')}@{self.effort}"
-        self.entrant = Entrant(self.name)
+        self.entrant = Entrant(f"{os.fspath(name).strip().removesuffix(f'@{own}')}@{self.effort}")
         self._is_compiled = False
         self.files, self.fingerprint = self.entrant.files, self.entrant.fingerprint
 

@@ -11,7 +11,7 @@ def configure(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("file", metavar="FILE.jsonl", help="a file of records of solo games")
     parser.add_argument("--game", type=int, metavar="K", help="counted from 0 (default: all of them)")
     parser.add_argument(
-        "--judge", default="champion", metavar="NAME", help="champion (the default), or a value run"
+        "--judge", default="builtin:champion", metavar="NAME", help="champion (the default), or a value run"
     )
     parser.add_argument(
         "--effort", type=int, metavar="E", help="positions that the judge searches a decision (default: 2000)"

@@ -3,7 +3,7 @@
 import argparse
 import json
 
-from ink_agents.cli.options import add_components, add_workers
+from ink_agents.cli.options import add_components, add_gpus, add_workers
 
 
 def configure(parser: argparse.ArgumentParser) -> None:
@@ -26,6 +26,7 @@ def configure(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("--json", action="store_true", help="print the figures as JSON, not as a table")
     add_components(parser)
     add_workers(parser)
+    add_gpus(parser)
 
 
 def run(args: argparse.Namespace) -> None:
@@ -44,7 +45,7 @@ def run(args: argparse.Namespace) -> None:
     seeds = choose_deals(None, args.seed, -(-check_games(args.games) // players))
     arena = Arena(seat(args.agents), seeds, load_components(args.components), round_robin)
     try:
-        with worker_pool(args.workers, args.ray) as pool:
+        with worker_pool(args.workers, args.ray, args.gpus) as pool:
             arena.run(pool, progress=True)
     finally:
         if document := arena.document():

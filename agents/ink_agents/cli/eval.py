@@ -6,7 +6,14 @@ import os
 import sys
 from typing import Any
 
-from ink_agents.cli.options import add_components, add_env, add_workers, check_outputs, env_options_of
+from ink_agents.cli.options import (
+    add_components,
+    add_env,
+    add_gpus,
+    add_workers,
+    check_outputs,
+    env_options_of,
+)
 from ink_agents.players.registry import AGENTS
 
 
@@ -37,6 +44,7 @@ def configure(parser: argparse.ArgumentParser) -> None:
     add_env(parser)
     add_components(parser)
     add_workers(parser)
+    add_gpus(parser)
     review = parser.add_argument_group("luck and mistakes")
     review.add_argument(
         "--luck-adjusted", action="store_true", help="add figures with the luck of the draw taken out"
@@ -63,12 +71,18 @@ def run(args: argparse.Namespace) -> None:
     from ink_agents.evaluation.benchmark import Benchmark
     from ink_agents.evaluation.exports import files_in
     from ink_agents.evaluation.review import Review
+    from ink_agents.loading import code_of, holds_weights, is_built_in
     from ink_agents.matches.deals import choose_deals
     from ink_env import InkError
 
     groups = {name: runs for name, *runs in args.group}
     if len(groups) < len(args.group):
         raise InkError("two groups have the same name")
+    for name, runs in groups.items():
+        if holds_weights(name) or code_of(name) or all(map(is_built_in, (name, *runs))):
+            raise InkError(
+                f"--group takes a name first, and {name} is an agent; write --group NAME {name} ..."
+            )
     seeds = choose_deals(args.deals, args.seed, args.games)
     review = Review(args.luck_adjusted, args.mistakes, args.judge)
     benchmark = Benchmark(
@@ -81,7 +95,7 @@ def run(args: argparse.Namespace) -> None:
     if args.export is not None:
         check_outputs(*files_in(args.export), inputs=(*inputs, args.store))
     try:
-        benchmark.run(args.store, args.workers, args.ray, progress=True)
+        benchmark.run(args.store, args.workers, args.ray, args.gpus, progress=True)
     except (KeyboardInterrupt, InkError):
         document = benchmark.document()
         if document["results"]:

@@ -66,6 +66,12 @@ def add_workers(parser: argparse.ArgumentParser) -> None:
     )
 
 
+def add_gpus(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument(
+        "--gpus", type=float, default=0, metavar="G", help="that each of Ray's workers asks for, such as 0.5"
+    )
+
+
 def check_outputs(*paths: "AnyPath | None", inputs: "Iterable[AnyPath | None]" = ()) -> None:
     """Refuse now what would otherwise fail, or destroy a file, after a long run.
 

@@ -6,7 +6,14 @@ import re
 import sys
 import time
 
-from ink_agents.cli.options import add_components, add_env, add_workers, check_outputs, env_options_of
+from ink_agents.cli.options import (
+    add_components,
+    add_env,
+    add_gpus,
+    add_workers,
+    check_outputs,
+    env_options_of,
+)
 
 MAX_GAMES = 10**12
 
@@ -33,6 +40,7 @@ def configure(parser: argparse.ArgumentParser) -> None:
     add_env(parser)
     add_components(parser)
     add_workers(parser)
+    add_gpus(parser)
 
 
 def run(args: argparse.Namespace) -> None:
@@ -75,7 +83,7 @@ def run(args: argparse.Namespace) -> None:
         )
         wins, steps = int(known.won.sum()), int(known.steps.sum())
     else:
-        with worker_pool(args.workers, args.ray) as pool:
+        with worker_pool(args.workers, args.ray, args.gpus) as pool:
             chunks = roll_out(seating, seeds, task, exploration, pool, args.out)
             with contextlib.closing(chunks), progress_bar(games) as bar:
                 for outcomes in chunks:

@@ -16,6 +16,7 @@ from ink_agents.matches.choices import action_scores
 from ink_agents.matches.deals import HELD_OUT
 from ink_agents.matches.tasks import checked_options
 from ink_agents.players.base import Agent
+from ink_agents.players.registry import BUILT_IN
 from ink_env import Batch, Episodes, Game, InkError, Task
 from ink_env._checks.messages import show
 from ink_env._io.files import AnyPath
@@ -85,6 +86,7 @@ def _task_of(recorded: Recorded, end: Game, env: str, options: dict[str, Any]) -
             )
         if own["partner"] and not is_built_in(own["partner"]) and "partner" not in options:
             raise InkError(f"its partner was {show(own['partner'])}; name that with --env-option partner=...")
+        own["partner"] = own["partner"] and BUILT_IN + own["partner"]
     elif played and env == DRAFT:
         raise InkError(f"it is a game of {played['env']}, and not of the draft; roll out with --env {DRAFT}")
     game = {"components": end.components} | ({"turns": end.last_turn} if end.players == 1 else {})
@@ -125,8 +127,8 @@ def _episode(
         truncated = episodes.step_row(0, action, observe=False)[2][2]
         if (history := game.history)[: len(moves)] != moves[: len(history)]:
             raise InkError(
-                f"turn {positions[-1].turn} is not one of {task.encoding}, so the game would not "
-                f"replay there; roll out with --env {DRAFT}, or name its partner with --env-option partner=..."
+                f"turn {positions[-1].turn} is not one of {task.encoding}, so the game would not replay "
+                f"there; roll out with --env {DRAFT}, or name its partner with --env-option partner=..."
             )
         if len(history) > len(moves):  # the record stops within this step
             break

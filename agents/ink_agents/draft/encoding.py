@@ -31,7 +31,7 @@ class DraftEncoding(Encoding):
     ended_mask = np.ones(len(ACTIONS), np.bool_)
     partner: Agent
 
-    def __init__(self, partner: str | os.PathLike[str] | Agent = "heuristic") -> None:
+    def __init__(self, partner: str | os.PathLike[str] | Agent = "builtin:heuristic") -> None:
         self.partner = as_agent(partner)
 
     def observation_space(self, players: int = 1) -> spaces.Space[Any]:

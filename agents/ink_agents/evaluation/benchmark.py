@@ -42,6 +42,7 @@ def evaluate(
     store: AnyPath | None = None,
     workers: int = 1,
     ray: str | bool | None = None,
+    gpus: float = 0,
     progress: bool = False,
 ) -> Document:
     """What `ink eval` does, as a dict that is ready for JSON and holds each game's result.
@@ -56,7 +57,7 @@ def evaluate(
     benchmark = Benchmark(
         agents, level, choose_deals(deals, seed, games), components, groups, env, review, env_options
     )
-    benchmark.run(store, workers, ray, progress)
+    benchmark.run(store, workers, ray, gpus, progress)
     document = benchmark.document()
     if benchmark.failures:
         failure = AgentFailure("\n\n".join(benchmark.failures.values()))
@@ -68,10 +69,12 @@ def evaluate(
 class Benchmark(Results):
     """An evaluation under way. `document` gives what has finished, even after an interruption."""
 
-    def run(self, store_path: AnyPath | None, workers: int, ray: str | bool | None, progress: bool) -> None:
+    def run(
+        self, store_path: AnyPath | None, workers: int, ray: str | bool | None, gpus: float, progress: bool
+    ) -> None:
         check_outputs(store_path, inputs=self.inputs())
         judge = self.review.judge.entrant if self.review.judge else None
-        with opened(store_path, judge) as store, worker_pool(workers, ray) as pool:
+        with opened(store_path, judge) as store, worker_pool(workers, ray, gpus) as pool:
             for entrant in self.entrants if store_path else ():
                 self._reuse(entrant, store)
             missing = sum(len(self.seeds) - len(self.outcomes(*key)) for key in self._parts)

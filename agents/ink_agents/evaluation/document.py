@@ -11,24 +11,28 @@ from numpy.typing import NDArray
 
 import ink_env
 from ink_agents.datasets.records import moves_of
+from ink_agents.evaluation import schema
 from ink_agents.evaluation.adjustment import adjusted_difference, adjusted_rate, adjusted_results
 from ink_agents.evaluation.commands import benchmark_command, replay_command
+from ink_agents.evaluation.methods import interquartile_means, paired_groups
 from ink_agents.evaluation.results import Results
 from ink_agents.evaluation.statistics import across_runs, mean_interval, paired_difference, wilson
 from ink_agents.matches.deals import describe_deals
 from ink_agents.matches.entrants import Entrant
 from ink_agents.matches.loop import BATCH_SIZE
 from ink_agents.matches.outcomes import Outcomes, deals_of
+from ink_agents.migrations.results import current_results
 from ink_agents.players.base import track_of
 from ink_agents.runs import read_metrics
 from ink_env import InkError, Task, load_components
+from ink_env._io.schemas import validated
 from ink_env.ids import MINI, SOLO
 from ink_env.kernels import EFFECTS
 from ink_env.pieces import COLOURS
 
 Document = dict[str, Any]
+Played = dict[tuple[str, str], Outcomes]  # by agent and level
 
-FORMAT = 1
 WORST_LOSSES = 5
 
 
@@ -48,57 +52,57 @@ def build_document(benchmark: Results) -> Document:
     ]
     whole = {key: outcomes for key, outcomes in played.items() if len(outcomes) == len(benchmark.seeds)}
     names = [entrant.name for entrant in benchmark.entrants]
-    document = {
-        "format": FORMAT,
-        "complete": len(whole) == len(names) * len(benchmark.levels),
-        "command": benchmark_command(benchmark),
+    document = schema.ResultsDocument(
+        format=schema.FORMAT,
+        complete=len(whole) == len(names) * len(benchmark.levels),
+        command=benchmark_command(benchmark),
         **provenance(benchmark.task),
-        "task": benchmark.task.to_dict(),
-        "deals": describe_deals(benchmark.seeds, benchmark.task.sets),
-        "levels": benchmark.levels,
-        "agents": [
-            _agent(entrant, benchmark.task_of(entrant, benchmark.levels[0])) for entrant in benchmark.entrants
-        ],
-        "results": results,
-        "paired": [
-            {
-                "first": first,
-                "second": second,
-                "level": level,
-                **_paired(whole[first, level], whole[second, level]),
-            }
-            for first, second in combinations(names, 2)
+        task=benchmark.task.to_dict(),
+        deals=schema.Deals(**describe_deals(benchmark.seeds, benchmark.task.sets)),
+        levels=benchmark.levels,
+        agents=[_agent(each, benchmark.task_of(each, benchmark.levels[0])) for each in benchmark.entrants],
+        results=results,
+        paired=[
+            _pair(first, second, level, whole)
+            for first, second in combinations(names if benchmark.pairs_agents else [], 2)
             for level in benchmark.levels
             if (first, level) in whole and (second, level) in whole
         ],
-        "groups": [
-            {"group": group, "agents": runs, "level": level, **_pooled([whole[run, level] for run in runs])}
+        groups=[
+            _group(group, runs, level, whole)
             for group, runs in benchmark.groups.items()
             for level in benchmark.levels
             if all((run, level) in whole for run in runs)
         ],
-        "failures": [{"agent": name, "message": message} for name, message in benchmark.failures.items()],
-    }
+        paired_groups=paired_groups(benchmark.methods, benchmark.levels, whole, not benchmark.pairs_agents),
+        interquartile_means=interquartile_means(benchmark.methods, benchmark.levels, whole),
+        failures=[schema.Failure(agent=name, message=text) for name, text in benchmark.failures.items()],
+    )
     _add_review(document, benchmark, played)
-    return document
+    return document.model_dump(exclude_unset=True)
 
 
-def _add_review(document: Document, benchmark: Results, played: dict[tuple[str, str], Outcomes]) -> None:
+def read_document(document: object) -> Document:
+    """A user's document, from any release, in today's layout."""
+    checked = validated(schema.ResultsDocument, current_results(document), "the results document")
+    return checked.model_dump(exclude_unset=True)
+
+
+def _add_review(document: schema.ResultsDocument, benchmark: Results, played: Played) -> None:
     if benchmark.review.judge:
-        document["judge"] = benchmark.review.judge.to_dict()
+        document.judge = benchmark.review.judge.to_dict()
     adjusted = {}
-    for result in document["results"]:
-        key = result["agent"], result["level"]
+    for result in document.results:
+        key = result.agent, result.level
         if key in benchmark.mistakes:
-            result["mistakes"] = benchmark.mistakes[key]
+            result.mistakes = benchmark.mistakes[key]
         if benchmark.review.luck_adjusted:
             luck = np.array([benchmark.luck[key][seed] for seed in played[key].seeds.tolist()])
             adjusted[key] = adjusted_results(played[key].won, luck)
-            result["adjusted"] = adjusted_rate(played[key].won, adjusted[key])
-    for pair in document["paired"] if adjusted else []:
-        pair["adjusted"] = adjusted_difference(
-            *(adjusted[pair[side], pair["level"]] for side in ("first", "second"))
-        )
+            result.adjusted = schema.AdjustedRate(**adjusted_rate(played[key].won, adjusted[key]))
+    for pair in document.paired if adjusted else []:
+        sides = adjusted[pair.first, pair.level], adjusted[pair.second, pair.level]
+        pair.adjusted = schema.Difference(**adjusted_difference(*sides))
 
 
 def provenance(task: Task) -> Document:
@@ -121,7 +125,7 @@ def provenance(task: Task) -> Document:
 
 def task_phrase(document: Document) -> str:
     """Words for the end of a heading. There are none for the whole game in `InkSolo-v0`."""
-    task = document.get("task", {"env": SOLO, "reduced": False})
+    task = document["task"]
     if task["env"] == SOLO and not task["reduced"]:
         return ""
     details = [f"{task['partner']['name']!r} as the partner"] if "partner" in task else []
@@ -136,24 +140,25 @@ def task_phrase(document: Document) -> str:
 def without_games(document: Document) -> Document:
     """The document with the figures alone, and not the result of each game."""
     results = [{key: row[key] for key in row if key != "per_game"} for row in document["results"]]
-    return document | {"results": results}
+    tasks = {"other_tasks": [*map(without_games, document["other_tasks"])]} if "study" in document else {}
+    return document | {"results": results} | tasks
 
 
-def _agent(entrant: Entrant, task: Task) -> Document:
+def _agent(entrant: Entrant, task: Task) -> schema.Agent:
     try:
         curve = read_metrics(entrant.weights) if entrant.weights and entrant.weights.is_dir() else None
     except InkError as error:  # not worth the games that were just played
         print(f"note: no learning curve for {entrant.name}: {error}", file=sys.stderr)
         curve = None
-    return {
-        "name": entrant.name,
-        "track": track_of(entrant.agent),
-        "fingerprint": entrant.fingerprint,
-        "effort": getattr(entrant.agent, "effort", None),
-        "encoding": str(task.encoding) if hasattr(entrant.agent, "encoding") else None,
-        "trained_on": entrant.agent.trained_on,
-        "learning_curve": curve,
-    }
+    return schema.Agent(
+        name=entrant.name,
+        track=track_of(entrant.agent),
+        fingerprint=entrant.fingerprint,
+        effort=getattr(entrant.agent, "effort", None),
+        encoding=str(task.encoding) if hasattr(entrant.agent, "encoding") else None,
+        trained_on=entrant.agent.trained_on,
+        learning_curve=curve,
+    )
 
 
 def _cards_and_palettes(seeds: range, task: Task) -> tuple[NDArray[Any], NDArray[Any]]:
@@ -178,79 +183,87 @@ def _result(
     outcomes: Outcomes,
     cards: NDArray[Any],
     palettes: NDArray[Any],
-) -> Document:
+) -> schema.Result:
     rows = outcomes.seeds - benchmark.seeds.start
     won, bottles, cards, palettes = outcomes.won, outcomes.bottles_left, cards[rows], palettes[rows]
     worst = [row for row in np.argsort(-bottles, kind="stable")[:WORST_LOSSES] if not won[row]]
-    return {
-        "agent": entrant.name,
-        "env": benchmark.task.env,
-        "task": benchmark.task_of(entrant, level).fingerprint,
-        "level": level,
+    return schema.Result(
+        agent=entrant.name,
+        env=benchmark.task.env,
+        task=benchmark.task_of(entrant, level).fingerprint,
+        level=level,
         **_rate(won),
-        "complete": len(outcomes) == len(benchmark.seeds),
-        "mean_bottles_left": float(bottles.mean()),
-        "bottles_left": np.bincount(bottles).tolist(),
-        "mean_turns": float(outcomes.turns.mean()),
-        "seconds_per_game": float(outcomes.seconds.mean()),
-        "by_card": [
-            {
-                "card": card // len(EFFECTS),
-                "effect": EFFECTS[card % len(EFFECTS)],
+        complete=len(outcomes) == len(benchmark.seeds),
+        mean_bottles_left=float(bottles.mean()),
+        bottles_left=np.bincount(bottles).tolist(),
+        mean_turns=float(outcomes.turns.mean()),
+        seconds_per_game=float(outcomes.seconds.mean()),
+        by_card=[
+            schema.CardRate(
+                card=card // len(EFFECTS),
+                effect=EFFECTS[card % len(EFFECTS)],
                 **_rate(won[(cards == card).any(1)]),
-            }
+            )
             for card in np.unique(cards).tolist()
         ],
-        "by_palette": [
-            {
-                "palette": "".join(COLOURS[code - 1] for code in divmod(palette, len(COLOURS) + 1)),
+        by_palette=[
+            schema.PaletteRate(
+                palette="".join(COLOURS[code - 1] for code in divmod(palette, len(COLOURS) + 1)),
                 **_rate(won[palettes == palette]),
-            }
+            )
             for palette in np.unique(palettes).tolist()
         ],
-        "worst_losses": [_loss(benchmark, entrant, level, outcomes[[row]]) for row in worst],
-        "per_game": {
-            "seed": outcomes.seeds.tolist(),
-            "won": won.tolist(),
-            "bottles_left": bottles.tolist(),
-            "turns": outcomes.turns.tolist(),
-            "steps": outcomes.steps.tolist(),
-        },
-    }
+        worst_losses=[_loss(benchmark, entrant, level, outcomes[[row]]) for row in worst],
+        per_game=schema.PerGame(
+            seed=outcomes.seeds.tolist(),
+            won=won.tolist(),
+            bottles_left=bottles.tolist(),
+            turns=outcomes.turns.tolist(),
+            steps=outcomes.steps.tolist(),
+        ),
+    )
 
 
-def _loss(benchmark: Results, entrant: Entrant, level: str, game: Outcomes) -> Document:
-    return {
-        "seed": int(game.seeds[0]),
-        "bottles_left": int(game.bottles_left[0]),
-        "command": replay_command(benchmark, entrant, level, game),
-        "moves": None if game.moves[0] is None else moves_of(game, benchmark.task_of(entrant, level))[0],
-    }
+def _loss(benchmark: Results, entrant: Entrant, level: str, game: Outcomes) -> schema.Loss:
+    return schema.Loss(
+        seed=int(game.seeds[0]),
+        bottles_left=int(game.bottles_left[0]),
+        command=replay_command(benchmark, entrant, level, game),
+        moves=None if game.moves[0] is None else moves_of(game, benchmark.task_of(entrant, level))[0],
+    )
 
 
-def _paired(one: Outcomes, other: Outcomes) -> Document:
-    first, second, gaps = one.won, other.won, one.bottles_left - other.bottles_left
-    only_first, only_second = int((first & ~second).sum()), int((second & ~first).sum())
-    return {
-        "games": len(first),
-        "difference": (only_first - only_second) / len(first),
-        "interval": list(paired_difference(only_first, only_second, len(first))),
-        "only_first": only_first,
-        "only_second": only_second,
-        "bottles_difference": float(gaps.mean()),
-        "bottles_interval": list(mean_interval(gaps)),
-    }
+def _pair(first: str, second: str, level: str, played: Played) -> schema.Pair:
+    one, other = played[first, level], played[second, level]
+    only_first, only_second = int((one.won & ~other.won).sum()), int((other.won & ~one.won).sum())
+    gaps = one.bottles_left - other.bottles_left
+    return schema.Pair(
+        first=first,
+        second=second,
+        level=level,
+        games=len(one),
+        difference=(only_first - only_second) / len(one),
+        interval=list(paired_difference(only_first, only_second, len(one))),
+        only_first=only_first,
+        only_second=only_second,
+        bottles_difference=float(gaps.mean()),
+        bottles_interval=list(mean_interval(gaps)),
+    )
 
 
-def _pooled(runs: list[Outcomes]) -> Document:
+def _group(group: str, names: list[str], level: str, played: Played) -> schema.Group:
+    runs = [played[name, level] for name in names]
     won = [run.won for run in runs]
     rates = np.mean(won, axis=1)
-    return {
-        "runs": len(won),
-        "games": len(won[0]),
-        "win_rate": float(rates.mean()),
-        "interval": list(across_runs(won)),
-        "deviation": float(rates.std(ddof=1)),
-        "win_rates": rates.tolist(),
-        "mean_bottles_left": float(np.mean([run.bottles_left for run in runs])),
-    }
+    return schema.Group(
+        group=group,
+        agents=names,
+        level=level,
+        runs=len(won),
+        games=len(won[0]),
+        win_rate=float(rates.mean()),
+        interval=list(across_runs(won)),
+        deviation=float(rates.std(ddof=1)),
+        win_rates=rates.tolist(),
+        mean_bottles_left=float(np.mean([run.bottles_left for run in runs])),
+    )

@@ -7,6 +7,7 @@ from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
 
+from ink_agents.evaluation import latex
 from ink_agents.evaluation.document import Document, task_phrase
 from ink_env._io.files import AnyPath, write_atomic
 
@@ -15,30 +16,22 @@ COLUMNS = {
     "results": ("agent", "level", *_RATE, "mean_bottles_left", "mean_turns", "seconds_per_game", "complete"),
     "paired": ("first", "second", "level", "games", "difference", "low", "high", "only_first", "only_second"),
     "groups": ("group", "level", "runs", "games", "win_rate", "low", "high", "deviation"),
+    "paired_groups": (
+        *("first", "second", "level", "games", "difference", "low", "high"),
+        *("bottles_difference", "bottles_low", "bottles_high"),
+        *("probability_of_improvement", "within_noise", "seeds_needed"),
+    ),
     "by_card": ("agent", "level", "card", "effect", *_RATE),
     "by_palette": ("agent", "level", "palette", *_RATE),
     "worst_losses": ("agent", "level", "seed", "bottles_left", "command"),
     "per_game": ("agent", "level", "seed", "won", "bottles_left", "turns", "steps"),
 }
-# These come last, so that the others keep their places. A document of 0.1.0 leaves them empty.
+# These come last, so that the others keep their places.
 _LATER_COLUMNS = {"paired": ("bottles_difference", "bottles_low", "bottles_high")}
 _ADJUSTED_COLUMNS = {
     "results": ("adjusted_win_rate", "adjusted_low", "adjusted_high"),
     "paired": ("adjusted_difference", "adjusted_low", "adjusted_high"),
 }
-_LATEX_ESCAPES = str.maketrans(
-    {
-        **{mark: f"\\{mark}" for mark in "&%$#_{}"},
-        **{mark: f"{{{mark}}}" for mark in "[]*"},  # else read as options of the line break before
-        **dict.fromkeys(map(chr, range(32)), " "),
-        "\\": r"\textbackslash{}",
-        "~": r"\textasciitilde{}",
-        "^": r"\textasciicircum{}",
-        "<": r"\textless{}",
-        ">": r"\textgreater{}",
-        "|": r"\textbar{}",
-    }
-)
 
 
 def to_csv(document: Document, table: str = "results") -> str:
@@ -67,19 +60,28 @@ def to_csv(document: Document, table: str = "results") -> str:
 def to_latex(document: Document) -> str:
     """The win rates as a `tabular` in the style of booktabs."""
     levels, deals = document["levels"], document["deals"]
-    lines = [
-        f"% Win rates in %, with 95% intervals, on {deals_phrase(deals)}{task_phrase(document)}.",
-        f"% ink-env {document['versions']['ink-env']}, components {document['components']['fingerprint']}."
-        r" Needs \usepackage{booktabs}.",
-        rf"\begin{{tabular}}{{ll{'r' * len(levels)}}}",
-        r"\toprule",
-        " & ".join(["Agent", "Track", *map(str.capitalize, levels)]) + r" \\",
-        r"\midrule",
+    comments = [
+        f"Win rates in %, with 95% intervals, on {deals_phrase(deals)}{task_phrase(document)}.",
+        latex_origin(document),
     ]
-    for name, track, by_level in rate_rows(document):
-        cells = [_latex_cell(by_level.get(level)) for level in levels]
-        lines.append(" & ".join([name.translate(_LATEX_ESCAPES), track, *cells]) + r" \\")
-    return "\n".join([*lines, r"\bottomrule", r"\end{tabular}", ""])
+    rows = [
+        [latex.escaped(name), track, *(latex_rate(by_level.get(level)) for level in levels)]
+        for name, track, by_level in rate_rows(document)
+    ]
+    return latex.tabular(comments, "ll" + "r" * len(levels), ["Agent", "Track", *map(str.capitalize, levels)], rows)
+
+
+def latex_origin(document: Document) -> str:
+    return (
+        f"ink-env {document['versions']['ink-env']}, components {document['components']['fingerprint']}."
+        r" Needs \usepackage{booktabs}."
+    )
+
+
+def latex_rate(result: Document | None) -> str:
+    if result is None or not result.get("complete", True):
+        return "--"
+    return latex.estimate(result["win_rate"], result["interval"])
 
 
 def export(document: Document, folder: AnyPath) -> None:
@@ -118,8 +120,8 @@ def rate_rows(document: Document) -> Iterator[tuple[str, str, dict[str, Document
 
 
 def _rows(document: Document, table: str) -> Iterator[Document]:
-    if table in document:
-        yield from document[table]
+    if table in document or table == "paired_groups":  # which earlier releases lack
+        yield from document.get(table, [])
         return
     for result in document["results"]:
         rows = result[table]
@@ -133,10 +135,3 @@ def _csv_cell(value: Any) -> Any:
     if isinstance(value, str) and (value.lstrip()[:1] in set("=+-@") or value[:1] in set("\t\r\n")):
         return f"'{value}"  # or a spreadsheet would run it as a formula
     return int(value) if isinstance(value, bool) else value
-
-
-def _latex_cell(result: Document | None) -> str:
-    if result is None or not result.get("complete", True):
-        return "--"
-    low, high = result["interval"]
-    return rf"{100 * result['win_rate']:.1f} {{\scriptsize [{100 * low:.1f}, {100 * high:.1f}]}}"

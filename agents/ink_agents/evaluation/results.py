@@ -2,20 +2,23 @@
 
 from collections import defaultdict
 from collections.abc import Mapping, Sequence
+from itertools import combinations
 from typing import Any
 
 import numpy as np
 
+from ink_agents.evaluation.methods import Method
 from ink_agents.evaluation.review import Review
 from ink_agents.matches.entrants import Entrant
 from ink_agents.matches.inputs import files_of_task
 from ink_agents.matches.outcomes import Outcomes
-from ink_agents.matches.tasks import as_seen_by, checked_options, task_for
+from ink_agents.matches.tasks import as_seen_by, checked_options, default_env, task_for
 from ink_agents.players.base import track_of
+from ink_agents.runs import holds_run
 from ink_env import LEVELS, InkError, Task
 from ink_env._checks.messages import show
 from ink_env.components import SetChoice
-from ink_env.ids import SOLO, env_id
+from ink_env.ids import env_id
 from ink_env.levels import level_name
 
 
@@ -33,7 +36,7 @@ class Results:
         review: Review | None = None,
         env_options: Mapping[str, Any] | None = None,
     ) -> None:
-        self.seeds, self.env = seeds, SOLO if env is None else env_id(env)
+        self.seeds = seeds
         self.entrants: list[Entrant] = []
         self._given: list[Any] = []
         if isinstance(agents, Mapping):
@@ -45,6 +48,12 @@ class Results:
         self.groups = {name: self._group(name, members) for name, members in (groups or {}).items()}
         if not self.entrants:
             raise InkError("name at least one agent")
+        self.env = default_env([each.agent for each in self.entrants]) if env is None else env_id(env)
+        grouped = {run for runs in self.groups.values() for run in runs}
+        others = [each.name for each in self.entrants if grouped and each.name not in grouped]
+        self.methods = [Method(name, runs) for name, runs in self.groups.items()]
+        self.methods += [Method(name, [name], is_fixed=True) for name in others]
+        self.pairs_agents = True
         self.review = review or Review()
         self._set_tasks(level, components, env_options)
         # By agent and level: the measures of luck of each seed, and the totals of the games analysed.
@@ -78,6 +87,11 @@ class Results:
         for task in (self.task, *self._seen.values()):
             task.to_dict()  # before any game, which may change what a partner holds
 
+    def compare_only(self, methods: list[Method]) -> None:
+        """Compare these with each other, and no agent by itself: a study has too many for every pair."""
+        self.methods, self.pairs_agents = methods, False
+        self.groups = {each.name: each.agents for each in methods if len(each.agents) > 1}
+
     def task_of(self, entrant: Entrant, level: str) -> Task:
         return self._seen[entrant.name, level]
 
@@ -106,9 +120,22 @@ class Results:
             member if isinstance(member, str) and member in labels else self._enter(member).name
             for member in ([members] if isinstance(members, str) else members)
         ]
-        if len(set(names)) < 2:
+        if len(names) < 2:
             raise InkError(f"the group {show(name)} needs at least two runs after its name")
-        return list(dict.fromkeys(names))
+        entrants = {entrant.name: entrant for entrant in self.entrants}
+        for one, other in combinations(map(entrants.__getitem__, names), 2):
+            if one is other or _origins(one) & _origins(other):
+                raise InkError(
+                    f"the group {show(name)} has one run twice, as {show(one.name)} and as {show(other.name)}"
+                )
+        return names
+
+
+def _origins(entrant: Entrant) -> set[object]:
+    """Two agents that share any of these are not independent runs."""
+    folder = entrant.weights and entrant.weights.resolve()
+    runs = [each for each in (folder, *folder.parents[:2]) if holds_run(each)] if folder else []
+    return {entrant.fingerprint, *runs[:1]} - {None}
 
 
 def _levels(level: str | Sequence[str] | None) -> list[str]:

@@ -4,7 +4,7 @@ from collections.abc import Iterable
 from typing import Any
 
 from ink_agents.analysis.document import Analysis
-from ink_agents.analysis.judge import Judge
+from ink_agents.analysis.judge import DEFAULT_JUDGE, Judge
 from ink_agents.datasets.recorded import Recorded
 from ink_agents.evaluation.adjustment import luck_of
 from ink_agents.matches.chunks import Chunk, Played, play_chunk
@@ -26,7 +26,7 @@ class Review:
         is_wanted = self.luck_adjusted or self.mistakes > 0
         if judge is not None and not is_wanted:
             raise InkError("a judge has nothing to do without --luck-adjusted or --mistakes")
-        self.judge = Judge("champion" if judge is None else judge) if is_wanted else None
+        self.judge = Judge(DEFAULT_JUDGE if judge is None else judge) if is_wanted else None
 
     @property
     def luck_judge(self) -> str | None:
@@ -55,4 +55,4 @@ class Review:
         words = ["--luck-adjusted"] * self.luck_adjusted + ["--mistakes", str(self.mistakes)] * (
             self.mistakes > 0
         )
-        return [*words, f"--judge={self.judge.name}"] if self.judge else []
+        return [*words, f"--judge={self.judge.entrant.source}"] if self.judge else []

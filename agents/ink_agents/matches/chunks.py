@@ -1,6 +1,5 @@
 """Cutting a long list of games into chunks for a pool."""
 
-import pickle
 import sys
 import weakref
 from collections.abc import Iterator, Mapping, Sequence
@@ -40,12 +39,6 @@ class Chunk:
         """The same deals, with each entrant `seats` further on."""
         return replace(self, seating=self.seating[-seats:] + self.seating[:-seats])
 
-    def __getstate__(self) -> dict[str, Any]:
-        return vars(self) | {"task": packed(self.task, "the task's partner or reward")}
-
-    def __setstate__(self, state: dict[str, Any]) -> None:
-        vars(self).update(state, task=pickle.loads(state["task"]))
-
 
 @dataclass(frozen=True)
 class Played:
@@ -84,8 +77,10 @@ class Chunker:
         for agent in everyone:
             note_components(agent, task.sets[0])
             _warm_up(agent)  # compiles here, once, and not in every worker
-        for entrant in () if pool.in_process else seating:
-            entrant.pack()
+        if not pool.in_process:  # so that what cannot be sent is refused now
+            packed(task, "the task's partner or reward")
+            for entrant in seating:
+                entrant.pack()
         is_ours = not any(isinstance(agent, UserAgent) for agent in everyone)
         self._paced = plays_one_at_a_time(agents, task) or (is_ours and "search" in map(track_of, everyone))
         self._size = 1 if self._paced else CHUNK_GAMES

@@ -1,8 +1,10 @@
 """An agent as it travels to a worker, and the fingerprint that tells whether it is still the same one."""
 
 import contextlib
+import multiprocessing.spawn
 import os
 import pickle
+import re
 import sys
 from collections.abc import Iterable, Sequence
 from pathlib import Path
@@ -10,7 +12,7 @@ from typing import Any
 
 import cloudpickle
 
-from ink_agents.loading import as_agent, code_of, weights_of
+from ink_agents.loading import as_agent, code_of, is_exported, weights_of
 from ink_agents.matches.inputs import files_of_code, files_of_weights
 from ink_agents.players.adapters import UserAgent
 from ink_agents.players.base import Agent
@@ -20,6 +22,7 @@ from ink_env import InkError
 from ink_env._checks.messages import show
 from ink_env.fingerprints import Uncertain, fingerprint_of
 
+_GUARD = re.compile(rb"^[ \t]*if\b(?=.*__name__).*__main__", re.MULTILINE)
 _MOST_KEPT = 16
 _loaded: dict[str, Agent] = {}  # in a worker, by the entrant's token
 
@@ -34,6 +37,7 @@ class Entrant:
         self.source = os.fspath(given) if isinstance(given, str | os.PathLike) else None
         self._given, self._folder, self._token = given, os.getcwd(), os.urandom(8).hex()
         self._pickled: bytes | None = None
+        self._script: str | None = None  # which a worker must import first
         weights = weights_of(given) if self.source else None
         is_code = self.source is not None and code_of(self.source) is not None
         with (
@@ -52,7 +56,9 @@ class Entrant:
             self.doubt = str(error)
         # A user's module may draw random numbers as it loads, so a worker's copy is known by its files.
         self._made_from = (
-            self.fingerprint if not isinstance(agent, UserAgent) else (sources, _digest(weights))
+            self.fingerprint
+            if not isinstance(agent, UserAgent) or (weights and is_exported(weights))
+            else (sources, _digest(weights))
         )
 
     @property
@@ -74,10 +80,22 @@ class Entrant:
         """Make it ready to be sent to workers, which may be unable to import the program that defines it."""
         if self._pickled or (self.source and not self.source.startswith("__main__:")):
             return
-        self._pickled = packed(self._agent, f"agent {show(self.name)}")
+        try:
+            self._pickled = packed(self._agent, f"agent {show(self.name)}")
+        except InkError:  # its code uses something like an open file, which each worker must make for itself
+            script = getattr(sys.modules["__main__"], "__file__", "")
+            self._script = (
+                script if os.path.isfile(script) and _GUARD.search(Path(script).read_bytes()) else None
+            )
+            with contextlib.suppress(Exception):
+                self._pickled = pickle.dumps(self._agent) if self._script else None
+            if not self._pickled:
+                raise
 
     def _unpack(self) -> Agent:
         try:
+            if self._script:
+                multiprocessing.spawn.import_main_path(self._script)
             return pickle.loads(self._pickled or b"")
         except USER_ERRORS as error:
             raise _cannot_travel(f"agent {show(self.name)}", error) from None
@@ -101,10 +119,7 @@ def packed(thing: Any, what: str) -> bytes:
     try:
         return cloudpickle.dumps(thing)
     except Exception as error:
-        try:  # by name: its code uses something like an open file, which each worker must make for itself
-            return pickle.dumps(thing)
-        except Exception:
-            raise _cannot_travel(what, error) from None
+        raise _cannot_travel(what, error) from None
 
 
 def files_of(entrants: Iterable[Entrant]) -> list[Path]:

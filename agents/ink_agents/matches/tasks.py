@@ -10,7 +10,7 @@ from ink_env import InkError, Task
 from ink_env._checks.messages import show
 from ink_env.encodings import Encoding
 from ink_env.fingerprints import fingerprint_if_certain
-from ink_env.ids import SOLO, envs_with
+from ink_env.ids import DRAFT, SOLO, envs_with
 
 _NOT_OPTIONS = ("encoding", "players", "opponents", "seat")  # the id and the agents decide those
 
@@ -39,7 +39,8 @@ def task_for(agents: Sequence[Agent], env: str | None = None, **options: Any) ->
         options = {"encoding": declared[0]} | options
     task = Task.of(env or SOLO, **{"strict": True} | options)
     for agent, own in zip(agents, declared, strict=True):
-        if env and own and own.name != task.encoding.name:
+        fits_any = getattr(getattr(agent, "wrapped", None), "fits_any_env", False)
+        if env and own and own.name != task.encoding.name and not fits_any:
             fitting = " or ".join(envs_with(own.name))
             advice = f"name {fitting} with env= or --env" if fitting else "it fits no built-in environment"
             raise InkError(
@@ -60,6 +61,12 @@ def task_for(agents: Sequence[Agent], env: str | None = None, **options: Any) ->
             )
         task = task.replace(partner=partners[0])
     return task
+
+
+def default_env(agents: Sequence[Agent]) -> str:
+    """That of a benchmark which names none. An exported policy that drafts can play nowhere else."""
+    bound = any(getattr(getattr(agent, "wrapped", None), "fits_any_env", True) is False for agent in agents)
+    return DRAFT if bound else SOLO
 
 
 def as_seen_by(agent: Agent, task: Task) -> Task:

@@ -5,6 +5,8 @@ from collections.abc import Mapping
 from pathlib import Path
 from typing import Any
 
+from ink_agents.weights import load_weights
+
 EARLIER_TASK = "before 0.3.0:"
 
 
@@ -23,7 +25,10 @@ def earlier_task(task: Mapping[str, Any]) -> str | None:
 
 def earlier_fingerprint(agent: Any, weights: Path | None) -> str | None:
     """What one of our agents had then. That of a user's agent missed too much to be trusted."""
-    if hasattr(agent, "wrapped") or (weights is None and agent.trained_on is not None):
+    has_a_new_search = (
+        hasattr(agent, "effort") and weights and load_weights(weights).settings.get("design", 1) == 1
+    )
+    if has_a_new_search or hasattr(agent, "wrapped") or (weights is None and agent.trained_on is not None):
         return None
     own = (
         str(getattr(agent, "effort", "")).encode() + weights.read_bytes() if weights else agent.name.encode()

@@ -14,7 +14,7 @@ from ink_agents.players.base import Agent
 from ink_agents.players.importing import USER_ERRORS, Code, describe
 from ink_env import Batch, Game, IllegalMove, InkError, streams
 from ink_env._checks.messages import show
-from ink_env._checks.numbers import as_integer, whole_numbers
+from ink_env._checks.numbers import as_integer, plain, whole_numbers
 from ink_env.encodings import Encoding
 from ink_env.encodings.base import NO_MOVE, Observations
 from ink_env.encodings.flat import FlatEncoding
@@ -163,8 +163,9 @@ class BatchAgent(UserAgent):
         return whole_numbers(actions, len(batch), "the actions")
 
     def preferences(self, batch: Batch, keys: Numbers) -> NDArray[np.float32]:
+        scores = self.call(self.wrapped.preferences, _redrawn(batch, keys), np.array(keys))
         return np.asarray(
-            self.call(self.wrapped.preferences, _redrawn(batch, keys), np.array(keys)), np.float32
+            scores if isinstance(scores, np.ndarray) else [*map(plain, plain(scores))], np.float32
         )
 
 
@@ -199,7 +200,7 @@ def _adapted(thing: Any, name: str | None, seed: int) -> Agent:
     if callable(getattr(thing, "predict", None)):
         return resolve_name(f"{__package__}.sb3_models:from_sb3")(thing, name=label)
     if callable(thing):
-        return (GameAgent if len(_required(thing)) == 1 else ObservingAgent)(thing, label, seed)
+        return (GameAgent if len(required_parameters(thing)) == 1 else ObservingAgent)(thing, label, seed)
     raise InkError(
         f"agent {show(label)} is {show(thing)}, which has neither choose(game) nor act(observations, masks)"
     )
@@ -221,7 +222,7 @@ def _is_maker(thing: Any) -> bool:
     if inspect.isclass(thing):
         return True
     plays = any(hasattr(thing, method) for method in ("choose", "act", "predict"))
-    return callable(thing) and not plays and _required(thing) in ([], ["seed"])
+    return callable(thing) and not plays and required_parameters(thing) in ([], ["seed"])
 
 
 def parameters_of(function: Callable[..., Any]) -> dict[str, inspect.Parameter]:
@@ -231,6 +232,6 @@ def parameters_of(function: Callable[..., Any]) -> dict[str, inspect.Parameter]:
         return {}
 
 
-def _required(function: Callable[..., Any]) -> list[str]:
+def required_parameters(function: Callable[..., Any]) -> list[str]:
     parameters = parameters_of(function).values()
     return [each.name for each in parameters if each.default is each.empty and each.kind != each.VAR_KEYWORD]

@@ -101,13 +101,13 @@ def _is_passive(layer: Any) -> bool:
 
 class Normalise:
     def __init__(self, normaliser: Any) -> None:
-        self._normaliser = normaliser
+        self.normaliser = normaliser
 
     def __call__(self, observations: Any) -> Any:
-        return self._normaliser.normalize_obs(observations)
+        return self.normaliser.normalize_obs(observations)
 
     def _identity_(self) -> object:
-        return [vars(self._normaliser).get(name) for name in ("norm_obs", "obs_rms", "clip_obs", "epsilon")]
+        return [vars(self.normaliser).get(name) for name in ("norm_obs", "obs_rms", "clip_obs", "epsilon")]
 
 
 @dataclass(frozen=True)

@@ -2,9 +2,10 @@
 
 import base64
 import json
+from collections.abc import Iterable
 from xml.etree.ElementTree import Element
 
-from ink_agents.evaluation.document import Document, task_phrase, without_games
+from ink_agents.evaluation.document import Document, read_document, task_phrase, without_games
 from ink_agents.evaluation.exports import deals_phrase, to_csv, to_latex
 from ink_agents.report import results
 from ink_agents.report.curves import learning_curves
@@ -14,6 +15,8 @@ from ink_env._io.files import AnyPath
 
 _SECTIONS = (
     results.win_rates,
+    results.comparisons,
+    results.interquartile_means,
     results.paired_differences,
     results.luck_adjusted,
     results.mistakes_by_level,
@@ -29,37 +32,42 @@ _SECTIONS = (
 
 def write_report(document: Document, path: AnyPath) -> None:
     """Write the page for `document`, the figures of a benchmark as `ink eval --json` prints them."""
+    document = read_document(document)
     title = (
         f"INK benchmark: {', '.join(agent['name'] for agent in document['agents'])}{task_phrase(document)}"
     )
     summary = f"Solo games against Sumi on {deals_phrase(document['deals'])}"
     summary += f", with the {document['components']['name']} tiles{task_phrase(document)}."
-    sections = _failures(document), (part(document) for part in _SECTIONS), _provenance(document)
-    write_sheet(path, title, "Benchmark report", summary, _downloads(document), sections)
-
-
-def _downloads(document: Document) -> Element:
+    warning = failures(document, "This benchmark is incomplete", "Some results are missing or cover fewer games.")
+    sections = warning, (part(document) for part in _SECTIONS), _provenance(document)
     files = (
         ("JSON", "results.json", json.dumps(without_games(document))),
         ("CSV", "results.csv", to_csv(document)),
         ("LaTeX", "results.tex", to_latex(document)),
     )
-    links = (tag("a", label, download=name, href=_data_url(text)) for label, name, text in files)
+    write_sheet(path, title, "Benchmark report", summary, downloads(files), sections)
+
+
+def downloads(files: Iterable[tuple[str, str, str | bytes]]) -> Element:
+    """A link for each label, file name and contents."""
+    links = (tag("a", label, download=name, href=_data_url(data)) for label, name, data in files)
     return tag("nav", links, aria_label="Downloads")
 
 
-def _data_url(text: str) -> str:
-    encoded = base64.b64encode(text.encode(errors="backslashreplace")).decode()
-    return f"data:application/octet-stream;base64,{encoded}"
+def image(svg: bytes, description: str) -> Element:
+    return tag("img", src=_data_url(svg, "image/svg+xml"), alt=description, class_="figure")
 
 
-def _failures(document: Document) -> Content:
+def _data_url(data: str | bytes, kind: str = "application/octet-stream") -> str:
+    raw = data.encode(errors="backslashreplace") if isinstance(data, str) else data
+    return f"data:{kind};base64,{base64.b64encode(raw).decode()}"
+
+
+def failures(document: Document, title: str, note: str) -> Content:
     if document["complete"] and not document["failures"]:
         return None
-    failures = ((tag("h3", row["agent"]), tag("pre", row["message"])) for row in document["failures"])
-    warning = section(
-        "This benchmark is incomplete", "Some results are missing or cover fewer games.", failures
-    )
+    causes = ((tag("h3", row["agent"]), tag("pre", row["message"])) for row in document["failures"])
+    warning = section(title, note, causes)
     warning.set("class", "alarm")
     return warning
 

@@ -25,7 +25,7 @@ def judge(judge: Document) -> str:
 
 def player(row: Document) -> str:
     level = row["level"].capitalize() if row["level"] else count_of(row["turns"], "turn")
-    task = task_phrase(row)
+    task = task_phrase(row) if "task" in row else ""
     if "task" in row and (sets := row["task"]["components"]) != [_standard(row["task"]["bottles"])]:
         task += f", with the components {' '.join(sets)}"
     elif "task" in row and not task and row["task"]["bottles"] != load_components().bottles:

@@ -3,13 +3,17 @@
 from collections.abc import Callable, Iterator
 from xml.etree.ElementTree import Element
 
-from ink_agents.evaluation.document import Document
+from ink_agents.evaluation.document import Document, task_phrase
 from ink_agents.evaluation.exports import is_adjusted, rate_rows
+from ink_agents.evaluation.methods import verdict
 from ink_agents.report import charts, mistakes, phrases
 from ink_agents.report.charts import Estimate
 from ink_agents.report.markup import Content, folded, section, table, tag
 from ink_env import LEVELS
 from ink_env.render.words import COLOUR_NAMES, count_of, effect_title
+
+_INTERVALS = ("interval", "bottles_interval")
+_PLAIN = 5  # the series that is drawn in black
 
 
 def win_rates(document: Document) -> Element:
@@ -17,12 +21,12 @@ def win_rates(document: Document) -> Element:
     chart = charts.rate_chart(
         [f"{level.capitalize()}, {LEVELS[level]} turns" if level in LEVELS else level for level in levels],
         [
-            [_estimate(results[level]) if level in results else None for level in levels]
+            [estimate_of(results[level]) if level in results else None for level in levels]
             for *_, results in rows
         ],
     )
     cells = (
-        [[_named(name, index), tag("small", track)], *(_rate(results.get(level)) for level in levels)]
+        [[_named(name, index), tag("small", track)], *(rate_cell(results.get(level)) for level in levels)]
         for index, (name, track, results) in enumerate(rows)
     )
     note = (
@@ -40,9 +44,41 @@ def win_rates(document: Document) -> Element:
 
 
 def paired_differences(document: Document) -> Element | None:
-    differences = _differences(document, lambda pair: _estimate(pair, "difference"), _points)
+    differences = _differences(document, lambda pair: estimate_of(pair, "difference"), _points)
     note = "On the same deals, in percentage points. Bold where the 95% interval leaves out zero, the tick."
     return None if differences is None else section("Paired differences", note, differences)
+
+
+def comparisons(document: Document) -> Element | None:
+    if not (pairs := document.get("paired_groups")):
+        return None
+    wins, bottles = (max(abs(end) for pair in pairs for end in pair[key]) for key in _INTERVALS)
+
+    def cells(pair: Document) -> list[Content]:
+        chance, chances = pair["probability_of_improvement"], pair["improvement_interval"]
+        return [
+            [pair["first"], tag("small", f"minus {pair['second']}", class_="flush")],
+            pair["level"].capitalize(),
+            _gap(estimate_of(pair, "difference"), _points, wins, _PLAIN),
+            _gap(Estimate(pair["bottles_difference"], *pair["bottles_interval"]), _bottles, bottles, _PLAIN),
+            "–" if chance is None else [f"{chance:.2f}", tag("small", "{:.2f} to {:.2f}".format(*chances))],
+            tag("p", verdict(pair), class_="words"),
+        ]
+
+    note = (
+        "On the same deals, with 95% intervals that also cover the spread between training runs. "
+        "P(improvement) is the chance that a run of the first wins more than a run of the second."
+    )
+    head = ["Pair", "Level", "Win rate, in points", "Bottles left", "P(improvement)", "In words"]
+    return section(f"Methods compared{task_phrase(document)}", note, table(head, map(cells, pairs)))
+
+
+def interquartile_means(document: Document) -> Element | None:
+    if len(document["levels"]) < 2 or not (means := document.get("interquartile_means")):
+        return None
+    note = "The mean of the middle half of a method's win rates, over all its runs and levels."
+    rows = ([mean["group"], rate_cell(mean)] for mean in means)
+    return section("Interquartile mean", note, table(["Method", "Win rate"], rows))
 
 
 def luck_adjusted(document: Document) -> Element | None:
@@ -51,13 +87,13 @@ def luck_adjusted(document: Document) -> Element | None:
 
     def cell(result: Document) -> Content:
         worth = round(result["games"] * result["adjusted"]["variance_ratio"])
-        return _rate(result["adjusted"]), tag("small", f"like {worth:,} games")
+        return rate_cell(result["adjusted"]), tag("small", f"like {worth:,} games")
 
     note = (
         f"The win rates and differences, less the luck that {document['judge']['name']} saw in each draw. "
         "They are unbiased, and under each rate is the number of plain games that would be as exact."
     )
-    differences = _differences(document, lambda pair: _estimate(pair["adjusted"], "difference"), _points)
+    differences = _differences(document, lambda pair: estimate_of(pair["adjusted"], "difference"), _points)
     return section("With the luck taken out", note, _by_level(document, cell), differences)
 
 
@@ -74,34 +110,27 @@ def mistakes_by_level(document: Document) -> Iterator[Content]:
 
 
 def bottles_differences(document: Document) -> Element | None:
-    if not any("bottles_difference" in pair for pair in document["paired"]):  # release 0.1.0 gave none
+    if not any("bottles_difference" in pair for pair in document["paired"]):
         return None
     differences = _differences(
         document,
         lambda pair: Estimate(pair["bottles_difference"], *pair["bottles_interval"]),
-        lambda bottles: f"{bottles:+.2f}".replace("-", "−"),
+        _bottles,
     )
     note = "On the same deals; fewer is better. This tells agents apart where neither wins often."
     return section("Paired differences in bottles left", note, differences)
 
 
 def _differences(
-    document: Document, estimate_of: Callable[[Document], Estimate], name: Callable[[float], str]
+    document: Document, measure: Callable[[Document], Estimate], name: Callable[[float], str]
 ) -> Element | None:
-    paired = {(row["first"], row["second"], row["level"]): estimate_of(row) for row in document["paired"]}
+    paired = {(row["first"], row["second"], row["level"]): measure(row) for row in document["paired"]}
     if not paired:
         return None
     reach = max(abs(end) for estimate in paired.values() for end in estimate)
 
     def cell(estimate: Estimate | None, series: int) -> Content:
-        if estimate is None:
-            return "–"
-        value, low, high = estimate
-        return [
-            tag("b" if low > 0 or high < 0 else "span", name(value)),
-            tag("small", f"{name(low)} to {name(high)}"),
-            charts.interval_strip(estimate, -reach, reach, 0, series),
-        ]
+        return "–" if estimate is None else _gap(estimate, name, reach, series)
 
     rows = (
         [
@@ -114,6 +143,15 @@ def _differences(
         for first, second in dict.fromkeys(key[:2] for key in paired)
     )
     return table(["Pair", *map(str.capitalize, document["levels"])], rows)
+
+
+def _gap(estimate: Estimate, name: Callable[[float], str], reach: float, series: int) -> Content:
+    value, low, high = estimate
+    return [
+        tag("b" if low > 0 or high < 0 else "span", name(value)),
+        tag("small", f"{name(low)} to {name(high)}"),
+        charts.interval_strip(estimate, -reach, reach, 0, series),
+    ]
 
 
 def bottles_left(document: Document) -> Element:
@@ -185,7 +223,7 @@ def _named(name: str, series: int) -> Content:
     return charts.swatch(series), name
 
 
-def _estimate(row: Document, key: str = "win_rate") -> Estimate:
+def estimate_of(row: Document, key: str = "win_rate") -> Estimate:
     return Estimate(row[key], *row["interval"])
 
 
@@ -193,10 +231,14 @@ def _points(difference: float) -> str:
     return f"{100 * difference:+.1f}".replace("-", "−")
 
 
-def _rate(row: Document | None) -> Content:
+def _bottles(difference: float) -> str:
+    return f"{difference:+.2f}".replace("-", "−")
+
+
+def rate_cell(row: Document | None) -> Content:
     if row is None:
         return "–"
-    value, low, high = _estimate(row)
+    value, low, high = estimate_of(row)
     cut_short = (
         None if row.get("complete", True) else tag("small", f"only {row['games']:,} games", class_="alarm")
     )
@@ -233,9 +275,9 @@ def _breakdown_table(
         ends = [end for row in part.values() for end in row["interval"]]
         series = _series(document, result["agent"])
         strip = charts.interval_strip(
-            _estimate(part[value]), min(ends), max(ends), result["win_rate"], series
+            estimate_of(part[value]), min(ends), max(ends), result["win_rate"], series
         )
-        return tag("div", _rate(part[value]), strip, class_="inline", title=f"{part[value]['games']:,} games")
+        return tag("div", rate_cell(part[value]), strip, class_="inline", title=f"{part[value]['games']:,} games")
 
     rows = (
         [

@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, cast
 
 from ink_agents.loading import load
 from ink_agents.players.base import Agent, note_components
-from ink_agents.players.registry import AGENTS
+from ink_agents.players.registry import AGENTS, BUILT_IN
 from ink_env import Components, Game, InkError
 from ink_env._checks.messages import show
 from ink_env.seeds import fresh_seed
@@ -18,7 +18,7 @@ if TYPE_CHECKING:
 class Roster:
     def __init__(self, given: Sequence[str], components: Components) -> None:
         self.names = list(dict.fromkeys([*given, *reversed(AGENTS)]))
-        self._components = components
+        self._given, self._components = given, components
         self._agents: dict[str, Agent] = {}
         self._lock = threading.Lock()  # agents keep scratch space, and requests come on several threads
         for name in given:
@@ -40,13 +40,13 @@ class Roster:
 
     def advise(self, game: Game) -> "list[Advice]":
         """From a fresh champion, so that a position always gets the same advice."""
-        champion = cast("ChampionAgent", load("champion"))
+        champion = cast("ChampionAgent", load(f"{BUILT_IN}champion"))
         note_components(champion, game.components)
         return champion.advise(_as_seen(game))
 
     def _agent(self, name: str) -> Agent:
         if name not in self._agents:
-            self._agents[name] = load(name)
+            self._agents[name] = load(name if name in self._given else BUILT_IN + name)
             note_components(self._agents[name], self._components)
         return self._agents[name]
 

@@ -8,9 +8,13 @@ from typing import TypeVar
 
 from ink_env import InkError
 
-Task = TypeVar("Task")
+Work = TypeVar("Work")
 Result = TypeVar("Result")
 
+# Numerical libraries read these as they are imported, which is before any code of ours runs in a worker.
+ONE_THREAD = dict.fromkeys(
+    ("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS", "VECLIB_MAXIMUM_THREADS"), "1"
+)
 RETRIES = 3
 TASKS_A_WORKER = 3  # in flight: enough to ride out a slow task, and few enough to bound memory
 
@@ -21,7 +25,7 @@ class Pool:
     workers = 1
     in_process = True
 
-    def map(self, function: Callable[[Task], Result], tasks: Iterable[Task]) -> Iterator[Result]:
+    def map(self, function: Callable[[Work], Result], tasks: Iterable[Work]) -> Iterator[Result]:
         """The results in order. Tasks are drawn only a little ahead of the results that are read."""
         return map(function, tasks)
 

@@ -1,6 +1,7 @@
 """A pool of Ray's workers, with every use of Ray's private parts."""
 
 import contextlib
+import os
 import signal
 import socket
 from collections import deque
@@ -9,8 +10,7 @@ from itertools import islice
 from typing import Any
 from urllib.parse import urlsplit
 
-from ink_agents.workers.pool import RETRIES, TASKS_A_WORKER, Pool, Result, Task, worker_died
-from ink_agents.workers.spawning import ONE_THREAD, environment
+from ink_agents.workers.pool import ONE_THREAD, RETRIES, TASKS_A_WORKER, Pool, Result, Work, worker_died
 from ink_env import InkError
 from ink_env._checks.libraries import expecting_internals, require, require_attributes, unsupported
 from ink_env._checks.messages import show
@@ -23,11 +23,11 @@ _RAY_QUIET: dict[str, Any] = {"log_to_driver": False, "logging_level": "error"}
 class RayPool(Pool):
     in_process = False
 
-    def __init__(self, address: str, workers: int) -> None:
+    def __init__(self, address: str, workers: int, gpus: float = 0) -> None:
         require("ray", "ray")
         import ray
 
-        self._ray = ray
+        self._ray, self._gpus = ray, gpus
         self._owned = not ray.is_initialized()
         try:
             with _own_handler_kept():
@@ -40,10 +40,13 @@ class RayPool(Pool):
             with contextlib.suppress(Exception):
                 self.close()
             raise InkError(f"cannot use Ray at {show(address)}: {error}") from None
+        if gpus and self._owned and address == LOCAL_RAY and ray.cluster_resources().get("GPU", 0) < gpus:
+            self.close()  # Ray would wait for one for ever
+            raise InkError(f"each worker is to have {gpus:g} GPUs, and Ray finds fewer on this machine")
         self.workers = workers if workers > 1 else max(1, int(ray.cluster_resources().get("CPU", 1)))
 
-    def map(self, function: Callable[[Task], Result], tasks: Iterable[Task]) -> Iterator[Result]:
-        remote = self._ray.remote(max_retries=RETRIES)(_call)
+    def map(self, function: Callable[[Work], Result], tasks: Iterable[Work]) -> Iterator[Result]:
+        remote = self._ray.remote(max_retries=RETRIES, num_gpus=self._gpus, max_calls=0)(_call)
         waiting = iter(tasks)
         running: deque[Any] = deque()
         while True:
@@ -101,7 +104,7 @@ def _start_local_ray(ray: Any, cpus: int | None) -> None:
     # Despite its name, the second setting is what keeps Ray on loopback on every system.
     settings = {"RAY_USAGE_STATS_ENABLED": "0", "RAY_ENABLE_WINDOWS_OR_OSX_CLUSTER": "0"}
     with (
-        environment(settings | ONE_THREAD),
+        patch.dict(os.environ, settings | ONE_THREAD),
         patch.object(ray_constants, "ENABLE_RAY_CLUSTER", False),
         # Even with the dashboard and reporting off, this server asks cloud metadata services where it runs.
         patch.object(services, "start_api_server", return_value=("", None)),
@@ -111,5 +114,5 @@ def _start_local_ray(ray: Any, cpus: int | None) -> None:
         )
 
 
-def _call(function: Callable[[Task], Result], task: Task) -> Result:
+def _call(function: Callable[[Work], Result], task: Work) -> Result:
     return function(task)

@@ -1,0 +1,124 @@
+"""Each kind of agent as a torch module from observations to logits."""
+
+import copy
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass
+from typing import Any
+
+import torch
+from torch import Tensor, nn
+
+from ink_agents.loading import as_agent, load
+from ink_agents.matches.tasks import as_seen_by, checked_options, task_for
+from ink_agents.networks.grid import GridNetwork
+from ink_agents.players.adapters import ObservingAgent, required_parameters
+from ink_agents.players.cnn import CnnAgent
+from ink_agents.players.onnx import About, best_actions
+from ink_agents.players.registry import AGENTS, BUILT_IN
+from ink_agents.players.sb3_models import Sb3Model
+from ink_env import InkError, Task
+from ink_env._checks.messages import show
+from ink_env.fingerprints import fingerprint_if_certain
+from ink_env.ids import GRID
+
+
+@dataclass
+class Policy:
+    """`network` takes observations and masks as tensors. `act` takes arrays, and is the agent's own play."""
+
+    network: nn.Module
+    act: Callable[[Any, Any], Any]
+    task: Task
+    about: About
+
+
+def cannot_export(cause: str) -> InkError:
+    return InkError(f"this agent cannot be exported faithfully, since {cause}")
+
+
+def policy_of(given: Any, env: str | None, env_options: Mapping[str, Any] | None) -> Policy:
+    options = checked_options(env_options)
+    is_bare = isinstance(given, nn.Module) and not any(hasattr(given, each) for each in ("act", "predict"))
+    agent = ObservingAgent(given, type(given).__name__) if is_bare else as_agent(given)
+    if isinstance(agent, CnnAgent):
+        task = Task.of(GRID)
+        network: nn.Module = _Rounded(agent.network)
+        return Policy(_copied(network), _greedy(network), task, _about(task, trained_on=agent.trained_on))
+    wrapped = getattr(agent, "wrapped", None)
+    if not isinstance(agent, ObservingAgent) or not isinstance(wrapped, Sb3Model | nn.Module):
+        raise cannot_export(
+            f"{show(agent.name)} is not a network from observations to logits. "
+            "Give a Stable-Baselines3 model, a torch module, or a run of cnn"
+        )
+    if agent.wrap:
+        raise cannot_export("it plays behind Gymnasium wrappers, which the file cannot hold")
+    if agent.has_memory:
+        raise cannot_export("it remembers earlier steps, and the file sees one at a time")
+    env = env or (GRID if isinstance(wrapped, GridNetwork) else None)
+    task = as_seen_by(agent, task_for([agent], env, **options))
+    if isinstance(wrapped, Sb3Model):
+        from ink_agents.exporting.sb3 import Sb3Logits
+
+        network = Sb3Logits(wrapped)
+        about = _about(task, masked=network.is_masked)
+        return Policy(_copied(network), lambda *shown: wrapped.act(*shown, None)[0], task, about)
+    network = _copied(_Logits(wrapped))
+    if hasattr(wrapped, "act"):
+        return Policy(network, lambda *shown: agent.act(*shown, [0] * len(shown[1]))[0], task, _about(task))  # type: ignore[arg-type,call-arg]
+    return Policy(network, _greedy(network), task, _about(task))
+
+
+def as_tensors(observations: Any) -> Any:
+    if isinstance(observations, dict):
+        return {name: as_tensors(part) for name, part in observations.items()}
+    return torch.tensor(observations, dtype=torch.float32, device="cpu")
+
+
+def _copied(network: nn.Module) -> nn.Module:
+    """So that the user's own stays on its device and in its mode."""
+    return copy.deepcopy(network).cpu().eval().requires_grad_(False)
+
+
+def _greedy(network: nn.Module) -> Callable[[Any, Any], Any]:
+    @torch.no_grad()
+    def act(observations: Any, masks: Any) -> Any:
+        return best_actions(network(as_tensors(observations), torch.tensor(masks)).numpy(), masks)
+
+    return act
+
+
+def _about(task: Task, **facts: Any) -> About:
+    partner = task.partner and task.partner.name
+    if partner and (
+        partner not in AGENTS
+        or fingerprint_if_certain(load(BUILT_IN + partner)) != fingerprint_if_certain(task.partner)
+    ):
+        raise cannot_export(f"its partner {show(partner)} is not built in, and so would not travel with it")
+    return About(format=1, encoding=task.encoding.name, window=task.window, partner=partner, **facts)  # type: ignore[arg-type]
+
+
+def _converted(observations: Any, dtype: torch.dtype) -> Any:
+    if isinstance(observations, dict):
+        return {name: part.to(dtype) for name, part in observations.items()}
+    return observations.to(dtype)
+
+
+class _Logits(nn.Module):
+    """A user's module may take the masks too, and may give a distribution, or a value after the logits."""
+
+    def __init__(self, module: nn.Module) -> None:
+        super().__init__()
+        self.module, self.takes_masks = module, len(required_parameters(module.forward)) > 1
+        self.dtype = next((each.dtype for each in module.parameters()), torch.float32)
+
+    def forward(self, observations: Any, masks: Tensor) -> Tensor:
+        given: Any = self.module(_converted(observations, self.dtype), *[masks] * self.takes_masks)
+        first = given[0] if isinstance(given, tuple | list) else given
+        return getattr(first, "logits", first)
+
+
+class _Rounded(_Logits):
+    """As `CnnAgent` rounds them, so that equal moves tie."""
+
+    def forward(self, observations: Any, masks: Tensor) -> Tensor:
+        return (super().forward(observations, masks) * 1e6).round() / 1e6
