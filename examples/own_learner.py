@@ -30,8 +30,8 @@ def move_logits(network: nn.Module, batch: Batch) -> torch.Tensor:
     """Shape (games, most legal moves): a logit for each legal move, and a very low one as padding."""
     counts = torch.from_numpy(np.diff(batch.legal_actions()[1]))
     legal = torch.arange(max(1, int(counts.max()))) < counts[:, None]
-    scores = network(torch.from_numpy(batch.move_features()))
-    return torch.full(legal.shape, -1e9).masked_scatter(legal, scores)
+    scores = network(torch.from_numpy(batch.move_features()).to(next(network.parameters()))).cpu()
+    return scores.new_full(legal.shape, -1e9).masked_scatter(legal, scores)
 
 
 def actions_of(batch: Batch, choices: torch.Tensor) -> np.ndarray:
@@ -67,7 +67,7 @@ class Reinforce(Learner):
 
     def __init__(self, config: Config, context: Context) -> None:
         super().__init__(config, context)
-        self.network = new_network(self.settings.width)
+        self.network = new_network(self.settings.width).to(context.device)
         self.optimiser = torch.optim.Adam(self.network.parameters())
 
     def advance(self, progress: float, levels: Sequence[str]) -> dict[str, float]:

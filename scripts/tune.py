@@ -13,7 +13,6 @@ import sys
 from pathlib import Path
 from typing import Any
 
-from ink_agents.training.config.schema import paths_of
 from ink_env import InkError
 from ink_env._checks.libraries import require
 from ink_env._io.files import write_atomic
@@ -34,7 +33,11 @@ from optuna.trial import TrialState
 from sqlalchemy import URL
 
 from ink_agents.cli.options import settings_of
+from ink_agents.players.registry import BUILT_IN
 from ink_agents.training import Config, load_config, read_metrics, train
+from ink_agents.training.config.files import unambiguous
+from ink_agents.training.config.schema import STARTS, paths_of
+from ink_agents.training.run.starts import implied_overrides
 from ink_agents.weights import NotFinite
 
 FINISHED = (TrialState.COMPLETE, TrialState.PRUNED)
@@ -143,14 +146,18 @@ def main() -> int:
             "steps": args.steps,
         }
         config = load_config(args.config, overrides)
-        # best.toml must find its components and its code from its own folder.
+        # best.toml must find its components, weights and code from its own folder.
         training, validation = (
-            [path if path == STANDARD else os.path.abspath(path) for path in paths_of(sets)]
+            [
+                path if path.removeprefix(BUILT_IN) == STANDARD else os.path.abspath(path)
+                for path in paths_of(sets)
+            ]
             for sets in (config.components, config.validation.components)
         )
         code = {"algorithm": config.algorithm, "reward": config.reward or ""}
         named = {key: os.path.abspath(name) for key, name in code.items() if ".py:" in name}
-        config = load_config(config.with_sets(training, validation), named)
+        named |= {key: unambiguous(name) for key in STARTS if (name := getattr(config, key))}
+        config = load_config(config.with_sets(training, validation), named | implied_overrides(config))
         args.out.mkdir(parents=True, exist_ok=True)
         inputs = [args.config, *training, *validation]
         check_outputs(args.out / "best.toml", args.out / "study.db", inputs=inputs)

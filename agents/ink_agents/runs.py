@@ -5,7 +5,7 @@ import os
 from pathlib import Path
 from typing import Any
 
-from ink_env._io.fields import version
+from ink_env._checks.numbers import version
 from ink_env._io.files import AnyPath, read_text
 from ink_env._io.json_lines import read_objects
 from ink_env.errors import InkError
@@ -44,7 +44,10 @@ def read_segments(run_dir: AnyPath) -> list[dict[str, Any]]:
         raise InkError(f"{path}: format: {error}") from None
     segments = manifest.get("sittings")
     if not isinstance(segments, list) or not all(
-        isinstance(segment, dict) and isinstance(segment.get("overrides"), dict) for segment in segments
+        isinstance(segment, dict)
+        and "overrides" in segment
+        and all(isinstance(segment.get(key, {}), dict) for key in ("overrides", "source", "settings"))
+        for segment in segments
     ):
         raise InkError(f"{path}: sittings: must be a list of objects, each with its overrides")
     return segments

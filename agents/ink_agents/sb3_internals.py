@@ -31,7 +31,6 @@ __all__ = [
     "VecEnvIndices",
     "VecEnvStepReturn",
     "last_observations",
-    "set_progress",
 ]
 
 
@@ -65,13 +64,6 @@ class OwnNetworksPolicy(MaskableActorCriticPolicy):
 
     def _get_constructor_parameters(self) -> dict[str, Any]:
         return {**super()._get_constructor_parameters(), **self.own_arguments}
-
-
-def set_progress(model: BaseAlgorithm, progress: float) -> None:
-    """Move the model's schedules to this share of the budget, as its `learn` would."""
-    with expecting_internals("stable-baselines3"):
-        require_attributes(model, "_current_progress_remaining")
-    model._current_progress_remaining = 1 - progress
 
 
 def last_observations(model: BaseAlgorithm) -> tuple[Any, bool]:

@@ -1,5 +1,6 @@
 """The weights format: a safetensors file that says what it is for. Needs no torch and runs no code."""
 
+import contextlib
 import json
 import os
 from collections.abc import Mapping, Sequence
@@ -108,8 +109,22 @@ def describe(
         "env_version": ENV_VERSION,
         "components": load_components(components).fingerprint,
         "package_version": ink_env.__version__,
-        "settings": json.dumps(dict(settings), default=plain),
+        "settings": as_json(dict(settings), "the settings of the weights"),
     }
+
+
+def as_json(value: object, what: str) -> str:
+    """Numbers and arrays of NumPy and torch are written as Python's own, in keys too."""
+
+    def simple(item: Any) -> Any:
+        if isinstance(item := plain(item), Mapping):
+            return {plain(key): simple(inner) for key, inner in item.items()}
+        return [simple(inner) for inner in item] if isinstance(item, list | tuple) else item
+
+    try:
+        return json.dumps(simple(value))
+    except (TypeError, ValueError, RecursionError) as error:
+        raise InkError(f"{what} must be fit for JSON: {error}") from None
 
 
 def fingerprints_of(sets: Sequence[Components]) -> str:
@@ -117,11 +132,19 @@ def fingerprints_of(sets: Sequence[Components]) -> str:
 
 
 def write_file(path: AnyPath, tensors: Mapping[str, NDArray[Any]], metadata: dict[str, str]) -> None:
-    # safetensors writes an array's memory as it lies, whatever its strides.
-    dense = {name: np.asarray(tensor, order="C") for name, tensor in tensors.items()}
+    dense = {name: _dense(tensor, name, path) for name, tensor in tensors.items()}
     if (name := _not_finite(dense)) is not None:
         raise NotFinite(f"{path}: left as it was, since the tensor {name!r} holds NaN or infinity")
     write_atomic(path, safetensors.numpy.save(dense, metadata))
+
+
+def _dense(tensor: Any, name: str, path: AnyPath) -> NDArray[Any]:
+    """safetensors writes an array's memory as it lies, whatever its strides."""
+    with contextlib.suppress(TypeError, ValueError):
+        array = np.asarray(tensor.detach().cpu() if hasattr(tensor, "detach") else tensor, order="C")
+        if array.dtype.kind in "biufc" and array.itemsize <= 8:
+            return array
+    raise InkError(f"{path}: the tensor {show(name)} must be an array of plain numbers, not {show(tensor)}")
 
 
 def read_file(path: Path, with_state: bool) -> tuple[dict[str, str], Tensors]:

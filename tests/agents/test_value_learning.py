@@ -101,9 +101,9 @@ def test_muon_steps_equally_far_in_every_direction_of_the_gradient():
 
 
 def test_a_return_blends_the_next_prediction_with_the_next_return():
-    targets = np.array([[0.9, 0], [0.2, -2], [0.3, 7], [0.6, 1]], np.float32)
-    _to_returns(targets, np.array([True, True, False, True]), 1.0, 3.0, 0.75)
-    assert targets == pytest.approx(np.array([[0.725, 1.375], [0.9, 2.5], [0.3, 7], [1, 3]]))
+    targets = np.array([[0.9, 0], [0.2, -2], [0.6, 1]], np.float32)
+    _to_returns(targets, 1.0, 3.0, 0.75)
+    assert targets == pytest.approx(np.array([[0.725, 1.375], [0.9, 2.5], [1, 3]]))
 
 
 def test_memory_keeps_the_newest_afterstates_whole():
@@ -124,9 +124,7 @@ def test_memory_keeps_the_newest_afterstates_whole():
 
 def test_with_no_bootstrapping_every_afterstate_learns_how_its_game_ended():
     network = ink_agents.load("value").network
-    games = RolloutTask(
-        network, np.arange(20), ["experto"] * 20, [load_components()], (8, 4, 6, 0.0, 1.0, False)
-    )
+    games = RolloutTask(network, np.arange(20), ["experto"] * 20, [load_components()], (8, 4, 1.0, False))
     experience = play_task(games)
     chances, margins = experience.targets.T
     assert 0 < experience.wins < 20
@@ -190,19 +188,6 @@ def test_design_1_reads_positions_as_the_weights_that_users_stored_expect():
     assert (digest.hexdigest()[:16], Architecture().shapes["embeddings"]) == ("9b74a562c39a2733", (10964, 64))
 
 
-def test_a_search_adds_targets_for_the_rivals_and_leaves_the_games_as_they_were():
-    network, seeds = ink_agents.load("value-v1").network, np.arange(40)
-    greedy, searching = (
-        play_task(
-            RolloutTask(network, seeds, ["maestro"] * 40, [load_components()], (8, 4, 6, share, 0.5, False))
-        )
-        for share in (0.0, 0.5)
-    )
-    assert (searching.wins, searching.steps) == (greedy.wins, greedy.steps)
-    assert len(greedy.ends) == greedy.steps and len(searching.ends) > 1.3 * searching.steps
-    assert 0 <= searching.targets[:, 0].min() < searching.targets[:, 0].max() <= 1
-
-
 def test_a_factored_network_takes_stored_weights_exactly():
     source = untrained(Architecture(2, 64, 128))
     copy = ValueNetwork(source.architecture)
@@ -211,7 +196,7 @@ def test_a_factored_network_takes_stored_weights_exactly():
 
 
 @pytest.mark.slow
-def test_a_warm_start_of_another_shape_plays_the_warm_up_games_even_across_a_resume(tmp_path):
+def test_a_teacher_plays_the_warm_up_games_even_across_a_resume(tmp_path):
     rows, settings = [], TINY | {"value.warm_up_games": 1024, "levels": "principiante", "threads": 1}
     for _ in range(3):
         steps = rows[-1]["steps"] + 1 if rows else 1

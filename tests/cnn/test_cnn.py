@@ -9,7 +9,7 @@ from sb3_contrib.common.maskable.distributions import MaskableCategorical
 import ink_agents
 from ink_agents.matches.loop import play_games
 from ink_agents.networks.grid_policy import LegalCategorical
-from ink_agents.training.cnn.learner import gae
+from ink_agents.training.policy_gradient import gae
 from ink_agents.weights import load_weights, save_weights
 from ink_env import Batch, InkError
 from ink_env.encodings import GridEncoding
@@ -71,6 +71,16 @@ def test_the_distribution_over_legal_actions_is_the_masked_one():
     )
 
 
+def test_a_mask_with_nothing_marked_gives_an_action_of_the_space_as_in_sb3():
+    torch.manual_seed(0)
+    logits, masks = torch.randn(2, 5), torch.tensor([[False] * 5, [False, True, False, True, False]])
+    for rows in ([0], [0, 1]):
+        ours = LegalCategorical(logits[rows], masks[rows])
+        theirs = MaskableCategorical(logits=logits[rows], masks=masks[rows])
+        assert ours.mode().equal(theirs.probs.argmax(dim=1)) and ours.sample().min() >= 0
+        torch.testing.assert_close(ours.distribution.probs, theirs.probs)
+
+
 def test_grid_policy_names_the_environments_that_it_needs():
     with pytest.raises(InkError, match="InkGrid-v0 or InkMini-v0"):
         MaskablePPO(ink_agents.GridPolicy, ink_agents.make_vec_env(1))
@@ -100,7 +110,8 @@ def test_an_advantage_stops_at_the_end_of_its_game():
         torch.tensor([[2.0], [5], [7], [8]]),
         torch.tensor([[0.0], [1], [0]]),
     )
-    assert gae(rewards, values, dones, 0.5, 0.5).ravel().tolist() == [1 + 2.5 - 2 + 0.25 * 4, 9 - 5, 4 - 7]
+    advantages = gae(rewards, values[:-1], values[1:], dones, 0.5, 0.5)
+    assert advantages.ravel().tolist() == [1 + 2.5 - 2 + 0.25 * 4, 9 - 5, 4 - 7]
 
 
 @pytest.mark.slow

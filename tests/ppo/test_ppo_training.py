@@ -8,7 +8,7 @@ from ink_agents.training import load_config, read_metrics, train
 from ink_agents.training.clock import Clock
 from ink_agents.training.learner import Context, TrainingSeeds
 from ink_agents.training.ppo.learner import PpoLearner
-from ink_agents.training.ppo.model import CandidateBuffer, Choice
+from ink_agents.training.ppo.model import Choice, rollout_of
 from ink_agents.training.ppo.samples import sample_decisions
 from ink_agents.weights import load_weights
 from ink_env import Batch
@@ -36,12 +36,12 @@ def policy():
 def test_an_update_makes_the_actions_with_an_advantage_likelier_and_the_others_less_so():
     model = new_learner(**{"ppo.entropy": 0.0, "ppo.epochs": 4}).model
     model.env.reset()
-    model.collect()
-    first = next(sample for sample in model.rollout_buffer.get(32) if sample.actions.max() < 6)
-    model.rollout_buffer.advantages[:] = 0
-    model.rollout_buffer.advantages[0] = first.actions.numpy() == 0  # `take 1`, against the other quills
-    model.update(0.0)
-    moved = model.policy.evaluate_actions(first.observations, first.actions)[1] - first.old_log_prob
+    rollout, _ = model.collect()
+    first = rollout.choices[0]
+    rollout.advantages[:] = 0
+    rollout.advantages[0] = first.actions == 0  # `take 1`, against the other quills
+    model.update(rollout, 0.0)
+    moved = model.policy.evaluate_actions(first.decisions, first.actions)[1] - first.log_probabilities
     assert moved[first.actions == 0].mean() > 0.01 and moved[first.actions != 0].mean() < 0
 
 
@@ -82,13 +82,12 @@ def test_the_samples_estimate_how_far_an_action_s_probability_has_moved(policy, 
 
 
 def test_a_return_stops_at_the_end_of_its_game_and_luck_counts_in_part():
-    buffer = CandidateBuffer(gae_lambda=0.5, luck_weight=0.25, rng=None)
-    choices = [
-        Choice(None, None, None, np.array([v]), np.array([q])) for v, q in [(1, 2.0), (3, 5.0), (7, 7.0)]
-    ]
-    buffer.fill(choices, np.array([[1], [9], [0]]), np.array([[False], [True], [False]]), np.array([8]))
-    assert buffer.returns.ravel().tolist() == [1 + 3 + 0.5 * (9 - 5), 9, 8]
-    assert buffer.advantages.ravel().tolist() == [1 + 0.25 * 4, 2 + 0.25 * 4, 0.25]
+    settings = load_config("ppo", {"ppo.gae_lambda": 0.5, "ppo.luck_weight": 0.25}).ppo
+    values = torch.tensor([[1, 2.0], [3, 5], [7, 7], [8, 0]])[:, :, None]
+    choices = [Choice(None, None, None, *pair) for pair in values]
+    rollout = rollout_of(choices, torch.tensor([[1.0], [9], [0]]), torch.tensor([[0.0], [1], [0]]), settings)
+    assert rollout.returns.ravel().tolist() == [1 + 3 + 0.5 * (9 - 5), 9, 8]
+    assert rollout.advantages.ravel().tolist() == [1 + 0.25 * 4, 2 + 0.25 * 4, 0.25]
 
 
 @pytest.mark.slow

@@ -1,3 +1,4 @@
+import os
 import tomllib
 from pathlib import Path
 
@@ -53,6 +54,27 @@ def test_a_run_directory_named_ppo_does_not_hide_the_shipped_config(tmp_path, mo
     (tmp_path / "ppo").mkdir()
     assert load_config("ppo").algorithm == "ppo"
     assert "did you mean 'value'" in refusal("valeu")
+
+
+def test_a_name_that_is_both_a_file_and_a_shipped_config_is_refused(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    Path("cnn").write_text(TEXT)
+    assert "write ./cnn for your own, or builtin:cnn for the shipped one" in refusal("cnn")
+    assert [load_config(name).algorithm for name in ("./cnn", Path("cnn"), "builtin:cnn")] == [
+        "ppo",
+        "ppo",
+        "cnn",
+    ]
+    assert "no such config" in refusal("./ppo") and "no such config" in refusal(Path("ppo"))
+
+
+def test_a_set_called_standard_beside_the_config_needs_a_spelling(path, monkeypatch):
+    monkeypatch.chdir(path.parent)
+    Path("standard").touch()
+    path.write_text('components = "./standard"\n' + TEXT)
+    assert load_config(path.name).components == os.path.join(".", "standard")
+    path.write_text('components = "standard"\n' + TEXT)
+    assert "write ./standard for your own" in refusal(path)
 
 
 @pytest.mark.parametrize("encoding", ["utf-8-sig", "utf-16"])
@@ -122,6 +144,23 @@ def test_overrides_replace_values_and_what_they_rule_out(path):
     assert (config.validation.games, config.validation.every) == (50, 0.5)
     assert load_config(path, {"players": 3}).levels_at(0) == []
     assert load_config(path, {"algorithm": "value", "value": {}}).algorithm == "value"
+
+
+def test_a_nested_override_means_its_dotted_keys():
+    nested = load_config("value", {"value": {"learning_rate": 0.001}, "validation": {}})
+    assert nested == load_config("value", {"value.learning_rate": 0.001})
+    assert (nested.value.design, nested.validation.games) == (2, 100)
+
+
+@pytest.mark.parametrize("name", sorted(set(shipped_configs()) - {"selfplay"}))
+def test_a_shipped_config_validates_at_the_levels_that_it_is_told_to_train_at(name):
+    assert load_config(name, {"levels": "maestro"}).validation_levels() == ["maestro"]
+
+
+@pytest.mark.parametrize("overrides", [{"levels": "novel", "players": 2}, {"minutes": 1, "steps": 5}])
+def test_one_override_does_not_undo_another(overrides):
+    for ordered in (overrides, dict(reversed(overrides.items()))):
+        assert refusal("ppo", ordered).startswith("override: ")
 
 
 def test_a_mistake_in_an_override_is_not_blamed_on_the_file(path):

@@ -76,6 +76,7 @@ def test_a_run_resumes_only_if_its_reward_is_named_again():
     ("algorithm", "line", "cause"),
     [
         ("value", 'reward = "win"', "ValueLearner has a reward of its own"),
+        ("cnn", "players = 2", "CnnLearner learns solo games"),
         ("ppo", 'reward = "wins"', "must be 'win', 'bottles', 'shaped' or your own"),
         ("ppo", 'reward = "my_rewards:steps"', "must be a function"),
         ("ppo", "components = []", "a list of 1 to 1,000"),
@@ -86,6 +87,19 @@ def test_a_mistake_is_named_before_anything_is_written(algorithm, line, cause):
     with pytest.raises(InkError, match=cause):
         train(config(algorithm, line), out="run")
     assert not Path("run").exists()
+
+
+@pytest.mark.parametrize(
+    "overrides",
+    [
+        {"ppo.turn_cost": 0.1},
+        {"ppo.spare_turn_bonus": 0, "players": 2},
+        {"ppo.win_bonus": 2, "reward": "win"},
+    ],
+)
+def test_a_setting_that_would_have_no_effect_is_refused(overrides):
+    with pytest.raises(InkError, match=f"{next(iter(overrides))}: it has no effect"):
+        train("ppo", out="run", overrides=overrides)
 
 
 def test_a_learner_that_takes_one_set_is_not_given_several(toy):

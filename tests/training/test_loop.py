@@ -121,7 +121,7 @@ def test_work_after_the_last_checkpoint_leaves_the_log_and_its_deals_do_not_retu
 def test_a_run_killed_before_its_first_checkpoint_resumes_from_nothing(tmp_path, run, kept):
     train(CONFIG, out=tmp_path / "whole")
     run.mkdir()
-    (run / ".last.safetensors.0123abcd.tmp").touch()
+    (run / ".last.safetensors.0123abcd.tmp").mkdir()
     for name in kept:
         (tmp_path / "whole" / name).rename(run / name)
     assert train(CONFIG, out=run, resume=True).steps == 500

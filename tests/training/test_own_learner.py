@@ -5,7 +5,6 @@ import shutil
 import sys
 from pathlib import Path
 
-import numpy as np
 import pytest
 
 import ink_agents
@@ -144,7 +143,7 @@ def test_another_class_cannot_take_over_a_run(run):
 
 def test_a_named_run_is_benchmarked_with_its_curve_and_its_code_is_protected(run, capsys):
     document = ink_agents.evaluate(f"run@{NAMED}", level="novel", games=2)
-    assert document["results"][0]["mean_bottles_left"] > 20
+    assert document["results"][0]["win_rate"] == 0
     assert document["agents"][0]["name"] == "run"
     assert document["agents"][0]["learning_curve"]
     assert main(["rollout", f"run@{NAMED}", "--games", "1", "--out", "code/counting.py"]) == 2
@@ -205,22 +204,15 @@ def test_a_warm_start_that_cannot_work_leaves_no_run(run):
     assert not Path("new").exists()
 
 
-@pytest.mark.slow
 @pytest.mark.parametrize(
-    ("algorithm", "small"),
-    [("cnn", {"num_envs": 4}), ("ppo", {"envs": 4}), ("value", {"games_per_round": 512})],
+    ("options", "message"),
+    [
+        ({"overrides": {"players": 2}}, "players: Counter learns solo games"),
+        ({"workers": 2}, "workers and ray: Counter plays in one process"),
+        ({"ray": True}, "workers and ray"),
+    ],
 )
-def test_a_warm_start_begins_at_the_given_weights_and_a_resume_does_not_need_them(algorithm, small):
-    shipped = ink_agents.loading.weights_of(algorithm.replace("value", "value-v1"))
-    shutil.copy(shipped, "code/start.safetensors")
-    Path("code/warm.toml").write_text(
-        f'algorithm = "{algorithm}"\nwarm_start = "start.safetensors"\nsteps = 1\nvalidation.games = 1\n'
-    )
-    overrides = {f"{algorithm}.{key}": value for key, value in (small | {"learning_rate": 1e-6}).items()}
-    if algorithm == "ppo":
-        overrides["ppo.final_learning_rate"] = 1e-6
-    train("code/warm.toml", out="run", overrides=overrides, quiet=True)
-    for name, tensor in load_weights(shipped).tensors.items():
-        np.testing.assert_allclose(load_weights("run").tensors[name], tensor, atol=0.01)
-    Path("code/start.safetensors").unlink()
-    assert train("code/warm.toml", out="run", resume=True, quiet=True).finished
+def test_what_a_learner_would_ignore_is_refused(options, message):
+    with pytest.raises(InkError, match=message):
+        train("code/own.toml", out="run", **options)
+    assert not Path("run").exists()

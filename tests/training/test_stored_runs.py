@@ -1,5 +1,6 @@
 """Files of format 1, which every later release must still open."""
 
+import json
 import shutil
 from pathlib import Path
 
@@ -8,7 +9,9 @@ import pytest
 import ink_agents
 from ink_agents import weights
 from ink_agents.training import load_config, read_metrics, train
+from ink_agents.training.algorithms import ALGORITHMS
 from ink_env import Game, InkError
+from tests.training.toy import CONFIG, TOY
 
 SAMPLES = Path(__file__).parents[1] / "samples"
 
@@ -43,11 +46,21 @@ def test_a_checkpoint_with_a_tensor_of_the_wrong_shape_is_refused(run, ending):
         train(None, out=run, resume=True, overrides={"steps": 24})
 
 
-def test_the_command_that_began_a_run_resumes_it_though_the_shipped_config_has_changed(tmp_path):
-    small = {"steps": 1, "threads": 1, "ppo.envs": 2, "validation.games": 2}
-    released = Path(__file__).parents[1] / "released" / "0.1.0" / "configs" / "selfplay.toml"
-    train(released, out=tmp_path, overrides=small, quiet=True)
-    assert train("selfplay", out=tmp_path, resume=True, overrides={"steps": 9}, quiet=True).steps == 16
-    assert (
-        load_config(tmp_path / "config.toml").settings.turn_cost != load_config("selfplay").settings.turn_cost
-    )
+def test_a_run_of_format_1_takes_an_edited_budget_and_no_other_settings(run):
+    with pytest.raises(InkError, match=r"ppo\.entropy was 0\.02"):  # the default of its release
+        train(SAMPLES / "config-1.toml", out=run, resume=True)
+    (run / "config.toml").write_text((run / "config.toml").read_text().replace("steps = 16", "steps = 24"))
+    assert train(None, out=run, resume=True, quiet=True).steps == 24
+
+
+def test_a_run_that_names_retired_settings_goes_on_without_them(tmp_path, monkeypatch, capsys):
+    monkeypatch.setitem(ALGORITHMS, "value", ALGORITHMS["value"]._replace(learner=TOY))
+    config, retired = CONFIG | {"algorithm": "value"}, {"value.search_share": 0.15, "value": {"rivals": 4}}
+    train(config, out=tmp_path, quiet=True)
+    with open(tmp_path / "config.toml", "a") as stream:
+        stream.write("search_share = 0.15\nrivals = 4\n")
+    (tmp_path / "run.json").write_text(json.dumps({"format": 1, "sittings": [{"overrides": retired}]}))
+    assert train(config, out=tmp_path, resume=True, overrides={"steps": 600}, quiet=True).steps == 600
+    assert "search_share is retired" in capsys.readouterr().err
+    with pytest.raises(InkError, match="search_share: unknown key"):
+        load_config("value", {"value.search_share": 0.15})

@@ -142,6 +142,7 @@ def test_flags_and_overrides_reach_the_config(tmp_path, command, toy):
         (["--set", "sede=1"], "did you mean 'seed'"),
         (["--set", "seed"], "KEY=VALUE"),
         (["--minutes", "-1"], "minutes: must be greater than 0"),
+        (["--seed", "1", "--set", "seed=2"], "--seed and --set seed disagree"),
         (["--workers", "0"], "workers must be"),
         (["--out", f"{__file__}/run"], "cannot make a run directory"),
         (["--out", ""], "not a folder's name"),

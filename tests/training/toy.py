@@ -20,6 +20,7 @@ class ToyLearner(Learner):
 
     calls = []  # noqa: RUF012
     pause = 0.002
+    takes_workers = True
 
     def __init__(self, config, context):
         super().__init__(config, context)

@@ -39,9 +39,12 @@ def configure(parser: argparse.ArgumentParser) -> None:
 
 def run(args: argparse.Namespace) -> None:
     from ink_agents.training import train
+    from ink_env.errors import InkError
 
     overrides = settings_of(args.set, "validation.games=100")
-    overrides |= {flag: getattr(args, flag) for flag in _FLAGS if getattr(args, flag) is not None}
+    for flag in _FLAGS:
+        if (value := getattr(args, flag)) is not None and overrides.setdefault(flag, value) != value:
+            raise InkError(f"--{flag} and --set {flag} disagree; give one of them")
     train(
         args.config,
         out=args.out,

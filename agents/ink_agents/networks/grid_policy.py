@@ -33,13 +33,18 @@ class LegalCategorical(MaskableDistribution):
 
     def apply_masking(self, masks: Any) -> None:
         given = np.ones(self.logits.shape, np.bool_) if masks is None else masks
-        rows, actions = (
-            torch.as_tensor(given, device=self.logits.device).reshape(self.logits.shape).nonzero().T
-        )
+        marked = torch.as_tensor(given, device=self.logits.device).reshape(self.logits.shape).bool()
+        # As in sb3-contrib, a mask with nothing marked, which a finished game has, makes all actions alike.
+        is_empty = ~marked.any(dim=1, keepdim=True)
+        rows, actions = (marked | is_empty).nonzero().T
         counts = rows.bincount(minlength=len(self.logits))
         padded = torch.arange(int(counts.max()), device=rows.device) < counts[:, None]
         self.actions = rows.new_full(padded.shape, -1).masked_scatter(padded, actions)
-        legal = self.logits.gather(1, self.actions.clamp(min=0)).masked_fill(~padded, -1e8)
+        legal = (
+            self.logits.gather(1, self.actions.clamp(min=0))
+            .masked_fill(is_empty, 0)
+            .masked_fill(~padded, -1e8)
+        )
         self.choices = torch.distributions.Categorical(logits=legal, validate_args=False)
 
     @property

@@ -7,7 +7,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from ink_agents.players.base import MOVES_LAST_CHANGED, Agent
-from ink_agents.weights import Tensors, load_weights
+from ink_agents.weights import Tensors, Weights, load_weights
 from ink_env import Batch, InkError
 from ink_env._checks.libraries import require
 from ink_env._io.files import AnyPath
@@ -70,12 +70,17 @@ def _empty_network(width: int) -> GridNetwork:
         return GridNetwork(width)
 
 
-def _read(path: AnyPath) -> tuple[Tensors, str]:
-    weights = load_weights(path, "cnn")
+def width_of(weights: Weights) -> int:
     width = len(weights.tensor(_WIDTH_TENSOR, (None,)))
     if weights.settings.get("design") != DESIGN or not 2 <= width <= MAX_WIDTH:
         raise InkError(
             f"{weights.path}: this release knows grid networks of design {DESIGN}, 2 to {MAX_WIDTH} wide"
         )
+    return width
+
+
+def _read(path: AnyPath) -> tuple[Tensors, str]:
+    weights = load_weights(path, "cnn")
+    width = width_of(weights)
     shapes = {name: tuple(tensor.shape) for name, tensor in _empty_network(width).state_dict().items()}
     return weights.checked(shapes), weights.fingerprint

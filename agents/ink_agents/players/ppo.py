@@ -5,7 +5,7 @@ from numpy.typing import NDArray
 
 from ink_agents.players.base import Agent
 from ink_agents.players.ppo_scores import EMBEDDING_ROWS, MAX_WIDTH, Scorer, Scores, score_candidates
-from ink_agents.weights import load_weights
+from ink_agents.weights import Weights, load_weights
 from ink_env import Batch, InkError
 from ink_env._checks.messages import show
 from ink_env._io.files import AnyPath
@@ -53,9 +53,7 @@ def _prefer_rows(
             line += 1
 
 
-def read_scorer(path: AnyPath) -> tuple[Scorer, str]:
-    """The policy in a weights file or a run directory, and the fingerprint of its components."""
-    weights = load_weights(path, "ppo")
+def scorer_of(weights: Weights) -> Scorer:
     if (version := weights.settings.get("policy")) != POLICY_VERSION:
         raise InkError(
             f"{weights.path}: this release plays policy version {POLICY_VERSION}, not {show(version)}"
@@ -64,7 +62,7 @@ def read_scorer(path: AnyPath) -> tuple[Scorer, str]:
     width = embeddings.shape[1]
     if width > MAX_WIDTH:
         raise InkError(f"{weights.path}: the policy is {width} units wide; the limit is {MAX_WIDTH}")
-    return Scorer(embeddings, weights.tensor("output", (width,))), weights.fingerprint
+    return Scorer(embeddings, weights.tensor("output", (width,)))
 
 
 class PpoAgent(Agent):
@@ -74,7 +72,10 @@ class PpoAgent(Agent):
 
     def __init__(self, path: AnyPath | Scorer, seed: int = 0, name: str = "ppo") -> None:
         super().__init__(name, seed)
-        self._scorer, self.trained_on = (path, None) if isinstance(path, Scorer) else read_scorer(path)
+        if not isinstance(path, Scorer):
+            weights = load_weights(path, "ppo")
+            path, self.trained_on = scorer_of(weights), weights.fingerprint
+        self._scorer = path
 
     def decide(self, batch: Batch, keys: NDArray[np.int64]) -> NDArray[np.int64]:
         actions = np.full(len(batch), PASS)

@@ -1,7 +1,10 @@
-"""Choosing where torch computes."""
+"""Where torch computes, how, and whether there is room."""
 
 import contextlib
+import math
+import os
 from collections.abc import Iterator
+from pathlib import Path
 
 import torch
 
@@ -18,6 +21,51 @@ def find_device(name: str) -> str:
     if name == "mps" and not torch.backends.mps.is_available():
         raise InkError("device: 'mps' is not there, since torch finds no Apple GPU; try auto")
     return name
+
+
+def check_memory(needed: int, device: str, keys: str) -> None:
+    """Refuse sizes that cannot fit. The system would grant the memory, and kill the run once it is used."""
+    is_gpu = device.startswith("cuda")
+    if needed > (total := torch.cuda.get_device_properties(device).total_memory if is_gpu else main_memory()):
+        raise InkError(
+            f"{keys} need about {needed / 1e9:,.1f} GB of memory, and "
+            f"{'the GPU' if is_gpu else 'this machine'} has {total / 1e9:,.1f} GB; lower them"
+        )
+
+
+def main_memory() -> float:
+    """In bytes, within a container's limit. Windows does not say, but it refuses what it cannot give."""
+    limits = [math.inf]
+    with contextlib.suppress(AttributeError, ValueError):
+        limits.append(os.sysconf("SC_PAGE_SIZE") * os.sysconf("SC_PHYS_PAGES"))
+    with contextlib.suppress(OSError, ValueError):
+        limits.append(int(Path("/sys/fs/cgroup/memory.max").read_text()))
+    return min(limits)
+
+
+@contextlib.contextmanager
+def explained_lack_of_memory() -> Iterator[None]:
+    try:
+        yield
+    except (MemoryError, RuntimeError) as error:
+        # On the CPU, torch raises a plain RuntimeError.
+        if not isinstance(error, MemoryError | torch.cuda.OutOfMemoryError) and "CPUAllocator" not in str(
+            error
+        ):
+            raise
+        cause = str(error).partition("\n")[0]
+        raise InkError(f"there is not enough memory for the sizes in this config: {cause}") from error
+
+
+@contextlib.contextmanager
+def single_precision() -> Iterator[None]:
+    """Our networks share their memory with kernels that take float32, whatever default the user has set."""
+    before = torch.get_default_dtype()
+    torch.set_default_dtype(torch.float32)
+    try:
+        yield
+    finally:
+        torch.set_default_dtype(before)
 
 
 @contextlib.contextmanager

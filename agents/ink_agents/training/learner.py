@@ -3,6 +3,7 @@
 from abc import ABC, abstractmethod
 from collections.abc import Sequence
 from dataclasses import dataclass
+from pkgutil import resolve_name
 from typing import Any, ClassVar
 
 import numpy as np
@@ -11,6 +12,7 @@ from numpy.typing import NDArray
 from ink_agents.players.adapters import adapt
 from ink_agents.players.base import Agent
 from ink_agents.training import settings as tables
+from ink_agents.training.algorithms import ALGORITHMS
 from ink_agents.training.clock import Clock
 from ink_agents.training.config.schema import Config
 from ink_agents.weights import Tensors, Weights
@@ -72,9 +74,11 @@ class Learner(ABC):
 
     # For an algorithm that is not built in: the keys of its `[learner]` table, which becomes `settings`.
     Settings: ClassVar[type[tables.Settings]] = tables.Settings
-    # Whether it uses `context.reward`, and all of `context.sets`. If not, a config that needs it is refused.
-    takes_reward: ClassVar[bool] = False
-    takes_several_sets: ClassVar[bool] = False
+    # What it makes use of. A run that asks for any of the others is refused.
+    takes_reward: ClassVar[bool] = False  # `context.reward`
+    takes_several_sets: ClassVar[bool] = False  # all of `context.sets`
+    takes_tables: ClassVar[bool] = False  # `config.players` above 1
+    takes_workers: ClassVar[bool] = False  # `context.pool`
     env: ClassVar[str] = SOLO  # the id of the environment that it learns in
 
     def __init__(self, config: Config, context: Context) -> None:
@@ -110,6 +114,25 @@ class Learner(ABC):
     def restore(self, state: tuple[Tensors, dict[str, Any]]) -> None:
         """Go on from a `state`. Games that were under way are not part of it."""
 
+    @classmethod
+    def defaults_in(cls, config: Config) -> dict[str, Any]:
+        """The keys of its table whose default depends on the rest of the config."""
+        return {}
+
+    @classmethod
+    def unused_settings(cls, config: Config) -> dict[str, str]:
+        """The keys of its table that have no effect in this config, each with when, as in "at a table"."""
+        return {}
+
+    @classmethod
+    def shape_of(cls, weights: Weights) -> dict[str, Any]:
+        """The settings that a warm start from `weights` needs, such as a width. The run then has them."""
+        return {}
+
+    def learn_from(self, teacher: Weights) -> None:
+        """Take the config's `teacher`, which only `value` may have."""
+        raise NotImplementedError
+
     def warm_start(self, weights: Weights) -> None:
         """Begin a new run from the weights of another. An algorithm need not offer it."""
         raise InkError(f"{type(self).__name__} has no warm_start method")
@@ -135,3 +158,7 @@ class Learner(ABC):
     def agent(self) -> Agent:
         """The agent that a checkpoint made now would load as."""
         return adapt(self.load_agent(*self.weights()))
+
+
+def learner_class(config: Config) -> type[Learner]:
+    return config.own_learner or resolve_name(ALGORITHMS[config.algorithm].learner)

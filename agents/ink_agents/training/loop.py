@@ -2,31 +2,32 @@
 
 import contextlib
 import math
+import sys
 import time
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 from operator import attrgetter
 from pathlib import Path
-from pkgutil import resolve_name
 from typing import Any
 
 import numpy as np
 import torch
 
 from ink_agents.players.importing import import_reward
-from ink_agents.training.algorithms import ALGORITHMS
 from ink_agents.training.clock import Clock
 from ink_agents.training.config.files import ConfigSource
-from ink_agents.training.devices import find_device, torch_threads
-from ink_agents.training.learner import Context, Learner, TrainingSeeds
-from ink_agents.training.run import checkpoints, segments
+from ink_agents.training.config.schema import MAX_INTEGER
+from ink_agents.training.devices import explained_lack_of_memory, find_device, single_precision, torch_threads
+from ink_agents.training.learner import Context, Learner, TrainingSeeds, learner_class
+from ink_agents.training.run import checkpoints, plans, segments, starts
 from ink_agents.training.run.checkpoints import Position, Score
 from ink_agents.training.run.interrupts import deferred_signals
 from ink_agents.training.run.log import Log
 from ink_agents.training.validation import validate
-from ink_agents.weights import LAST
-from ink_agents.workers import worker_pool
+from ink_agents.workers import MAX_WORKERS, worker_pool
 from ink_agents.workers.pool import Pool
+from ink_env._checks.messages import show
+from ink_env._checks.numbers import plain, whole_number, without_point
 from ink_env._io.files import AnyPath
 from ink_env._io.locks import Lock
 from ink_env.components import Components
@@ -68,15 +69,18 @@ def train(
         raise InkError("name the run directory to resume")
     if out is not None and not str(out).strip():
         raise InkError(f"{out!r} is not a folder's name")
-    plan = segments.plan(config, overrides or {}, None if out is None else Path(out), resume)
+    plan = plans.plan(config, overrides or {}, None if out is None else Path(out), resume)
     device = find_device(plan.config.device)
-    with contextlib.ExitStack() as stack:
+    _check_is_taken(
+        plan, wants_workers=ray not in (None, False) or whole_number(workers, "workers", 1, MAX_WORKERS) > 1
+    )
+    with explained_lack_of_memory(), contextlib.ExitStack() as stack:
         signals = stack.enter_context(deferred_signals(quiet))
-        stack.enter_context(plan.config.own_code or contextlib.nullcontext())
+        stack.enter_context(plan.config.own_code or single_precision())
         stack.enter_context(torch_threads(plan.config.threads))
         learner = _new_learner(plan, device, stack.enter_context(worker_pool(workers, ray)))
-        if plan.config.warm_start is not None and not (out and plan.earlier and Path(out, LAST).exists()):
-            checkpoints.warm_start(plan.config.warm_start, learner)
+        if plan.is_new:
+            starts.begin(learner)
 
         directory = segments.fresh_directory(plan.config.algorithm) if out is None else Path(out)
         lock = stack.enter_context(segments.held(directory, plan))
@@ -94,24 +98,52 @@ def train(
         )
 
 
-def _new_learner(plan: segments.Plan, device: str, pool: Pool) -> Learner:
+def _check_is_taken(plan: plans.Plan, wants_workers: bool) -> None:
+    """Refuse what the learner would ignore."""
+    config, learner = plan.config, learner_class(plan.config)
+    for is_asked, key, flag, habit in [
+        (config.reward, "reward", "takes_reward", "has a reward of its own"),
+        (len(plan.sets) > 1, "components", "takes_several_sets", "learns on one set"),
+        (config.players > 1, "players", "takes_tables", "learns solo games"),
+        (wants_workers, "workers and ray", "takes_workers", "plays in one process, on its threads"),
+    ]:
+        if is_asked and not getattr(learner, flag):
+            raise InkError(f"{key}: {learner.__name__} {habit}; its {flag} is False")
+    # A run's own config has every default written out, and one that has begun must be able to go on.
+    for key, when in learner.unused_settings(config).items() if plan.is_new else ():
+        if getattr(config.settings, key) != (default := type(config.settings).model_fields[key].default):
+            raise InkError(f"{config.settings_key}.{key}: it has no effect {when}; leave it at {default}")
+
+
+def _new_learner(plan: plans.Plan, device: str, pool: Pool) -> Learner:
     config, segment = plan.config, len(plan.earlier)
     rng = np.random.default_rng([config.seed, segment])
     torch.manual_seed(int(rng.integers(1 << 62)))
     seeds = TrainingSeeds(config.seed, segment)
-    learner = config.own_learner or resolve_name(ALGORITHMS[config.algorithm].learner)
-    if config.reward and not learner.takes_reward:
-        raise InkError(f"reward: {learner.__name__} has a reward of its own; its takes_reward is False")
-    if len(plan.sets) > 1 and not learner.takes_several_sets:
-        raise InkError(f"components: {learner.__name__} learns on one set; its takes_several_sets is False")
     reward = import_reward(config.reward)
     context = Context(device, config.threads, plan.sets, reward, pool, pool.workers, seeds, rng, Clock())
-    made: Learner = learner(config, context)
+    made = learner_class(config)(config, context)
     for stage in filter(attrgetter("is_smaller"), config.curriculum):  # so that none fails hours from now
         for components in plan.sets:
             components.with_bottles(stage.bottles)
         made.resize_games(stage.turns, stage.bottles)
     return made
+
+
+def _figures(metrics: object, source: str) -> dict[str, float]:
+    """A learner's metrics as a row of the log. JSON has no NaN or infinity, so those are left out."""
+    if not isinstance(metrics, Mapping | None):
+        raise InkError(f"{source} must return a dict of numbers, not {show(metrics)}")
+    figures = {}
+    for key, value in (metrics or {}).items():
+        number = plain(value)
+        if isinstance(number, list) and len(number) == 1:
+            [number] = number
+        if not isinstance(number, int | float):
+            raise InkError(f"{source}: the metric {show(key)} must be a number, not {show(value)}")
+        if abs(number) <= sys.float_info.max:
+            figures[f"train/{key}"] = float(number)
+    return figures
 
 
 def _periods(progress: float, every: float) -> int:
@@ -173,9 +205,13 @@ class _Loop:
             stage = self.config.stage_at(position.stage)
             learner.resize_games(stage.turns, stage.bottles)
         start = self.clock.seconds
+        name = type(learner).__name__
         metrics = learner.advance(self.progress, self.config.levels_at(position.stage))
+        figures = _figures(metrics, f"{name}.advance")
+        learner.steps = whole_number(without_point(learner.steps), f"{name}.steps", 0, MAX_INTEGER)
+        learner.games = whole_number(without_point(learner.games), f"{name}.games", 0, MAX_INTEGER)
         if learner.steps <= position.steps:
-            raise InkError(f"{type(learner).__name__}.advance must add the steps that it took to self.steps")
+            raise InkError(f"{name}.advance must add the steps that it took to self.steps")
         rate = (learner.steps - position.steps) / max(self.clock.seconds - start, 1e-9)
         position.steps, position.games, position.seconds = learner.steps, learner.games, self.clock.seconds
 
@@ -187,9 +223,7 @@ class _Loop:
             "progress": self.progress,
             "stage": position.stage,
             "steps_per_second": round(rate, 1),
-            **{
-                f"train/{key}": float(value) for key, value in (metrics or {}).items() if math.isfinite(value)
-            },
+            **figures,
             **{f"time/{key}": round(seconds, 3) for key, seconds in self.clock.parts.items()},
             **scores,
         }

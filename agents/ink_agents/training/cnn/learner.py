@@ -1,5 +1,6 @@
 """PPO (Schulman et al., 2017) with generalised advantage estimation, on `InkGrid-v0`, from reward alone."""
 
+import math
 from collections import defaultdict
 from collections.abc import Sequence
 from typing import Any, NamedTuple
@@ -12,25 +13,25 @@ from torch.distributions import Categorical
 
 from ink_agents.networks.grid import GridNetwork
 from ink_agents.players.base import Agent
-from ink_agents.players.cnn import DESIGN, CnnAgent
+from ink_agents.players.cnn import DESIGN, CnnAgent, width_of
 from ink_agents.training import torch_state
 from ink_agents.training.cnn.settings import CnnSettings
 from ink_agents.training.config.schema import Config
+from ink_agents.training.devices import check_memory
 from ink_agents.training.learner import Context, Learner
+from ink_agents.training.policy_gradient import clipped_losses, descend, gae, means_of
 from ink_agents.weights import Tensors, Weights
-from ink_env import InkError
 from ink_env.ids import GRID
 
 NO_ACTION = -1
+CHANNEL_BYTES = 2400  # about what backpropagation keeps for each game and channel
 
 
 class Rollout(NamedTuple):
     """Each tensor begins with the axes (num_steps, num_envs)."""
 
     observations: dict[str, Tensor]
-    legal: list[
-        Tensor
-    ]  # for each step, shape (num_envs, most legal): the legal actions, padded with NO_ACTION
+    legal: list[Tensor]  # for each step, shape (num_envs, most legal), padded with NO_ACTION
     choices: Tensor  # the place in `legal` of the action that was played
     log_probs: Tensor
     values: Tensor  # with one more step, to bootstrap from
@@ -45,8 +46,6 @@ class CnnLearner(Learner):
 
     def __init__(self, config: Config, context: Context) -> None:
         super().__init__(config, context)
-        if config.players != 1:
-            raise InkError(f"the cnn algorithm learns solo games, and players is {config.players}")
         self.network = GridNetwork(self.settings.width).to(context.device)
         self.optimiser = torch.optim.Adam(self.network.parameters(), eps=1e-5, betas=(0.9, 0.99), fused=True)
         envs: Any = gymnasium.make_vec(
@@ -60,6 +59,9 @@ class CnnLearner(Learner):
             threads=context.threads,
         )
         self.envs, shape = envs, (self.settings.num_steps, self.settings.num_envs)
+        frame = sum(4 * math.prod(space.shape) for space in envs.single_observation_space.values())
+        each = frame * self.settings.num_steps + CHANNEL_BYTES * self.settings.width
+        check_memory(each * self.settings.num_envs, context.device, "cnn.num_envs, num_steps and width")
         self.observations = {
             name: torch.empty(*shape, *space.shape, device=context.device)
             for name, space in envs.single_observation_space.items()
@@ -120,8 +122,9 @@ class CnnLearner(Learner):
     def update(self, rollout: Rollout) -> dict[str, float]:
         """Take gradient steps on the clipped objective, and return the mean of each loss."""
         settings = self.settings
-        advantages = gae(rollout.rewards, rollout.values, rollout.dones, settings.gamma, settings.gae_lambda)
-        returns = advantages + rollout.values[:-1]
+        before, after = rollout.values[:-1], rollout.values[1:]
+        advantages = gae(rollout.rewards, before, after, rollout.dones, settings.gamma, settings.gae_lambda)
+        returns = advantages + before
         advantages = (advantages - advantages.mean()) / (advantages.std(correction=0) + 1e-8)
 
         logged = []
@@ -130,21 +133,13 @@ class CnnLearner(Learner):
             for step in torch.randperm(settings.num_steps).tolist():
                 seen = {name: stored[step] for name, stored in rollout.observations.items()}
                 distribution, values = self.policy(seen, rollout.legal[step])
-                log_ratio = distribution.log_prob(rollout.choices[step]) - rollout.log_probs[step]
-                ratio = log_ratio.exp()
-                clipped = ratio.clamp(1 - settings.clip_coef, 1 + settings.clip_coef)
-                policy_loss = -torch.min(ratio * advantages[step], clipped * advantages[step]).mean()
-                value_loss = 0.5 * (values - returns[step]).square().mean()
-                entropy = distribution.entropy().mean()
-
-                self.optimiser.zero_grad()
-                (policy_loss + settings.vf_coef * value_loss - settings.ent_coef * entropy).backward()
-                torch.nn.utils.clip_grad_norm_(self.network.parameters(), settings.max_grad_norm)
-                self.optimiser.step()
-                approx_kl = (ratio - 1 - log_ratio).mean()
-                logged.append(torch.stack([policy_loss, value_loss, entropy, approx_kl]).detach())
-        names = ("policy_loss", "value_loss", "entropy", "approx_kl")
-        return dict(zip(names, torch.stack(logged).mean(dim=0).tolist(), strict=True))
+                log_ratios = distribution.log_prob(rollout.choices[step]) - rollout.log_probs[step]
+                errors, entropies = values - returns[step], distribution.entropy()
+                losses = clipped_losses(log_ratios, advantages[step], errors, entropies, settings.clip_coef)
+                loss = losses.total(settings.vf_coef, settings.ent_coef)
+                descend(self.optimiser, loss, settings.max_grad_norm)
+                logged.append(losses)
+        return means_of(logged)
 
     @classmethod
     def load_agent(cls, tensors: Tensors, settings: dict[str, Any]) -> Agent:
@@ -155,6 +150,10 @@ class CnnLearner(Learner):
         self.envs.set_bottles(bottles)
         if turns is not None:
             self.envs.set_turns(turns)
+
+    @classmethod
+    def shape_of(cls, weights: Weights) -> dict[str, Any]:
+        return {"width": width_of(weights)}
 
     def warm_start(self, weights: Weights) -> None:
         torch_state.load_weights_into(self.network, weights)
@@ -168,16 +167,6 @@ class CnnLearner(Learner):
 
     def restore(self, state: tuple[Tensors, dict[str, Any]]) -> None:
         torch_state.unpack(state[0], network=self.network, optimiser=self.optimiser)
-
-
-def gae(rewards: Tensor, values: Tensor, dones: Tensor, gamma: float, gae_lambda: float) -> Tensor:
-    """The advantage of each step. `values` has one step more than `rewards` and `dones`."""
-    advantages, following = torch.empty_like(rewards), torch.zeros_like(rewards[0])
-    for step in reversed(range(len(rewards))):
-        discount = gamma * (1 - dones[step])
-        delta = rewards[step] + discount * values[step + 1] - values[step]
-        advantages[step] = following = delta + discount * gae_lambda * following
-    return advantages
 
 
 def _padded(actions: np.ndarray, offsets: np.ndarray) -> Tensor:

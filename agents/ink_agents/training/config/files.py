@@ -3,70 +3,99 @@
 import os
 from collections.abc import Mapping
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 from pydantic import ValidationError
 
+from ink_agents.loading import holds_weights, is_built_in
+from ink_agents.migrations.config import upgraded_config
 from ink_agents.players.importing import is_reference
 from ink_agents.players.own_learners import beside
+from ink_agents.players.registry import BUILT_IN
 from ink_agents.training.config.mistakes import mistakes_in
+from ink_agents.training.config.overrides import dotted, overridden
 from ink_agents.training.config.own import check_reward_is_named, with_algorithm
-from ink_agents.training.config.schema import Config, paths_of
+from ink_agents.training.config.schema import STARTS, Config, as_path, paths_of
 from ink_env._checks.messages import show, suggest
-from ink_env._io.fields import Fields
 from ink_env._io.files import AnyPath, parse_toml, read_text
+from ink_env._io.mistakes import report
 from ink_env._io.toml_text import Place, lines_of_values
 from ink_env.components import STANDARD
 from ink_env.errors import InkError
-from ink_env.limits import MAX_NESTING
 
 ConfigSource = AnyPath | Mapping[str, Any] | Config
 
 _PACKAGE = Path(__file__).parents[2]
-_OTHER_BUDGET = {"minutes": "steps", "steps": "minutes"}
 
 
-def load_config(source: ConfigSource, overrides: Mapping[str, Any] | None = None) -> Config:
+class Written(NamedTuple):
+    """A config as it was given, unchecked."""
+
+    table: dict[str, Any]
+    file: Path | None = None
+    text: str = ""
+
+
+def load_config(source: ConfigSource | Written, overrides: Mapping[str, Any] | None = None) -> Config:
     """The config in a file, a shipped name, a table or a `Config`. One error lists all its mistakes.
 
     `overrides` replace values by dotted key, as in `{"minutes": 5, "validation.games": 100}`.
+    A nested table means the same as its dotted keys.
     """
-    table, name, text = _read(source)
-    written, places = table.get("algorithm"), []
-    for key, value in (overrides or {}).items():
-        places.append(_place_of(key))
-        table = _overridden(table, places[-1], os.fspath(value) if isinstance(value, Path) else value)
-    model, table = with_algorithm(table, written, ("algorithm",) in places, Path(name) if text else None)
+    written = source if isinstance(source, Written) else read_config(source)
+    file, overrides = written.file, dotted(overrides or {})
+    places = [tuple(key.split(".")) for key in overrides]
+    table = overridden(written.table, overrides)
+    model, table = with_algorithm(table, written.table.get("algorithm"), "algorithm" in overrides, file)
     try:
-        config = model.model_validate(table)
+        config = model.model_validate(table, context={"is_warm": bool(table.get("warm_start"))})
     except ValidationError as error:
         mistakes = mistakes_in(error, model, table.get("algorithm"))
-        if overridden := [mistake for mistake in mistakes if _overlaps(mistake[0], places)]:
-            raise Fields(table, mistakes=overridden).report("override") from None
-        raise Fields(table, mistakes=mistakes).report(name, lines_of_values(text)) from None
-    if text and ("reward",) not in places:
-        check_reward_is_named(config.reward, Path(name))
-    return _beside_its_file(config, Path(name), places) if text else config
+        if in_overrides := [mistake for mistake in mistakes if _overlaps(mistake[0], places)]:
+            raise report(in_overrides, "override") from None
+        raise report(mistakes, str(file or "config"), lines_of_values(written.text)) from None
+    if file and "reward" not in overrides:
+        check_reward_is_named(config.reward, file)
+    return _beside_its_file(config, file, places) if file else config
 
 
-def _beside_its_file(config: Config, file: Path, overridden: list[tuple[str, ...]]) -> Config:
+def _beside_its_file(config: Config, file: Path, given: list[tuple[str, ...]]) -> Config:
     """The config with the paths that its file gives, as seen from the working directory."""
+    # The shipped configs name the user's runs, which do not lie beside them.
+    folder = Path() if file.resolve() in map(Path.resolve, shipped_configs().values()) else file.parent
 
-    def found(place: tuple[str, ...], sets: str | list[str] | None) -> list[str]:
-        is_given = _overlaps(place, overridden)
-        return [path if is_given or path == STANDARD else str(file.parent / path) for path in paths_of(sets)]
+    def located(name: str, is_a_name: bool, is_a_path: bool) -> str:
+        if is_a_name and is_a_path:
+            raise InkError(
+                f"{file}: {show(name)} is both a built-in name and a run or file in {folder.absolute()}; "
+                f"write ./{name} for your own, or {BUILT_IN}{name} for the built-in one"
+            )
+        return name if is_a_name or name.startswith(BUILT_IN) else as_path(folder / name)
+
+    def sets(place: tuple[str, ...], names: str | list[str] | None) -> list[str]:
+        if _overlaps(place, given):
+            return paths_of(names)
+        return [located(name, name == STANDARD, os.path.isfile(folder / name)) for name in paths_of(names)]
 
     config = config.with_sets(
-        found(("components",), config.components),
-        found(("validation", "components"), config.validation.components),
+        sets(("components",), config.components),
+        sets(("validation", "components"), config.validation.components),
     )
     changes = {}
-    source = config.warm_start  # a path, or else it names an agent
-    if source and ("warm_start",) not in overridden and os.path.exists(file.parent / source):
-        changes["warm_start"] = str(file.parent / source)
-    if is_reference(config.reward or "") and ("reward",) not in overridden:
+    for key in STARTS:
+        if (name := getattr(config, key)) and (key,) not in given:
+            is_a_name = is_built_in(name.strip().lower())
+            found = located(name, is_a_name, holds_weights(folder / name))
+            changes[key] = unambiguous(found) if is_a_name else found
+    if is_reference(config.reward or "") and ("reward",) not in given:
         changes["reward"] = beside(config.reward or "", file.parent)
     return config.model_copy(update=changes)
+
+
+def unambiguous(weights: str) -> str:
+    """The name of a built-in agent, a run or a weights file, so that it means the same in any folder."""
+    name = weights.strip().lower().removeprefix(BUILT_IN)
+    return BUILT_IN + name if is_built_in(name) else os.path.abspath(weights)
 
 
 def shipped_configs() -> dict[str, Path]:
@@ -77,34 +106,30 @@ def shipped_configs() -> dict[str, Path]:
     return {path.stem: path for path in sorted(folder.glob("*.toml"))}
 
 
-def predecessor_of(source: ConfigSource) -> Path | None:
-    """The config that a shipped name stood for in release 0.1.0, if that was another."""
-    if not isinstance(source, str | os.PathLike):
-        return None
-    shipped = shipped_configs()
-    found = Path(_find(source)).resolve()
-    return shipped.get(f"{found.stem}-v1") if found in map(Path.resolve, shipped.values()) else None
-
-
-def _read(source: ConfigSource) -> tuple[dict[str, Any], str, str]:
-    """The table, its name in errors, and its text if it came from a file."""
+def read_config(source: ConfigSource) -> Written:
     if isinstance(source, Config):
-        return source.to_dict(), "config", ""
+        # Only what was named, since a default gives way to a warm start's shape.
+        return Written(source.model_dump(exclude_unset=True, exclude_none=True))
     if isinstance(source, Mapping):
-        return dict(source), "config", ""
-    path = _find(source)
+        return Written(dict(source))
+    path = Path(_find(source))
     text = read_text(path)
-    return parse_toml(text, str(path)), str(path), text
+    return Written(upgraded_config(parse_toml(text, str(path)), str(path)), path, text)
 
 
 def _find(source: AnyPath) -> AnyPath:
     if not isinstance(source, str | os.PathLike):
         raise InkError(f"a config is a file, a shipped name or a table, not {show(source)}")
+    shipped, name = shipped_configs(), as_path(source).strip().lower()
+    # A folder is no config, so a run of that name hides nothing.
     if os.path.exists(source) and not os.path.isdir(source):
+        if name in shipped:
+            raise InkError(
+                f"{show(source)} is both a shipped config and a file here; "
+                f"write ./{source} for your own, or {BUILT_IN}{name} for the shipped one"
+            )
         return source
-    shipped = shipped_configs()
-    name = str(source).strip().lower()
-    if name in shipped:  # even beside a run directory of the same name
+    if (name := name.removeprefix(BUILT_IN)) in shipped:
         return shipped[name]
     if os.path.isdir(source):
         raise InkError(f"{source}: this is a folder; a run's config is its config.toml")
@@ -112,30 +137,6 @@ def _find(source: AnyPath) -> AnyPath:
         f"{source}: there is no such config file or shipped config{suggest(name, shipped)}; "
         f"the shipped ones are {', '.join(shipped)}"
     )
-
-
-def _place_of(key: object) -> tuple[str, ...]:
-    place = tuple(part.strip() for part in key.split(".")) if isinstance(key, str) else ("",)
-    if not all(place) or len(place) > MAX_NESTING:
-        raise InkError(f"override: {show(key)} is not a key such as seed or validation.games")
-    return place
-
-
-def _overridden(table: dict[str, Any], place: tuple[str, ...], value: object) -> dict[str, Any]:
-    """A copy with `value` at `place`, and without what that value rules out."""
-    table = _with_value(table, place, value)
-    if place[0] in _OTHER_BUDGET and value is not None:
-        table.pop(_OTHER_BUDGET[place[0]], None)
-    if place == ("players",) and value != 1:
-        table |= {"levels": [], "curriculum": []}
-        table = _with_value(table, ("validation", "levels"), [])
-    return table
-
-
-def _with_value(table: object, place: tuple[str, ...], value: object) -> dict[str, Any]:
-    entries = dict(table) if isinstance(table, Mapping) else {}
-    key, rest = place[0], place[1:]
-    return entries | {key: _with_value(entries.get(key), rest, value) if rest else value}
 
 
 def _overlaps(place: Place, others: list[tuple[str, ...]]) -> bool:

@@ -10,7 +10,7 @@ from pydantic_core import ErrorDetails
 from ink_agents.training.algorithms import ALGORITHMS
 from ink_agents.training.config.schema import Config, Conflict
 from ink_env._checks.messages import show, suggest
-from ink_env._io.fields import MAX_LISTED
+from ink_env._io.mistakes import MAX_LISTED
 from ink_env._io.toml_text import Place
 from ink_env.limits import MAX_TEXT
 

@@ -12,7 +12,7 @@ from ink_agents.players.own_learners import installed
 from ink_agents.training.algorithms import ALGORITHMS
 from ink_agents.training.settings import Settings
 from ink_env._checks.messages import show
-from ink_env._io.fields import version
+from ink_env._checks.numbers import version
 from ink_env.envs.rewards import REWARDS
 from ink_env.errors import InkError
 from ink_env.levels import LEVELS, level_name
@@ -21,6 +21,8 @@ from ink_env.pieces import MAX_PLAYERS, MAX_SOLO_TURNS
 
 FORMAT = 1
 OWN_TABLE = "learner"  # the settings of an algorithm that is not built in
+STARTS = ("teacher", "warm_start")  # the keys that name weights
+OTHER_BUDGET = {"minutes": "steps", "steps": "minutes"}
 MAX_LIST = 100
 MAX_PATH = 4096
 MAX_INTEGER = (1 << 63) - 1  # TOML's own limit
@@ -60,9 +62,16 @@ def _listed(value: object) -> object:
     return value.split(",") if isinstance(value, str) else value
 
 
+def as_path(value: Any) -> Any:
+    """A path object as text that cannot be taken for a built-in name. Anything else is left as it is."""
+    if not isinstance(value, os.PathLike):
+        return value
+    return text if os.path.dirname(text := os.fspath(value)) else os.path.join(os.curdir, text)
+
+
 def _sets(value: object) -> object:
     paths = value if isinstance(value, list | tuple) else [value]
-    paths = [os.fspath(path) if isinstance(path, os.PathLike) else path for path in paths]
+    paths = [as_path(path) for path in paths]
     is_sound = 1 <= len(paths) <= MAX_COMPONENT_SETS and all(
         isinstance(path, str) and 1 <= len(path) <= MAX_PATH for path in paths
     )
@@ -87,6 +96,7 @@ Levels = Annotated[
 ]
 
 Sets = Annotated[str | list[str] | None, BeforeValidator(_sets)]
+WeightsName = Annotated[str, Field(min_length=1, max_length=MAX_PATH), BeforeValidator(as_path)]
 
 
 def paths_of(sets: str | list[str] | None) -> list[str]:
@@ -130,7 +140,8 @@ class _CommonConfig(Settings):
     device: Annotated[str, BeforeValidator(_device)] = "auto"
     checkpoint_seconds: float = Field(30.0, ge=0, le=45)
     keep_every: int | None = Field(None, ge=1, le=MAX_INTEGER)
-    warm_start: str | None = Field(None, min_length=1, max_length=MAX_PATH)
+    warm_start: WeightsName | None = None
+    teacher: WeightsName | None = None
     players: int = Field(1, ge=1, le=MAX_PLAYERS)
     components: Sets = None
     reward: Annotated[str | None, BeforeValidator(_reward)] = None
@@ -149,6 +160,10 @@ class _CommonConfig(Settings):
             raise Conflict("the budget is either minutes or steps, not both", "steps")
         for other in self.model_fields_set & set(ALGORITHMS) - {self.algorithm}:
             raise Conflict(f"this table has no use when the algorithm is {self.algorithm!r}", other)
+        if self.teacher and not (self.algorithm == "value" and self.settings.warm_up_games):
+            raise Conflict(
+                "a teacher plays the warm-up games of the value algorithm, and there are none", "teacher"
+            )
         if self.players > 1:
             solo_only = {
                 ("levels",): self.levels,
@@ -170,7 +185,11 @@ class _CommonConfig(Settings):
     @property
     def settings(self) -> Any:
         """The table of the chosen algorithm."""
-        return getattr(self, OWN_TABLE if self.own_learner else self.algorithm)
+        return getattr(self, self.settings_key)
+
+    @property
+    def settings_key(self) -> str:
+        return OWN_TABLE if self.own_learner else self.algorithm
 
     def levels_at(self, stage: int) -> list[str]:
         """The levels to train on in a stage of the curriculum, or after its last. Empty at a table."""

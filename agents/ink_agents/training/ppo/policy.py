@@ -1,15 +1,11 @@
 """The networks of `ppo`: a policy and a critic over the features of each candidate."""
 
-from typing import Any
-
 import numpy as np
 import torch
-from stable_baselines3.common.type_aliases import Schedule
 from torch import Tensor, nn
 from torch.nn import functional
 
 from ink_agents.players.ppo_scores import EMBEDDING_ROWS, VALUES, Scorer
-from ink_agents.sb3_internals import OwnNetworksPolicy
 from ink_agents.training.ppo.samples import Bags, Decisions
 from ink_env.features import FIELDS
 
@@ -35,16 +31,7 @@ def _bases() -> Tensor:
     return torch.tensor(np.array(bases), dtype=torch.float32)
 
 
-def _has_embedding_bag(table: Tensor) -> bool:
-    """On Apple's GPUs, the older releases of torch that we allow lack it or its gradient."""
-    return not table.is_mps
-
-
 def _sum_bags(table: Tensor, bags: Bags) -> Tensor:
-    if not _has_embedding_bag(table):
-        sizes = torch.diff(bags.starts, append=bags.starts.new_full((1,), len(bags.items)))
-        rows = table.index_select(0, bags.items) * bags.signs.unsqueeze(1)
-        return table.new_zeros(len(sizes), table.shape[1]).index_add(0, torch.repeat_interleave(sizes), rows)
     return functional.embedding_bag(bags.items, table, bags.starts, mode="sum", per_sample_weights=bags.signs)
 
 
@@ -66,8 +53,6 @@ class FeatureEmbedding(nn.Module):
         return (self.bases @ self.weight).reshape(EMBEDDING_ROWS, -1)
 
     def forward(self, kinds: Tensor) -> Tensor:
-        if not _has_embedding_bag(self.weight):
-            return functional.embedding(kinds, self.table()).sum(dim=1)
         return functional.embedding_bag(kinds, self.table(), mode="sum")
 
 
@@ -119,16 +104,12 @@ class Critic(nn.Module):
         return VALUE_SCALE * self.head(paintings + _sum_bags(kinds, decisions.changes)).squeeze(1)
 
 
-class CandidatePolicy(OwnNetworksPolicy):
+class CandidatePolicy(nn.Module):
     """Takes `Decisions` for observations. They hold only legal moves, so it needs no mask."""
 
-    def __init__(self, *args: Any, width: int, critic_width: int, **kwargs: Any) -> None:
-        self._widths = width, critic_width
-        super().__init__(*args, **kwargs)
-
-    def build(self, lr_schedule: Schedule) -> None:
-        self.actor, self.critic = Actor(self._widths[0]), Critic(self._widths[1])
-        self.optimizer = torch.optim.Adam(self.parameters(), lr_schedule(1), betas=(0.9, 0.99), fused=True)
+    def __init__(self, width: int, critic_width: int) -> None:
+        super().__init__()
+        self.actor, self.critic = Actor(width), Critic(critic_width)
 
     def values(self, decisions: Decisions, actions: Tensor) -> tuple[Tensor, Tensor, Tensor]:
         """For each game: its value, its action's value, and the share of the samples that the action has."""
@@ -137,9 +118,7 @@ class CandidatePolicy(OwnNetworksPolicy):
         share = _sum_by_game(decisions, decisions.shares * played)
         return _sum_by_game(decisions, values), _sum_by_game(decisions, values * played) / share, share
 
-    def evaluate_actions(  # type: ignore[override]
-        self, decisions: Decisions, actions: Tensor, action_masks: None = None
-    ) -> tuple[Tensor, Tensor, Tensor]:
+    def evaluate_actions(self, decisions: Decisions, actions: Tensor) -> tuple[Tensor, Tensor, Tensor]:
         """Each action's value and log-probability, and the entropy over the candidates."""
         games = decisions.games
         moved = self.actor(decisions) - decisions.log_chances

@@ -23,7 +23,9 @@ class PpoSettings(Settings):
     )
     win_bonus: float = Field(0.5, ge=0, le=100, description="for a win; placing every bottle pays 1")
     spare_turn_bonus: float = Field(0.07, ge=0, le=100, description="for each turn left at a solo win")
-    turn_cost: float = Field(0.0, ge=0, le=100, description="at a table: charged for each turn")
+    turn_cost: float = Field(
+        0.0, ge=0, le=100, description="at a table, where it is 0.07 by default: charged for each turn"
+    )
     opponents: int = Field(
         8, ge=1, le=100, description="at a table: earlier checkpoints kept to play against"
     )

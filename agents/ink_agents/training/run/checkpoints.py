@@ -8,7 +8,6 @@ from pathlib import Path
 from pydantic import TypeAdapter
 
 from ink_agents import runs, weights
-from ink_agents.loading import weights_of
 from ink_agents.players.own_learners import kind_of
 from ink_agents.training.learner import Learner
 from ink_agents.weights import BEST, LAST, STATE_KEY, STATE_PREFIX
@@ -44,7 +43,9 @@ def save_last(directory: Path, learner: Learner, position: Position) -> None:
     tensors, metadata = _weights_of(learner)
     state_tensors, state = learner.state()
     tensors = tensors | {STATE_PREFIX + name: tensor for name, tensor in state_tensors.items()}
-    metadata[STATE_KEY] = json.dumps({"position": dataclasses.asdict(position), "learner": state})
+    metadata[STATE_KEY] = weights.as_json(
+        {"position": dataclasses.asdict(position), "learner": state}, f"{type(learner).__name__}.state"
+    )
     weights.write_file(directory / LAST, tensors, metadata)
 
 
@@ -62,15 +63,6 @@ def keep(directory: Path, learner: Learner) -> None:
     )
 
 
-def warm_start(source: str, learner: Learner) -> None:
-    """Begin from a weights file, a run's best checkpoint, or a built-in agent's weights."""
-    try:
-        path = weights_of(source) or source
-        learner.warm_start(weights.load_weights(path, kind_of(learner.config.algorithm)))
-    except InkError as error:
-        raise InkError(f"warm_start: {error}") from None
-
-
 def restore_last(directory: Path, learner: Learner) -> Position:
     """Put the learner where the last checkpoint left it. A run killed before its first starts afresh."""
     path = directory / LAST
@@ -82,6 +74,8 @@ def restore_last(directory: Path, learner: Learner) -> Position:
     state = weights.json_table(metadata, STATE_KEY, path)
     if metadata["kind"] != kind_of(learner.config.algorithm):
         raise InkError(f"{path}: the checkpoint is not of the algorithm {learner.config.algorithm!r}")
+    if metadata["components"] != weights.fingerprints_of(learner.context.sets):
+        raise InkError(f"{path}: the checkpoint learned on other components than the run now has")
     own = {
         name.removeprefix(STATE_PREFIX): tensor
         for name, tensor in tensors.items()

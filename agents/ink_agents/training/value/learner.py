@@ -16,7 +16,7 @@ from ink_agents.players.value import ValueAgent
 from ink_agents.players.value_net.network import Architecture, architecture_of, flatten
 from ink_agents.training import torch_state
 from ink_agents.training.config.schema import Config
-from ink_agents.training.devices import flushed_denormals, torch_threads
+from ink_agents.training.devices import check_memory, flushed_denormals, torch_threads
 from ink_agents.training.learner import Context, Learner
 from ink_agents.training.value.muon import Muon
 from ink_agents.training.value.network import ValueNetwork
@@ -24,26 +24,29 @@ from ink_agents.training.value.replay_buffer import ReplayBuffer
 from ink_agents.training.value.rollouts import Experience, RolloutTask, play_parts, play_task
 from ink_agents.training.value.settings import ValueSettings
 from ink_agents.weights import Tensors, Weights
-from ink_env import InkError
 
 GAMES_PER_ADVANCE = 512
 # A round is cut the same way for any number of workers, so that results do not depend on it.
 GAMES_PER_TASK = 32
 THREADS_PER_LEARNER = 4  # learning is about a quarter of the work
 TEACHER = "teacher/"
+AFTERSTATES_A_GAME, AFTERSTATE_BYTES = 30, {1: 400, 2: 640}  # about; the bytes are by design
 
 Losses = list[tuple[float, float]]
 
 
 class ValueLearner(Learner):
     settings: ValueSettings
-    takes_several_sets = True
+    takes_several_sets = takes_workers = True
 
     def __init__(self, config: Config, context: Context) -> None:
         super().__init__(config, context)
-        if config.players != 1:
-            raise InkError(f"the value algorithm learns solo games, and players is {config.players}")
         settings = self.settings
+        afterstates = min(settings.memory, config.steps or settings.memory)
+        afterstates += AFTERSTATES_A_GAME * settings.games_per_round
+        check_memory(
+            AFTERSTATE_BYTES[settings.design] * afterstates, "cpu", "value.memory and value.games_per_round"
+        )
         architecture = Architecture(settings.design, settings.width, settings.hidden)
         self._network = network = ValueNetwork(architecture).to(context.device)
         self._average = copy.deepcopy(network).requires_grad_(False)
@@ -117,15 +120,8 @@ class ValueLearner(Learner):
         if self.games >= settings.warm_up_games:
             self._teacher = {}
         teacher = flatten(self._teacher) if self._teacher else None
-        by_formula = self.games < settings.warm_up_games and self.config.warm_start is None
-        params = (
-            settings.shortlist,
-            settings.per_tile,
-            settings.rivals,
-            settings.search_share,
-            trace_decay,
-            by_formula,
-        )
+        by_formula = self.games < settings.warm_up_games and not (self.config.warm_start or self._teacher)
+        params = settings.shortlist, settings.per_tile, trace_decay, by_formula
         tasks = []
         for first in range(0, settings.games_per_round, GAMES_PER_TASK):
             games = min(GAMES_PER_TASK, settings.games_per_round - first)
@@ -178,12 +174,18 @@ class ValueLearner(Learner):
             [components.with_bottles(bottles) for components in self.context.sets],
         )
 
+    @classmethod
+    def shape_of(cls, weights: Weights) -> dict[str, Any]:
+        return architecture_of(weights)._asdict()
+
+    def learn_from(self, teacher: Weights) -> None:
+        self._teacher = teacher.checked(architecture_of(teacher).shapes)
+        self._load({"credits": self._teacher["credits"]})
+
     def warm_start(self, weights: Weights) -> None:
-        """Copy a network of the same shape. One of another shape is the teacher in the warm-up games."""
-        found = architecture_of(weights)
-        tensors = weights.checked(found.shapes)
-        if found != self._network.architecture:
-            self._teacher, tensors = tensors, {"credits": tensors["credits"]}
+        self._load(weights.checked(self._network.architecture.shapes))
+
+    def _load(self, tensors: Tensors) -> None:
         for network in (self._average, self._network):
             network.load_tensors(tensors)
         self._flat = None

@@ -7,8 +7,6 @@ import numpy as np
 from numpy.typing import NDArray
 
 from ink_agents.players.heuristic import formula_weights, score_by_formula
-from ink_agents.players.search.lookahead import NARROW
-from ink_agents.players.search.variations import Breadth
 from ink_agents.players.shortlist.linear_score import LINEAR_FEATURES
 from ink_agents.players.shortlist.macro_actions import (
     MACRO_ACTION,
@@ -37,7 +35,6 @@ from ink_agents.players.value_net.feature_indices import (
     ActiveFeatures,
 )
 from ink_agents.players.value_net.network import forward
-from ink_agents.training.value.rivals import RIVAL_FLOATS, compare_rivals
 from ink_env import Batch, Components
 from ink_env.kernels import (
     CROSSED,
@@ -63,19 +60,15 @@ from ink_env.kernels import (
     local_array,
     local_record,
     mix,
-    uniform,
 )
 
 
 class RolloutParams(Struct):
     shortlist: Int64
     per_tile: Int64
-    rivals: Int64
-    search_share: Float64
     trace_decay: Float64
     by_formula: Bool
     teaches_credits: Bool
-    breadth: Breadth  # of the search for rivals
 
 
 ROLLOUT_PARAMS = dtype_of(RolloutParams)
@@ -94,7 +87,7 @@ class RolloutTask:
     seeds: NDArray[np.int64]
     levels: list[str] | None
     sets: list[Components]
-    params: tuple[int, int, int, float, float, bool]  # the first fields of a RolloutParams
+    params: tuple[int, int, float, bool]  # the first fields of a RolloutParams
     turns: int | None = None  # in place of levels
     teacher: NDArray[np.float32] | None = None  # another network, that plays and predicts in its place
 
@@ -195,14 +188,13 @@ def _teach_linear_score(
 
 
 @kernel
-def _to_returns(targets: Array, played: Array, chance: float, margin: float, trace_decay: float) -> None:
-    """Replace the predictions for one game's played afterstates with their λ-returns, given how it ended."""
+def _to_returns(targets: Array, chance: float, margin: float, trace_decay: float) -> None:
+    """Replace the predictions for one game's afterstates with their λ-returns, given how it ended."""
     for index in range(len(targets) - 1, -1, -1):
-        if played[index]:
-            predicted_chance, predicted_margin = targets[index, 0], targets[index, 1]
-            targets[index, 0], targets[index, 1] = chance, margin
-            chance += (1 - trace_decay) * (predicted_chance - chance)
-            margin += (1 - trace_decay) * (predicted_margin - margin)
+        predicted_chance, predicted_margin = targets[index, 0], targets[index, 1]
+        targets[index, 0], targets[index, 1] = chance, margin
+        chance += (1 - trace_decay) * (predicted_chance - chance)
+        margin += (1 - trace_decay) * (predicted_margin - margin)
 
 
 @kernel
@@ -239,12 +231,11 @@ def _play_rows(
     entries: Array,
     ends: Array,
     targets: Array,
-    played: Array,
     gradient: Array,
 ) -> int:
     macros, cache = local_array(MAX_MACROS, MACRO_ACTION), local_record(RANKING_CACHE)
     clear_cache(cache)
-    active, found = local_record(ACTIVE_FEATURES), local_array(RIVAL_FLOATS, np.float64)
+    active = local_record(ACTIVE_FEATURES)
     kept = 0
     for row in range(len(tables)):
         table, players, first = tables[row], seats[row], kept
@@ -256,21 +247,12 @@ def _play_rows(
                     table, players, player, params.shortlist, params.per_tile, macros, cache
                 )
             key = mix(keys[row], first - kept - 1)
-            if not params.by_formula and count > 1 and uniform(mix(key, 3)) < params.search_share:
-                rivals = compare_rivals(
-                    table, players, macros[:count], params.rivals, key, player, params.breadth, cache, found
-                )
-                for index in range(rivals):
-                    if _keep(table, players, macros[index], network, active, entries, ends, kept):
-                        targets[kept, 0], targets[kept, 1] = found[2 * index], found[2 * index + 1]
-                        played[kept] = False
-                        kept += 1
             macro = macros[best_macro(macros, count)]
             if _keep(table, players, macro, network, active, entries, ends, kept):
                 logit, margin = macro.logit, (macro.score - macro.logit) / MARGIN_WEIGHT
                 if params.by_formula:
                     logit, margin = forward(network, active)
-                targets[kept, 0], targets[kept, 1], played[kept] = chance_of(logit), margin, True
+                targets[kept, 0], targets[kept, 1] = chance_of(logit), margin
                 kept += 1
                 if _is_ranked(macro) and params.teaches_credits:
                     _teach_linear_score(
@@ -278,7 +260,7 @@ def _play_rows(
                     )
             play_macro(table, players, macro)
         logit, margin = settled_value(table, players, 0)
-        _to_returns(targets[first:kept], played[first:kept], chance_of(logit), margin, params.trace_decay)
+        _to_returns(targets[first:kept], chance_of(logit), margin, params.trace_decay)
     return kept
 
 
@@ -289,15 +271,13 @@ def play_task(task: RolloutTask) -> Experience:
     entries = np.empty(games * ENTRIES_PER_GAME, np.int32)
     ends = np.empty(games * AFTERSTATES_PER_GAME, np.int64)
     targets = np.empty((len(ends), 2), np.float32)
-    played = np.empty(len(ends), bool)
     gradient = np.zeros(LINEAR_FEATURES, np.float32)
     # An array that came through Ray is read-only, which would compile every kernel again.
     player = task.network if task.teacher is None else task.teacher
     inputs = [np.require(array, requirements="W") for array in (task.seeds, task.network, player)]
-    params = np.array([(*task.params, task.teacher is None and not task.params[-1], NARROW)], ROLLOUT_PARAMS)[
-        0
-    ]
-    outputs = entries, ends, targets, played, gradient
+    teaches_credits = task.teacher is None and not task.params[-1]
+    params = np.array([(*task.params, teaches_credits)], ROLLOUT_PARAMS)[0]
+    outputs = entries, ends, targets, gradient
     kept = _play_rows(batch.tables, batch.seats, inputs[0], inputs[1], inputs[2], _FORMULA, params, *outputs)
     used = ends[kept - 1] if kept else 0
     return Experience(
@@ -305,7 +285,7 @@ def play_task(task: RolloutTask) -> Experience:
         ends[:kept].copy(),
         targets[:kept].copy(),
         gradient,
-        int(played[:kept].sum()),
+        kept,
         int(batch.winners.sum()),
     )
 

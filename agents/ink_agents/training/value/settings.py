@@ -2,7 +2,7 @@
 
 from typing import Self
 
-from pydantic import Field, model_validator
+from pydantic import Field, ValidationInfo, model_validator
 
 from ink_agents.training.settings import Settings
 from ink_env.errors import InkError
@@ -12,16 +12,12 @@ class ValueSettings(Settings):
     design: int = Field(1, ge=1, le=2, description="the set of features that the network reads")
     width: int = Field(64, ge=64, le=256, multiple_of=64, description="the numbers in an embedding")
     hidden: int = Field(64, ge=64, le=256, multiple_of=64, description="the units in each dense layer")
-    search_share: float = Field(
-        0.0, ge=0, le=1, description="the share of decisions whose best moves are searched"
-    )
-    rivals: int = Field(6, ge=2, le=16, description="the macro-actions that such a search compares")
     games_per_round: int = Field(64, ge=1, le=65_536, description="games played between updates")
     warm_up_games: int = Field(
         1024,
         ge=0,
         le=10**9,
-        description="games played by the heuristic, or by a warm start of another shape, before the network",
+        description="games played by the heuristic, or by the teacher, before the network",
     )
     shortlist: int = Field(
         16, ge=1, le=128, description="macro-actions that the network judges at a decision"
@@ -49,7 +45,8 @@ class ValueSettings(Settings):
     )
 
     @model_validator(mode="after")
-    def _check_design(self) -> Self:
-        if self.design == 1 and (self.width, self.hidden) != (64, 64):
+    def _check_design(self, info: ValidationInfo) -> Self:
+        is_warm = (info.context or {}).get("is_warm")  # then the weights decide the design
+        if not is_warm and self.design == 1 and (self.width, self.hidden) != (64, 64):
             raise InkError("design 1 is always 64 wide; set design = 2 for another width or hidden")
         return self

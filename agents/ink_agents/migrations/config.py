@@ -1,0 +1,16 @@
+"""The keys that configs of releases 0.1.0 and 0.2.0 may have, and today's may not."""
+
+import sys
+from collections.abc import Mapping
+from typing import Any
+
+RETIRED = ("search_share", "rivals")  # of the [value] table
+
+
+def upgraded_config(table: dict[str, Any], name: str) -> dict[str, Any]:
+    settings = table.get("value")
+    if not isinstance(settings, Mapping):
+        return table
+    if settings.get("search_share"):
+        print(f"note: {name}: value.search_share is retired, so training uses no search", file=sys.stderr)
+    return table | {"value": {key: value for key, value in settings.items() if key not in RETIRED}}
