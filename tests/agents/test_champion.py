@@ -1,6 +1,9 @@
 """The search."""
 
+import json
+import shutil
 import sys
+from pathlib import Path
 
 import numpy as np
 import pytest
@@ -9,6 +12,7 @@ import ink_agents
 from ink_agents.loading import weights_of
 from ink_agents.players.champion import ChampionAgent
 from ink_agents.players.search import decision
+from ink_agents.players.value_net.calibration import IDENTITY, LINKS, Calibration, write_calibration
 from ink_env import Batch, Game, InkError
 from tests import processes
 from tests.helpers import BLANK, play, prepared_game
@@ -53,14 +57,20 @@ def futures(name, *games):
     return sum(variations["rollouts"].sum() for variations in found)
 
 
-def test_halving_spends_less_on_a_game_that_is_all_but_lost():
-    even, lost = Game(seed=1, level="maestro"), play(Game(seed=1, level="maestro"), *["pass"] * 5)
-    assert 0 < 2 * futures("value-v1@6000", lost) < futures("value-v1@6000", even)
+def test_links_that_were_fitted_to_the_search_of_an_earlier_release_do_not_count(tmp_path):
+    assert set(ink_agents.load("value-v1@100").calibration.links) == {"value"}
+    for name, file_format, kept in [("value-v1", 1, ["value"]), ("value-v1", 2, LINKS), ("value", 1, LINKS)]:
+        weights = Path(shutil.copy(weights_of(name), tmp_path / "mine.safetensors"))
+        links = Calibration(dict.fromkeys(LINKS, IDENTITY))
+        file = write_calibration(weights, ink_agents.load(name).network, links)
+        file.write_text(json.dumps(json.loads(file.read_text()) | {"format": file_format}))
+        assert set(ChampionAgent(weights).calibration.links) == set(kept)
 
 
-def test_a_race_lasts_longer_at_a_greater_effort():
+@pytest.mark.parametrize("name", ["champion", "value-v1"])
+def test_a_race_lasts_longer_at_a_greater_effort(name):
     games = [Game(seed=seed, level="maestro") for seed in range(4)]
-    assert 0 < 2 * futures("champion", *games) < futures("champion@60000", *games)
+    assert 0 < 2 * futures(f"{name}@6000", *games) < futures(f"{name}@60000", *games)
 
 
 @pytest.mark.slow
@@ -92,10 +102,10 @@ def test_ctrl_c_stops_a_search_of_any_effort(threads):
 import os, signal, threading
 import ink_agents, ink_env
 signal.signal(signal.SIGINT, signal.default_int_handler)
-batch = ink_env.Batch(2, level="maestro", threads={threads})
-ink_agents.load("champion@1").decide(batch, [0, 1])
-endless = ink_agents.load("value-v1@1000000000")  # a race may end by itself, and halving never does
+batch = ink_env.Batch(64, level="maestro", threads={threads})
+ink_agents.load("champion@1").decide(batch, list(range(64)))
+endless = ink_agents.load("champion@1000000000")
 threading.Timer(0.3, os.kill, (os.getpid(), signal.SIGINT)).start()
-endless.decide(batch, [0, 1])
+endless.decide(batch, list(range(64)))
 """
     assert processes.python(code).stderr.endswith("KeyboardInterrupt\n")

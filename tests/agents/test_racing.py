@@ -11,13 +11,13 @@ from ink_env import Batch, Game
 from ink_env.kernels import redraw
 from tests.helpers import play
 
-PARAMS = params_for(6000, design=2)[0]
+PARAMS = params_for(6000)[0]
 
 
-def futures(game, key, count, stratified=True):
+def futures(game, key, count):
     tables = np.repeat(Batch.from_games([game]).tables, count)
     for index, table in enumerate(tables):
-        determinize(table, key, index, stratified)
+        determinize(table, key, index)
     return tables
 
 
@@ -59,7 +59,7 @@ def test_a_future_does_not_depend_on_the_true_order(game):
     redraw(tables[1], 99)
     assert tables[0] != tables[1]
     for table in tables:
-        determinize(table, 5, 1, True)
+        determinize(table, 5, 1)
     assert tables[0] == tables[1]
 
 

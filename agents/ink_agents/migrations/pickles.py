@@ -1,7 +1,8 @@
 """Agents and Stable-Baselines3 batches as releases 0.1.0 and 0.2.0 pickled them."""
 
-from pkgutil import resolve_name
 from typing import Any
+
+from ink_agents.migrations.weights import with_header
 
 _DERIVED = ("_params", "_tuning", "_act", "_wants_keys")  # which each release works out for itself
 
@@ -13,7 +14,7 @@ def upgraded_agent(kind: type, state: dict[str, Any]) -> dict[str, Any]:
     if "_credits" in state:
         state["weights"] = state.pop("_credits")
     if hasattr(kind, "calibration"):  # a value network, which in 0.1.0 had no header
-        state["network"] = resolve_name("ink_agents.players.value_net.network:with_header")(state["network"])
+        state["network"] = with_header(state["network"])
     if "wrapped" in state:
         state = {"code": None, "encoding": None} | state
     return state

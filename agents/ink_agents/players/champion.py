@@ -13,7 +13,6 @@ from ink_agents.players.search.params import params_for
 from ink_agents.players.search.variations import actions_of, opening_of, single_moves
 from ink_agents.players.value import Source, ValueAgent
 from ink_agents.players.value_net.estimates import Estimates, of_actions
-from ink_agents.players.value_net.network import DESIGN
 from ink_env import Batch, Game
 from ink_env._checks.numbers import whole_number, whole_numbers
 from ink_env.kernels import PASS, Array
@@ -48,7 +47,7 @@ class ChampionAgent(ValueAgent):
 
     @cached_property
     def _params(self) -> Array:
-        return params_for(self.effort, int(self.network[DESIGN]))
+        return params_for(self.effort)
 
     def decide(self, batch: Batch, keys: NDArray[np.int64]) -> NDArray[np.int64]:
         found = self.variations(batch, whole_numbers(keys, len(batch), "keys"))

@@ -104,13 +104,14 @@ def _is_last_resort(macro: MacroAction) -> bool:
 
 
 @kernel
-def _score_macro(table: Table, seats: Seats, macro: MacroAction, weights: Array) -> float:
-    """The score of the macro's afterstate."""
+def _score_macros(table: Table, seats: Seats, macros: Array, weights: Array) -> None:
+    """Give each macro the score of its afterstate."""
     after_table, after_seats = local_record(TABLE), local_array(MAX_PLAYERS, SEAT)
-    copy_game(after_table, after_seats, table, seats)
-    follow_macro(after_table, after_seats, macro)
-    score = position_score(after_table, after_seats, table.player, macro.crossing, weights)
-    return score - RELUCTANCE if _is_last_resort(macro) else score
+    for macro in macros:
+        copy_game(after_table, after_seats, table, seats)
+        follow_macro(after_table, after_seats, macro)
+        score = position_score(after_table, after_seats, table.player, macro.crossing, weights)
+        macro.score = score - RELUCTANCE if _is_last_resort(macro) else score
 
 
 @kernel
@@ -119,8 +120,7 @@ def score_by_formula(
 ) -> int:
     """Shortlist the macro-actions and score their afterstates. Returns how many there are."""
     count = shortlist(table, seats, weights, width, width, macros, cache)
-    for macro in macros[:count]:
-        macro.score = _score_macro(table, seats, macro, weights)
+    _score_macros(table, seats, macros[:count], weights)
     return count
 
 
@@ -133,8 +133,7 @@ def _choose(table: Table, seats: Seats, weights: Array, macros: Array, cache: Ra
             rivals, rival = rivals + 1, index
     if rivals == 1 or count == 1:
         return rival
-    for macro in macros[:count]:
-        macro.score = _score_macro(table, seats, macro, weights)
+    _score_macros(table, seats, macros[:count], weights)
     return best_macro(macros, count)
 
 
@@ -156,8 +155,7 @@ def _prefer_rows(
     for row in range(len(tables)):
         for index in range(starts[row], stops[row]):
             count = macros_from(tables[row], seats[row], actions[index], weights, 1, macros, cache)
-            for macro in macros[:count]:
-                macro.score = _score_macro(tables[row], seats[row], macro, weights)
+            _score_macros(tables[row], seats[row], macros[:count], weights)
             scores[index] = macros[best_macro(macros, count)].score
 
 

@@ -1,7 +1,4 @@
-"""The champion's search of one decision: rollouts of the best variations, until one opening is left.
-
-The variations are thinned out by racing, or by sequential halving (Karnin, Koren and Somekh, 2013).
-"""
+"""The champion's search of one decision: rollouts of the best variations, raced until one opening is left."""
 
 from collections.abc import Iterator
 
@@ -10,9 +7,8 @@ import numpy as np
 from ink_agents.players.search.params import SearchParams
 from ink_agents.players.search.racing import race, sign_variations
 from ink_agents.players.search.rollouts import roll_out, sort_variations
-from ink_agents.players.search.variations import VARIATION, Variation, beam_search, opening_of
+from ink_agents.players.search.variations import VARIATION, beam_search, opening_of
 from ink_agents.players.shortlist.ranking_cache import RankingCache
-from ink_agents.players.value_net.evaluator import chance_of
 from ink_env import Batch
 from ink_env.kernels import Array, Bool, Float64, Int64, Seats, Struct, Table, dtype_of, kernel
 
@@ -26,8 +22,6 @@ class Progress(Struct):
 
     found: Int64  # variations; 0 before the beam search
     alive: Int64
-    share: Int64  # positions for each round. A race is one round
-    goal: Int64  # the count of positions at which this round ends
     rollouts: Int64
     variances: Float64  # added up over the determinizations
     finished: Bool
@@ -46,13 +40,6 @@ def _begin_alike(variations: Array) -> bool:
 
 
 @kernel
-def _effort_worth_spending(best: Variation, params: SearchParams) -> int:
-    """A better move gains the most in an even game, and little in one that is all but decided."""
-    chance = chance_of(best.logit)
-    return int(params.effort * (4 * chance * (1 - chance)) ** params.effort_exponent)
-
-
-@kernel
 def _begin(
     table: Table, seats: Seats, network: Array, params: SearchParams, variations: Array, progress: Progress
 ) -> None:
@@ -62,26 +49,16 @@ def _begin(
     alive = 1
     while alive < progress.found and variations[alive].score > variations[0].score - params.gap:
         alive += 1
-    rounds = 1
-    while params.sampling_cost == 0 and 1 << rounds < params.variations:
-        rounds += 1
     sign_variations(table, seats, variations[:alive])
     progress.alive = alive
-    progress.share = (_effort_worth_spending(variations[0], params) - cache.positions) // rounds
-    progress.goal = cache.positions + progress.share
-    progress.finished = progress.share <= 0 or _begin_alike(variations[:alive])
+    progress.finished = cache.positions >= params.effort or _begin_alike(variations[:alive])
 
 
 @kernel
 def _thin_out(table: Table, alive: Array, params: SearchParams, progress: Progress) -> None:
-    ends_round = progress.cache.positions >= progress.goal
-    if params.sampling_cost > 0:
-        sort_variations(alive, params)
-        progress.alive = 1 if ends_round else race(table, alive, progress.variances, params)
-    elif ends_round:
-        sort_variations(alive, params)
-        progress.alive = (progress.alive + 1) // 2
-        progress.goal = progress.cache.positions + progress.share
+    sort_variations(alive, params)
+    is_spent = progress.cache.positions >= params.effort
+    progress.alive = 1 if is_spent else race(table, alive, progress.variances, params)
     progress.finished = _begin_alike(alive[: progress.alive])
 
 

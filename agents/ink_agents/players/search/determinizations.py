@@ -7,15 +7,15 @@ GOLDEN_STEP = (5**0.5 - 1) / 2  # its multiples fill the unit interval the most 
 
 
 @kernel
-def determinize(table: Table, key: int, index: int, stratified: bool) -> None:
+def determinize(table: Table, key: int, index: int) -> None:
     """Give `table` hidden order number `index` of the sequence that `key` names.
 
-    Each order is uniformly random. If they are `stratified`, any few in a row show Sumi's next colours in
+    Each order is uniformly random, and they are stratified: any few in a row show Sumi's next colours in
     nearly their true proportions, which takes out a seventh of the variance between variations.
     """
     redraw(table, mix(key, index))
     following = table.turn + 1
-    if not stratified or table.player_count > 1 or following >= X_TOKENS:
+    if table.player_count > 1 or following >= X_TOKENS:
         return
     quantile = (uniform(mix(key, -1)) + index * GOLDEN_STEP) % 1.0
     rank, colour = int(quantile * (X_TOKENS - following + (table.tokens_drawn == 0))), 1

@@ -35,11 +35,11 @@ TURN_WORTH = 0.02  # the chance of winning that a turn of margin is worth, when 
 APPRAISED_TURNS = 2
 FUTURES_A_CALL = 2048  # compiled code cannot be interrupted
 
-NARROW = breadth_of(shortlist=6, later_shortlist=4, per_tile=3, beam=1, gap=0.0, per_opening=1)
+_NARROW = breadth_of(shortlist=6, later_shortlist=4, per_tile=3, beam=1, gap=0.0, per_opening=1)
 # In the last turn only a win counts, and a narrow search misses many that the champion finds.
 _LAST_TURN = breadth_of(shortlist=16, later_shortlist=6, per_tile=4, beam=4, gap=100.0, per_opening=1)
 # Two ways of playing on, each a breadth for the earlier turns and one for the last.
-SEARCHING = np.array([NARROW, _LAST_TURN], BREADTH)
+SEARCHING = np.array([_NARROW, _LAST_TURN], BREADTH)
 GREEDY = np.array(
     [
         breadth_of(shortlist=16, later_shortlist=16, per_tile=6, beam=1, gap=0.0, per_opening=1),

@@ -73,8 +73,8 @@ def roll_out(
     determinized, played = local_record(TABLE), local_record(TABLE)
     played_seats = local_array(MAX_PLAYERS, SEAT)
     copy_record(determinized, table)
-    determinize(determinized, key, index, params.stratified)
-    first = table.turn + (2 if len(variations) <= params.finalists else 1)
+    determinize(determinized, key, index)
+    first = table.turn + 1
     surprises = squares = 0.0
     for variation in variations:
         copy_game(played, played_seats, determinized, seats)

@@ -10,18 +10,21 @@ import json
 from collections.abc import Mapping
 from dataclasses import dataclass
 from pathlib import Path
+from typing import Annotated, Any
 
 import numpy as np
 
+from ink_agents.migrations.weights import upgraded_links
 from ink_agents.players.value_net.estimates import Estimates, Floats, sigmoid
 from ink_agents.players.value_net.evaluator import CERTAIN
+from ink_agents.players.value_net.network import DESIGN
 from ink_env import InkError
 from ink_env._checks.messages import show
-from ink_env._io.fields import Fields, short_text, version
+from ink_env._checks.numbers import version
 from ink_env._io.files import read_text, write_atomic
 from ink_env.kernels import Array
 
-FORMAT = 1
+FORMAT = 2
 # From the network's estimate to the chance of `value` and of `champion`, and from an appraisal to the latter.
 LINKS = ("value", "champion", "appraisal")
 IDENTITY = (1.0, 0.0, 0.0, 0.0, 0.0)
@@ -57,15 +60,33 @@ def read_calibration(weights: Path | None, network: Array) -> Calibration:
         return Calibration({})
     text = read_text(path)
     try:
-        fields = Fields(dict(json.loads(text)))
+        table = dict(json.loads(text))
     except (ValueError, TypeError, RecursionError):
         raise InkError(f"{path}: this is not a JSON object; delete the file, or calibrate again") from None
-    fields.get("format", version(FORMAT))
-    digest, size = fields.get("network", short_text), len(IDENTITY)
-    links = {link: fields.items(link, _coefficient, size, size) for link in LINKS if link in fields.table}
-    if fields.mistakes:
-        raise fields.report(str(path))
-    return Calibration(links if digest == _digest(network) else {})
+    stored = _checked(table, str(path))
+    links = {link: stored[link] for link in LINKS if link in table}
+    if stored["network"] != _digest(network):
+        return Calibration({})
+    return Calibration(upgraded_links(links, stored["format"], int(network[DESIGN])))
+
+
+def _checked(table: dict[str, Any], source: str) -> dict[str, Any]:
+    from pydantic import BaseModel, PlainValidator  # slow to import
+
+    from ink_env._io.schemas import short_text, sized, validated
+
+    Link = Annotated[
+        tuple[Annotated[float, PlainValidator(_coefficient)], ...], sized(len(IDENTITY), len(IDENTITY))
+    ]
+
+    class Stored(BaseModel):
+        format: Annotated[int, PlainValidator(version(FORMAT))]
+        network: Annotated[str, PlainValidator(short_text)]
+        value: Link = IDENTITY
+        champion: Link = IDENTITY
+        appraisal: Link = IDENTITY
+
+    return vars(validated(Stored, table, source))
 
 
 def write_calibration(weights: Path, network: Array, calibration: Calibration) -> Path:

@@ -7,7 +7,6 @@ A design is a set of features. Design 2 has all those of design 1, and also pool
 """
 
 from collections.abc import Mapping
-from math import prod
 from typing import NamedTuple
 
 import numpy as np
@@ -57,7 +56,7 @@ Tensors = Mapping[str, NDArray[np.float32]]
 
 
 class Architecture(NamedTuple):
-    """As the settings of a weights file give it. The defaults are the only one of release 0.1.0."""
+    """As the settings of a weights file give it. The defaults are the only one of design 1."""
 
     design: int = 1
     width: int = 64  # of an embedding
@@ -103,16 +102,6 @@ def flatten(tensors: Tensors) -> NDArray[np.float32]:
     return np.concatenate([credits, header, *layers], out=network)
 
 
-def with_header(network: NDArray[np.float32]) -> NDArray[np.float32]:
-    """A network from a pickle. Those of release 0.1.0 have no header, and end in padding."""
-    shapes = Architecture().shapes
-    ends = np.cumsum([prod(shape) for shape in shapes.values()])
-    if len(network) != ends[-2] + LANES:
-        return network
-    parts = zip(shapes, np.split(network, ends), strict=False)
-    return flatten({name: part.reshape(shapes[name]) for name, part in parts})
-
-
 @kernel
 def design_of(network: Array) -> int:
     return int(network[DESIGN])
@@ -150,7 +139,7 @@ def pool(sums: Array, width: int, pooled: Array) -> None:
 def _layer(matrix: Array, inputs: Array, biases: Array, outputs: Array) -> None:
     """`outputs = relu(biases + inputs @ matrix)`. Inputs of 0, which are common after a ReLU, are skipped.
 
-    The even inputs and the odd ones are added up apart, which gives the bits of release 0.1.0.
+    The even inputs and the odd ones are added up apart. Another order would change what stored weights play.
     """
     width, evens, odds = (
         len(outputs),
