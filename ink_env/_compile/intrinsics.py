@@ -3,7 +3,7 @@
 from typing import Any
 
 from llvmlite import ir
-from numba import types
+from numba import TypingError, types
 from numba.extending import intrinsic
 
 from ink_env._compile.numba_internals import cgutils, populate_array
@@ -48,6 +48,12 @@ def local_record(typing: Any, dtype: Any) -> Any:
     return record(dtype), lambda context, builder, signature, args: _reserve(context, builder, record, 1)
 
 
+def _writable(kind: Any) -> Any:
+    if isinstance(kind, types.Array) and not kind.mutable:
+        raise TypingError("cannot write a read-only array")
+    return kind
+
+
 def _address(context: Any, builder: Any, kind: Any, value: Any) -> Any:
     pointer = (
         value if isinstance(kind, types.Record) else context.make_array(kind)(context, builder, value).data
@@ -63,7 +69,7 @@ def copy_bytes(typing: Any, target: Any, source: Any, count: Any) -> Any:
         to, origin = (_address(context, builder, signature.args[i], args[i]) for i in (0, 1))
         cgutils.raw_memmove(builder, to, origin, args[2], 1)
 
-    return types.void(target, source, types.int64), generate
+    return types.void(_writable(target), source, types.int64), generate
 
 
 @intrinsic
@@ -90,7 +96,7 @@ def clear(typing: Any, target: Any) -> Any:
             size = builder.mul(array.nitems, array.itemsize)
         cgutils.memset(builder, _address(context, builder, target, args[0]), size, 0)
 
-    return types.void(target), generate
+    return types.void(_writable(target)), generate
 
 
 @intrinsic
@@ -108,7 +114,7 @@ def clear_block(typing: Any, array: Any, start: Any) -> Any:
         with builder.if_then(cgutils.is_true(builder, used), likely=False):
             builder.store(zeros, block, align=1)
 
-    return types.void(array, types.int64), generate
+    return types.void(_writable(array), types.int64), generate
 
 
 @intrinsic

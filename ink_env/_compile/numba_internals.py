@@ -1,7 +1,6 @@
 """Every use of Numba's private parts. pyproject.toml caps Numba at the newest version tested with this."""
 
 import contextlib
-import gc
 import pickle
 from collections.abc import Callable, Iterable, Iterator
 from typing import Any, Protocol
@@ -15,27 +14,20 @@ with expecting_internals("numba"):
     from numba.core import cgutils, event
     from numba.core.caching import NullCache
     from numba.core.codegen import JITCodeLibrary
-    from numba.core.compiler import Compiler, CompileResult, DefaultPassBuilder, compile_result
+    from numba.core.compiler import Compiler, CompileResult, compile_result
     from numba.core.compiler_lock import global_compiler_lock
     from numba.core.registry import CPUDispatcher
     from numba.core.serialize import dumps
-    from numba.core.typed_passes import NopythonRewrites
     from numba.core.types.functions import BaseFunction
-    from numba.core.untyped_passes import InlineClosureLikes
     from numba.extending import _Intrinsic
     from numba.np.arrayobj import populate_array
 
     require_attributes(BaseFunction, "get_call_type")
     require_attributes(CompileResult, "_rebuild", "_reduce")
     require_attributes(CPUDispatcher, "get_call_template", "_numba_type_")
-    require_attributes(
-        JITCodeLibrary, "_optimize_functions", "_optimize_final_module", "_get_module_for_linking"
-    )
+    require_attributes(JITCodeLibrary, "_get_module_for_linking")
 
 __all__ = ["Store", "cgutils", "event", "function_behind", "new_dispatcher", "populate_array"]
-
-_NEEDLESS_PASSES = (InlineClosureLikes, NopythonRewrites)
-_OBJECTS_A_COLLECTION = 200_000
 
 
 class Store(Protocol):
@@ -127,16 +119,9 @@ class _Callee(_Dispatcher):
 
 
 class _EntryLibrary(JITCodeLibrary):
-    """Optimised once, whole. Numba's earlier passes serve reference counting, which kernels do not use."""
+    """A kernel as Python calls it, with all that it reaches linked in once."""
 
     _linking_libraries: list[Any]
-
-    def _optimize_functions(self, module: Any) -> None:
-        module.data_layout = self._codegen._data_layout
-
-    def _optimize_final_module(self) -> None:
-        builder = self._codegen._pass_builder()
-        builder.getModulePassManager().run(self._final_module, builder)
 
     def finalize(self) -> None:
         if parts := _parts_of(self._linking_libraries):
@@ -200,39 +185,19 @@ def _linked(parts: list[bytes]) -> Any:
     return module
 
 
-class _KernelCompiler(Compiler):
-    def define_pipelines(self) -> list[Any]:
-        """Without the passes for closures and array expressions, which kernels do not have."""
-        pipeline = DefaultPassBuilder.define_nopython_pipeline(self.state)
-        pipeline.passes = [each for each in pipeline.passes if each[0] not in _NEEDLESS_PASSES]
-        pipeline.finalize()
-        return [pipeline]
-
-
-class _EntryCompiler(_KernelCompiler):
+class _EntryCompiler(Compiler):
     def compile_extra(self, function: Any) -> Any:
         self.state.library = _EntryLibrary(self.state.targetctx.codegen(), function.__qualname__)
         self.state.library.enable_object_caching()
-        with _rare_collections(), _remembered_calls():
+        with _remembered_calls():
             return super().compile_extra(function)
 
 
-class _CalleeCompiler(_KernelCompiler):
+class _CalleeCompiler(Compiler):
     def compile_extra(self, function: Any) -> Any:
         self.state.library = _CalleeLibrary(self.state.targetctx.codegen(), function.__qualname__)
         self.state.flags.no_compile = True
         return super().compile_extra(function)
-
-
-@contextlib.contextmanager
-def _rare_collections() -> Iterator[None]:
-    """The compiler makes millions of objects, which the garbage collector would go through many times."""
-    thresholds = gc.get_threshold()
-    gc.set_threshold(thresholds[0] and _OBJECTS_A_COLLECTION, *thresholds[1:])
-    try:
-        yield
-    finally:
-        gc.set_threshold(*thresholds)
 
 
 @contextlib.contextmanager

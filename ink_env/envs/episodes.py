@@ -352,7 +352,7 @@ class Episodes(Serialised):
     ) -> None:
         batch = self._batch
         shown = stepped[:2] if showing else [np.empty((len(self), 0), each) for each in (np.uint8, np.int8)]
-        arrays: Any = batch.tables, batch.seats, self.state, chosen, moves, *stepped[2:8], *shown
+        arrays: Sequence[Any] = batch.tables, batch.seats, self.state, chosen, moves, *stepped[2:8], *shown
         if batch.threads == 1:
             kernels.step_rows(*arrays, self._setups, stages)
         else:

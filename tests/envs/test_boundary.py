@@ -3,6 +3,7 @@
 import pickle
 
 import gymnasium
+import numba
 import numpy as np
 import pytest
 
@@ -11,6 +12,7 @@ from ink_env import Batch, Episodes, Game, IllegalMove, InkError, Task, batch_ke
 from ink_env.core.actions import ACTION_COUNT
 from ink_env.core.observe import write_mask
 from ink_env.envs.vector import SoloVectorEnv
+from ink_env.kernels import clear, copy_bytes, kernel
 from tests.envs.playing import quietly
 
 pytestmark = quietly
@@ -200,6 +202,28 @@ def test_read_only_games_are_refused_and_stay_as_they_were():
     with pytest.raises(InkError, match="read-only"):
         batch.play_out()
     assert batch.tables.tobytes() == Batch(3).tables.tobytes()
+
+
+@kernel
+def assigns(tables, seats, out):
+    out[0] = 0
+
+
+@kernel
+def clears(tables, seats, out):
+    clear(out)
+
+
+@kernel
+def copies(tables, seats, out):
+    copy_bytes(out, tables, 1)
+
+
+@pytest.mark.parametrize("writer", [assigns, clears, copies])
+def test_no_kernel_writes_a_read_only_array_of_numbers(writer):
+    Batch(3).run(writer, [np.ones(3)])
+    with pytest.raises(numba.TypingError, match=r"read-?only"):
+        Batch(3).run(writer, [read_only(np.ones(3))])
 
 
 @pytest.mark.parametrize("counts", [np.zeros(2, int), np.zeros((), int), [0, 0, 0]])

@@ -173,19 +173,15 @@ def test_a_new_caller_links_in_a_stored_callee_and_python_can_still_call_both(si
     assert callee.stat().st_ino == stored
 
 
-def test_compiling_leaves_numba_and_the_garbage_collector_as_they_were_even_if_it_fails(site):
+def test_compiling_leaves_numba_as_it_was_even_if_it_fails(site):
     checked = """
-import gc
 import pytest
 from numba.core import errors, types
 
-def settings():
-    return gc.get_threshold(), types.Function.get_call_type
-
-before = settings()
+before = types.Function.get_call_type
 with pytest.raises(errors.TypingError):
     outer(None)
-assert outer(1) == 4 and settings() == before
+assert outer(1) == 4 and types.Function.get_call_type is before
 """
     outer = site / "ink_env" / "outer.py"
     outer.write_text(outer.read_text() + checked)
