@@ -6,6 +6,7 @@ import pytest
 import ink_env
 from ink_agents.cli.main import COMMANDS
 from ink_agents.loading import weights_of
+from ink_agents.runs import MANIFEST
 from tests import processes
 
 
@@ -95,5 +96,5 @@ def test_a_group_has_a_name_and_each_run_once(ink, group, cause):
         Path(run).mkdir()
         shutil.copy(weights_of(weights), f"{run}/best.safetensors")
     shutil.copy(weights_of("value"), "a/last.safetensors")
-    shutil.copy(Path(__file__).parents[2] / "configs/ppo.toml", "a/config.toml")
+    Path("a", MANIFEST).write_text("{}")
     assert cause in ink(f"eval --games 1 --group {group}", status=2).err

@@ -58,7 +58,7 @@ def test_a_name_that_is_both_built_in_and_a_run_here_is_refused_with_both_spelli
         ink_agents.load(name)
     assert ink_agents.load(f"./{name}").trained_on == ink_agents.load(f"builtin:{name}").trained_on
     own, built_in = (Entrant(spelling + name).weights for spelling in ("./", "builtin:"))
-    assert (own.resolve(), built_in) == (Path(bare).resolve(), weights_of(bare))
+    assert (own.resolve(), built_in) == (Path(bare).resolve(), weights_of(f"builtin:{bare}"))
 
 
 def test_a_run_named_like_a_default_does_not_replace_it():

@@ -3,6 +3,7 @@
 import gymnasium
 import numpy as np
 import pytest
+import torch
 from gymnasium import spaces, wrappers
 from sb3_contrib import MaskablePPO, RecurrentPPO
 from stable_baselines3 import DQN, PPO
@@ -177,8 +178,9 @@ def test_an_ordinary_model_needs_no_argument_loaded_or_not(kind):
 
 def test_a_recurrent_model_remembers():
     model = trained(make_vec_env(DRAFT, env_kwargs={"bottles": 9}), RecurrentPPO)
-    for parameter in model.policy.parameters():
-        parameter.data.normal_(0, 0.2)
+    torch.manual_seed(0)
+    for parameter in model.policy.parameters():  # large enough for the memory to decide some moves
+        parameter.data.normal_(0, 0.5)
     expected = own_vec_loop(model, model.get_env())
     assert expected != own_loop(gymnasium.make(DRAFT, bottles=9), predicting(model))
     assert benchmarked(ink_agents.from_sb3(reloaded(model)), bottles=9) == expected

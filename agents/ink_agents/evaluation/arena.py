@@ -8,8 +8,9 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from ink_agents.evaluation.document import FORMAT, Document, provenance
+from ink_agents.evaluation.document import Document, provenance
 from ink_agents.evaluation.ratings import ratings
+from ink_agents.evaluation.schema import FORMAT
 from ink_agents.evaluation.statistics import share_interval
 from ink_agents.matches.chunks import Chunk, Chunker, play_chunk, progress_bar
 from ink_agents.matches.deals import describe_deals

@@ -99,12 +99,12 @@ class GridNetwork(nn.Module):
 
     def forward(self, observations: Mapping[str, Tensor]) -> tuple[Tensor, Tensor]:
         planes, offers, vector = observations["planes"], observations["offers"], observations["vector"]
-        count, size = len(planes), planes.shape[-1]
+        count, size = planes.shape[0], planes.shape[-1]
         planes = planes.flatten(2)
         context = self.context(vector[:, :_GLOBAL])
 
         # A 1×1 convolution.
-        games, squares = planes[:, _PLANE("tile")].nonzero(as_tuple=True)
+        games, squares = (planes[:, _PLANE("tile")] > 0).nonzero(as_tuple=True)
         own = planes[games, :, squares]
         hidden = (self.cell_in(own[:, _COLOURLESS]) + context.index_select(0, games)).relu_()
         cells = _Cells(games, squares, own, self.cell_out(hidden).relu_())
@@ -143,7 +143,7 @@ class GridNetwork(nn.Module):
         scores = offers.new_zeros(*wanted.shape, 2).index_put((games, rows), self.offer_logits(hidden))
         taking, reserving = scores.unbind(dim=2)
         crossing = offers[:, :, layout.OFFER_HEAD.index("crossing")] > 0
-        logits = offers.new_zeros(len(offers), len(GridEncoding.OTHER_ACTIONS))
+        logits = offers.new_zeros(offers.shape[0], len(GridEncoding.OTHER_ACTIONS))
         logits[:, _OTHER("take 1") : _OTHER("take 6") + 1] = taking[:, :QUILLS]
         logits[:, _OTHER("cross")] = taking.masked_fill(~crossing, -30).logsumexp(dim=1)
         logits[:, _OTHER("play 1") : _OTHER("play 1") + layout.SHOWN_RESERVED] = taking[:, QUILLS:-1]
@@ -177,8 +177,8 @@ class GridNetwork(nn.Module):
         sides = torch.cat([torch.where(cells.planes[:, _HAND, None] > 0, joined, apart), unblocked])
 
         games, sites = ((planes[:, _PLANE("site")] > 0) & placing[:, None]).nonzero(as_tuple=True)
-        beside = _cells_at(cells, games, sites, _BESIDE_SITE, len(planes), size)
-        beside = torch.where(beside < 0, len(cells.games) + order[games, None], beside)
+        beside = _cells_at(cells, games, sites, _BESIDE_SITE, planes.shape[0], size)
+        beside = torch.where(beside < 0, cells.games.shape[0] + order[games, None], beside)
         corners = sides.index_select(0, beside.flatten()).view(-1, 4, 2, 4, half).sum(dim=2)
         laid = corners.flatten(1, 2).index_select(1, self.laid).view(-1, 4, 8 * half)
 
@@ -188,12 +188,12 @@ class GridNetwork(nn.Module):
         groups = (alike @ laid).view(-1, 4, 8, half) + alone.index_select(0, order[games])[:, :, None]
         scores, gains = (self.place(groups) / alike.sum(dim=2)[:, :, None, None]).sum(dim=1).unbind(dim=2)
         actions = _actions(range(_ACTION("place 0"), _ACTION("place 7") + 1), sites, size)
-        return _Scores(games, actions, scores), _expected(gains, scores.detach(), games, len(planes))
+        return _Scores(games, actions, scores), _expected(gains, scores.detach(), games, planes.shape[0])
 
     def _on_cells(self, vector: Tensor, cells: _Cells, size: int) -> _Scores:
         """A 3×3 convolution in the shape of a cross, for the moves that name a cell."""
         cells = _chosen(cells, vector[:, _ON_CELLS].sum(dim=1) > 0)
-        beside = _cells_at(cells, cells.games, cells.squares, _BESIDE_CELL, len(vector), size)
+        beside = _cells_at(cells, cells.games, cells.squares, _BESIDE_CELL, vector.shape[0], size)
         centre, there = self.centre(cells.hidden), (beside >= 0)[:, :, None]
         beside = beside.clamp(min=0).flatten()
 
@@ -227,7 +227,7 @@ def _cells_at(
         return (games * padded + squares // size + 1) * padded + squares % size + 1
 
     numbers = games.new_full((count * padded * padded,), -1)
-    numbers[place(cells.games, cells.squares)] = torch.arange(len(cells.games), device=games.device)
+    numbers[place(cells.games, cells.squares)] = torch.arange(cells.games.shape[0], device=games.device)
     return numbers[
         place(games, squares)[:, None] + games.new_tensor([down * padded + right for down, right in steps])
     ]
