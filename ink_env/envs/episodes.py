@@ -352,9 +352,9 @@ class Episodes(Serialised):
     ) -> None:
         batch = self._batch
         shown = stepped[:2] if showing else [np.empty((len(self), 0), each) for each in (np.uint8, np.int8)]
-        arrays: Sequence[Any] = batch.tables, batch.seats, self.state, chosen, moves, *stepped[2:8], *shown
+        arrays: Any = batch.tables, batch.seats, self.state, chosen, moves, *stepped[2:8], *shown
         if batch.threads == 1:
-            kernels.step_rows(*arrays, self._setups, stages)
+            kernels.step_rows(*arrays, self._setups, stages)  # type: ignore[call-arg]
         else:
             run_sliced(kernels.step_rows, batch.threads, arrays, self._setups, stages)
 
