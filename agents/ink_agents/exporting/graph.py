@@ -11,7 +11,7 @@ import numpy as np
 import torch
 from torch import Tensor, nn
 
-from ink_agents.exporting.policies import Policy, as_tensors, cannot_export
+from ink_agents.exporting.policies import Policy, as_tensors
 from ink_agents.players.onnx import (
     LOGITS,
     MASK,
@@ -19,6 +19,7 @@ from ink_agents.players.onnx import (
     OBSERVATION,
     OnnxPolicy,
     best_actions,
+    cannot_export,
     inputs_of,
 )
 from ink_env import Episodes, InkError
@@ -31,8 +32,9 @@ TIE = 1e-4  # logits this close, for their size, may come out in either order
 
 def faithful_graph(policy: Policy) -> bytes:
     shown = list(_positions(policy))
-    wanted = [_own_actions(policy, *each) for each in shown]
-    content = _graph(policy, *shown[0])
+    with _at_rest(policy.network):
+        wanted = [_own_actions(policy, *each) for each in shown]
+        content = _graph(policy, *shown[0])
     copy = OnnxPolicy(content, "the exported model")
     for (observations, masks), actions in zip(shown, wanted, strict=True):
         try:
@@ -43,6 +45,20 @@ def faithful_graph(policy: Policy) -> bytes:
         if not np.allclose(logits[rows, actions], best, rtol=TIE, atol=0):
             raise cannot_export("it does not always play the action with the highest logit of its graph")
     return content
+
+
+@contextlib.contextmanager
+def _at_rest(network: nn.Module) -> Iterator[None]:
+    """On the CPU and out of training for a while. A module that has trained cannot always be copied."""
+    modes = {module: module.training for module in network.modules()}
+    device = next((tensor.device for tensor in network.parameters()), torch.device("cpu"))
+    network.cpu().eval()
+    try:
+        yield
+    finally:
+        network.to(device)
+        for module, mode in modes.items():
+            module.training = mode
 
 
 def _positions(policy: Policy) -> Iterator[tuple[Any, Any]]:

@@ -1,22 +1,23 @@
 """Each kind of agent as a torch module from observations to logits."""
 
-import copy
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 from typing import Any
 
+import numpy as np
 import torch
 from torch import Tensor, nn
 
+from ink_agents.exporting.sb3 import Sb3Logits
 from ink_agents.loading import as_agent, load
 from ink_agents.matches.tasks import as_seen_by, checked_options, task_for
 from ink_agents.networks.grid import GridNetwork
 from ink_agents.players.adapters import ObservingAgent, required_parameters
 from ink_agents.players.cnn import CnnAgent
-from ink_agents.players.onnx import About, best_actions
+from ink_agents.players.onnx import About, best_actions, cannot_export
 from ink_agents.players.registry import AGENTS, BUILT_IN
 from ink_agents.players.sb3_models import Sb3Model
-from ink_env import InkError, Task
+from ink_env import Task
 from ink_env._checks.messages import show
 from ink_env.fingerprints import fingerprint_if_certain
 from ink_env.ids import GRID
@@ -32,10 +33,6 @@ class Policy:
     about: About
 
 
-def cannot_export(cause: str) -> InkError:
-    return InkError(f"this agent cannot be exported faithfully, since {cause}")
-
-
 def policy_of(given: Any, env: str | None, env_options: Mapping[str, Any] | None) -> Policy:
     options = checked_options(env_options)
     is_bare = isinstance(given, nn.Module) and not any(hasattr(given, each) for each in ("act", "predict"))
@@ -43,7 +40,7 @@ def policy_of(given: Any, env: str | None, env_options: Mapping[str, Any] | None
     if isinstance(agent, CnnAgent):
         task = Task.of(GRID)
         network: nn.Module = _Rounded(agent.network)
-        return Policy(_copied(network), _greedy(network), task, _about(task, trained_on=agent.trained_on))
+        return Policy(network, _greedy(network), task, _about(task, trained_on=agent.trained_on))
     wrapped = getattr(agent, "wrapped", None)
     if not isinstance(agent, ObservingAgent) or not isinstance(wrapped, Sb3Model | nn.Module):
         raise cannot_export(
@@ -57,14 +54,17 @@ def policy_of(given: Any, env: str | None, env_options: Mapping[str, Any] | None
     env = env or (GRID if isinstance(wrapped, GridNetwork) else None)
     task = as_seen_by(agent, task_for([agent], env, **options))
     if isinstance(wrapped, Sb3Model):
-        from ink_agents.exporting.sb3 import Sb3Logits
-
         network = Sb3Logits(wrapped)
         about = _about(task, masked=network.is_masked)
-        return Policy(_copied(network), lambda *shown: wrapped.act(*shown, None)[0], task, about)
-    network = _copied(_Logits(wrapped))
+        return Policy(network, lambda seen, masks: wrapped.act(seen, masks, None)[0], task, about)
+    network = _Logits(wrapped)
     if hasattr(wrapped, "act"):
-        return Policy(network, lambda *shown: agent.act(*shown, [0] * len(shown[1]))[0], task, _about(task))  # type: ignore[arg-type,call-arg]
+        return Policy(
+            network,
+            lambda seen, masks: agent.act(seen, masks, np.zeros(len(masks), int))[0],
+            task,
+            _about(task),
+        )
     return Policy(network, _greedy(network), task, _about(task))
 
 
@@ -72,11 +72,6 @@ def as_tensors(observations: Any) -> Any:
     if isinstance(observations, dict):
         return {name: as_tensors(part) for name, part in observations.items()}
     return torch.tensor(observations, dtype=torch.float32, device="cpu")
-
-
-def _copied(network: nn.Module) -> nn.Module:
-    """So that the user's own stays on its device and in its mode."""
-    return copy.deepcopy(network).cpu().eval().requires_grad_(False)
 
 
 def _greedy(network: nn.Module) -> Callable[[Any, Any], Any]:
@@ -113,7 +108,7 @@ class _Logits(nn.Module):
 
     def forward(self, observations: Any, masks: Tensor) -> Tensor:
         given: Any = self.module(_converted(observations, self.dtype), *[masks] * self.takes_masks)
-        first = given[0] if isinstance(given, tuple | list) else given
+        first: Any = given[0] if isinstance(given, tuple | list) else given
         return getattr(first, "logits", first)
 
 

@@ -6,9 +6,8 @@ import numpy as np
 import torch
 from torch import Tensor, nn
 
-from ink_agents.exporting.policies import cannot_export
 from ink_agents.players.adapters import parameters_of
-from ink_agents.players.onnx import OBSERVATION, inputs_of
+from ink_agents.players.onnx import OBSERVATION, cannot_export, inputs_of
 from ink_agents.players.sb3_models import Sb3Model
 from ink_agents.players.sb3_wrappers import Normalise
 
@@ -22,7 +21,7 @@ class Sb3Logits(nn.Module):
             raise cannot_export("its preprocess is a function, which the file cannot hold")
         policy = getattr(played.model, "policy", played.model)
         self.is_masked = "action_masks" in parameters_of(played.model.predict)
-        self.normalisers = nn.ModuleList(_Normaliser(step.normaliser) for step in played.steps)  # type: ignore[attr-defined]
+        self.normalisers = nn.ModuleList(_Normaliser(step.normaliser) for step in played.steps)
         self.policy = policy
         if not any(hasattr(policy, name) for name in ("network", "q_net", "quantile_net", "action_net")):
             raise cannot_export(f"{type(policy).__name__} is a policy of an unknown kind")

@@ -9,12 +9,13 @@ import numpy as np
 from gymnasium import spaces
 from numpy.typing import NDArray
 
-from ink_agents.players.registry import AGENTS, BUILT_IN
+from ink_agents.players.registry import AGENTS
 from ink_env import InkError
 from ink_env._checks.libraries import require
 from ink_env._checks.messages import show
 from ink_env._io.files import AnyPath, cause_of
 from ink_env._io.schemas import Table, validated
+from ink_env.components import BUILT_IN
 from ink_env.encodings import Encoding, make_encoding
 from ink_env.encodings.base import Observations
 
@@ -40,6 +41,10 @@ class About(Table):
         return make_encoding(
             self.encoding, **{key: each for key, each in options.items() if each is not None}
         )
+
+
+def cannot_export(cause: str) -> InkError:
+    return InkError(f"this agent cannot be exported faithfully, since {cause}")
 
 
 def inputs_of(observations: Any) -> dict[str, Any]:

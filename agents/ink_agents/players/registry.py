@@ -5,7 +5,6 @@ from pathlib import Path
 from pkgutil import resolve_name
 from typing import Any
 
-BUILT_IN = "builtin:"  # before a name, it says that no run of that name is meant
 TRAINED = Path(__file__).parents[1] / "trained"
 
 
