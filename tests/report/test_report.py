@@ -35,7 +35,7 @@ class Page(HTMLParser):
 def measured():
     groups = {"both": ["heuristic", "random"]}
     benchmark = Benchmark(["heuristic", "random"], ["novel", "maestro"], range(12), None, groups)
-    benchmark.run(None, 1, None, progress=False)
+    benchmark.run(None, 1, None, 0, progress=False)
     return benchmark.document()
 
 

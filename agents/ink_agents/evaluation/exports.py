@@ -68,7 +68,9 @@ def to_latex(document: Document) -> str:
         [latex.escaped(name), track, *(latex_rate(by_level.get(level)) for level in levels)]
         for name, track, by_level in rate_rows(document)
     ]
-    return latex.tabular(comments, "ll" + "r" * len(levels), ["Agent", "Track", *map(str.capitalize, levels)], rows)
+    return latex.tabular(
+        comments, "ll" + "r" * len(levels), ["Agent", "Track", *map(str.capitalize, levels)], rows
+    )
 
 
 def latex_origin(document: Document) -> str:

@@ -6,6 +6,7 @@ from itertools import islice
 from ink_agents.analysis.kinds import in_order
 from ink_agents.evaluation.document import Document, task_phrase
 from ink_agents.evaluation.exports import deals_phrase, is_adjusted, rate_rows
+from ink_agents.evaluation.methods import verdict
 from ink_env.render.words import count_of, effect_title
 
 
@@ -14,8 +15,8 @@ def benchmark_text(document: Document) -> str:
     rates, bottles = [["agent", *levels, "ms/game"]], []
     for name, _, by_level in rate_rows(document):
         results = [by_level.get(level) for level in levels]
-        rates.append([printable(name), *(_rate(result) for result in results), _milliseconds(by_level)])
-        rates.append(["", *(_span(result["interval"]) if result else "" for result in results), ""])
+        rates.append([printable(name), *(rate_text(result) for result in results), _milliseconds(by_level)])
+        rates.append(["", *(span_text(result["interval"]) if result else "" for result in results), ""])
         bottles.append([printable(name), *(_bottles(result) for result in results), ""])
     heading = f"Win rate with 95% interval, on {deals_phrase(document['deals'])}{task_phrase(document)}"
     if not document["components"]["standard"]:
@@ -42,9 +43,34 @@ def benchmark_text(document: Document) -> str:
     for title, rows in tables.items():
         text += ["", title, "", *islice(lines, len(rows))] if rows else []
     text.insert(4, "-" * len(text[3]))
+    if len(levels) > 1 and (means := document.get("interquartile_means")):
+        rows = [[printable(each["group"]), rate_text(each), span_text(each["interval"])] for each in means]
+        text += ["", "Interquartile mean of the win rates over runs and levels", "", *columns(rows)]
+    text += comparisons_text(document)
     if not document["complete"]:
         text += ["", "Not every game was played. Where some were, the table gives wins/games."]
     return "\n".join(text[1:])
+
+
+def comparisons_text(document: Document) -> list[str]:
+    """The lines for `paired_groups`, if there are any."""
+    lines = []
+    for pair in document.get("paired_groups", []):
+        (low, high), (fewest, most) = pair["interval"], pair["bottles_interval"]
+        figures = f"{100 * pair['difference']:+.1f} points ({100 * low:+.1f} to {100 * high:+.1f}), "
+        figures += f"{pair['bottles_difference']:+.2f} bottles left ({fewest:+.2f} to {most:+.2f})"
+        if (chance := pair["probability_of_improvement"]) is not None:
+            figures += ", P(improvement) {:.2f} ({:.2f} to {:.2f})".format(
+                chance, *pair["improvement_interval"]
+            )
+        heading = f"{pair['first']} less {pair['second']}, {pair['level']}"
+        lines += [printable(heading), f"  {figures}", f"  {printable(verdict(pair))}"]
+    return lines and [
+        "",
+        "Differences on the same deals, with 95% intervals over seeds and deals",
+        "",
+        *lines,
+    ]
 
 
 def _adjusted_tables(document: Document, leads: dict[str, dict[str, Document]]) -> dict[str, list[list[str]]]:
@@ -53,8 +79,8 @@ def _adjusted_tables(document: Document, leads: dict[str, dict[str, Document]]) 
     levels, rates = document["levels"], []
     for name, _, by_level in islice(rate_rows(document), len(document["agents"])):
         results = [by_level.get(level, {}).get("adjusted") for level in levels]
-        rates.append([printable(name), *map(_rate, results), ""])
-        rates.append(["", *(_span(result["interval"]) if result else "" for result in results), ""])
+        rates.append([printable(name), *map(rate_text, results), ""])
+        rates.append(["", *(span_text(result["interval"]) if result else "" for result in results), ""])
     return {
         f"Win rate with the luck taken out, as {printable(document['judge']['name'])} measures it": rates,
         f"Lead of {printable(document['agents'][0]['name'])} with the luck taken out": [
@@ -93,7 +119,7 @@ def arena_text(document: Document) -> str:
         ["agent", "win share", "95% interval", "outright", "shared", "bottles left", "rating", "95% interval"]
     ]
     for row in results:
-        figures = [f"{row['win_share']:.1%}", _span(row["interval"]), str(row["wins"]), str(row["ties"])]
+        figures = [f"{row['win_share']:.1%}", span_text(row["interval"]), str(row["wins"]), str(row["ties"])]
         rating = [f"{row['rating']:+.0f}", "{:+.0f} to {:+.0f}".format(*row["rating_interval"])]
         rows.append([printable(row["agent"]), *figures, f"{row['mean_bottles_left']:.2f}", *rating])
     lines = columns(rows)
@@ -128,7 +154,7 @@ def printable(text: str) -> str:
     return text if text.isprintable() else repr(text)
 
 
-def _rate(result: Document | None) -> str:
+def rate_text(result: Document | None) -> str:
     if result is None:
         return "-"
     return (
@@ -136,7 +162,7 @@ def _rate(result: Document | None) -> str:
     )
 
 
-def _span(interval: Sequence[float]) -> str:
+def span_text(interval: Sequence[float]) -> str:
     return f"{100 * interval[0]:.1f}-{100 * interval[1]:.1f}"
 
 

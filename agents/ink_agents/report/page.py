@@ -38,7 +38,9 @@ def write_report(document: Document, path: AnyPath) -> None:
     )
     summary = f"Solo games against Sumi on {deals_phrase(document['deals'])}"
     summary += f", with the {document['components']['name']} tiles{task_phrase(document)}."
-    warning = failures(document, "This benchmark is incomplete", "Some results are missing or cover fewer games.")
+    warning = failures(
+        document, "This benchmark is incomplete", "Some results are missing or cover fewer games."
+    )
     sections = warning, (part(document) for part in _SECTIONS), _provenance(document)
     files = (
         ("JSON", "results.json", json.dumps(without_games(document))),

@@ -277,7 +277,9 @@ def _breakdown_table(
         strip = charts.interval_strip(
             estimate_of(part[value]), min(ends), max(ends), result["win_rate"], series
         )
-        return tag("div", rate_cell(part[value]), strip, class_="inline", title=f"{part[value]['games']:,} games")
+        return tag(
+            "div", rate_cell(part[value]), strip, class_="inline", title=f"{part[value]['games']:,} games"
+        )
 
     rows = (
         [
