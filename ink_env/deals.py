@@ -1,5 +1,6 @@
 """Between the text of components and deals, and the arrays of the core."""
 
+import json
 from collections.abc import Iterable
 from functools import lru_cache
 
@@ -19,7 +20,7 @@ from ink_env.errors import InkError
 from ink_env.levels import LEVELS, level_name
 from ink_env.notation.tiles import format_tile, parse_tile
 from ink_env.pieces import COLOURS, MAX_PLAYERS, MAX_ROUNDS, MAX_SOLO_TURNS
-from ink_env.records import Deal
+from ink_env.records import Deal, Start
 
 DEFAULT_LEVEL = "principiante"
 
@@ -132,8 +133,29 @@ def deal_of_seed(seed: int, players: int, components: Components) -> Deal:
     return Deal(start, palettes, tuple(table["cards"].tolist()), *hidden_order(table))
 
 
-def state_of_deal(deal: Deal, last_turn: int, components: Components) -> tuple[Array, Array]:
+def _order_bag(table: Table, bag: tuple[str, ...]) -> None:
+    faces = [face_of(tile) for tile in bag]
+    remaining = sorted(faces)
+    table["bag_count"] = len(faces)
+    table["bag"][: len(faces)] = remaining
+    for face in faces:
+        table["picks"][len(remaining) - 1] = remaining.index(face)
+        remaining.remove(face)
+
+
+def _state_of_start(start: Start) -> tuple[Array, Array]:
+    from ink_env.positions.reading import read_position
+
+    tables, seats, _ = read_position(json.loads(start.position))
+    tables[0]["x_tokens"], tables[0]["xx_tokens"] = _codes(start.x_tokens), _codes(start.xx_tokens)
+    _order_bag(tables[0], start.bag)
+    return tables, seats
+
+
+def state_of_deal(deal: Deal | Start, last_turn: int, components: Components) -> tuple[Array, Array]:
     """A batch of one game at its first decision. The deal has been through `parse_record`."""
+    if isinstance(deal, Start):
+        return _state_of_start(deal)
     tables, seats = new_state(1, len(deal.start))
     table = tables[0]
     table["player_count"], table["last_turn"] = len(deal.start), last_turn
@@ -142,14 +164,7 @@ def state_of_deal(deal: Deal, last_turn: int, components: Components) -> tuple[A
     table["xx_tokens"], table["xx_unseen"] = _codes(deal.xx_tokens), _counts(deal.xx_tokens)
     table["squares"], table["number_tokens"] = components.squares, components.number_tokens
     table["spot_tokens"] = components.spot_tokens
-
-    faces = [face_of(tile) for tile in deal.bag]
-    remaining = sorted(faces)
-    table["bag_count"] = len(faces)
-    table["bag"][: len(faces)] = remaining
-    for face in faces:
-        table["picks"][len(remaining) - 1] = remaining.index(face)
-        remaining.remove(face)
+    _order_bag(table, deal.bag)
 
     for seat, start, palette in zip(seats[0], deal.start, deal.palettes, strict=True):
         seat["palette"] = _codes(palette)

@@ -1,6 +1,7 @@
 """One game, with moves as text."""
 
 import dataclasses
+import json
 import os
 import secrets
 import threading
@@ -24,7 +25,8 @@ from ink_env.core.turn import is_legal, step
 from ink_env.errors import IllegalMove, InkError
 from ink_env.notation.moves import Notation
 from ink_env.notation.refusals import action_number, legal_actions, refusal
-from ink_env.records import Deal, Record, parse_record
+from ink_env.positions.writing import write_position
+from ink_env.records import Deal, Record, Start, parse_record
 from ink_env.seeds import check_seed
 
 
@@ -58,10 +60,10 @@ class Game(Serialised):
         tables: Array,
         seats: Array,
         components: Components,
-        origin: int | Deal | None,
+        origin: int | Deal | Start | None,
         actions: list[int],
     ) -> None:
-        """`origin` is the seed or the deal; a position taken from a batch has neither."""
+        """`origin` is the seed, the deal or the first position; a game taken from a batch has none."""
         self.lock = threading.RLock()
         self._tables, self._all_seats = tables, seats
         self._table, self._seats = tables[0], seats[0]
@@ -73,7 +75,7 @@ class Game(Serialised):
         tables: Array,
         seats: Array,
         components: Components,
-        origin: int | Deal | None,
+        origin: int | Deal | Start | None,
         actions: list[int],
     ) -> "Game":
         game = cls.__new__(cls)
@@ -93,6 +95,18 @@ class Game(Serialised):
             except IllegalMove as error:
                 raise IllegalMove(f"move {number} (turn {game.turn}): {error}") from None
         return game
+
+    @classmethod
+    def from_position(cls, position: Mapping[str, Any], seed: int | None = None) -> "Game":
+        """The game that `position` shows, with a hidden order drawn from `seed`, or else at random."""
+        from ink_env.positions.reading import read_position
+
+        seed = secrets.randbits(48) if seed is None else check_seed(seed)
+        tables, seats, components = read_position(position)
+        redraw(tables[0], seed)
+        whole = write_position(tables[0], seats[0], components)
+        start = Start(json.dumps(whole), *deals.hidden_order(tables[0]))
+        return cls._of_state(tables, seats, components, start, [])
 
     @property
     def players(self) -> int:
@@ -121,7 +135,7 @@ class Game(Serialised):
 
     @property
     def seed(self) -> int | None:
-        """The seed of the deal; None for a game from a record, a batch or `redrawn`."""
+        """The seed of the deal; None for a game from a record, a position, a batch or `redrawn`."""
         return self._origin if isinstance(self._origin, int) else None
 
     @property
@@ -220,8 +234,13 @@ class Game(Serialised):
         return game
 
     @serialised
+    def position(self) -> dict[str, Any]:
+        """All that the players can see, ready for JSON and for `from_position`."""
+        return write_position(self._table, self._seats, self._components)
+
+    @serialised
     def record(self) -> dict[str, Any]:
-        """The deal and the moves so far, ready for JSON."""
+        """The deal, or the first position, and the moves so far, ready for JSON."""
         dealt = self._deal()
         turns = self.last_turn if self.players == 1 and self.level is None else None
         if self.seed is None:
@@ -235,12 +254,12 @@ class Game(Serialised):
             step(replay._table, replay._seats, action)
         return Record(self.players, self.level, dealt, tuple(moves), self._components, turns=turns).to_dict()
 
-    def _deal(self) -> Deal:
+    def _deal(self) -> Deal | Start:
         if self._origin is None:
             raise InkError(
                 "this game is a position taken from a batch, which keeps no history, so it has no record"
             )
-        if isinstance(self._origin, Deal):
+        if isinstance(self._origin, Deal | Start):
             return self._origin
         return deals.deal_of_seed(self._origin, self.players, self._components)
 

@@ -47,7 +47,7 @@ def validated(model: type[Model], table: object, source: str, toml: str = "") ->
 def _mistake(model: Any, details: Mapping[str, Any]) -> Mistake:
     place = tuple(step for step in details["loc"] if step != "[key]")
     if details["type"] == "extra_forbidden":
-        for key in place[:-1]:
+        for key in (step for step in place[:-1] if isinstance(step, str)):
             annotation = model.model_fields[key].annotation
             model = (get_args(annotation) or [annotation])[0]
         return place, f"unknown key{suggest_or_list(place[-1], model.model_fields, 'keys')}"

@@ -110,8 +110,8 @@ def _playable(cards: dict[int, str]) -> dict[int, str]:
 Tile = Annotated[str, PlainValidator(canonical_tile)]
 _Reserve = Annotated[int, between(0, MAX_RESERVE_BOTTLES)]
 _Count = Annotated[int, between(0, MAX_SUPPLY)]
-_ByColour = Annotated[dict[Annotated[str, _kind(COLOURS)], _Count], _for_each(COLOURS)]
-_ByNumber = Annotated[dict[Annotated[str, _kind(NUMBERS)], _Count], _for_each(NUMBERS)]
+ByColour = Annotated[dict[Annotated[str, _kind(COLOURS)], _Count], _for_each(COLOURS)]
+ByNumber = Annotated[dict[Annotated[str, _kind(NUMBERS)], _Count], _for_each(NUMBERS)]
 _Cards = Annotated[
     dict[Annotated[int, once(_card_number, across_fields=True)], Annotated[str, PlainValidator(_effect)]],
     BeforeValidator(small_table),
@@ -125,11 +125,11 @@ class ComponentsTable(Table):
     palette_bottles: _Reserve
     wild_bottles: Annotated[_Reserve, AfterValidator(_some_bottles)]
     palettes: Annotated[tuple[Annotated[str, once(palette)], ...], sized(1, _COLOUR_PAIRS)]
-    x_tokens_per_colour: Annotated[_ByColour, _in_all(X_TOKENS)]
-    xx_tokens_per_colour: Annotated[_ByColour, _in_all(XX_TOKENS)]
-    squares_per_colour: _ByColour
+    x_tokens_per_colour: Annotated[ByColour, _in_all(X_TOKENS)]
+    xx_tokens_per_colour: Annotated[ByColour, _in_all(XX_TOKENS)]
+    squares_per_colour: ByColour
     spot_tokens: _Count
-    number_tokens: _ByNumber
+    number_tokens: ByNumber
     starting_tiles: Annotated[tuple[Tile, ...], sized(1, MAX_STARTING_TILES)]
     tiles: Annotated[tuple[Tile, ...], sized(1, MAX_BAG)]
     blue_cards: _Cards

@@ -1,20 +1,25 @@
 """A record: a deal and the moves played from it."""
 
 import copy
+import json
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 from typing import Any
 
 from ink_env._checks.messages import show
+from ink_env._checks.numbers import as_integer, without_point
 from ink_env._io.json_lines import read_objects as read_records
 from ink_env.components import Components
 from ink_env.errors import InkError
 
-__all__ = ["Deal", "Record", "parse_record", "read_records"]
+__all__ = ["Deal", "Record", "Start", "parse_record", "read_records"]
 
 FORMAT = 1
 # Only for a solo game with a number of turns that no level has. In format 1, "turns" is a note.
 FORMAT_WITH_TURNS = 2
+# For a game that starts from a position. That has the level and the components, so those here are notes.
+FORMAT_FROM_POSITION = 3
+_KEYS_FROM_POSITION = ("format", "players", "level", "position", "order", "moves")
 _KEYS = ("format", "players", "level", "deal", "moves", "components")
 
 
@@ -41,12 +46,29 @@ class Deal:
 
 
 @dataclass(frozen=True)
+class Start:
+    """In place of a deal: a position, as JSON text, and the order of what it hides.
+
+    The tokens are listed whole, as in a deal. The letters in the places of those already drawn mean nothing.
+    """
+
+    position: str
+    bag: tuple[str, ...]
+    x_tokens: str
+    xx_tokens: str
+
+    def to_dict(self) -> dict[str, Any]:
+        order = {"bag": list(self.bag), "x_tokens": self.x_tokens, "xx_tokens": self.xx_tokens}
+        return {"position": json.loads(self.position), "order": order}
+
+
+@dataclass(frozen=True)
 class Record:
     """One game. `extras` holds the keys that replay does not need, such as the seed or the agent."""
 
     players: int
     level: str | None
-    deal: Deal
+    deal: Deal | Start
     moves: tuple[str, ...]
     components: Components
     extras: dict[str, Any] = field(default_factory=dict)
@@ -55,6 +77,10 @@ class Record:
     def to_dict(self) -> dict[str, Any]:
         """The record, ready for JSON."""
         record: dict[str, Any] = {"format": FORMAT, "players": self.players}
+        if isinstance(self.deal, Start):
+            record |= {"format": FORMAT_FROM_POSITION} | ({"level": self.level} if self.level else {})
+            record |= self.deal.to_dict() | {"moves": list(self.moves)}
+            return record | copy.deepcopy(_without(self.extras, _KEYS_FROM_POSITION))
         if self.turns is not None:
             record |= {"format": FORMAT_WITH_TURNS, "turns": self.turns}
         elif self.level is not None:
@@ -73,11 +99,31 @@ def parse_record(obj: object) -> Record:
 
     if not isinstance(obj, Mapping):
         raise InkError(f"a record is a JSON object (a dict), not {show(obj)}")
+    if as_integer(without_point(obj.get("format"))) == FORMAT_FROM_POSITION:
+        return _from_position(obj)
     record: Any = validated(RecordTable, obj, "record")
     deal, extras = Deal(**vars(record.deal)), _extras(obj, record.turns)
     return Record(record.players, record.level, deal, record.moves, record.components, extras, record.turns)
 
 
+def _from_position(obj: Mapping[str, Any]) -> Record:
+    from ink_env._io.schemas import validated
+    from ink_env.positions.order import check_order
+    from ink_env.positions.reading import read_position
+    from ink_env.positions.writing import write_position
+    from ink_env.records.schema import PositionRecordTable
+
+    record: Any = validated(PositionRecordTable, obj, "record")
+    (table,), (seats,), components = read_position(record.position, "record: position")
+    check_order(table, **vars(record.order))
+    position, extras = write_position(table, seats, components), _without(obj, _KEYS_FROM_POSITION)
+    start, level = Start(json.dumps(position), **vars(record.order)), position.get("level")
+    return Record(len(seats), level, start, record.moves, components, extras, position.get("turns"))
+
+
 def _extras(record: Mapping[str, Any], turns: int | None) -> dict[str, Any]:
-    known = _KEYS if turns is None else (*_KEYS, "turns")
+    return _without(record, _KEYS if turns is None else (*_KEYS, "turns"))
+
+
+def _without(record: Mapping[str, Any], known: tuple[str, ...]) -> dict[str, Any]:
     return {key: value for key, value in record.items() if key not in known}

@@ -1,6 +1,6 @@
 """What a record may hold. A check that depends on a faulty field is left out."""
 
-from typing import Annotated
+from typing import Annotated, Any
 
 from pydantic import AfterValidator, BaseModel, BeforeValidator, Field, PlainValidator, ValidationInfo
 
@@ -15,6 +15,7 @@ from ink_env._io.schemas import (
     once,
     short_text,
     sized,
+    small_table,
 )
 from ink_env.components import components_of, load_components
 from ink_env.components.schema import ComponentsTable, Tile, colour_letters, palette
@@ -22,7 +23,7 @@ from ink_env.errors import InkError
 from ink_env.levels import level_name
 from ink_env.limits import MAX_CARD_NUMBER, MAX_MOVES
 from ink_env.pieces import CARDS, MAX_BAG, MAX_PLAYERS, MAX_SOLO_TURNS, X_TOKENS, XX_TOKENS
-from ink_env.records import FORMAT_WITH_TURNS
+from ink_env.records import FORMAT_FROM_POSITION, FORMAT_WITH_TURNS
 
 
 def _turns(value: object, info: ValidationInfo) -> int | None:
@@ -78,17 +79,23 @@ _Card = Annotated[
 ]
 
 
+_Bag = Annotated[tuple[Tile, ...], sized(0, MAX_BAG)]
+_XTokens = Annotated[str, PlainValidator(lambda text: colour_letters(text, X_TOKENS))]
+_XXTokens = Annotated[str, PlainValidator(lambda text: colour_letters(text, XX_TOKENS))]
+_Moves = Annotated[tuple[Annotated[str, PlainValidator(short_text)], ...], sized(0, MAX_MOVES)]
+
+
 class DealTable(Table):
     start: Annotated[tuple[Tile, ...], BeforeValidator(_one_a_seat)]
     palettes: Annotated[tuple[Annotated[str, once(palette)], ...], BeforeValidator(_one_a_seat)]
     cards: Annotated[tuple[_Card, ...], sized(CARDS, CARDS), AfterValidator(_ascending)]
-    bag: Annotated[tuple[Tile, ...], sized(0, MAX_BAG)]
-    x_tokens: Annotated[str, PlainValidator(lambda text: colour_letters(text, X_TOKENS))]
-    xx_tokens: Annotated[str, PlainValidator(lambda text: colour_letters(text, XX_TOKENS))]
+    bag: _Bag
+    x_tokens: _XTokens
+    xx_tokens: _XXTokens
 
 
 class RecordTable(BaseModel):
-    format: Annotated[int, PlainValidator(version(FORMAT_WITH_TURNS))]
+    format: Annotated[int, PlainValidator(version(FORMAT_FROM_POSITION))]
     players: Annotated[int, between(1, MAX_PLAYERS)]
     turns: Annotated[int | None, PlainValidator(_turns)] = Field(None, validate_default=True)
     level: Annotated[str | None, PlainValidator(_level)] = Field(None, validate_default=True)
@@ -97,4 +104,16 @@ class RecordTable(BaseModel):
         AfterValidator(lambda table: load_components() if table is None else components_of(vars(table))),
     ] = Field(None, validate_default=True)
     deal: Annotated[DealTable, BeforeValidator(_deal)]
-    moves: Annotated[tuple[Annotated[str, PlainValidator(short_text)], ...], sized(0, MAX_MOVES)]
+    moves: _Moves
+
+
+class OrderTable(Table):
+    bag: _Bag
+    x_tokens: _XTokens
+    xx_tokens: _XXTokens
+
+
+class PositionRecordTable(BaseModel):
+    position: Annotated[Any, PlainValidator(small_table)]
+    order: OrderTable
+    moves: _Moves

@@ -16,22 +16,12 @@ from ink_env.pieces import (
     SPOT,
     TOKEN,
 )
+from ink_env.positions import PHASES
 
 if TYPE_CHECKING:
     from ink_env.game import Game
 
 FIRST_CARD_NUMBER = MIN_NUMBER + 1
-_PHASES = {
-    state.GETTING: "getting",
-    state.CROSSED: "crossed",
-    state.COVERING: "covering",
-    state.PLACING: "placing",
-    state.COMPLETING: "completing",
-    state.FILLING: "filling",
-    state.BONUS: "bonus",
-    state.DROPPING: "dropping",
-    state.OVER: "over",
-}
 
 
 @dataclass(frozen=True)
@@ -119,7 +109,7 @@ class View:
 def view_of(game: "Game") -> View:
     """The visible part of `game`."""
     table = game._table
-    phase = _PHASES[int(table["phase"])]
+    phase = PHASES[int(table["phase"])]
     blue = dict(game.components.blue_cards)
     cards = zip(table["cards"].tolist(), table["effects"].tolist(), strict=True)
     return View(

@@ -52,8 +52,8 @@ def test_only_other_components_are_carried_and_they_keep_their_fingerprint():
 @pytest.mark.parametrize(
     ("change", "why"),
     [
-        ({"format": "1"}, "format: must be the number 1 to 2, not '1'"),
-        ({"format": 3, "players": 9}, "^record: format: this release reads format 1 to 2, not 3"),
+        ({"format": "1"}, "format: must be the number 1 to 3, not '1'"),
+        ({"format": 4, "players": 9}, "^record: format: this release reads format 1 to 3, not 4"),
         ({"players": 5}, "players: must be a whole number from 1 to 4"),
         ({"players": 1.5}, "players: must be a whole number"),
         ({"players": True}, "players: must be a whole number"),

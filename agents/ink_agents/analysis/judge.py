@@ -185,6 +185,8 @@ def solo_end(recorded: Recorded) -> Game:
         raise InkError(
             f"{recorded.place}: only solo games can be analysed, and this has {end.players} players"
         )
+    if end.over and not recorded.record["moves"]:
+        raise InkError(f"{recorded.place}: this game starts from its end, so it has no move to analyse")
     return end
 
 

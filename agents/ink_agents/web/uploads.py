@@ -98,6 +98,6 @@ def _true_seed(claimed: Any, game: Game) -> str | None:
     """The seed that a record notes, if it does give the record's deal."""
     with contextlib.suppress(InkError):
         dealt = Game(claimed, players=game.players, components=game.components)
-        if dealt.record()["deal"] == game.record()["deal"]:
+        if dealt.record()["deal"] == game.record().get("deal"):
             return str(dealt.seed)
     return None
