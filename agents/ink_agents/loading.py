@@ -9,7 +9,9 @@ from ink_agents.players.adapters import ObservingAgent, adapt
 from ink_agents.players.base import Agent
 from ink_agents.players.importing import code_for, is_reference
 from ink_agents.players.own_learners import agent_of
+from ink_agents.players.program import ProgramAgent
 from ink_agents.players.registry import AGENTS, BUILT_IN, TRAINED
+from ink_agents.programs.protocol import is_program
 from ink_agents.weights import BEST, LAST, load_weights
 from ink_env import InkError
 from ink_env._checks.messages import show, suggest
@@ -21,6 +23,7 @@ _WITH_EFFORT = re.compile(r"(.+)@([0-9][0-9_]{0,11})")
 def load(name: str | os.PathLike[str], seed: int = 0) -> Agent:
     """A built-in agent, a run directory, a weights or ONNX file, or a user's `module:attribute`.
 
+    `file.py` means `file.py:agent`, and `exec:COMMAND` is a program that answers positions.
     `champion@20000` sets the effort of the search, in positions a decision. `RUN@20000` searches with
     the network of a value run. `RUN@module:Class` plays a run of your own algorithm.
     Beside a run of a built-in agent's name, write `./ppo` for the run and `builtin:ppo` for the agent.
@@ -28,6 +31,8 @@ def load(name: str | os.PathLike[str], seed: int = 0) -> Agent:
     seed = check_seed(seed)
     if not isinstance(name, str | os.PathLike):
         raise InkError(f"an agent's name is a text or a path, not {show(name)}")
+    if is_program(name):
+        return ProgramAgent(os.fspath(name), seed)
     run, learner = _split_learner(name)
     if learner:
         return agent_of(load_weights(run), learner, Path(run), run, seed)
@@ -44,11 +49,11 @@ def load(name: str | os.PathLike[str], seed: int = 0) -> Agent:
         raise InkError(f"{show(label)}: only champion and value runs take an effort")
     if built_in:
         return AGENTS[built_in].agent_class()(seed)
-    if code_of(label):
-        return adapt((code := code_for(label)).attribute(label, "agent"), label, seed, code)
+    if reference := code_of(label):
+        return adapt((code := code_for(reference)).attribute(reference, "agent"), label, seed, code)
     raise InkError(
         f"unknown agent {show(label)}{suggest(source, AGENTS)}; give one of {', '.join(AGENTS)}, "
-        "a run directory, a weights file, or module:attribute"
+        "a run directory, a weights file, FILE.py, module:attribute, or exec:COMMAND"
     )
 
 
@@ -64,6 +69,8 @@ def is_built_in(name: str) -> bool:
 
 def weights_of(name: str | os.PathLike[str]) -> Path | None:
     """The run directory or weights file that `name` stands for, if any."""
+    if is_program(name) or _is_script(_split_effort(name)[0]):
+        return None
     run, learner = _split_learner(name)
     if learner:
         return Path(run)
@@ -75,11 +82,19 @@ def weights_of(name: str | os.PathLike[str]) -> Path | None:
 
 def code_of(name: str | os.PathLike[str]) -> str | None:
     """The user's `module:attribute` that loading `name` imports, if any."""
+    if is_program(name):
+        return None
+    if _is_script(name):
+        return f"{os.fspath(name)}:agent"
     text, learner = _split_learner(name)
     names_code = (
         is_reference(text) and not text.startswith(BUILT_IN) and not os.path.exists(_split_effort(text)[0])
     )
     return learner or (text if names_code else None)
+
+
+def _is_script(name: str | os.PathLike[str]) -> bool:
+    return os.fspath(name).endswith(".py") and not os.path.isdir(name)
 
 
 def _split_learner(name: str | os.PathLike[str]) -> tuple[str, str | None]:

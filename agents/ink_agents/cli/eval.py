@@ -22,7 +22,8 @@ def configure(parser: argparse.ArgumentParser) -> None:
         "agents",
         nargs="*",
         metavar="AGENT",
-        help=f"{', '.join(AGENTS)}, champion@EFFORT, a run directory, a weights file, or module:attribute",
+        help=f"{', '.join(AGENTS)}, champion@EFFORT, a run directory, a weights file, FILE.py, "
+        "module:attribute, or exec:COMMAND",
     )
     parser.add_argument("--level", action="append", metavar="L", help="may be repeated (default: all five)")
     parser.add_argument("--games", type=int, metavar="N", help="for each agent and level (default: 2000)")

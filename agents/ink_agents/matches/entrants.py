@@ -17,6 +17,7 @@ from ink_agents.matches.inputs import files_of_code, files_of_weights
 from ink_agents.players.adapters import UserAgent
 from ink_agents.players.base import Agent
 from ink_agents.players.importing import USER_ERRORS
+from ink_agents.players.program import ProgramAgent
 from ink_agents.weights import load_weights
 from ink_env import InkError
 from ink_env._checks.messages import show
@@ -47,6 +48,7 @@ class Entrant:
             agent = as_agent(given)
         self._agent: Agent | None = agent
         self.files = files + (files_of_weights(weights) if weights else [])
+        self.files += map(Path, agent.files if isinstance(agent, ProgramAgent) else ())
         self.name = name or agent.name
         self.fingerprint, self.doubt = None, None
         sources = sorted(agent.code.sources.values()) if isinstance(agent, UserAgent) and agent.code else []

@@ -74,7 +74,7 @@ def _play(seating: list[Agent], seeds: Numbers, task: Task, exploration: Explora
     began, first = time.perf_counter(), seating[0]
     seats, log = [Seat(agent, task, seeds) for agent in seating], Log(task, len(seeds), exploration)
     has_users = any(isinstance(each, UserAgent) for each in (*seating, *task.movers))
-    with _prepared_for_users(seats[0].first_key) if has_users else contextlib.nullcontext():
+    with prepared_for_users(seats[0].first_key) if has_users else contextlib.nullcontext():
         if task.players == 1 and takes_observations(first, task) and first.wrap:  # type: ignore[attr-defined]
             outcomes = play_behind_wrappers(seats[0], seeds, task, log)
         else:
@@ -103,7 +103,7 @@ def _play_episodes(seats: list[Seat], seeds: Numbers, task: Task, log: Log) -> O
 
 
 @contextlib.contextmanager
-def _prepared_for_users(key: int) -> Iterator[None]:
+def prepared_for_users(key: int) -> Iterator[None]:
     """Seed the global generators of Python, NumPy and torch, and keep prints out of a command's output."""
     with contextlib.ExitStack() as restore:
         restore.callback(random.setstate, random.getstate())

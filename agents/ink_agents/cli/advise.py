@@ -1,0 +1,66 @@
+"""`ink advise`."""
+
+import argparse
+import json
+from itertools import islice
+from typing import TYPE_CHECKING
+
+if TYPE_CHECKING:
+    from ink_env import Game
+
+MOST_LINES = 20
+
+
+def configure(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument("file", metavar="FILE.json", help="a position, or the record of an unfinished game")
+    parser.add_argument("--lines", type=int, default=3, metavar="N", help="at most so many (default: 3)")
+    parser.add_argument(
+        "--agent",
+        default="builtin:champion",
+        metavar="NAME",
+        help="champion (the default), champion@EFFORT, or a value run as RUN@EFFORT",
+    )
+    parser.add_argument("--json", action="store_true", help="print the lines as JSON, without the table")
+
+
+def run(args: argparse.Namespace) -> None:
+    from ink_agents.loading import load
+    from ink_agents.players.base import note_components
+    from ink_agents.players.champion import ChampionAgent
+    from ink_env import InkError
+    from ink_env._checks.messages import show
+    from ink_env._checks.numbers import whole_number
+
+    count, game = whole_number(args.lines, "the number of lines", 1, MOST_LINES), _game_in(args.file)
+    if game.over:
+        raise InkError(f"{args.file}: the game is over, so there is no move to advise")
+    if not isinstance(agent := load(args.agent), ChampionAgent):
+        raise InkError(f"{show(args.agent)} cannot advise: name champion, or a value run as RUN@EFFORT")
+    note_components(agent, game.components)
+    lines = agent.advise(game, count)
+    # The chance is that of beating Sumi, which says nothing about a table.
+    chances = [round(line.chance, 4) if game.players == 1 else None for line in lines]
+    if args.json:
+        listed = [
+            {"moves": line.moves, "chance": chance} for line, chance in zip(lines, chances, strict=True)
+        ]
+        print(json.dumps({"format": 1, "agent": agent.name, "player": game.player, "lines": listed}))
+        return
+    print(f"{game}\n\nThe lines of {agent.name}, best first, each as far as the next thing to be revealed:")
+    for number, (line, chance) in enumerate(zip(lines, chances, strict=True), 1):
+        print(f"{number}. {'; '.join(line.moves)}" + ("" if chance is None else f"  ({chance:.0%} to win)"))
+
+
+def _game_in(path: str) -> "Game":
+    from ink_env import Game, InkError
+    from ink_env._io.json_lines import read_objects
+
+    found = [each for _, each in islice(read_objects(path), 2)]
+    if len(found) != 1:
+        raise InkError(f"{path}: the file must hold one position, and it has {'more' if found else 'none'}")
+    try:
+        if "moves" in found[0] and "seats" not in found[0]:
+            return Game.from_record(found[0]).redrawn(0)
+        return Game.from_position(found[0], 0)
+    except InkError as error:
+        raise InkError(f"{path}: {str(error).removeprefix('position: ')}") from None

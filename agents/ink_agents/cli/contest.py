@@ -1,0 +1,99 @@
+"""`ink contest`."""
+
+import argparse
+import json
+import os
+import re
+import sys
+from pathlib import Path
+
+from ink_agents.cli.options import add_components, check_outputs
+
+MOST_WORKERS_BY_DEFAULT = 8
+
+
+def configure(parser: argparse.ArgumentParser) -> None:
+    parser.epilog = "The limits guard against accidents. They are no sandbox: an entry runs with your rights."
+    parser.add_argument(
+        "agents", nargs="+", metavar="AGENT", help="FILE.py, exec:COMMAND, or any other name of an agent"
+    )
+    parser.add_argument("--level", metavar="L", help="of a solo contest (default: principiante)")
+    parser.add_argument("--players", type=int, default=1, metavar="P", help="at each table (default: solo)")
+    parser.add_argument("--games", type=int, default=200, metavar="N", help="for each entry (default: 200)")
+    parser.add_argument(
+        "--seed", type=int, metavar="S", help="deal i comes from S + i (default: fresh deals)"
+    )
+    parser.add_argument("--store", metavar="FILE", help="keep finished games here, and reuse those it has")
+    parser.add_argument(
+        "--workers", type=int, metavar="W", help="games at a time (default: one for each core, up to 8)"
+    )
+    add_components(parser)
+    limits = parser.add_argument_group("limits on each entry")
+    limits.add_argument("--move-seconds", type=float, metavar="S", help="for one move (default: 1)")
+    limits.add_argument("--load-seconds", type=float, metavar="S", help="to load and warm up (default: 30)")
+    limits.add_argument("--memory-mb", type=int, metavar="M", help="with all that it starts (default: 2048)")
+    output = parser.add_argument_group("output")
+    output.add_argument("--json", action="store_true", help="print the figures as JSON, not as a table")
+    output.add_argument("--report", metavar="FILE.html", help="write a self-contained page")
+    output.add_argument("--csv", metavar="FILE", help="write the ranking")
+    output.add_argument("--logs", metavar="DIR", help="write what each entry printed to a file of its own")
+
+
+def run(args: argparse.Namespace) -> None:
+    from loky import cpu_count
+
+    from ink_agents.contests.contest import Contest
+    from ink_agents.contests.document import contest_document
+    from ink_agents.contests.rules import Limits
+    from ink_agents.report.contest_page import write_contest
+    from ink_agents.report.contest_text import contest_text, ranking_csv
+    from ink_env import InkError, Task
+    from ink_env._io.files import write_atomic
+    from ink_env.deals import check_level
+
+    task = Task(check_level(args.level, args.players), players=args.players, components=args.components)
+    limits = Limits(**{name: given for name in vars(Limits()) if (given := getattr(args, name)) is not None})
+    contest = Contest(args.agents, task, args.games, args.seed, limits)
+    logs = {}
+    if args.logs is not None:
+        os.makedirs(args.logs, exist_ok=True)
+        taken: set[str] = set()
+        logs = {entry: Path(args.logs, _log_name(entry.name, taken)) for entry in contest.entries}
+
+    def check(*outputs: str | Path | None) -> None:
+        read = (file for entry in contest.entries for file in (*entry.files, *entry.inputs))
+        check_outputs(*outputs, args.report, args.csv, *logs.values(), inputs=(args.components, *read))
+
+    check(args.store)
+    workers = min(cpu_count(), MOST_WORKERS_BY_DEFAULT) if args.workers is None else args.workers
+    try:
+        contest.run(args.store, workers, progress=True)
+    except (KeyboardInterrupt, InkError):
+        if any(contest.scores.values()):  # a ranking of some of the games would not be fair
+            advice = (
+                "run the same command to go on" if args.store else "with --store FILE, a contest can resume"
+            )
+            print(f"note: {advice}", file=sys.stderr)
+        raise
+    document = contest_document(contest, args.components)
+    try:
+        print(json.dumps(document) if args.json else contest_text(document), flush=True)
+    finally:
+        check()  # only now is it known which other files the entries read
+        if args.csv:
+            write_atomic(args.csv, ranking_csv(document))
+        if args.report:
+            write_contest(document, args.report)
+        for entry, path in logs.items():
+            if entry.printed:
+                write_atomic(path, entry.printed)
+
+
+def _log_name(name: str, taken: set[str]) -> str:
+    """The entry's name as far as a file's can hold it, and then a number if that is taken."""
+    stem = name = re.sub(r"[^A-Za-z0-9]+", "-", name).strip("-")[-100:] or "entry"
+    number = 1
+    while name.lower() in taken:
+        name = f"{stem}-{(number := number + 1)}"
+    taken.add(name.lower())
+    return f"{name}.log"

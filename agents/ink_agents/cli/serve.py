@@ -1,0 +1,38 @@
+"""`ink serve`."""
+
+import argparse
+import json
+import math
+
+
+def configure(parser: argparse.ArgumentParser) -> None:
+    parser.epilog = (
+        "With it, an agent in a container or in another Python is the entry exec:... ink serve AGENT."
+    )
+    parser.add_argument("agent", metavar="AGENT", help="FILE.py, or any other name of an agent")
+
+
+def run(args: argparse.Namespace) -> None:
+    from ink_agents.contests.host import move_of, private_streams, write
+    from ink_agents.loading import load
+    from ink_agents.matches.loop import prepared_for_users
+    from ink_env import Game, InkError
+    from ink_env.limits import MAX_RECORD_CHARACTERS
+    from ink_env.seeds import check_seed
+
+    with private_streams() as (questions, answers):
+        agent, turn = load(args.agent), math.inf
+        while line := questions.readline(MAX_RECORD_CHARACTERS):
+            try:
+                message = json.loads(line) if line.strip() else {}
+            except (ValueError, RecursionError):
+                raise InkError("each line of standard input must be one JSON object") from None
+            if not isinstance(message, dict) or "moves" not in message:
+                continue
+            key = check_seed(message.get("key", 0))
+            game = Game.from_position(message.get("position"), key)  # type: ignore[arg-type]
+            with prepared_for_users(key):
+                if agent.follows_a_game and game.turn < turn:  # no message announces a game
+                    agent.begin_game(key)
+                turn = game.turn
+                write(answers, {"move": move_of(agent, game, key)})

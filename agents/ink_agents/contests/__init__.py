@@ -1,0 +1,1 @@
+"""Contests: entries that nobody has checked, each in a process of its own, ranked on the same deals."""
