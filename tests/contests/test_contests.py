@@ -106,10 +106,25 @@ def test_a_python_entry_is_loaded_afresh_after_a_forfeit_and_sees_nothing_hidden
     assert "helper.py" in Path("s.jsonl").read_text()  # so that a change to it is noticed
 
 
+@pytest.mark.slow
+def test_a_policy_of_the_draft_with_a_memory_plays_as_in_its_environment(ink):
+    Path("policy.py").write_text(
+        "import numpy as np, ink_env\n"
+        "class agent:\n"
+        "    encoding = ink_env.Task.of('InkDraft-v0').encoding\n"
+        "    def act(self, observations, masks, memory):\n"
+        "        steps = np.zeros(len(masks), int) if memory is None else memory + 1\n"
+        "        return (steps * 5 + 2) % 6, steps\n"
+    )
+    (own,) = ink_agents.evaluate("policy.py", env="InkDraft-v0", level="novel", games=6, seed=0)["results"]
+    (entered,) = ink(f"{CONTEST} policy.py --level novel --games 6 --seed 0").json["results"]
+    assert (entered["bottles_left"], entered["mean_turns"]) == (own["bottles_left"], own["mean_turns"])
+
+
 def test_the_command_of_a_forfeit_repeats_it(ink):
-    fussy = program("a b.py", "assert position['seats'][0]['palette'] != 'PB'\n" + PASSING)
+    fussy = program("a b.py", "assert position['seats'][0]['palette'] not in ('PB', 'GY')\n" + PASSING)
     for table in ("", "--players 2"):
-        first = by_name(ink(f"{CONTEST} --games 24 --seed 1 {table}", fussy, program("p.py", PASSING)).json)[
+        first = by_name(ink(f"{CONTEST} --games 12 --seed 1 {table}", fussy, program("p.py", PASSING)).json)[
             fussy
         ]
         again = by_name(ink("contest --json", *shlex.split(first["first_forfeit"]["command"])[2:]).json)[

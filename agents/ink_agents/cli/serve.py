@@ -13,7 +13,8 @@ def configure(parser: argparse.ArgumentParser) -> None:
 
 
 def run(args: argparse.Namespace) -> None:
-    from ink_agents.contests.host import move_of, private_streams, write
+    from ink_agents.contests.host import private_streams, write
+    from ink_agents.contests.player import Player
     from ink_agents.loading import load
     from ink_agents.matches.loop import prepared_for_users
     from ink_env import Game, InkError
@@ -21,7 +22,7 @@ def run(args: argparse.Namespace) -> None:
     from ink_env.seeds import check_seed
 
     with private_streams() as (questions, answers):
-        agent, turn = load(args.agent), math.inf
+        player, turn = Player(load(args.agent)), math.inf
         while line := questions.readline(MAX_RECORD_CHARACTERS):
             try:
                 message = json.loads(line) if line.strip() else {}
@@ -32,7 +33,8 @@ def run(args: argparse.Namespace) -> None:
             key = check_seed(message.get("key", 0))
             game = Game.from_position(message.get("position"), key)  # type: ignore[arg-type]
             with prepared_for_users(key):
-                if agent.follows_a_game and game.turn < turn:  # no message announces a game
-                    agent.begin_game(key)
+                # No message announces a game, and a contest puts the first question twice.
+                if game.turn < turn or (game.turn == 1 and game.position()["phase"] == "getting"):
+                    player.begin_game(key)
                 turn = game.turn
-                write(answers, {"move": move_of(agent, game, key)})
+                write(answers, {"move": player.move(game, key)})

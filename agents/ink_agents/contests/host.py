@@ -16,16 +16,15 @@ import traceback
 from collections.abc import Iterator
 from typing import IO, Any
 
-import numpy as np
-
+from ink_agents.contests.player import Player
 from ink_agents.contests.rules import MOST_FILES
 from ink_agents.loading import load
 from ink_agents.matches.inputs import files_read
 from ink_agents.matches.loop import prepared_for_users
-from ink_agents.players.base import Agent, track_of
+from ink_agents.players.base import track_of
 from ink_agents.players.importing import describe
 from ink_agents.programs.process import Message
-from ink_env import Batch, Game, IllegalMove, InkError
+from ink_env import Game, IllegalMove, InkError
 from ink_env.fingerprints import is_library_file
 from ink_env.kernels import watch_compiler
 
@@ -46,14 +45,10 @@ def write(answers: IO[bytes], message: Message) -> None:
     answers.flush()
 
 
-def move_of(agent: Agent, game: Game, key: int) -> str:
-    return game.move_of(int(agent.moves_in(Batch.from_games([game]), np.array([key]), [game])[0]))
-
-
 class _Host:
     def __init__(self, name: str, answers: IO[bytes]) -> None:
         self._name, self._answers, self._folder = name, answers, os.getcwd()
-        self._agent: Any = None
+        self._player: Any = None
         self._shown: Any = None
         self._game = contextlib.ExitStack()
         self._compilers = 0
@@ -88,13 +83,11 @@ class _Host:
 
     def _load(self) -> Message:
         self._game.close()
-        self._agent = None
+        self._player = None
         gc.collect()  # or the memory of the last one would count against the next
         os.chdir(self._folder)  # which the last one may have left
-        self._agent = agent = load(self._name)  # afresh, with all its own modules
-        if getattr(agent, "wrap", None) or getattr(agent, "has_memory", False):
-            raise InkError("it has a wrap or a memory, and a contest shows an entry one decision at a time")
-        return {"ready": True, "track": track_of(agent)}
+        self._player = Player(load(self._name))  # afresh, with all its own modules
+        return {"ready": True, "track": track_of(self._player.agent)}
 
     def _move(self, question: Message) -> Message:
         if "played" in question:
@@ -104,9 +97,8 @@ class _Host:
         if question["begin"] is not None:
             self._game.close()
             self._game.enter_context(prepared_for_users(question["begin"]))
-            if self._agent.follows_a_game:
-                self._agent.begin_game(question["begin"])
-        return {"move": move_of(self._agent, self._shown, question["key"])}
+            self._player.begin_game(question["begin"])
+        return {"move": self._player.move(self._shown, question["key"])}
 
     def _compiling(self, change: int) -> None:
         """The referee stops the clock while Numba compiles a kernel, or loads one from its cache."""
