@@ -34,9 +34,10 @@ FILE_NAME = re.compile(r"# ([\w-]+\.(?:py|toml))\b")
 WITHOUT_SHELL = re.compile(r"(ink|python \S+\.py)( [^|&;<>$`*~]*)?")
 TINY = {"--minutes": 0.02, "--steps": 2000, "--games": 3, "--trials": 2, "--seconds": 0.05}
 SMALLER_COMMANDS = {
-    r"^(ink train|python scripts/tune\.py) (?!.*--resume)": r"\g<0>--set validation.games=4 ",
+    r"^ink (train|tune|study) (?!.*--resume)": r"\g<0>--set validation.games=4 ",
     r"^ink train .*\bvalue(\.toml)? .*": r"\g<0> --set value.warm_up_games=64",
-    r"scripts/baselines\.py.*": r"\g<0> --seeds 1 2",
+    r"^ink study .*": r"\g<0> --seeds 2 --games 3 --set steps=500",
+    r"^ink study .*\btasks .*": r"\g<0> --dry-run",  # one rollout of stock PPO is 16,384 steps
     r"(?<= )champion(?= |$)": "champion@200",
     r"^ink analyse (?!.*--effort)": r"\g<0>--effort 100 ",
 }

@@ -215,7 +215,7 @@ class Release:
             oldest.ink("dataset games.jsonl --minari ink/floors-v0")
             oldest.ink("rollout random --games 3 --out ray.jsonl --ray --workers 2")
             search = "ppo --out search --trials 1 --steps 1 --set validation.games=2 --vary ppo.epochs=1,2"
-            oldest.python(self.clone / "scripts/tune.py", *search.split())
+            oldest.ink(f"tune {search}")
             oldest.python("-c", "import ink_agents.web.server")
 
     def check_newest(self) -> None:

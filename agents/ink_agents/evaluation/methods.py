@@ -59,7 +59,7 @@ def verdict(pair: Mapping[str, Any]) -> str:
     elif pair["difference"]:
         advice = "More seeds alone would not settle a difference of this size; it needs more games."
     else:
-        advice = "No difference was seen."
+        advice = "Both won equally often."
     low, high = pair["bottles_interval"]
     bottles = "" if low <= 0 <= high else f" {first if high < 0 else second} leaves fewer bottles, though."
     return f"The difference in wins is within the noise. {advice}{bottles}"

@@ -131,7 +131,7 @@ class Results:
         return names
 
 
-def _origins(entrant: Entrant) -> set[object]:
+def _origins(entrant: Entrant) -> set[Any]:
     """Two agents that share any of these are not independent runs."""
     folder = entrant.weights and entrant.weights.resolve()
     runs = [each for each in (folder, *folder.parents[:2]) if holds_run(each)] if folder else []

@@ -72,7 +72,11 @@ def check_named(stored: str, named: str | None, place: object, example: str) -> 
 
 
 def agent_of(weights: Weights, named: str | None, path: Path, name: str, seed: int) -> Agent:
-    """The agent that a user's algorithm makes of its weights."""
+    """The agent that an algorithm makes of its weights, where no built-in agent plays with them."""
+    if named is None and weights.kind == "sb3":
+        from ink_agents.players.stock import stock_agent
+
+        return stock_agent(weights, seed, name)
     if named is None and not is_reference(weights.kind) and not entry_point_of(weights.kind):
         raise InkError(
             f"{path}: no agent plays with weights of the kind {show(weights.kind)}; "

@@ -13,6 +13,7 @@ class Algorithm(NamedTuple):
 ALGORITHMS = {
     "cnn": Algorithm(f"{__package__}.cnn.learner:CnnLearner", f"{__package__}.cnn.settings:CnnSettings"),
     "ppo": Algorithm(f"{__package__}.ppo.learner:PpoLearner", f"{__package__}.ppo.settings:PpoSettings"),
+    "sb3": Algorithm(f"{__package__}.sb3.learner:Sb3Learner", f"{__package__}.sb3.settings:Sb3Settings"),
     "value": Algorithm(
         f"{__package__}.value.learner:ValueLearner", f"{__package__}.value.settings:ValueSettings"
     ),

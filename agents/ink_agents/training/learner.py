@@ -79,7 +79,7 @@ class Learner(ABC):
     takes_several_sets: ClassVar[bool] = False  # all of `context.sets`
     takes_tables: ClassVar[bool] = False  # `config.players` above 1
     takes_workers: ClassVar[bool] = False  # `context.pool`
-    env: ClassVar[str] = SOLO  # the id of the environment that it learns in
+    env: str = SOLO  # the id of the environment that it learns in
 
     def __init__(self, config: Config, context: Context) -> None:
         self.config = config

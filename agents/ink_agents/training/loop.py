@@ -13,6 +13,7 @@ from typing import Any
 import numpy as np
 import torch
 
+from ink_agents.players.adapters import ObservingAgent
 from ink_agents.players.importing import import_reward
 from ink_agents.training.clock import Clock
 from ink_agents.training.config.files import ConfigSource
@@ -32,6 +33,7 @@ from ink_env._io.files import AnyPath
 from ink_env._io.locks import Lock
 from ink_env.components import Components
 from ink_env.errors import InkError
+from ink_env.ids import SOLO
 
 Callback = Callable[[dict[str, float]], bool | None]
 
@@ -96,6 +98,22 @@ def train(
         return _Loop(directory, learner, plan.validation_sets, position, best, log, lock).run(
             callback, signals
         )
+
+
+def rehearse(plan: plans.Plan, checks_device: bool) -> str | None:
+    """Refuse now what `train` would. Returns the environment that the run's agent needs, if it needs one.
+
+    A user's learner is not made, since whatever goes wrong in that belongs to a run.
+    """
+    _check_is_taken(plan, wants_workers=False)
+    if checks_device:
+        find_device(plan.config.device)
+    if own := plan.config.own_learner:
+        return None if own.env == SOLO else own.env
+    with explained_lack_of_memory(), single_precision():
+        learner = _new_learner(plan, "cpu", Pool())
+        starts.begin(learner)
+        return learner.env if isinstance(learner.agent(), ObservingAgent) else None
 
 
 def _check_is_taken(plan: plans.Plan, wants_workers: bool) -> None:
@@ -194,9 +212,7 @@ class _Loop:
     @property
     def progress(self) -> float:
         """The share of the budget that was spent at the last update."""
-        if self.config.minutes is not None:
-            return min(self.position.seconds / (60 * self.config.minutes), 1.0)
-        return min(self.position.steps / (self.config.steps or 1), 1.0)
+        return self.position.progress(self.config.steps, self.config.minutes)
 
     def update(self, signals: list[int]) -> dict[str, float]:
         position, learner = self.position, self.learner

@@ -61,6 +61,17 @@ def load_config(source: ConfigSource | Written, overrides: Mapping[str, Any] | N
 
 def _beside_its_file(config: Config, file: Path, given: list[tuple[str, ...]]) -> Config:
     """The config with the paths that its file gives, as seen from the working directory."""
+    written = {key: getattr(config, key) for key in ("components", "reward", *STARTS)}
+    written["validation.components"] = config.validation.components
+    found = written | paths_beside(
+        {key: value for key, value in written.items() if not _overlaps(tuple(key.split(".")), given)}, file
+    )
+    config = config.with_sets(paths_of(found["components"]), paths_of(found["validation.components"]))
+    return config.model_copy(update={key: found[key] for key in ("reward", *STARTS) if found[key]})
+
+
+def paths_beside(settings: Mapping[str, Any], file: Path) -> dict[str, Any]:
+    """Dotted `settings` that were written in `file`, with their paths as seen from the working directory."""
     # The shipped configs name the user's runs, which do not lie beside them.
     folder = Path() if file.resolve() in map(Path.resolve, shipped_configs().values()) else file.parent
 
@@ -72,24 +83,21 @@ def _beside_its_file(config: Config, file: Path, given: list[tuple[str, ...]]) -
             )
         return name if is_a_name or name.startswith(BUILT_IN) else as_path(folder / name)
 
-    def sets(place: tuple[str, ...], names: str | list[str] | None) -> list[str]:
-        if _overlaps(place, given):
-            return paths_of(names)
-        return [located(name, name == STANDARD, os.path.isfile(folder / name)) for name in paths_of(names)]
-
-    config = config.with_sets(
-        sets(("components",), config.components),
-        sets(("validation", "components"), config.validation.components),
-    )
-    changes = {}
-    for key in STARTS:
-        if (name := getattr(config, key)) and (key,) not in given:
+    def found(key: str, name: Any) -> Any:
+        if isinstance(name, list):
+            return [found(key, each) for each in name]
+        if not (name and isinstance(name, str)):
+            return name
+        if key in ("components", "validation.components"):
+            return located(name, name == STANDARD, os.path.isfile(folder / name))
+        if key in STARTS:
             is_a_name = is_built_in(name.strip().lower())
-            found = located(name, is_a_name, holds_weights(folder / name))
-            changes[key] = unambiguous(found) if is_a_name else found
-    if is_reference(config.reward or "") and ("reward",) not in given:
-        changes["reward"] = beside(config.reward or "", file.parent)
-    return config.model_copy(update=changes)
+            path = located(name, is_a_name, holds_weights(folder / name))
+            return unambiguous(path) if is_a_name else path
+        names_code = key in ("algorithm", "reward") and is_reference(name.strip())
+        return beside(name.strip(), file.parent) if names_code else name
+
+    return {key: found(key, value) for key, value in settings.items()}
 
 
 def unambiguous(weights: str) -> str:
@@ -98,12 +106,13 @@ def unambiguous(weights: str) -> str:
     return BUILT_IN + name if is_built_in(name) else os.path.abspath(weights)
 
 
+def shipped_folder() -> Path:
+    """A wheel has the configs inside the package; a checkout has them at its top."""
+    return folder if (folder := _PACKAGE / "configs").is_dir() else _PACKAGE.parents[1] / "configs"
+
+
 def shipped_configs() -> dict[str, Path]:
-    """By name. A wheel has them inside the package; a checkout has them at its top."""
-    folder = _PACKAGE / "configs"
-    if not folder.is_dir():
-        folder = _PACKAGE.parents[1] / "configs"
-    return {path.stem: path for path in sorted(folder.glob("*.toml"))}
+    return {path.stem: path for path in sorted(shipped_folder().glob("*.toml"))}
 
 
 def read_config(source: ConfigSource) -> Written:

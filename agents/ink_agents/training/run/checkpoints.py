@@ -26,6 +26,10 @@ class Position:
     log_bytes: int = 0  # the part of the log that led to this point
     checkpoints: int = 0  # saved after an update
 
+    def progress(self, steps: int | None, minutes: float | None) -> float:
+        """The share of a budget that is spent."""
+        return min(self.steps / (steps or 1) if minutes is None else self.seconds / (60 * minutes), 1.0)
+
 
 @dataclass(frozen=True)
 class Score:
@@ -88,6 +92,18 @@ def restore_last(directory: Path, learner: Learner) -> Position:
         raise InkError(f"{path}: the checkpoint does not fit the run's config: {error}") from None
     learner.steps, learner.games = position.steps, position.games
     return position
+
+
+def position_of(directory: Path) -> Position:
+    """That of the last checkpoint, if there is one. Both checkpoints must be sound."""
+    if not (path := directory / LAST).exists():
+        return Position()
+    best_score(directory)
+    state = weights.json_table(weights.read_file(path, with_state=False)[0], STATE_KEY, path)
+    try:
+        return TypeAdapter(Position).validate_python(state.get("position"))
+    except ValueError:
+        raise InkError(f"{path}: its counts of training are damaged") from None
 
 
 def best_score(directory: Path) -> Score | None:

@@ -1,0 +1,85 @@
+"""`ink study`."""
+
+import argparse
+import json
+import shlex
+import sys
+from pathlib import Path
+
+from ink_agents.cli.options import add_gpus, add_workers, settings_of
+
+
+def configure(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument("study", metavar="STUDY", help="a TOML file, or a shipped name such as tasks")
+    parser.add_argument("--out", required=True, metavar="DIR", help="a folder for the runs and the results")
+    parser.add_argument("--seeds", type=int, metavar="N", help="in place of the file's")
+    parser.add_argument("--games", type=int, metavar="N", help="in place of the file's")
+    parser.add_argument(
+        "--set",
+        action="append",
+        default=[],
+        metavar="KEY=VALUE",
+        help="override a key of every method's config, such as steps=5000; may be repeated",
+    )
+    parser.add_argument("--dry-run", action="store_true", help="check the file and list its runs, and stop")
+    add_workers(parser)
+    add_gpus(parser)
+    parser.add_argument("--json", action="store_true", help="print the figures as JSON, not as a table")
+    parser.add_argument("--quiet", action="store_true", help="show no progress")
+
+
+def run(args: argparse.Namespace) -> None:
+    from ink_agents.evaluation.document import without_games
+    from ink_agents.evaluation.terminal import columns
+    from ink_agents.study import benchmark, design, folder, outputs, runs, tables
+    from ink_agents.study.file import MAX_GAMES, MAX_RUNS
+    from ink_agents.workers import MAX_WORKERS
+    from ink_env import InkError
+    from ink_env._checks.numbers import whole_number
+    from ink_env._io.files import check_path
+
+    check_path(args.out)
+    whole_number(args.workers, "workers", 1, MAX_WORKERS)
+    changes = {
+        key: whole_number(getattr(args, key), f"--{key}", 1, most)
+        for key, most in {"seeds": MAX_RUNS, "games": MAX_GAMES}.items()
+        if getattr(args, key) is not None
+    }
+    overrides, out = settings_of(args.set, "steps=5000"), Path(args.out)
+    study = design.load_study(args.study, changes, overrides, is_local=args.ray is None)
+    if args.dry_run:
+        folder.check_folder(out)
+        planned = list(runs.runs_of(study, out).values())
+        left = {each.label for each in runs.unfinished(planned)}
+        states = (
+            "to train" if each.label in left else "damaged" if each.failure else "finished"
+            for each in planned
+        )
+        rows = [[each.label, str(each.directory), state] for each, state in zip(planned, states, strict=True)]
+        return print(*columns(rows), f"{len(left)} of {len(planned)} runs are still to train.", sep="\n")
+
+    options = [
+        *(f"--{key}={value}" for key, value in changes.items()),
+        *(f"--set={each}" for each in args.set),
+    ]
+    command = shlex.join(["ink", "study", args.study, "--out", args.out, *options])
+    where = args.workers, args.ray, args.gpus, args.quiet
+    with folder.held(out, study) as lock:
+        all_runs = runs.runs_of(study, out)
+        try:
+            runs.train_all(list(all_runs.values()), *where)
+            document = benchmark.benchmark_study(study, all_runs, out, command, *where)
+        except KeyboardInterrupt:
+            print("\nnote: run the same command to go on", file=sys.stderr, end="")
+            raise
+        lock.check()
+        outputs.write_outputs(document, out)
+    print(json.dumps(without_games(document)) if args.json else tables.study_text(document), flush=True)
+    if not args.quiet:
+        print(f"\nThe report is {out / 'report.html'}.", file=sys.stderr)
+    if failures := {each["agent"]: each["message"] for each in document["failures"]}:
+        total = sum(len(method["runs"]) or 1 for method in document["study"]["methods"])
+        raise InkError(
+            benchmark.failures_text(failures, f"{len(failures)} of {total} failed, and are left out")
+        )
+    return None

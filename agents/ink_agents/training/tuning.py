@@ -1,0 +1,214 @@
+"""Searching for good settings with Optuna, on the validation deals. Needs the `tune` extra."""
+
+import os
+import sys
+from collections.abc import Mapping, Sequence
+from pathlib import Path
+from typing import Any, NamedTuple
+
+import optuna
+import tomli_w
+from optuna.distributions import BaseDistribution, CategoricalDistribution, FloatDistribution, IntDistribution
+from optuna.trial import TrialState
+from sqlalchemy import URL
+from sqlalchemy.exc import SQLAlchemyError
+
+from ink_agents.migrations.config import upgraded_config
+from ink_agents.players.importing import USER_ERRORS, describe, is_reference
+from ink_agents.players.registry import BUILT_IN
+from ink_agents.runs import read_metrics
+from ink_agents.training.config.files import load_config, unambiguous
+from ink_agents.training.config.schema import STARTS, Config, paths_of
+from ink_agents.training.loop import train
+from ink_agents.training.run.starts import implied_overrides
+from ink_agents.weights import NotFinite
+from ink_env import InkError
+from ink_env._io.files import cause_of, write_atomic
+from ink_env._io.locks import locked
+from ink_env._io.outputs import check_outputs
+from ink_env.components import STANDARD
+
+BEST, DATABASE = "best.toml", "study.db"
+RUNGS = 10  # the points of a trial's budget at which it is compared with the others
+MOST_REFUSED = 1000  # draws in a row
+_MAY_NAME_CODE = ("algorithm", "reward")
+
+
+class Range(NamedTuple):
+    """What a key may be: one of `values`, or anything between the two."""
+
+    text: str  # as it was typed
+    key: str
+    values: list[Any]
+    is_span: bool
+    is_log: bool
+
+
+def search(
+    config: Config, ranges: Sequence[Range], trials: int, out: Path, source: str | None = None
+) -> optuna.Study:
+    """Go on until the search in `out` has `trials` that have ended. `source` is the config's file."""
+    config = _portable(config)
+    space = {each.key: distribution_of(each, config) for each in ranges}
+    if len(space) < len(ranges):
+        raise InkError("--vary names a key twice")
+    try:
+        out.mkdir(parents=True, exist_ok=True)
+    except OSError as error:
+        raise InkError(f"{out}: cannot make a folder here: {cause_of(error)}") from None
+    inputs = [source, *paths_of(config.components), *paths_of(config.validation.components)]
+    check_outputs(out / BEST, out / DATABASE, inputs=inputs)
+    with locked(out / ".lock", f"{out}: another process is searching here"):
+        study, config = _opened(config, sorted(each.text for each in ranges), out)
+        while len(ended(study)) < trials:
+            _run_trial(study, _draw(study, space, config), config, out)
+            _save_best(study, config, out)
+        _save_best(study, config, out)
+    return study
+
+
+def stored_search(out: Path) -> tuple[Config, list[str]]:
+    """The config and the ranges that the search in `out` began with. It never imports what they name."""
+    if not (out / DATABASE).is_file() or not (stored := _study_in(out).user_attrs.get("definition")):
+        raise InkError(f"{out}: it holds no search to go on with; give a CONFIG, a budget and --vary")
+    table, ranges = upgraded_config(stored["config"], str(out / DATABASE)), stored["ranges"]
+    varied = {text.partition("=")[0].strip() for text in ranges}
+    if any(key in varied or is_reference(str(table.get(key)).strip()) for key in _MAY_NAME_CODE):
+        raise InkError(f"{out}: its search names code, so give the whole command that began it")
+    return load_config(table), ranges
+
+
+def ended(study: optuna.Study) -> list[optuna.trial.FrozenTrial]:
+    """A refused draw and a trial that was cut short have failed for Optuna, but do not count here."""
+    finished = (TrialState.COMPLETE, TrialState.PRUNED)
+    return [trial for trial in study.trials if trial.state in finished or "error" in trial.user_attrs]
+
+
+def distribution_of(span: Range, config: Config) -> BaseDistribution:
+    """Each value that is named must suit the config."""
+    for value in span.values:
+        table: Any = load_config(config, {span.key: value})
+    if not span.is_span:
+        return CategoricalDistribution(span.values)
+    *above, key = (part.strip() for part in span.key.split("."))
+    for name in above:
+        table = getattr(table, name)
+    try:
+        low, high = span.values
+        if not isinstance(getattr(table, key), int):  # 0:1 is a range of fractions where the key takes them
+            return FloatDistribution(low, high, log=span.is_log)
+        steps = [getattr(rule, "multiple_of", 1) for rule in type(table).model_fields[key].metadata]
+        return IntDistribution(low, high, log=span.is_log, step=1 if span.is_log else max(steps, default=1))
+    except (TypeError, ValueError) as error:
+        raise InkError(f"--vary {span.text}: expected KEY=LOW:HIGH or KEY=LOW:HIGH:log ({error})") from None
+
+
+def score(row: Mapping[str, float]) -> float:
+    """The bottles left tell trials apart before their first wins."""
+    return row["validation/win_rate"] - row["validation/bottles_left"] / 100
+
+
+def _portable(config: Config) -> Config:
+    """best.toml must find its components, weights and code from its own folder."""
+    training, validation = (
+        [
+            path if path.removeprefix(BUILT_IN) == STANDARD else os.path.abspath(path)
+            for path in paths_of(sets)
+        ]
+        for sets in (config.components, config.validation.components)
+    )
+    code = {"algorithm": config.algorithm, "reward": config.reward or ""}
+    named = {key: os.path.abspath(name) for key, name in code.items() if ".py:" in name}
+    named |= {key: unambiguous(name) for key in STARTS if (name := getattr(config, key))}
+    return load_config(config.with_sets(training, validation), named)
+
+
+def _study_in(out: Path) -> optuna.Study:
+    optuna.logging.set_verbosity(optuna.logging.ERROR)
+    try:
+        storage = optuna.storages.RDBStorage(str(URL.create("sqlite", database=str(out / DATABASE))))
+    except (SQLAlchemyError, RuntimeError) as error:
+        raise InkError(f"{out / DATABASE}: Optuna cannot open it: {str(error).splitlines()[0]}") from None
+    return optuna.create_study(
+        storage=storage, study_name="search", direction="maximize", load_if_exists=True
+    )
+
+
+def _opened(config: Config, ranges: list[str], out: Path) -> tuple[optuna.Study, Config]:
+    """The search in `out`, ready for its next trial, and the config that it began with."""
+    study, whole = _study_in(out), load_config(config, implied_overrides(config))
+    if stored := study.user_attrs.get("definition"):
+        # The stored table is data, so it is loaded only if it names the code that the user has named.
+        table = upgraded_config(stored["config"], str(out / DATABASE))
+        has_same_code = all(table.get(key) == getattr(config, key) for key in _MAY_NAME_CODE)
+        before = _portable(load_config(table)).to_dict() if has_same_code else None
+        if stored["ranges"] != ranges or before not in (whole.to_dict(), config.to_dict()):
+            raise InkError(
+                f"{out}: it holds a search with another config, budget or ranges. "
+                "Choose another --out, or give only --out and --trials to go on with that search"
+            )
+        whole = whole if before == whole.to_dict() else load_config(config.to_dict())
+    else:
+        study.set_user_attr("definition", {"config": whole.to_dict(), "ranges": ranges})
+    for cut_short in study.get_trials(states=[TrialState.RUNNING]):
+        is_ours = cut_short.params.keys() <= {text.partition("=")[0] for text in ranges}
+        if is_ours and "error" not in cut_short.user_attrs and not _refusal(whole, cut_short.params):
+            study.enqueue_trial(cut_short.params, cut_short.user_attrs)
+        study.tell(cut_short.number, state=TrialState.FAIL)
+    # A new seed each time, or a resumed search would draw its first settings again.
+    study.sampler = optuna.samplers.TPESampler(seed=(config.seed + len(study.trials)) % 2**32)
+    study.pruner = optuna.pruners.MedianPruner(n_warmup_steps=RUNGS // 3)
+    return study, whole
+
+
+def _draw(study: optuna.Study, space: dict[str, BaseDistribution], config: Config) -> optuna.Trial:
+    """Settings that are each allowed may be refused together, and are then drawn again."""
+    for _ in range(MOST_REFUSED):
+        trial = study.ask(space)
+        if not (refusal := _refusal(config, trial.params)):
+            return trial
+        study.tell(trial, state=TrialState.FAIL)
+    raise InkError(
+        f"the config refused {MOST_REFUSED:,} draws in a row; narrow the ranges. The last: {refusal}"
+    )
+
+
+def _refusal(config: Config, settings: Mapping[str, Any]) -> str | None:
+    try:
+        load_config(config, settings)
+    except InkError as error:
+        return str(error)
+    return None
+
+
+def _run_trial(study: optuna.Study, trial: optuna.Trial, config: Config, out: Path) -> None:
+    run = out / trial.user_attrs.get("run", f"trial-{trial.number}")
+    trial.set_user_attr("run", run.name)
+    reported = set()
+
+    def goes_on(row: dict[str, float]) -> bool:
+        rung = int(row["progress"] * RUNGS)
+        if "validation/win_rate" not in row or rung in reported:
+            return True
+        reported.add(rung)
+        trial.report(score(row), rung)
+        return not trial.should_prune()
+
+    state, value, news = TrialState.PRUNED, None, "stopped early"
+    try:
+        if train(config, goes_on, out=run, overrides=trial.params, resume=True, quiet=True).finished:
+            state, value = TrialState.COMPLETE, score(read_metrics(run)[-1])
+            news = f"score {value:.4f}"
+    except NotFinite:  # pruned, since the sampler learns to avoid such settings, and nothing from a failure
+        news = "diverged"
+    except USER_ERRORS as error:
+        cause = str(error) if isinstance(error, InkError) else describe(error)
+        trial.set_user_attr("error", cause)
+        state, news = TrialState.FAIL, f"failed ({cause})"
+    study.tell(trial, value, state)
+    print(f"{run}: {news} with {trial.params}", file=sys.stderr)
+
+
+def _save_best(study: optuna.Study, config: Config, out: Path) -> None:
+    if study.get_trials(states=[TrialState.COMPLETE]):
+        write_atomic(out / BEST, tomli_w.dumps(load_config(config, study.best_params).to_dict()))

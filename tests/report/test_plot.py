@@ -1,0 +1,46 @@
+import json
+from pathlib import Path
+
+import pytest
+
+from ink_agents.report.curves import band_of
+from tests.evaluation.conftest import in_a_scratch_folder, ink  # noqa: F401
+
+ROWS = [{"seconds": 30, "train/loss": -2}, {"seconds": 60, "validation/maestro/win_rate": 0.2}]
+
+
+@pytest.fixture(autouse=True)
+def run(in_a_scratch_folder):  # noqa: F811
+    Path("run").mkdir()
+    Path("run/metrics.jsonl").write_text("".join(json.dumps(row) + "\n" for row in ROWS))
+
+
+def test_each_validated_level_gets_a_panel_labels_stay_text_and_the_file_repeats(ink):  # noqa: F811
+    for name in ("one.svg", "two.SVG"):
+        ink(f"plot run run --out {name} --labels _$<a>$ _$<a>$")
+    text = Path("one.svg").read_text()
+    assert ">Maestro<" in text and "_$&lt;a&gt;$" in text and "in a band" in text
+    assert text == Path("two.SVG").read_text()
+
+
+@pytest.mark.parametrize(
+    ("line", "message"),
+    [
+        ("run --out a.svg --metric train/los", "did you mean 'train/loss'"),
+        ("run --out a.svg --labels a b", "2 labels for 1 runs"),
+        ("run --out a.gif", "must end in"),
+        ("nowhere --out a.svg", "nowhere"),
+    ],
+)
+def test_a_mistake_is_named(ink, line, message):  # noqa: F811
+    assert message in ink(f"plot {line}", status=2).err
+
+
+def test_a_band_spans_the_runs_where_all_have_been_measured():
+    def log(*points):
+        return [{"seconds": seconds, "loss": loss} for seconds, loss in points]
+
+    band = band_of([log((0, 0), (4, 4)), log((1, -1), (3, 5), (9, 5))], "seconds", "loss")
+    assert [each.tolist() for each in band] == [[1, 3, 4], [0, 4, 4.5], [-1, 3, 4], [1, 5, 5]]
+    apart = band_of([log((1, 2)), log((3, 4))], "seconds", "loss")
+    assert [each.tolist() for each in apart] == [[2], [3], [2], [4]]

@@ -1,0 +1,162 @@
+"""Whole studies, of a learner that takes no time."""
+
+import json
+import signal
+import subprocess
+import time
+from pathlib import Path
+from xml.etree import ElementTree
+
+import psutil
+import pytest
+
+from ink_agents.evaluation.document import read_document
+from ink_agents.runs import read_metrics, read_segments
+from ink_agents.study import runs as study_runs
+from ink_agents.workers import processes as pools
+from ink_agents.workers.pool import Pool
+from tests import processes
+
+pytestmark = pytest.mark.slow
+
+LEARNER = """
+import os, time
+import numpy as np
+import ink_agents
+from ink_agents.training import Learner, Settings
+
+class Copycat(Learner):
+    class Settings(Settings):
+        plays: str = "random"
+        fault: str = ""
+
+    def advance(self, progress, levels):
+        if self.config.seed == 2 and self.steps:
+            assert self.settings.fault != "raises", "out of ink"
+            if self.settings.fault == "crashes":
+                os._exit(1)
+            while os.path.exists("hold"):
+                open("held", "w").close()
+                time.sleep(0.05)
+        self.steps += 100
+        return {}
+
+    def weights(self):
+        return {"seed": np.array([self.config.seed])}, {"plays": self.settings.plays}
+
+    @classmethod
+    def load_agent(cls, tensors, settings):
+        return ink_agents.load(settings["plays"], int(tensors["seed"][0]))
+
+    def state(self):
+        return {}, {}
+
+    def restore(self, state):
+        pass
+"""
+STUDY = """
+seeds = 2
+levels = ["principiante"]
+games = 30
+set = { algorithm = "copycat:Copycat", steps = 300, checkpoint_seconds = 0, validation.games = 4 }
+
+[methods."λ=0.9--a_b"]
+config = "base.toml"
+set = { learner.plays = "heuristic" }
+
+[methods."<b>$x$"]
+config = "base.toml"
+"""
+COMMAND = "study study.toml --out out"
+
+
+@pytest.fixture(autouse=True)
+def files(in_a_scratch_folder):
+    Path("copycat.py").write_text(LEARNER)
+    Path("base.toml").write_text('levels = ["principiante"]')
+    Path("study.toml").write_text(STUDY, encoding="utf-8")
+
+
+@pytest.fixture
+def in_process(monkeypatch):
+    """Spares each study the seconds that a new process takes to import torch."""
+    monkeypatch.setattr(study_runs, "ProcessPool", lambda _: Pool())
+
+
+def results(folder="out"):
+    return json.loads(Path(folder, "results.json").read_text())
+
+
+def segments():
+    return {str(run): len(read_segments(run)) for run in Path("out/runs").glob("*/seed-*")}
+
+
+def test_a_study_writes_its_results_and_later_adds_only_what_is_new(ink, in_process):
+    ran, document = ink(COMMAND), results()
+    [pair] = document["paired_groups"]
+    assert (pair["first"], pair["second"], pair["runs"]) == ("λ=0.9--a_b", "<b>$x$", [2, 2])
+    assert pair["bottles_interval"][1] < 0 < pair["difference"] and document["complete"]
+    assert read_document(document) == document and "4 of 4 runs done" in ran.err
+    assert r"\ensuremath{\lambda}=0.9-{}-a\_b & 2 & 300 &" in Path("out/results.tex").read_text()
+    texts = set(ElementTree.parse("out/curves.svg").getroot().itertext())
+    assert {"λ=0.9--a_b", "<b>$x$", "steps of training", "minutes of training"} <= texts
+    page = Path("out/report.html").read_text(encoding="utf-8")
+    assert "<b>$x$" not in page and "ink study study.toml --out out" in page
+
+    before = segments()
+    Path("study.toml").write_text(STUDY + '[methods.greedy]\nagent = "greedy"', encoding="utf-8")
+    assert "Training 2 of 6 runs" in ink(f"{COMMAND} --seeds 3").err
+    assert before.items() <= segments().items()
+    assert [pair["runs"] for pair in results()["paired_groups"]] == [[3, 3], [3, 1], [3, 1]]
+
+    Path("copycat.py").write_text(LEARNER.replace("+= 100", "+= 150"))
+    assert "4 of 4 runs are still to train" in ink(f"{COMMAND} --dry-run").out
+
+
+def test_a_failed_run_is_counted_and_a_single_run_settles_nothing(ink, in_process):
+    Path("study.toml").write_text(STUDY + 'set = { learner.fault = "raises" }', encoding="utf-8")
+    ran, document = ink(COMMAND, status=2), results()
+    assert "1 of 4 failed" in ran.err and "out of ink" in ran.err and "1 of 2" in ran.out
+    assert not document["complete"] and [each["agent"] for each in document["failures"]] == ["<b>$x$/seed-2"]
+    [pair] = document["paired_groups"]
+    assert pair["runs"] == [2, 1] and pair["within_noise"] and not pair["covers_seeds"]
+    assert "out of ink" in Path("out/report.html").read_text(encoding="utf-8")
+
+
+def test_a_run_that_crashes_python_ends_no_other(ink, monkeypatch):
+    monkeypatch.setattr(pools, "RETRIES", 0)
+    Path("study.toml").write_text(STUDY.replace('plays = "heuristic"', 'fault = "crashes"'), encoding="utf-8")
+    assert "a worker died" in ink(f"{COMMAND} --workers 2", status=2).err
+    assert [each["agent"] for each in results()["failures"]] == ["λ=0.9--a_b/seed-2"]
+    assert set(segments().values()) == {1}
+
+
+def test_the_same_command_goes_on_after_a_kill(ink, in_process):
+    Path("hold").touch()
+    with processes.started([*processes.INK, *COMMAND.split()], stderr=subprocess.DEVNULL) as process:
+        while not Path("held").exists():
+            assert process.poll() is None
+            time.sleep(0.05)
+        assert "another study is running" in ink(COMMAND, status=2).err
+        workers = psutil.Process(process.pid).children()
+        process.send_signal(signal.SIGKILL)
+        psutil.wait_procs(workers, timeout=5)
+    Path("hold").unlink()
+    assert "Training 2 of 4 runs" in ink(COMMAND).err
+    assert sorted(segments().values()) == [1, 1, 1, 2] and results()["complete"]
+    assert all([row["steps"] for row in read_metrics(run)] == [100, 200, 300] for run in segments())
+
+
+def test_methods_are_compared_within_their_own_task(ink):
+    Path("study.toml").write_text("""
+        games = 10
+        levels = "novel"
+        methods.a = { agent = "greedy", env = "InkDraft-v0" }
+        methods.b = { agent = "random", env = "InkDraft-v0" }
+        methods.c = { agent = "random", env = "InkMini-v0" }
+    """)
+    document = ink(f"{COMMAND} --json").json
+    [other] = document["other_tasks"]
+    assert [(pair["first"], pair["second"]) for pair in document["paired_groups"]] == [("a", "b")]
+    assert (other["task"]["env"], other["paired_groups"]) == ("InkMini-v0", [])
+    assert "InkMini-v0 (a reduced task)" in Path("out/results.tex").read_text()
