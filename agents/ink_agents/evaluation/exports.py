@@ -53,7 +53,7 @@ def to_csv(document: Document, table: str = "results") -> str:
         if adjusted := row.get("adjusted"):
             figure = adjusted["win_rate" if table == "results" else "difference"]
             cells |= dict(zip(_ADJUSTED_COLUMNS[table], (figure, *adjusted["interval"]), strict=True))
-        writer.writerow(_csv_cell(cells.get(column, "")) for column in columns)
+        writer.writerow(csv_cell(cells.get(column, "")) for column in columns)
     return text.getvalue()
 
 
@@ -133,7 +133,7 @@ def _rows(document: Document, table: str) -> Iterator[Document]:
         yield from ({"agent": result["agent"], "level": result["level"]} | row for row in rows)
 
 
-def _csv_cell(value: Any) -> Any:
+def csv_cell(value: Any) -> Any:
     if isinstance(value, str) and (value.lstrip()[:1] in set("=+-@") or value[:1] in set("\t\r\n")):
         return f"'{value}"  # or a spreadsheet would run it as a formula
     return int(value) if isinstance(value, bool) else value

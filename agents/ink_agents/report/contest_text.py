@@ -5,7 +5,7 @@ import io
 
 from ink_agents.contests.rules import CAUSES
 from ink_agents.evaluation.document import Document
-from ink_agents.evaluation.exports import _csv_cell, deals_phrase
+from ink_agents.evaluation.exports import csv_cell, deals_phrase
 from ink_agents.evaluation.terminal import columns, printable
 from ink_env.render.words import count_of
 
@@ -71,7 +71,7 @@ def ranking_csv(document: Document) -> str:
     writer.writerow([*_CSV_COLUMNS, *_CSV_LATER, *(f"forfeits_{cause}" for cause in CAUSES)])
     for row in document["ranking"]:
         cells = row | dict(zip(("low", "high"), row["interval"], strict=True))
-        own = (_csv_cell(cells[column]) for column in (*_CSV_COLUMNS, *_CSV_LATER))
+        own = (csv_cell(cells[column]) for column in (*_CSV_COLUMNS, *_CSV_LATER))
         writer.writerow([*own, *(row["causes"].get(cause, 0) for cause in CAUSES)])
     return text.getvalue()
 
