@@ -116,6 +116,12 @@ def test_a_faulty_file_is_refused_with_the_cause(ink, about, names, cause):
     assert cause in ink("eval mine.onnx --games 1 --level novel", status=2).err
 
 
+def test_the_sample_of_format_1_plays_as_it_did():
+    weights = linear_weights()
+    own = games_of(lambda seen, _: (seen @ weights).argmax(1), env=DRAFT)
+    assert games_of(Path(__file__).parents[1] / "samples/policy-1.onnx") == own
+
+
 def test_a_file_that_is_no_model_is_refused(ink):
     Path("mine.onnx").write_text("version https://git-lfs")
     assert "is not a whole ONNX model" in ink("eval mine.onnx", status=2).err
