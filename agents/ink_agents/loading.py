@@ -10,11 +10,12 @@ from ink_agents.players.base import Agent
 from ink_agents.players.importing import code_for, is_reference
 from ink_agents.players.own_learners import agent_of
 from ink_agents.players.program import ProgramAgent
-from ink_agents.players.registry import AGENTS, BUILT_IN, TRAINED
+from ink_agents.players.registry import AGENTS, TRAINED
 from ink_agents.programs.protocol import is_program
 from ink_agents.weights import BEST, LAST, load_weights
 from ink_env import InkError
 from ink_env._checks.messages import show, suggest
+from ink_env.components import BUILT_IN
 from ink_env.seeds import check_seed
 
 _WITH_EFFORT = re.compile(r"(.+)@([0-9][0-9_]{0,11})")

@@ -21,13 +21,13 @@ from ink_agents.datasets.episodes import read_episodes
 from ink_agents.datasets.minari_writer import write_dataset
 from ink_agents.datasets.steps import Episode
 from ink_agents.loading import is_built_in
-from ink_agents.players.registry import BUILT_IN
 from ink_env import Episodes, InkError, Task
 from ink_env._checks.libraries import require
 from ink_env._checks.messages import show
 from ink_env._io.files import AnyPath, atomic_writer, cause_of
 from ink_env._io.locks import locked
 from ink_env._io.outputs import check_outputs
+from ink_env.components import BUILT_IN
 from ink_env.encodings.base import rows_of
 
 __all__ = ["Episode", "read_episodes", "to_arrays", "to_minari", "write_arrays"]

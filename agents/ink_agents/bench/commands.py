@@ -12,7 +12,7 @@ from ink_agents.bench.timing import Reading
 _PARTS = ("environment", "inference", "learning")
 _INK = ("-m", "ink_agents")
 _FIRST_STEP = "import gymnasium; env = gymnasium.make('ink_env:InkSolo-v0'); env.reset(seed=0); env.step(0)"
-_FIRST_ADVICE = "import ink_agents, ink_env; ink_agents.load('champion').advise(ink_env.Game(0))"
+_FIRST_ADVICE = "import ink_agents, ink_env; ink_agents.load('builtin:champion').advise(ink_env.Game(0))"
 
 
 def _seconds_of(*arguments: str, **variables: str) -> float:
@@ -56,7 +56,16 @@ def train(seconds: float, config: str, threads: int) -> Reading:
         run = str(Path(folder, "run"))
         budget = ("--minutes", str(seconds / 2), "--set", "validation.games=1", "--set", "validation.every=1")
         _seconds_of(
-            *_INK, "train", config, "--out", run, *budget, "--threads", str(threads), "--device", "cpu"
+            *_INK,
+            "train",
+            f"builtin:{config}",
+            "--out",
+            run,
+            *budget,
+            "--threads",
+            str(threads),
+            "--device",
+            "cpu",
         )
         from ink_agents.runs import read_metrics
 

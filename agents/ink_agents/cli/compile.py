@@ -56,13 +56,13 @@ def _environments() -> None:
 
 def _agents() -> None:
     for name in ("random", "greedy", "heuristic", "ppo", "value", "champion@1"):
-        agent = ink_agents.load(name)
+        agent = ink_agents.load(f"builtin:{name}")
         play_games(agent, [0])
         agent.choose(Game(seed=0))
 
 
 def _analysis() -> None:
-    game, agent = Game(seed=0, turns=2), ink_agents.load("heuristic")
+    game, agent = Game(seed=0, turns=2), ink_agents.load("builtin:heuristic")
     while not game.over:
         game.play(agent.choose(game))
     Judge().analyse(game)
@@ -72,7 +72,9 @@ def _training() -> None:
     with tempfile.TemporaryDirectory() as folder:
         for algorithm, small in (("cnn", "num_envs"), ("ppo", "envs"), ("value", "games_per_round")):
             overrides = {"steps": 1, "device": "cpu", "validation.games": 1, f"{algorithm}.{small}": 32}
-            ink_agents.train(algorithm, out=Path(folder, algorithm), overrides=overrides, quiet=True)
+            ink_agents.train(
+                f"builtin:{algorithm}", out=Path(folder, algorithm), overrides=overrides, quiet=True
+            )
 
 
 PARTS: dict[str, Callable[[], None]] = {

@@ -16,10 +16,10 @@ from ink_agents.matches.choices import action_scores
 from ink_agents.matches.deals import HELD_OUT
 from ink_agents.matches.tasks import checked_options
 from ink_agents.players.base import Agent
-from ink_agents.players.registry import BUILT_IN
 from ink_env import Batch, Episodes, Game, InkError, Task
 from ink_env._checks.messages import show
 from ink_env._io.files import AnyPath
+from ink_env.components import BUILT_IN
 from ink_env.encodings.base import NO_MOVE
 from ink_env.ids import DRAFT, ENVS, SOLO, env_id
 from ink_env.kernels import CROSS

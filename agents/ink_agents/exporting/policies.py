@@ -15,10 +15,11 @@ from ink_agents.networks.grid import GridNetwork
 from ink_agents.players.adapters import ObservingAgent, required_parameters
 from ink_agents.players.cnn import CnnAgent
 from ink_agents.players.onnx import About, best_actions, cannot_export
-from ink_agents.players.registry import AGENTS, BUILT_IN
+from ink_agents.players.registry import AGENTS
 from ink_agents.players.sb3_models import Sb3Model
 from ink_env import Task
 from ink_env._checks.messages import show
+from ink_env.components import BUILT_IN
 from ink_env.fingerprints import fingerprint_if_certain
 from ink_env.ids import GRID
 

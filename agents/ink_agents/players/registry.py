@@ -5,8 +5,6 @@ from pathlib import Path
 from pkgutil import resolve_name
 from typing import Any
 
-from ink_env.components import BUILT_IN as BUILT_IN
-
 TRAINED = Path(__file__).parents[1] / "trained"
 
 

@@ -12,12 +12,13 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any, get_args, get_origin
 
-from ink_agents.loading import holds_weights
+from ink_agents.loading import holds_weights, is_built_in
 from ink_agents.matches.entrants import Entrant
 from ink_agents.matches.tasks import task_for
 from ink_agents.players.importing import is_reference
 from ink_agents.players.own_learners import beside
-from ink_agents.players.registry import AGENTS, BUILT_IN
+from ink_agents.players.registry import AGENTS
+from ink_agents.programs.protocol import is_program
 from ink_agents.study.file import MAX_METHODS, MAX_RUNS, MethodTable, StudyFile, find_study
 from ink_agents.study.recipes import Recipe, plan_of
 from ink_agents.training.config.files import load_config, paths_beside, shipped_configs
@@ -30,7 +31,7 @@ from ink_env._io.files import parse_toml, read_text
 from ink_env._io.mistakes import Mistake, report
 from ink_env._io.schemas import validated
 from ink_env._io.toml_text import lines_of_values
-from ink_env.components import load_sets
+from ink_env.components import BUILT_IN, load_sets
 from ink_env.ids import ENVS, SOLO
 
 
@@ -115,16 +116,7 @@ class _Designer:
 
     def fixed(self, name: str, agent: str, envs: tuple[str, ...]) -> Method:
         """A baseline plays every task of the study, unless it is given one."""
-        folder = self.file.parent
-        if holds_weights(folder / agent) or holds_weights(folder / agent.partition("@")[0]):
-            run, at, learner = agent.partition("@")
-            agent = (
-                as_path(folder / run) + at + (beside(learner, folder) if is_reference(learner) else learner)
-            )
-        elif agent.endswith(".py"):
-            agent = as_path(folder / agent)
-        elif is_reference(agent) and not agent.startswith(BUILT_IN):
-            agent = beside(agent, folder)
+        agent = self.agent_named(agent)
         player = Entrant(agent).agent
         for env in envs or (SOLO,):
             task_for([player], env)
@@ -170,11 +162,28 @@ class _Designer:
             raise InkError(f"effort: only the runs of {' and '.join(sorted(map(str, searchers)))} take one")
         return Method(name, (env,), Recipe.of(config, overrides, plan))
 
+    def agent_named(self, name: str) -> str:
+        """As seen from the working directory."""
+        folder, (run, at, learner) = self.file.parent, name.partition("@")
+        if is_program(name) or name.startswith(BUILT_IN):
+            return name
+        if is_built_in(name.lower()):
+            if holds_weights(folder / run):
+                raise InkError(
+                    f"{show(run)} is both a built-in agent and a run or file beside the study; "
+                    f"write ./{run} for your own, or {BUILT_IN}{run.lower()} for the built-in one"
+                )
+            return BUILT_IN + name.lower()
+        if holds_weights(folder / name) or holds_weights(folder / run):
+            return (
+                as_path(folder / run) + at + (beside(learner, folder) if is_reference(learner) else learner)
+            )
+        return beside(name, folder) if is_reference(name) else _if_anywhere(folder, name)
+
     def config_named(self, name: str) -> str:
         path, word = self.file.parent / name, name.lower().removeprefix(BUILT_IN)
         if word not in shipped_configs():
-            # The bare name of what is nowhere gets the error that suggests a shipped one.
-            return as_path(path) if os.path.exists(path) or os.path.exists(name) else name
+            return _if_anywhere(self.file.parent, name)
         if os.path.isfile(path):
             raise InkError(
                 f"config: {show(name)} is both a shipped config and a file beside the study; "
@@ -206,6 +215,11 @@ class _Designer:
     def stop_at_mistakes(self) -> None:
         if self.mistakes:
             raise report(self.mistakes, str(self.file), lines_of_values(self.text))
+
+
+def _if_anywhere(folder: Path, name: str) -> str:
+    """A path in `folder`. A name that is nowhere stays bare, for the error that suggests a built-in one."""
+    return as_path(folder / name) if os.path.exists(folder / name) or os.path.exists(name) else name
 
 
 def _is_swept(model: Any, key: str, values: list[Any]) -> bool:

@@ -6,13 +6,13 @@ from typing import Annotated, Any, Self
 
 from pydantic import BaseModel, BeforeValidator, PlainValidator, model_validator
 
-from ink_agents.players.registry import BUILT_IN
 from ink_agents.training.config.files import shipped_folder
 from ink_agents.training.config.schema import MAX_INTEGER, MAX_PATH
 from ink_env import LEVELS, InkError
 from ink_env._checks.messages import show, suggest, suggest_or_list
 from ink_env._checks.numbers import version
 from ink_env._io.schemas import Table, between, list_of_length, number_between, small_table
+from ink_env.components import BUILT_IN
 from ink_env.ids import env_id
 from ink_env.levels import level_name
 

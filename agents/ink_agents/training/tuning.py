@@ -15,7 +15,6 @@ from sqlalchemy.exc import SQLAlchemyError
 
 from ink_agents.migrations.config import upgraded_config
 from ink_agents.players.importing import USER_ERRORS, describe, is_reference
-from ink_agents.players.registry import BUILT_IN
 from ink_agents.runs import read_metrics
 from ink_agents.training.config.files import load_config, unambiguous
 from ink_agents.training.config.schema import STARTS, Config, paths_of
@@ -26,7 +25,7 @@ from ink_env import InkError
 from ink_env._io.files import cause_of, write_atomic
 from ink_env._io.locks import locked
 from ink_env._io.outputs import check_outputs
-from ink_env.components import STANDARD
+from ink_env.components import BUILT_IN, STANDARD
 
 BEST, DATABASE = "best.toml", "study.db"
 RUNGS = 10  # the points of a trial's budget at which it is compared with the others

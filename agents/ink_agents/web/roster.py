@@ -6,9 +6,10 @@ from typing import TYPE_CHECKING, cast
 
 from ink_agents.loading import load
 from ink_agents.players.base import Agent, note_components
-from ink_agents.players.registry import AGENTS, BUILT_IN
+from ink_agents.players.registry import AGENTS
 from ink_env import Components, Game, InkError
 from ink_env._checks.messages import show
+from ink_env.components import BUILT_IN
 from ink_env.seeds import fresh_seed
 
 if TYPE_CHECKING:

@@ -11,7 +11,6 @@ from ink_agents.loading import holds_weights, is_built_in
 from ink_agents.migrations.config import upgraded_config
 from ink_agents.players.importing import is_reference
 from ink_agents.players.own_learners import beside
-from ink_agents.players.registry import BUILT_IN
 from ink_agents.training.config.mistakes import mistakes_in
 from ink_agents.training.config.overrides import dotted, overridden
 from ink_agents.training.config.own import check_reward_is_named, with_algorithm
@@ -20,7 +19,7 @@ from ink_env._checks.messages import show, suggest
 from ink_env._io.files import AnyPath, parse_toml, read_text
 from ink_env._io.mistakes import report
 from ink_env._io.toml_text import Place, lines_of_values
-from ink_env.components import STANDARD
+from ink_env.components import BUILT_IN, STANDARD
 from ink_env.errors import InkError
 
 ConfigSource = AnyPath | Mapping[str, Any] | Config

@@ -12,7 +12,6 @@ from ink_agents.matches.inputs import RUN_FILES
 from ink_agents.migrations.runs import upgraded_overrides, upgraded_segment
 from ink_agents.players.importing import is_reference
 from ink_agents.players.own_learners import kind_of
-from ink_agents.players.registry import BUILT_IN
 from ink_agents.training.config.files import ConfigSource, Written, load_config, read_config, unambiguous
 from ink_agents.training.config.overrides import dotted, merged
 from ink_agents.training.config.schema import OTHER_BUDGET, STARTS, Config, paths_of
@@ -21,7 +20,7 @@ from ink_agents.training.settings import Settings
 from ink_agents.weights import LAST, fingerprints_of
 from ink_env._checks.messages import show
 from ink_env._checks.numbers import plain
-from ink_env.components import STANDARD, Components, load_sets
+from ink_env.components import BUILT_IN, STANDARD, Components, load_sets
 from ink_env.errors import InkError
 
 _MAY_CHANGE = ("minutes", "steps", "threads", "device", "checkpoint_seconds", "keep_every")
