@@ -147,6 +147,14 @@ def test_the_same_command_goes_on_after_a_kill(ink, in_process):
     assert all([row["steps"] for row in read_metrics(run)] == [100, 200, 300] for run in segments())
 
 
+def test_methods_that_train_alike_share_their_runs_and_one_curve(ink, in_process):
+    Path("study.toml").write_text(STUDY.replace('"heuristic"', '"random"'), encoding="utf-8")
+    [pair] = ink(f"{COMMAND} --json").json["paired_groups"]
+    assert len(segments()) == 2 and pair["difference"] == pair["bottles_difference"] == 0
+    assert pair["bottles_interval"][1] < 0.1  # run by run, the luck of training drops out
+    assert "<b>$x$" not in set(ElementTree.parse("out/curves.svg").getroot().itertext())
+
+
 def test_methods_are_compared_within_their_own_task(ink):
     Path("study.toml").write_text("""
         games = 10

@@ -93,6 +93,17 @@ def test_paths_are_seen_from_the_file_and_a_digest_follows_their_contents():
     assert len({first, second, digest()}) == 3
 
 
+def test_a_fixed_agent_is_found_beside_the_file_and_an_ambiguous_one_is_refused():
+    Path("lab").mkdir()
+    Path("lab/bot.py").write_text("def agent(game):\n    return game.legal_moves()[0]\n")
+    text = 'methods.a.agent = "bot.py"\nmethods.b.agent = "bot:agent"\nmethods.c.agent = "Greedy"'
+    names = [Path(each.agent).as_posix() for each in study_of(text, "lab/study.toml").methods]
+    assert names == ["lab/bot.py", "lab/bot.py:agent", "builtin:greedy"]
+    Path("lab/Greedy").touch()
+    with pytest.raises(InkError, match="both a built-in agent"):
+        study_of(text, "lab/study.toml")
+
+
 def test_the_shipped_study_has_a_baseline_in_each_of_its_tasks():
     study = load_study("tasks", {}, {})
     assert study.envs == ["InkDraft-v0", "InkMini-v0", "InkGrid-v0"] == list(study.methods[-1].envs)

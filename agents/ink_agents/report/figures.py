@@ -10,10 +10,10 @@ from typing import Any, NamedTuple
 import matplotlib
 from matplotlib.figure import Figure
 from matplotlib.lines import Line2D
-from matplotlib.ticker import FuncFormatter, MaxNLocator, PercentFormatter
+from matplotlib.ticker import FuncFormatter, MaxNLocator
 
 from ink_agents.evaluation.document import Document
-from ink_agents.report.charts import compact
+from ink_agents.report.charts import compact, percent
 from ink_agents.report.curves import Log, band_of
 
 FORMATS = ("svg", "pdf", "png")
@@ -142,7 +142,7 @@ def _draw_panel(axes: Any, panel: Panel, labels: list[str]) -> None:
     if panel.metric.endswith("win_rate"):
         games = "validation" if panel.metric.startswith("validation/") else "training"
         axes.set(ylabel=f"{games} games won", ylim=(0, min(max(axes.get_ylim()[1], 0.02), 1.02)))
-        axes.yaxis.set_major_formatter(PercentFormatter(1))
+        axes.yaxis.set_major_formatter(FuncFormatter(lambda fraction, _: percent(fraction)))
     elif panel.metric.endswith("bottles_left"):
         axes.set(ylabel="bottles left", ylim=0)
     axes.grid()

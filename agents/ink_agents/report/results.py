@@ -59,8 +59,14 @@ def comparisons(document: Document) -> Element | None:
         return [
             [pair["first"], tag("small", f"minus {pair['second']}", class_="flush")],
             pair["level"].capitalize(),
-            _gap(estimate_of(pair, "difference"), _points, wins, _PLAIN),
-            _gap(Estimate(pair["bottles_difference"], *pair["bottles_interval"]), _bottles, bottles, _PLAIN),
+            _gap(estimate_of(pair, "difference"), _points, wins, _PLAIN, pair["covers_seeds"]),
+            _gap(
+                Estimate(pair["bottles_difference"], *pair["bottles_interval"]),
+                _bottles,
+                bottles,
+                _PLAIN,
+                pair["covers_seeds"],
+            ),
             "–" if chance is None else [f"{chance:.2f}", tag("small", "{:.2f} to {:.2f}".format(*chances))],
             tag("p", verdict(pair), class_="words"),
         ]
@@ -145,10 +151,12 @@ def _differences(
     return table(["Pair", *map(str.capitalize, document["levels"])], rows)
 
 
-def _gap(estimate: Estimate, name: Callable[[float], str], reach: float, series: int) -> Content:
+def _gap(
+    estimate: Estimate, name: Callable[[float], str], reach: float, series: int, may_stand_out: bool = True
+) -> Content:
     value, low, high = estimate
     return [
-        tag("b" if low > 0 or high < 0 else "span", name(value)),
+        tag("b" if may_stand_out and (low > 0 or high < 0) else "span", name(value)),
         tag("small", f"{name(low)} to {name(high)}"),
         charts.interval_strip(estimate, -reach, reach, 0, series),
     ]

@@ -44,11 +44,7 @@ def _curves(document: Document) -> Any:
     rows = []
     for task in tables.tasks_of(document):
         curves = {agent["name"]: agent["learning_curve"] or [] for agent in task["agents"]}
-        logs = {
-            row.name: [curves[run["agent"]] for run in row.runs]
-            for row in tables.rows_of(document, task)
-            if row.runs
-        }
+        logs = {label: [curves[run["agent"]] for run in runs] for label, runs in _trainings(document, task)}
         logged = {key for log in curves.values() for row in log for key in row}
         metrics = {level: f"validation/{level}/win_rate" for level in (*LEVELS, "table")}
         validated = [level for level in metrics if metrics[level] in logged and logs]
@@ -63,6 +59,17 @@ def _curves(document: Document) -> Any:
                 metric = f"validation/{level}/bottles_left"
             rows.append([figures.Panel(title, metric, by, logs) for by in ("steps", "minutes")])
     return figures.curves(rows) if rows else figures.notice("No method of this study was trained.")
+
+
+def _trainings(document: Document, task: Document) -> list[tuple[str, list[Document]]]:
+    """Runs that several methods share are drawn once. Their validation knew nothing of a method's effort."""
+    methods = {method["name"]: method for method in document["study"]["methods"]}
+    found: dict[str, tuple[str, list[Document]]] = {}
+    rows = (row for row in tables.rows_of(document, task) if row.runs)
+    for row in sorted(rows, key=lambda row: methods[row.name]["effort"] is not None):
+        label = row.name if methods[row.name]["effort"] is None else f"the runs of {row.name}, as validated"
+        found.setdefault(methods[row.name]["digest"], (label, row.runs))
+    return list(found.values())
 
 
 def _differences(document: Document) -> Any:
