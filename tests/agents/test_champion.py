@@ -1,9 +1,6 @@
 """The search."""
 
-import json
-import shutil
 import sys
-from pathlib import Path
 
 import numpy as np
 import pytest
@@ -12,7 +9,6 @@ import ink_agents
 from ink_agents.loading import weights_of
 from ink_agents.players.champion import ChampionAgent
 from ink_agents.players.search import decision
-from ink_agents.players.value_net.calibration import IDENTITY, LINKS, Calibration, write_calibration
 from ink_env import Batch, Game, InkError
 from tests import processes
 from tests.helpers import BLANK, play, prepared_game
@@ -55,16 +51,6 @@ def test_effort_is_a_positive_whole_number(effort):
 def futures(name, *games):
     found = ink_agents.load(name).variations(Batch.from_games(games), np.zeros(len(games), np.int64))
     return sum(variations["rollouts"].sum() for variations in found)
-
-
-def test_links_that_were_fitted_to_the_search_of_an_earlier_release_do_not_count(tmp_path):
-    assert set(ink_agents.load("value-v1@100").calibration.links) == {"value"}
-    for name, file_format, kept in [("value-v1", 1, ["value"]), ("value-v1", 2, LINKS), ("value", 1, LINKS)]:
-        weights = Path(shutil.copy(weights_of(name), tmp_path / "mine.safetensors"))
-        links = Calibration(dict.fromkeys(LINKS, IDENTITY))
-        file = write_calibration(weights, ink_agents.load(name).network, links)
-        file.write_text(json.dumps(json.loads(file.read_text()) | {"format": file_format}))
-        assert set(ChampionAgent(weights).calibration.links) == set(kept)
 
 
 @pytest.mark.parametrize("name", ["champion", "value-v1"])

@@ -14,17 +14,15 @@ from typing import Annotated, Any
 
 import numpy as np
 
-from ink_agents.migrations.weights import upgraded_links
 from ink_agents.players.value_net.estimates import Estimates, Floats, sigmoid
 from ink_agents.players.value_net.evaluator import CERTAIN
-from ink_agents.players.value_net.network import DESIGN
 from ink_env import InkError
 from ink_env._checks.messages import show
 from ink_env._checks.numbers import version
 from ink_env._io.files import read_text, write_atomic
 from ink_env.kernels import Array
 
-FORMAT = 2
+FORMAT = 1
 # From the network's estimate to the chance of `value` and of `champion`, and from an appraisal to the latter.
 LINKS = ("value", "champion", "appraisal")
 IDENTITY = (1.0, 0.0, 0.0, 0.0, 0.0)
@@ -65,9 +63,7 @@ def read_calibration(weights: Path | None, network: Array) -> Calibration:
         raise InkError(f"{path}: this is not a JSON object; delete the file, or calibrate again") from None
     stored = _checked(table, str(path))
     links = {link: stored[link] for link in LINKS if link in table}
-    if stored["network"] != _digest(network):
-        return Calibration({})
-    return Calibration(upgraded_links(links, stored["format"], int(network[DESIGN])))
+    return Calibration(links if stored["network"] == _digest(network) else {})
 
 
 def _checked(table: dict[str, Any], source: str) -> dict[str, Any]:
