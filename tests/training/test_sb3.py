@@ -48,12 +48,13 @@ def test_a_run_learns_exactly_what_one_call_of_the_stock_algorithm_does(
 @pytest.mark.parametrize(
     ("model", "env"), [("MaskablePPO", "InkMini-v0"), ("MaskablePPO", "InkSolo-v0"), ("A2C", "InkSolo-v0")]
 )
-def test_a_run_on_a_task_with_masks_resumes_and_plays_legally(tmp_path, model, env):
+def test_a_run_on_a_task_with_masks_resumes_and_plays_legally(tmp_path, capsys, model, env):
     settings = {"sb3.model": model, "sb3.env": env, "sb3.n_steps": 16, "steps": 64}
     settings |= {"sb3.n_epochs": 1} if "PPO" in model else {}
     train("sb3", out=tmp_path, overrides=QUICK | settings, quiet=True)
     assert train(None, out=tmp_path, overrides={"steps": 128}, resume=True, quiet=True).steps == 128
     assert ink_agents.evaluate(tmp_path, env=env, level="novel", games=3)["complete"]
+    assert "other components" not in capsys.readouterr().err
 
 
 def test_weights_that_name_no_known_policy_are_refused(tmp_path):

@@ -70,7 +70,7 @@ def stock_agent(weights: Weights, seed: int, name: str) -> ObservingAgent:
     player = StockPolicy(_checked_settings(weights))
     shapes = {key: tuple(tensor.shape) for key, tensor in player.policy.state_dict().items()}
     agent = ObservingAgent(player.loaded(weights.checked(shapes)), name, seed)
-    agent.trained_on = weights.fingerprint
+    agent.trained_on = str(weights.settings.get("sets", weights.fingerprint))  # with its task's bottles
     return agent
 
 

@@ -117,6 +117,7 @@ def _task_heading(document: Document, task: Document, width: int) -> list[list[s
 
 def _comments(document: Document, what: str) -> list[str]:
     return [
-        f"{what}, with 95% intervals over seeds and deals, on {deals_phrase(document['deals'])}.",
+        f"{what}, on {deals_phrase(document['deals'])}.",
+        "The 95% intervals are over deals, and over seeds where a method has several runs.",
         latex_origin(document),
     ]

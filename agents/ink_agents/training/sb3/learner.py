@@ -17,8 +17,8 @@ from ink_agents.training.config.schema import Config
 from ink_agents.training.learner import Context, Learner
 from ink_agents.training.sb3.settings import Sb3Settings
 from ink_agents.vec_env import make_vec_env
-from ink_agents.weights import Tensors, Weights
-from ink_env import InkError
+from ink_agents.weights import Tensors, Weights, fingerprints_of
+from ink_env import InkError, Task
 from ink_env.ids import ENVS
 
 STEPS_AT_LEAST = 1024  # of one update, since A2C's and DQN's own are a few steps each
@@ -84,7 +84,8 @@ class Sb3Learner(Learner):
 
     def weights(self) -> tuple[Tensors, dict[str, Any]]:
         tensors = {name: each.cpu().numpy().copy() for name, each in self.model.policy.state_dict().items()}
-        return tensors, self.settings.model_dump(include={"model", "env", "net_arch"})
+        sets = fingerprints_of(Task.of(self.env, components=self.context.sets).sets)
+        return tensors, self.settings.model_dump(include={"model", "env", "net_arch"}) | {"sets": sets}
 
     @classmethod
     def load_agent(cls, tensors: Tensors, settings: dict[str, Any]) -> StockPolicy:
