@@ -103,6 +103,7 @@ def _start_local_ray(ray: Any, cpus: int | None) -> None:
         require_attributes(services, "start_api_server")
     # Despite its name, the second setting is what keeps Ray on loopback on every system.
     settings = {"RAY_USAGE_STATS_ENABLED": "0", "RAY_ENABLE_WINDOWS_OR_OSX_CLUSTER": "0"}
+    settings["RAY_worker_niceness"] = "0"  # or any other busy program starves the workers
     with (
         patch.dict(os.environ, settings | ONE_THREAD),
         patch.object(ray_constants, "ENABLE_RAY_CLUSTER", False),
