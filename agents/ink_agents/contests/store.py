@@ -4,7 +4,6 @@ JSON Lines, only ever added to: a header with the first seed, then a line for ea
 """
 
 import contextlib
-import json
 import os
 from collections.abc import Iterator, Sequence
 from dataclasses import asdict
@@ -16,10 +15,8 @@ from ink_agents.contests.entry import Entry
 from ink_agents.contests.rules import Score
 from ink_agents.matches.inputs import digests_of
 from ink_env import InkError
-from ink_env._checks.messages import show
-from ink_env._io.appending import append_lines, mend_last_line
 from ink_env._io.files import AnyPath
-from ink_env._io.json_lines import read_objects
+from ink_env._io.ledger import Ledger
 from ink_env._io.locks import Lock, lock_beside, locked
 from ink_env._io.schemas import validated
 from ink_env.pieces import MAX_RESERVE_BOTTLES
@@ -56,12 +53,12 @@ class Store:
     """Games by their rules, their seed and who sat where. Without a path it keeps nothing."""
 
     def __init__(self, path: AnyPath | None, first_seed: int, lock: Lock | None = None) -> None:
-        self.path, self.first_seed, self._lock = path, first_seed, lock
         self._games: dict[tuple[object, ...], _Line] = {}
-        if path is not None and os.path.exists(path) and os.path.getsize(path):
-            self._read(path)
-        else:
-            self._append({"format": FORMAT, "kind": KIND, "first_seed": first_seed})
+        header = {"format": FORMAT, "kind": KIND, "first_seed": first_seed}
+        self._ledger = None if path is None else Ledger(path, "ink contest", header, lock)
+        self.first_seed = check_seed(self._ledger.header.get("first_seed")) if self._ledger else first_seed
+        if self._ledger:
+            self._read(self._ledger)
 
     def find(self, rules: str, seed: int, seating: Sequence[Entry]) -> list[Score] | None:
         """The scores of this game, if it would be played alike now."""
@@ -79,37 +76,15 @@ class Store:
         return [seat.score for seat in line.seats]
 
     def add(self, rules: str, seed: int, seating: Sequence[Entry], scores: Sequence[Score]) -> None:
-        if self.path is not None:
+        if self._ledger:
             seats = [
                 {"entry": entry.name, "track": entry.track, "inputs": entry.inputs, "score": asdict(score)}
                 for entry, score in zip(seating, scores, strict=True)
             ]
-            self._append({"rules": rules, "seed": seed, "seats": seats})
+            self._ledger.append({"rules": rules, "seed": seed, "seats": seats})
 
-    def _append(self, line: dict[str, Any]) -> None:
-        if self.path is None:
-            return
-        if self._lock:
-            self._lock.check()
-        try:
-            with open(self.path, "ab", buffering=0) as stream:
-                append_lines(stream, json.dumps(line, separators=(",", ":")).encode() + b"\n", str(self.path))
-        except OSError as error:
-            raise InkError(f"{self.path}: cannot write it: {error.strerror}") from None
-
-    def _read(self, path: AnyPath) -> None:
-        _, header = next(read_objects(path), (1, {}))
-        if header.get("kind") != KIND:
-            raise InkError(f"{path}: this file is not a store of `ink contest`, so it is left as it is")
-        if header.get("format") != FORMAT:
-            raise InkError(f"{path}: this release reads format {FORMAT}, not {show(header.get('format'))}")
-        self.first_seed = check_seed(header.get("first_seed"))
-        mend_last_line(path)
-        lines = [
-            _checked(line, f"{path}, line {number}")
-            for number, line in read_objects(path)
-            if "kind" not in line
-        ]
+    def _read(self, ledger: Ledger) -> None:
+        lines = [_checked(line, f"{ledger.path}, line {number}") for number, line in ledger.lines()]
         now = digests_of({file for line in lines for seat in line.seats for file in seat.inputs})
         for line in lines:
             if all(now.get(file) == digest for seat in line.seats for file, digest in seat.inputs.items()):

@@ -4,7 +4,6 @@ JSON Lines, only ever added to: a header, then a line for each chunk of games.
 """
 
 import contextlib
-import json
 import os
 from collections import defaultdict
 from collections.abc import Iterator, Mapping
@@ -19,10 +18,8 @@ from ink_agents.matches.outcomes import Outcomes
 from ink_agents.migrations.store import EARLIER_TASK, earlier_fingerprint, earlier_task, upgraded_line
 from ink_agents.weights import weights_file
 from ink_env import InkError, Task
-from ink_env._checks.messages import show
-from ink_env._io.appending import append_lines, mend_last_line
 from ink_env._io.files import AnyPath
-from ink_env._io.json_lines import read_objects
+from ink_env._io.ledger import Ledger
 from ink_env._io.locks import Lock, lock_beside, locked
 from ink_env.kernels import ACTION_COUNT
 from ink_env.pieces import MAX_RESERVE_BOTTLES
@@ -53,16 +50,17 @@ class Store:
     """Solo games, by the fingerprints of their agent and their task. Without a path it keeps nothing."""
 
     def __init__(self, path: AnyPath | None, judge: Entrant | None = None, lock: Lock | None = None) -> None:
-        self.path, self._lock = path, lock
+        self.path = path
         self._chunks: defaultdict[str, defaultdict[str, list[Stored]]] = defaultdict(
             lambda: defaultdict(list)
         )
         self._last: dict[str, tuple[str, str]] = {}  # the two fingerprints of each name's last line
         self._judges = {_fingerprints(judge)[1]: judge.fingerprint} if judge and path else {}
-        if path is not None and os.path.exists(path) and os.path.getsize(path):
-            self._read(path)
-        else:
-            self._append({"format": FORMAT, "kind": KIND})
+        self._ledger = (
+            None if path is None else Ledger(path, "ink eval", {"format": FORMAT, "kind": KIND}, lock)
+        )
+        if self._ledger:
+            self._read(self._ledger)
 
     def chunks(self, entrant: Entrant, task: Task) -> list[Stored]:
         """Each chunk that was stored before this evaluation, oldest first."""
@@ -109,32 +107,19 @@ class Store:
                 self._append({"agent": entrant.name, "fingerprint": fingerprint, "retired": True})
 
     def _append(self, line: Mapping[str, Any]) -> None:
-        if self.path is None:
-            return
-        if self._lock:
-            self._lock.check()
-        try:
-            with open(self.path, "ab", buffering=0) as stream:
-                append_lines(stream, json.dumps(line, separators=(",", ":")).encode() + b"\n", str(self.path))
-        except OSError as error:
-            raise InkError(f"{self.path}: cannot write it: {error.strerror}") from None
+        if self._ledger:
+            self._ledger.append(line)
 
-    def _read(self, path: AnyPath) -> None:
-        _, header = next(read_objects(path), (1, {}))
-        if header.get("kind") != KIND:
-            raise InkError(f"{path}: this file is not a store of `ink eval`, so it is left as it is")
-        if header.get("format") != FORMAT:
-            raise InkError(f"{path}: this release reads format {FORMAT}, not {show(header.get('format'))}")
-        mend_last_line(path)
-        for number, line in read_objects(path):
+    def _read(self, ledger: Ledger) -> None:
+        for number, line in ledger.lines():
             try:
                 if line.get("retired"):
                     self._chunks.pop(line["fingerprint"], None)
-                elif line.get("kind") != KIND:
+                else:
                     self._take(upgraded_line(line))
             except (KeyError, TypeError, ValueError, OverflowError) as error:
                 cause = f"it has no {error}" if isinstance(error, KeyError) else error
-                raise InkError(f"{path}, line {number}: damaged ({cause}); delete the line") from None
+                raise InkError(f"{self.path}, line {number}: damaged ({cause}); delete the line") from None
 
     def _take(self, line: Mapping[str, Any]) -> None:
         fingerprint, task = self._last[line["agent"]] = line["fingerprint"], str(line["task"]["fingerprint"])

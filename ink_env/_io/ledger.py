@@ -1,0 +1,42 @@
+"""A JSON Lines file that is only ever added to, under a header that says what it is."""
+
+import json
+import os
+from collections.abc import Iterator, Mapping
+from typing import Any
+
+from ink_env._checks.messages import show
+from ink_env._io.appending import append_lines, mend_last_line
+from ink_env._io.files import AnyPath, cause_of
+from ink_env._io.json_lines import read_objects
+from ink_env._io.locks import Lock
+from ink_env.errors import InkError
+
+
+class Ledger:
+    """The store of a `command`. A new file gets `header`, and an old one keeps its own."""
+
+    def __init__(self, path: AnyPath, command: str, header: dict[str, Any], lock: Lock | None) -> None:
+        self.path, self.header, self._lock = path, header, lock
+        if not (os.path.exists(path) and os.path.getsize(path)):
+            self.append(header)
+            return
+        _, self.header = next(read_objects(path), (1, {}))
+        if self.header.get("kind") != header["kind"]:
+            raise InkError(f"{path}: this file is not a store of `{command}`, so it is left as it is")
+        if (found := self.header.get("format")) != header["format"]:
+            raise InkError(f"{path}: this release reads format {header['format']}, not {show(found)}")
+        mend_last_line(path)
+
+    def lines(self) -> Iterator[tuple[int, dict[str, Any]]]:
+        """Each with its number. Stores that were joined have several headers."""
+        return (each for each in read_objects(self.path) if each[1].get("kind") != self.header["kind"])
+
+    def append(self, line: Mapping[str, Any]) -> None:
+        if self._lock:
+            self._lock.check()
+        try:
+            with open(self.path, "ab", buffering=0) as stream:
+                append_lines(stream, json.dumps(line, separators=(",", ":")).encode() + b"\n", str(self.path))
+        except OSError as error:
+            raise InkError(f"{self.path}: cannot write it: {cause_of(error)}") from None
