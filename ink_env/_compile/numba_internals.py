@@ -25,7 +25,9 @@ with expecting_internals("numba"):
     require_attributes(BaseFunction, "get_call_type")
     require_attributes(CompileResult, "_rebuild", "_reduce")
     require_attributes(CPUDispatcher, "get_call_template", "_numba_type_")
-    require_attributes(JITCodeLibrary, "_get_module_for_linking")
+    require_attributes(
+        JITCodeLibrary, "_optimize_functions", "_optimize_final_module", "_get_module_for_linking"
+    )
 
 __all__ = ["Store", "cgutils", "event", "function_behind", "new_dispatcher", "populate_array"]
 
@@ -119,9 +121,16 @@ class _Callee(_Dispatcher):
 
 
 class _EntryLibrary(JITCodeLibrary):
-    """A kernel as Python calls it, with all that it reaches linked in once."""
+    """Optimised once, whole, with all that it reaches. Numba's own sequence of passes gives slower code."""
 
     _linking_libraries: list[Any]
+
+    def _optimize_functions(self, module: Any) -> None:
+        module.data_layout = self._codegen._data_layout
+
+    def _optimize_final_module(self) -> None:
+        builder = self._codegen._pass_builder()
+        builder.getModulePassManager().run(self._final_module, builder)
 
     def finalize(self) -> None:
         if parts := _parts_of(self._linking_libraries):

@@ -13,7 +13,8 @@ def document():
 
 def test_the_schema_names_every_key_of_a_document(document):
     schema = ResultsDocument.model_json_schema()
-    assert set(schema["required"]) <= set(document) <= set(schema["properties"])
+    whole = schema["$defs"]["ResultsDocument"]
+    assert set(whole["required"]) <= set(document) <= set(whole["properties"])
     for key, model in {"results": "Result", "paired": "Pair", "agents": "Agent"}.items():
         assert set(document[key][0]) <= set(schema["$defs"][model]["properties"])
 
