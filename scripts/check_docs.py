@@ -154,18 +154,13 @@ def run_page(page: Path, one_process: bool) -> None:
                 run_command(command, one_process)
 
 
-def passes(page: Path, overlay: Path | None = None, one_process: bool = True) -> bool:
-    """Run a page in a process and a folder of its own. Its output is shown only if it fails.
-
-    The files of `overlay` are copied over those of the checkout.
-    """
+def passes(page: Path, one_process: bool = True) -> bool:
+    """Run a page in a process and a folder of its own. Its output is shown only if it fails."""
     began = time.monotonic()
     path = f"{Path(sys.executable).parent}{os.pathsep}{os.environ.get('PATH', '')}"
     with tempfile.TemporaryDirectory() as folder:
         for name in ("scripts", "examples", "configs"):
             shutil.copytree(ROOT / name, Path(folder, name))
-        if overlay:
-            shutil.copytree(overlay, folder, dirs_exist_ok=True)
         result = subprocess.run(
             [
                 sys.executable,
@@ -196,7 +191,7 @@ def main() -> int:
     if args.here:
         run_page(args.here, args.one_process)
         return 0
-    return int(False in [passes(page, None, args.one_process) for page in args.pages or PAGES])
+    return int(False in [passes(page, args.one_process) for page in args.pages or PAGES])
 
 
 if __name__ == "__main__":

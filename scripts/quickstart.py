@@ -1,9 +1,10 @@
 """From a bare Python to results. It needs only the standard library.
 
-    python scripts/quickstart.py        train our PPO variant for 3 minutes, and compare it with the baselines
-    python scripts/quickstart.py test   run the tests; further arguments go to pytest
+    python scripts/quickstart.py        train a value network for 3 minutes, and compare it with the baselines
+    python scripts/quickstart.py test   run the tests, a process to a core; further arguments go to pytest
+    python scripts/quickstart.py docs   build the manual into build/manual; a broken link is an error
 
-Both install the checkout into .venv, which later calls reuse.
+Each installs the checkout into .venv, which later calls reuse.
 """
 
 from __future__ import annotations  # so that an old Python gets as far as the message
@@ -18,13 +19,23 @@ from pathlib import Path
 
 ROOT = Path(__file__).resolve().parents[1]
 OLDEST_PYTHON = (3, 11)
+MOST_TEST_PROCESSES = 8  # each holds torch and the kernels in memory
+MOST_THREADS = 2
+MANUAL = Path("build", "manual")
 
 
 def main(words: list[str]) -> int:
     if sys.version_info < OLDEST_PYTHON:
         sys.exit(f"ink-env needs Python 3.11 or later, and this is {sys.version.split()[0]}.")
     if words[:1] == ["test"]:
-        return run(set_up("test"), "-m", "pytest", *words[1:])
+        parallel = ("-n", min(cores(), MOST_TEST_PROCESSES), "--dist", "worksteal")
+        return run(set_up("test"), "-m", "pytest", *parallel, *words[1:])
+    if words[:1] == ["docs"]:
+        # A fresh start, since Sphinx cannot know when the code behind the reference has changed.
+        options = ("--quiet", "--fresh-env", "--fail-on-warning", "--doctree-dir", Path("build", "doctrees"))
+        if not (status := run(set_up("docs"), "-m", "sphinx", *options, "docs", MANUAL, *words[1:])):
+            say(f"Open {ROOT / MANUAL / 'index.html'}")
+        return status
 
     parser = argparse.ArgumentParser(
         description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter
@@ -35,9 +46,15 @@ def main(words: list[str]) -> int:
     ink = (set_up("train"), "-m", "ink_agents")
     out = fresh_run()
     say(f"Training for {args.minutes:g} minutes. The first run also compiles the engine.")
-    return run(*ink, "train", "ppo", "--out", out, "--minutes", args.minutes) or run(
-        *ink, "eval", out, "heuristic", "greedy", "random", "--games", args.games
+    budget = ("--minutes", args.minutes, "--threads", min(cores(), MOST_THREADS))
+    games = ("--games", args.games, "--level", "principiante", "--level", "maestro")
+    return run(*ink, "train", "value", "--out", out, *budget) or run(
+        *ink, "eval", out, "heuristic", "greedy", "random", *games
     )
+
+
+def cores() -> int:
+    return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
 
 
 def set_up(extra: str) -> Path:
@@ -48,8 +65,9 @@ def set_up(extra: str) -> Path:
     wanted = b"".join(
         [bytes(ROOT), *((ROOT / name).read_bytes() for name in ("pyproject.toml", "constraints.txt"))]
     )
-    stamp = environment / f"ink-{extra}-{hashlib.sha256(wanted).hexdigest()[:16]}"
-    if stamp.exists() and python.exists():
+    digest = hashlib.sha256(wanted).hexdigest()[:16]
+    stamp, with_all_extras = (environment / f"ink-{name}-{digest}" for name in (extra, "test"))
+    if (stamp.exists() or with_all_extras.exists()) and python.exists():
         return python
     if not python.exists():
         say(f"Making {environment}")
@@ -72,7 +90,7 @@ def has_pip(python: Path) -> bool:
 
 
 def fresh_run() -> Path:
-    while (ROOT / (out := Path("runs", time.strftime("ppo-%Y%m%d-%H%M%S")))).exists():
+    while (ROOT / (out := Path("runs", time.strftime("value-%Y%m%d-%H%M%S")))).exists():
         time.sleep(1)
     return out
 

@@ -265,7 +265,7 @@ class Release:
     def check_quickstart(self) -> None:
         quickstart = partial(run, sys.executable, "scripts/quickstart.py", cwd=self.clone)
         table = quickstart("--minutes", 0.05, "--games", 4).stdout.lower()
-        for word in ("ppo", "heuristic", "greedy", "random", "principiante", "maestro"):
+        for word in ("value", "heuristic", "greedy", "random", "principiante", "maestro"):
             expect(word in table, f"the results do not mention {word}:\n{table}")
 
     def parts(self) -> dict[str, Callable[[], None]]:

@@ -5,6 +5,9 @@ import signal
 
 from hypothesis import HealthCheck, settings
 
+# Tests run side by side, so libraries that each start a thread for every core would fight over them.
+os.environ.setdefault("OMP_NUM_THREADS", "1")
+
 # A shell starts a background job with Ctrl-C ignored, and the processes of a test would inherit that.
 if signal.getsignal(signal.SIGINT) == signal.SIG_IGN:
     signal.signal(signal.SIGINT, signal.default_int_handler)

@@ -34,13 +34,21 @@ def installs(machine):
 
 
 def test_it_installs_again_only_for_another_extra_or_other_dependencies(machine, tmp_path):
-    for words in ([], [], ["test"], ["test", "-k", "wheel"]):
+    for words in ([], [], ["test"], ["docs"]):
         assert quickstart.main(words) == 0
     assert installs(machine) == [".[train]", ".[test]"]
-    assert machine.commands[-1] == "-m pytest -k wheel"
     (tmp_path / "constraints.txt").write_text("torch==3")
     quickstart.main([])
     assert len(installs(machine)) == 3
+
+
+@pytest.mark.parametrize(("cores", "processes"), [(2, 2), (64, 8)])
+def test_the_tests_get_a_process_for_each_core_and_then_the_users_options(
+    machine, monkeypatch, cores, processes
+):
+    monkeypatch.setattr(quickstart, "cores", lambda: cores)
+    quickstart.main(["test", "-k", "wheel"])
+    assert machine.commands[-1] == f"-m pytest -n {processes} --dist worksteal -k wheel"
 
 
 def test_a_failed_install_is_tried_again(machine):
@@ -50,7 +58,7 @@ def test_a_failed_install_is_tried_again(machine):
     machine.failing = "train"
     assert quickstart.main([]) == 1
     assert len(installs(machine)) == 2
-    assert " train ppo " in machine.commands[-1]
+    assert " train value " in machine.commands[-1]
 
 
 def test_it_needs_only_the_standard_library():
