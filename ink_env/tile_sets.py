@@ -2,6 +2,9 @@
 
 The standard set is 19 designs, each in five colour shifts. A variation changes the designs and shifts
 them again, so it favours no colour. Starting tiles, cards and counts stay as they are.
+
+`VARIATIONS` has their names. `mixed` changes colours, spots, numbers and the places of cells. `sparser` makes
+30 spots plain, `richer` makes 30 plain cells spots, and `recoloured` has other colours share a tile.
 """
 
 import random

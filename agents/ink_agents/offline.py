@@ -37,9 +37,23 @@ _MINARI_ID = re.compile(r"(?:[\w-]{2,}/)*[\w-]+-v[0-9]{1,9}", re.ASCII)
 
 
 def to_arrays(episodes: Iterable[Episode], *, sparse_masks: bool = False) -> dict[str, NDArray[Any]]:
-    """The episodes end to end, with a row for each move; four arrays have a row for each game.
+    """The episodes end to end, as M moves of G games.
 
-    With `sparse_masks`, "legal_actions" and "legal_counts" take the place of "masks".
+    | array | shape | holds |
+    |---|---|---|
+    | `observations`, `masks` | (M, ...) | what the mover saw |
+    | `actions`, `players` | (M,) | the action, and who played it |
+    | `probabilities` | (M,) | the chance that it had of being played, or NaN if that was not recorded |
+    | `rewards` | (M,) | what the environment pays. At a table, what the mover gets up to its next move |
+    | `terminations`, `truncations` | (M,) | the last move of a finished game; of a record that stops early |
+    | `lengths`, `seeds` | (G,) | a game's moves, and its seed or −1 |
+    | `final_observations` | (G, ...) | the observation after its last move |
+    | `tasks`, `task_numbers` | (tasks,), (G,) | each task as JSON text, and which of them a game has |
+    | `teacher_values` | (legal actions,) | with a teacher, its score for each legal action of each move |
+
+    On the grid, the observations are `observations.planes`, `observations.offers` and `observations.vector`.
+    With `sparse_masks`, `legal_actions` lists the legal actions of all the moves in a row, and `legal_counts`
+    says how many each move has. They take the place of `masks`, which is four fifths of the flat arrays.
     """
     tasks = _Tasks()
     parts = [_columns(episode, sparse_masks, tasks) for episode in _not_empty(episodes)]
@@ -89,6 +103,9 @@ def to_minari(episodes: Iterable[Episode], dataset_id: str, **details: Any) -> A
     """Create a local Minari dataset of solo episodes, whole or not at all, and return it.
 
     `details`, such as `author`, go to `minari.create_dataset_from_buffers`.
+
+    Given `ref_max_score` or an `expert_policy`, `ref_min_score` is the mean return of legal random play.
+    `infos["action_mask"][t]` belongs to observation `t`, and `infos["probability"][t + 1]` to action `t`.
     """
     require("minari", "minari", "h5py")
     import minari

@@ -21,7 +21,19 @@ TENSORBOARD = "tensorboard"
 
 
 def read_metrics(run_dir: AnyPath) -> list[dict[str, Any]]:
-    """The rows of a run's log, oldest first. A last line that is still being written is left out."""
+    """The rows of a run's log, oldest first. A last line that is still being written is left out.
+
+    | key | meaning |
+    |---|---|
+    | `steps`, `games`, `seconds` | totals so far |
+    | `progress`, `stage` | the share of the budget that is spent, and the curriculum's stage, from 0 |
+    | `steps_per_second` | in this update |
+    | `train/...` | the algorithm's own figures |
+    | `time/...` | total seconds in `environment`, `inference`, `learning`, `validation` and `checkpoints` |
+    | `validation/win_rate`, `validation/bottles_left` | means over the levels, in rows with a validation |
+    | `validation/LEVEL/...` | the same for one level, or for `table` |
+    | `validation/setN/...` | the same for one of several sets, counted from 1 |
+    """
     path = Path(run_dir, METRICS)
     if holds_run(run_dir) and not path.exists():
         return []

@@ -38,6 +38,7 @@ class BatchVecEnv(VecEnv):
     """A `VecEnv` whose envs are the rows of one batch."""
 
     def rows_of(self, indices: VecEnvIndices) -> Iterable[int]:
+        """The envs that Stable-Baselines3's `indices` stand for."""
         return self._get_indices(indices)
 
     def pending_reset(self) -> tuple[list[Any], list[Any]]:
@@ -46,6 +47,7 @@ class BatchVecEnv(VecEnv):
             return self._seeds, self._options
 
     def clear_pending_reset(self) -> None:
+        """Forget the seeds and options that were given for the next reset."""
         self._reset_seeds()
         self._reset_options()
 

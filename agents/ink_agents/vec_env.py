@@ -27,6 +27,8 @@ def make_vec_env(
     """`num_envs` games of the environment `env` for SB3, with the `options` of its native batch.
 
     The first reset deals env `i` game `seed + i`. With `opponents`, each game is at a table against them.
+
+    With `dense_masks=False` the infos leave out the mask, which is faster.
     """
     env, same_step = env_id(env), AutoresetMode.SAME_STEP
     native: Any
@@ -109,6 +111,7 @@ class InkVecEnv(Adapter, BatchVecEnv):
 
     @property
     def episodes(self) -> Episodes:  # type: ignore[override]
+        """The episodes behind the environment, not a copy."""
         return self.native.episodes
 
     @property

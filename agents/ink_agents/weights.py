@@ -1,4 +1,19 @@
-"""The weights format: a safetensors file that says what it is for. Needs no torch and runs no code."""
+"""The weights format: a safetensors file that says what it is for. Needs no torch and runs no code.
+
+A file has at most 4 GiB. One that is truncated, or holds NaN or infinity, is refused.
+
+| metadata | value |
+|---|---|
+| `format` | `1` |
+| `kind` | the algorithm |
+| `env_version` | `InkSolo-v0`. Weights for another version are refused |
+| `components` | the fingerprint of the set that it learned on. Playing with another set gives a note |
+| `package_version` | of the ink-env that wrote it |
+| `settings` | JSON: what the agent needs to rebuild its network |
+| `steps` | in a run's checkpoints |
+| `validation` | in `best.safetensors`, JSON: its score |
+| `state` | in `last.safetensors`, JSON: the counts of training. The optimiser is in tensors `state/...` |
+"""
 
 import contextlib
 import json
@@ -65,7 +80,7 @@ class Weights:
         return np.array(tensor, np.float32, order="C")
 
     def checked(self, shapes: Mapping[str, tuple[int | None, ...]]) -> dict[str, NDArray[np.float32]]:
-        """`tensor` for each of these names."""
+        """`tensor` for each of these names, with its shape."""
         return {name: self.tensor(name, shape) for name, shape in shapes.items()}
 
 
@@ -76,7 +91,10 @@ def save_weights(
     components: AnyPath | Components | None = None,
     settings: Mapping[str, Any] | None = None,
 ) -> None:
-    """Write a weights file, whole or not at all. `settings` must be fit for JSON."""
+    """Write a weights file, whole or not at all. `settings` must be fit for JSON.
+
+    Given the `tensors` and `settings` of a run's `last.safetensors`, it leaves out the state of training.
+    """
     write_file(path, tensors, describe(kind, components, settings or {}))
 
 

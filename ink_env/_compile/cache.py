@@ -38,6 +38,7 @@ _OURS = re.compile(r"ink_(env|agents)\.[\w.]+-[0-9a-f]{16}-[0-9a-f]{24}|\.ink_(e
 
 
 def cache_folder() -> Path:
+    """Where compiled kernels are kept: `INK_CACHE_DIR`, or else the user's cache folder."""
     return Path(os.environ.get("INK_CACHE_DIR") or user_cache_path("ink-env", appauthor=False))
 
 

@@ -56,6 +56,7 @@ class Components:
 
     @property
     def is_standard(self) -> bool:
+        """Whether it deals the same games as the standard set."""
         return self.fingerprint == _standard().fingerprint
 
     @property

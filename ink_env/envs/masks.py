@@ -49,6 +49,7 @@ class MaskInObservation(gymnasium.Wrapper, gymnasium.utils.RecordConstructorArgs
     """Observations become a dict that also holds the mask, in the form that `library` wants.
 
     | library | the observation | the mask |
+    |---|---|---|
     | `rllib` | `observations` | `action_mask`, float32 |
     | `torchrl` | `observation`, or the keys of a dict | `action_mask`, bool |
     | `tianshou` | `obs` | `mask`, bool |

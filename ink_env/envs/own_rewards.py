@@ -29,7 +29,7 @@ class Transition:
 
     @property
     def placed(self) -> NDArray[np.int64]:
-        """The bottles that left the player's reserves."""
+        """Shape (N,): the bottles that left the player's reserves."""
         return (self.before.bottles_left - self.after.bottles_left)[np.arange(len(self.player)), self.player]
 
 

@@ -90,7 +90,7 @@ class RowEnv(Adapter, gymnasium.Env[Any, Any]):
         return self.episodes.action_masks(None if len(self.episodes) == 1 else self._rows)[0]
 
     def legal_actions(self) -> NDArray[np.int64]:
-        """The actions that `action_masks` marks, ascending."""
+        """Shape (legal actions,): those that `action_masks` marks, ascending."""
         return np.flatnonzero(self.action_masks())
 
     def sample(self) -> int:
@@ -113,6 +113,7 @@ class SoloEnv(RowEnv):
     """The solo game against Sumi, with the options of a `Task`.
 
     | id | encoding | a step | its own option |
+    |---|---|---|---|
     | `InkDraft-v0` | `draft` | a whole turn, of which the learner chooses the tile | `partner` |
     | `InkMini-v0` | `grid` | one decision, in a game with four wild bottles | `window` |
     | `InkGrid-v0` | `grid` | one decision | `window` |

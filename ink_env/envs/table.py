@@ -96,10 +96,11 @@ class TableEnv(Adapter, AECEnv[str, Observation, Any]):
 
     @property
     def state_space(self) -> spaces.Space[Any]:
+        """The space of `state`."""
         return observation_space(self.players)
 
     def state(self) -> NDArray[np.uint8]:
-        """For a central critic: the flat observation of `player_0`, which shows all but the hidden order."""
+        """Shape (bytes,): the flat observation of `player_0`, which shows all but the hidden order."""
         return self.game.observe(0)
 
     def step(self, action: Any) -> None:

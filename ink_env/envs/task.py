@@ -143,10 +143,12 @@ class Task:
 
     @property
     def window(self) -> int | None:
+        """The size of the grid, or None in another encoding."""
         return self.encoding.window
 
     @property
     def partner(self) -> Mover | None:
+        """The agent that plays the rest of the draft's turns, or None in another encoding."""
         return self.encoding.partner
 
     @property
@@ -162,7 +164,18 @@ class Task:
         return ids.DRAFT if self.partner else ids.SOLO
 
     def to_dict(self) -> dict[str, Any]:
-        """The task, ready for JSON. Agents and functions are named, and cannot be loaded from it."""
+        """The task, ready for JSON. Agents and functions are named, and cannot be loaded from it.
+
+        | key | value |
+        |---|---|
+        | `format`, `env`, `encoding`, `window` | 1, the id of the environment, and what its learner sees |
+        | `levels` or `turns`, `players`, `seat` | the length of a game, and who sits where |
+        | `components`, `bottles` | the fingerprint of each set, and the bottles of the first |
+        | `partner`, `opponents`, `reward` | a `name` and a `fingerprint` each, or a built-in reward's name |
+        | `gamma`, `max_episode_steps` | those options. A key that does not apply is left out |
+        | `reduced` | whether the learner does less than play the real game |
+        | `fingerprint` | the task's own |
+        """
         return json.loads(self._json)
 
     @property

@@ -32,6 +32,12 @@ class SoloVectorEnv(Adapter, VectorEnv):
     """`num_envs` games that play as so many `SoloEnv`s in a `SyncVectorEnv` would, with a `Task`'s options.
 
     With `dense_masks=False`, infos have no "action_mask": use `legal_actions`, `sample` or `action_masks`.
+
+    `autoreset_mode` is "next_step", "same_step", "disabled" or an `AutoresetMode`. The action that a
+    next-step reset ignores is never illegal. `threads` share each step, which pays in batches of thousands.
+
+    Each env can have its own `level`, `turns`, `bottles`, `reward`, `gamma`, `max_episode_steps` and
+    opponents, and the batch shares the other options.
     """
 
     metadata = {**RowEnv.metadata, "autoreset_mode": AutoresetMode.NEXT_STEP}  # noqa: RUF012
@@ -105,11 +111,14 @@ class SoloVectorEnv(Adapter, VectorEnv):
         return self.episodes.action_masks()
 
     def legal_actions(self) -> tuple[NDArray[Any], NDArray[np.int64]]:
-        """The masks as `actions, offsets`: env `i` may play `actions[offsets[i]:offsets[i + 1]]`."""
+        """The masks as `actions, offsets`: env `i` may play `actions[offsets[i]:offsets[i + 1]]`.
+
+        Their shapes are (legal actions,) and (num_envs + 1,).
+        """
         return self.episodes.legal_actions()
 
     def sample(self) -> NDArray[np.int64]:
-        """A uniformly random legal action for each env, from a stream that its episode's seed began."""
+        """Shape (num_envs,): a uniformly random legal action each, from a stream of its episode's seed."""
         return self.episodes.sample()
 
     def render(self) -> tuple[Any, ...]:
@@ -135,6 +144,7 @@ class SoloVectorEnv(Adapter, VectorEnv):
         )
 
     def get_attr(self, name: str) -> tuple[Any, ...]:
+        """An attribute of each env."""
         return self.call(name)
 
     def set_attr(self, name: str, values: Any) -> None:

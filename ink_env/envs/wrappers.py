@@ -1,4 +1,9 @@
-"""The paintings of `InkSolo-v0` as planes, and the wrappers that put the mask in the observation."""
+"""The paintings of `InkSolo-v0` as planes, and the wrappers that put the mask in the observation.
+
+`PLANES` names each player's 19 planes: five colours, `spot`, the numbers 3 to 7, `token`, `bottle`, `bridge`,
+the four corners of a tile, and `tile`, the tile's number from 1. The last five tell which action names a
+square. To learn from planes, use `InkGrid-v0`, whose actions lie on its grid.
+"""
 
 from typing import Any
 

@@ -35,6 +35,7 @@ class Deal:
     xx_tokens: str
 
     def to_dict(self) -> dict[str, Any]:
+        """A record's `deal`, ready for JSON."""
         return {
             "start": list(self.start),
             "palettes": list(self.palettes),
@@ -58,6 +59,7 @@ class Start:
     xx_tokens: str
 
     def to_dict(self) -> dict[str, Any]:
+        """A record's `position` and `order`, ready for JSON."""
         order = {"bag": list(self.bag), "x_tokens": self.x_tokens, "xx_tokens": self.xx_tokens}
         return {"position": json.loads(self.position), "order": order}
 

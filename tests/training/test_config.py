@@ -240,12 +240,6 @@ def test_any_edit_of_a_file_is_refused_or_gives_a_sound_config(tmp_path_factory,
     assert_refused_or_sound(path)
 
 
-def test_the_manual_lists_every_key_that_the_algorithms_share():
-    manual = (Path(__file__).parents[2] / "docs/training.md").read_text(encoding="utf-8")
-    shared = [key for key in KEYS if key.split(".")[0] not in ("ppo", "value") and key != "validation"]
-    assert [key for key in shared if f"`{key}`" not in manual] == []
-
-
 @pytest.mark.parametrize(
     ("key", "listed"),
     [

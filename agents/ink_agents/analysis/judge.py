@@ -66,6 +66,7 @@ class Judge:
 
     @property
     def agent(self) -> ChampionAgent:
+        """The champion that does the searching."""
         agent = self.entrant.agent
         assert isinstance(agent, ChampionAgent)
         return agent

@@ -62,6 +62,7 @@ class GameAnalysis:
 
     @property
     def turns_lost(self) -> float:
+        """Over all the moves."""
         return sum(move.turns_lost for move in self.moves)
 
     @property

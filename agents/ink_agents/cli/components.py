@@ -20,7 +20,9 @@ def configure(parser: argparse.ArgumentParser) -> None:
 
     export = actions.add_parser("export", help="write the standard components file, to edit")
     generate = actions.add_parser("generate", help="write the standard set with other tiles, from a seed")
-    generate.add_argument("--seed", type=int, required=True, metavar="S")
+    generate.add_argument(
+        "--seed", type=int, required=True, metavar="S", help="the same one gives the same set"
+    )
     generate.add_argument(
         "--variation", choices=VARIATIONS, default=VARIATIONS[0], help="default: %(default)s"
     )

@@ -23,7 +23,7 @@ def configure(parser: argparse.ArgumentParser) -> None:
         nargs="*",
         metavar="AGENT",
         help=f"{', '.join(AGENTS)}, champion@EFFORT, a run directory, a weights file, FILE.py, "
-        "module:attribute, or exec:COMMAND",
+        "module:attribute, FILE.onnx, or exec:COMMAND",
     )
     parser.add_argument("--level", action="append", metavar="L", help="may be repeated (default: all five)")
     parser.add_argument("--games", type=int, metavar="N", help="for each agent and level (default: 2000)")
@@ -65,7 +65,12 @@ def configure(parser: argparse.ArgumentParser) -> None:
     output.add_argument("--report", metavar="FILE.html", help="write a self-contained page")
     output.add_argument("--csv", metavar="FILE", help="write a row for each agent and level")
     output.add_argument("--latex", metavar="FILE", help="write the table of win rates")
-    output.add_argument("--export", metavar="DIR", help="write every figure and each game's result")
+    output.add_argument(
+        "--export",
+        metavar="DIR",
+        help="write results.json, results.tex, and a CSV for each of results, paired, groups, paired_groups, "
+        "by_card, by_palette, worst_losses and per_game",
+    )
 
 
 def run(args: argparse.Namespace) -> None:

@@ -31,12 +31,16 @@ class PaletteRate(Rate):
 
 
 class AdjustedRate(Part):
+    """With the luck of the draw taken out."""
+
     win_rate: float
     interval: Interval
-    variance_ratio: float
+    variance_ratio: float = Field(description="The variance of the plain rate over that of this one.")
 
 
 class Loss(Part):
+    """One of the worst, with a command that shows it."""
+
     seed: int
     bottles_left: int
     command: str | None
@@ -62,12 +66,16 @@ class Result(Rate):
     mean_bottles_left: float
     bottles_left: list[int] = Field(description="The number of games that ended with 0, 1, ... bottles.")
     mean_turns: float
-    seconds_per_game: float
+    seconds_per_game: float = Field(
+        description="Wall time in one worker, with the engine and without compiling."
+    )
     by_card: list[CardRate]
     by_palette: list[PaletteRate]
     worst_losses: list[Loss]
-    per_game: PerGame | None = None
-    mistakes: dict[str, Any] | None = None
+    per_game: PerGame | None = Field(default=None, description="`ink eval --json` leaves it out.")
+    mistakes: dict[str, Any] | None = Field(
+        default=None, description="With `--mistakes`: the agent's totals in an analysis."
+    )
     adjusted: AdjustedRate | None = None
 
 
@@ -83,7 +91,7 @@ class Pair(Difference):
     second: str
     level: str
     games: int
-    only_first: int
+    only_first: int = Field(description="The deals that only the first agent won.")
     only_second: int
     bottles_difference: float | None = None
     bottles_interval: Interval | None = None
@@ -119,7 +127,7 @@ class GroupPair(Difference):
     improvement_interval: Interval | None
     covers_seeds: bool = Field(description="False if a trained method has a single run.")
     within_noise: bool
-    seeds_needed: int | None
+    seeds_needed: int | None = Field(description="To show such a difference four times in five.")
 
 
 class InterquartileMean(Part):
@@ -177,7 +185,7 @@ class Deals(Part):
     name: str | None
     first_seed: int
     games: int
-    held_out: bool | None = None
+    held_out: bool | None = Field(default=None, description="Whether no small seed reaches these deals.")
 
 
 class ComponentSet(Part):
@@ -195,8 +203,8 @@ class ResultsDocument(Part):
     """The figures of a benchmark."""
 
     format: Literal[1]
-    complete: bool
-    command: str | None
+    complete: bool = Field(description="Whether every game was played.")
+    command: str | None = Field(description="It gives these figures again. None if an agent was an object.")
     versions: dict[str, str]
     components: ComponentSet
     task: dict[str, Any]
@@ -211,4 +219,6 @@ class ResultsDocument(Part):
     failures: list[Failure]
     judge: dict[str, Any] | None = None
     study: Study | None = None
-    other_tasks: list["ResultsDocument"] = Field(default_factory=list)
+    other_tasks: list["ResultsDocument"] = Field(
+        default_factory=list, description="Of a study with several tasks."
+    )

@@ -98,6 +98,7 @@ class GridNetwork(nn.Module):
         self.register_buffer("laid", laid.T.flatten(), persistent=False)
 
     def forward(self, observations: Mapping[str, Tensor]) -> tuple[Tensor, Tensor]:
+        """Unmasked logits of shape (N, actions), and values of shape (N,)."""
         planes, offers, vector = observations["planes"], observations["offers"], observations["vector"]
         count, size = planes.shape[0], planes.shape[-1]
         planes = planes.flatten(2)

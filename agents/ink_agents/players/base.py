@@ -39,13 +39,14 @@ class Agent(ABC):
         """Shape (N,): an action for each game, given a random key for each. Finished games ignore theirs."""
 
     def preferences(self, batch: Batch, keys: NDArray[np.int64]) -> NDArray[np.float32]:
-        """A score for each action of `batch.legal_actions()`, higher for better, to explore with."""
+        """Shape (legal actions,): a score for each of `batch.legal_actions()`, higher for better."""
         raise InkError(
             f"the agent {self.name!r} does not score its moves, so it cannot explore by temperature"
         )
 
     @property
     def scores_moves(self) -> bool:
+        """Whether it has `preferences`."""
         return type(self).preferences is not Agent.preferences
 
     @property
@@ -64,7 +65,7 @@ class Agent(ABC):
     def moves_in(
         self, batch: Batch, keys: NDArray[np.int64], games: Sequence[Game] | None = None
     ) -> NDArray[np.int64]:
-        """What `decide` gives. `games` are the same positions with their histories, where those are kept."""
+        """Shape (N,): what `decide` gives. `games` are the same positions with their histories, if kept."""
         return self.decide(batch, keys)
 
     def choose(self, game: Game) -> str:

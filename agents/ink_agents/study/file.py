@@ -4,7 +4,7 @@ import os
 from pathlib import Path
 from typing import Annotated, Any, Self
 
-from pydantic import BaseModel, BeforeValidator, PlainValidator, model_validator
+from pydantic import BaseModel, BeforeValidator, Field, PlainValidator, model_validator
 
 from ink_agents.training.config.files import shipped_folder
 from ink_agents.training.config.schema import MAX_INTEGER, MAX_PATH
@@ -68,11 +68,15 @@ Overrides = Annotated[dict[str, Any], PlainValidator(small_table)]
 
 
 class MethodTable(BaseModel):
-    config: Name = None
-    set: Overrides = {}
-    effort: Annotated[int | list[int] | None, PlainValidator(_efforts)] = None
-    agent: Name = None
-    env: Env = None
+    config: Name = Field(None, description="a shipped config or a file, to train with each seed")
+    set: Overrides = Field(
+        {}, description="overrides of that config's keys, other than `seed`. A list sweeps its key"
+    )
+    effort: Annotated[int | list[int] | None, PlainValidator(_efforts)] = Field(
+        None, description="plays the runs with a search of this effort, as RUN@N does. A list sweeps it"
+    )
+    agent: Name = Field(None, description="a fixed agent, in place of a config")
+    env: Env = Field(None, description="this method's task; by default the study's")
 
     @model_validator(mode="before")
     @classmethod
@@ -93,14 +97,24 @@ class MethodTable(BaseModel):
 
 
 class StudyFile(Table):
-    format: Annotated[int, BeforeValidator(version(FORMAT))] = FORMAT
-    seeds: Annotated[list[int], PlainValidator(seeds_of)] = [1, 2, 3]  # noqa: RUF012
-    levels: Annotated[list[str], PlainValidator(_levels)] = list(LEVELS)  # noqa: RUF012
-    games: Annotated[int, between(1, MAX_GAMES)] = 2000
-    env: Env = None
-    components: Name = None
-    set: Overrides = {}  # noqa: RUF012
-    methods: Annotated[dict[str, MethodTable], BeforeValidator(_named_tables)]
+    format: Annotated[int, BeforeValidator(version(FORMAT))] = Field(
+        FORMAT, description="the version of this format"
+    )
+    seeds: Annotated[list[int], PlainValidator(seeds_of)] = Field(
+        [1, 2, 3], description="a list of seeds, or a number for those from 1"
+    )
+    levels: Annotated[list[str], PlainValidator(_levels)] = Field(
+        list(LEVELS), description="of the benchmark. Each config has its own for training"
+    )
+    games: Annotated[int, between(1, MAX_GAMES)] = Field(
+        2000, description=f"the first so many of the test deals, up to {MAX_GAMES:,}"
+    )
+    env: Env = Field(None, description="the task of the benchmark; by default each method's own")
+    components: Name = Field(None, description="of the benchmark; by default the standard set")
+    set: Overrides = Field({}, description="overrides for every method that is trained")
+    methods: Annotated[dict[str, MethodTable], BeforeValidator(_named_tables)] = Field(
+        description="a table `[methods.NAME]` for each method, with the keys below"
+    )
 
 
 def find_study(name: str) -> Path:

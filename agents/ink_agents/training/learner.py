@@ -50,12 +50,11 @@ class Context:
     device: str  # one that exists, never "auto"
     threads: int
     sets: list[Components]  # each game is dealt from one of them
-    reward: (
-        str | RewardFunction | None
-    )  # the config's, as environments take it; None leaves it to the algorithm
-    pool: Pool  # an ordered, lazy map over `workers` processes; with one worker, this process
+    # The config's, as environments take it. None leaves it to the algorithm.
+    reward: str | RewardFunction | None
+    pool: Pool  # `pool.map(function, items)` is ordered and lazy, over `workers` processes or else this one
     workers: int
-    seeds: TrainingSeeds
+    seeds: TrainingSeeds  # `seeds.take(n)` gives deals that neither this run nor a benchmark has played
     rng: np.random.Generator  # from the run's seed, with a new stream after each resume
     clock: Clock  # `with clock.part("environment"):` adds to the log's split of the time
 

@@ -108,7 +108,12 @@ class Stage(Settings):
 
     levels: Levels = Field([], description="by default those of the run")
     turns: int | None = Field(None, ge=1, le=MAX_SOLO_TURNS, description="in place of levels")
-    bottles: int | None = Field(None, ge=1, le=MAX_LIST, description="as the environments take them")
+    bottles: int | None = Field(
+        None,
+        ge=1,
+        le=MAX_LIST,
+        description="as the environments take them; validation still plays the whole game",
+    )
     until: float = Field(gt=0, le=1, description="the share of the budget at which the stage ends")
     win_rate: float | None = Field(None, gt=0, le=1, description="a validation win rate that ends it sooner")
 
@@ -120,7 +125,7 @@ class Stage(Settings):
 class Validation(Settings):
     games: int = Field(400, ge=1, le=100_000, description="games at each level")
     levels: Levels = Field([], description="by default the easiest and the hardest of the run's levels")
-    components: Sets = Field(None, description="by default those of the run")
+    components: Sets = Field(None, description="by default those of the run. Each set gets all the games")
     every: float = Field(0.05, ge=1e-6, le=1, description="the share of the budget between validations")
     time_share: float = Field(0.04, gt=0, le=1, description="the most it takes of a budget of minutes")
 
@@ -131,22 +136,61 @@ class _CommonConfig(Settings):
     own_learner: ClassVar[Any] = None  # the class of an algorithm that is not built in
     own_code: ClassVar[Code | None] = None  # and the modules that it came from
 
-    format: Annotated[int, BeforeValidator(version(FORMAT))] = FORMAT
-    algorithm: Annotated[str, BeforeValidator(algorithm_name)]
-    minutes: float | None = Field(None, gt=0, le=1_000_000)
-    steps: int | None = Field(None, ge=1, le=MAX_INTEGER)
-    seed: int = Field(0, ge=0, le=MAX_INTEGER)
-    threads: int = Field(1, ge=1, le=MAX_THREADS)
-    device: Annotated[str, BeforeValidator(_device)] = "auto"
-    checkpoint_seconds: float = Field(30.0, ge=0, le=45)
-    keep_every: int | None = Field(None, ge=1, le=MAX_INTEGER)
-    warm_start: WeightsName | None = None
-    teacher: WeightsName | None = None
-    players: int = Field(1, ge=1, le=MAX_PLAYERS)
-    components: Sets = None
-    reward: Annotated[str | None, BeforeValidator(_reward)] = None
-    levels: Levels = Field([], validate_default=True)
-    curriculum: list[Stage] = Field([], max_length=MAX_LIST)
+    format: Annotated[int, BeforeValidator(version(FORMAT))] = Field(
+        FORMAT, description="the version of this format"
+    )
+    algorithm: Annotated[str, BeforeValidator(algorithm_name)] = Field(
+        description=f"{', '.join(ALGORITHMS)}, or your own module:Class. "
+        "Its settings go in the table of that name, "
+        "or for your own in `[learner]`"
+    )
+    minutes: float | None = Field(
+        None,
+        gt=0,
+        le=1_000_000,
+        description="the budget, unless it is `steps`. Overriding one drops the other",
+    )
+    steps: int | None = Field(
+        None, ge=1, le=MAX_INTEGER, description="the budget in decisions that are learned from"
+    )
+    seed: int = Field(0, ge=0, le=MAX_INTEGER, description="seeds the network and the training deals")
+    threads: int = Field(1, ge=1, le=MAX_THREADS, description="for the engine and for torch")
+    device: Annotated[str, BeforeValidator(_device)] = Field(
+        "auto",
+        description="cpu, cuda, cuda:N or mps; auto is cuda if there is one. Games are played on the CPU",
+    )
+    checkpoint_seconds: float = Field(
+        30.0, ge=0, le=45, description="the time after which the next update is saved, as is each validation"
+    )
+    keep_every: int | None = Field(
+        None, ge=1, le=MAX_INTEGER, description="keeps the weights of every k-th checkpoint"
+    )
+    warm_start: WeightsName | None = Field(
+        None, description="a run, weights file or built-in agent of this algorithm, to begin from"
+    )
+    teacher: WeightsName | None = Field(
+        None, description="for value: a network of any shape, to play the warm-up games for the heuristic"
+    )
+    players: int = Field(
+        1,
+        ge=1,
+        le=MAX_PLAYERS,
+        description="above 1 is self-play, which has no levels. Overriding it drops them",
+    )
+    components: Sets = Field(
+        None, description="a components file, relative to the config, or a list to draw from for each game"
+    )
+    reward: Annotated[str | None, BeforeValidator(_reward)] = Field(
+        None, description="win, bottles, shaped or module:function; by default the algorithm's own"
+    )
+    levels: Levels = Field(
+        [],
+        validate_default=True,
+        description="all five by default. Each game draws one, so a level named twice comes twice as often",
+    )
+    curriculum: list[Stage] = Field(
+        [], max_length=MAX_LIST, description="stages that come before `levels`, each a `[[curriculum]]` table"
+    )
     validation: Validation = Validation.model_validate({})
 
     @field_validator("levels")
@@ -189,6 +233,7 @@ class _CommonConfig(Settings):
 
     @property
     def settings_key(self) -> str:
+        """The name of that table."""
         return OWN_TABLE if self.own_learner else self.algorithm
 
     def levels_at(self, stage: int) -> list[str]:
@@ -202,6 +247,7 @@ class _CommonConfig(Settings):
         )
 
     def validation_levels(self) -> list[str]:
+        """Those that the config names, or else the easiest and the hardest that it trains on."""
         trained = [level for level in LEVELS if level in self.levels]
         return list(dict.fromkeys(self.validation.levels or trained[:1] + trained[-1:]))
 

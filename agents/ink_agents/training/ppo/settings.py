@@ -13,10 +13,12 @@ class PpoSettings(Settings):
     width: int = Field(32, ge=1, le=256, description="hidden units of the policy")
     critic_width: int = Field(48, ge=1, le=1024, description="hidden units of the critic")
     learning_rate: float = Field(0.008, gt=0, le=1, description="Adam's, at the start")
-    final_learning_rate: float = Field(0.0001, ge=0, le=1, description="at the end of the budget")
-    clip_range: float = Field(0.2, gt=0, le=10, description="of the probability ratio")
+    final_learning_rate: float = Field(
+        0.0001, ge=0, le=1, description="the rate at the end; it falls linearly"
+    )
+    clip_range: float = Field(0.2, gt=0, le=10, description="the clip of the probability ratio")
     entropy: float = Field(0.12, ge=0, le=10, description="weight of the entropy bonus, at the start")
-    final_entropy: float = Field(0.02, ge=0, le=10, description="at the end of the budget")
+    final_entropy: float = Field(0.02, ge=0, le=10, description="that weight at the end of the budget")
     gae_lambda: float = Field(0.85, ge=0, le=1, description="how far later steps count in a return")
     luck_weight: float = Field(
         0.2, ge=0, le=1, description="share of the return residual that counts in the advantage"

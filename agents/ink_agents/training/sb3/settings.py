@@ -10,6 +10,7 @@ from ink_env.errors import InkError
 from ink_env.ids import DRAFT, env_id
 
 MODELS = ("PPO", "MaskablePPO", "A2C", "DQN")
+_PASSED_ON = "the argument of that name, if the algorithm has it; by default the library's"
 
 
 def _model(value: object) -> str:
@@ -20,28 +21,32 @@ def _model(value: object) -> str:
 
 
 class Sb3Settings(Settings):
-    model: Annotated[str, BeforeValidator(_model)] = "PPO"
-    env: Annotated[str, BeforeValidator(env_id)] = DRAFT
+    model: Annotated[str, BeforeValidator(_model)] = Field("PPO", description=f"one of {', '.join(MODELS)}")
+    env: Annotated[str, BeforeValidator(env_id)] = Field(
+        DRAFT, description="the task; give `ink eval` the same"
+    )
     envs: int = Field(8, ge=1, le=4096, description="games at once")
-    net_arch: list[Annotated[int, Field(ge=1, le=4096)]] | None = Field(None, max_length=8)
+    net_arch: list[Annotated[int, Field(ge=1, le=4096)]] | None = Field(
+        None, max_length=8, description="the sizes of the hidden layers; by default the library's"
+    )
 
-    learning_rate: float | None = Field(None, gt=0, le=1)
-    gamma: float | None = Field(None, ge=0, le=1)
-    max_grad_norm: float | None = Field(None, gt=0, le=1000)
-    batch_size: int | None = Field(None, ge=2, le=1 << 20)
-    n_steps: int | None = Field(None, ge=2, le=1 << 20)
-    n_epochs: int | None = Field(None, ge=1, le=1000)
-    gae_lambda: float | None = Field(None, ge=0, le=1)
-    clip_range: float | None = Field(None, gt=0, le=10)
-    ent_coef: float | None = Field(None, ge=0, le=10)
-    vf_coef: float | None = Field(None, ge=0, le=1000)
-    buffer_size: int | None = Field(None, ge=1, le=10**8)
-    learning_starts: int | None = Field(None, ge=0, le=10**9)
-    train_freq: int | None = Field(None, ge=1, le=1 << 20)
-    gradient_steps: int | None = Field(None, ge=-1, le=1 << 20)
-    target_update_interval: int | None = Field(None, ge=1, le=10**9)
-    exploration_fraction: float | None = Field(None, gt=0, le=1)
-    exploration_final_eps: float | None = Field(None, ge=0, le=1)
+    learning_rate: float | None = Field(None, gt=0, le=1, description=_PASSED_ON)
+    gamma: float | None = Field(None, ge=0, le=1, description=_PASSED_ON)
+    max_grad_norm: float | None = Field(None, gt=0, le=1000, description=_PASSED_ON)
+    batch_size: int | None = Field(None, ge=2, le=1 << 20, description=_PASSED_ON)
+    n_steps: int | None = Field(None, ge=2, le=1 << 20, description=_PASSED_ON)
+    n_epochs: int | None = Field(None, ge=1, le=1000, description=_PASSED_ON)
+    gae_lambda: float | None = Field(None, ge=0, le=1, description=_PASSED_ON)
+    clip_range: float | None = Field(None, gt=0, le=10, description=_PASSED_ON)
+    ent_coef: float | None = Field(None, ge=0, le=10, description=_PASSED_ON)
+    vf_coef: float | None = Field(None, ge=0, le=1000, description=_PASSED_ON)
+    buffer_size: int | None = Field(None, ge=1, le=10**8, description=_PASSED_ON)
+    learning_starts: int | None = Field(None, ge=0, le=10**9, description=_PASSED_ON)
+    train_freq: int | None = Field(None, ge=1, le=1 << 20, description=_PASSED_ON)
+    gradient_steps: int | None = Field(None, ge=-1, le=1 << 20, description=_PASSED_ON)
+    target_update_interval: int | None = Field(None, ge=1, le=10**9, description=_PASSED_ON)
+    exploration_fraction: float | None = Field(None, gt=0, le=1, description=_PASSED_ON)
+    exploration_final_eps: float | None = Field(None, ge=0, le=1, description=_PASSED_ON)
 
     def arguments(self) -> dict[str, Any]:
         """Those that are given for the algorithm's constructor, under its own names."""

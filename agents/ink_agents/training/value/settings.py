@@ -12,7 +12,12 @@ class ValueSettings(Settings):
     design: int = Field(1, ge=1, le=2, description="the set of features that the network reads")
     width: int = Field(64, ge=64, le=256, multiple_of=64, description="the numbers in an embedding")
     hidden: int = Field(64, ge=64, le=256, multiple_of=64, description="the units in each dense layer")
-    games_per_round: int = Field(64, ge=1, le=65_536, description="games played between updates")
+    games_per_round: int = Field(
+        64,
+        ge=1,
+        le=65_536,
+        description="games between updates; workers take 32 at a time, so raise it for more than two",
+    )
     warm_up_games: int = Field(
         1024,
         ge=0,
@@ -20,10 +25,17 @@ class ValueSettings(Settings):
         description="games played by the heuristic, or by the teacher, before the network",
     )
     shortlist: int = Field(
-        16, ge=1, le=128, description="macro-actions that the network judges at a decision"
+        16,
+        ge=1,
+        le=128,
+        description="macro-actions that the network judges at a decision; the agent takes 48",
     )
-    per_tile: int = Field(6, ge=1, le=32, description="the most placements of one tile on the shortlist")
-    trace_decay: float = Field(0.85, ge=0, le=1, description="λ of TD(λ) at the start")
+    per_tile: int = Field(
+        6, ge=1, le=32, description="the most placements of one tile on the shortlist; the agent takes 16"
+    )
+    trace_decay: float = Field(
+        0.85, ge=0, le=1, description="λ of TD(λ) at the start; a low one learns far more slowly"
+    )
     final_trace_decay: float = Field(0.6, ge=0, le=1, description="λ at the end")
     memory: int = Field(
         100_000, ge=1, le=10**7, description="the newest afterstates that are kept to learn from"
