@@ -3,7 +3,7 @@
     ink train examples/own_learner.toml --out runs/own
     ink eval runs/own@examples/own_learner.py:Reinforce heuristic
 
-Needs the `train` extra. docs/own-learner.md explains each method.
+Needs the `train` extra. docs/own-learner.md explains its parts.
 """
 
 from collections.abc import Sequence

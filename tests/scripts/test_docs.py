@@ -4,22 +4,26 @@ import re
 
 import pytest
 
-from scripts import check_docs
+from scripts import check_docs, reference
 
-pages = pytest.mark.parametrize("page", check_docs.PAGES, ids=lambda page: page.name)
+GENERATED = [check_docs.ROOT / "docs" / f"{name}.md" for name in reference.PAGES]
+
+
+def has_examples(page):
+    return any(kind in ("python", "sh") for _, kind, _ in check_docs.blocks(page.read_text(encoding="utf-8")))
 
 
 @pytest.mark.slow
-@pages
+@pytest.mark.parametrize("page", [*filter(has_examples, check_docs.PAGES)], ids=lambda page: page.name)
 def test_the_examples_of_a_page_run(page):
     assert check_docs.passes(page)
 
 
-@pages
+@pytest.mark.parametrize("page", check_docs.PAGES, ids=lambda page: page.name)
 def test_the_links_of_a_page_lead_to_files_and_headings(page):
     for path, anchor in re.findall(r"\]\((?!https?:)([^)#]*)#?([^)]*)\)", page.read_text(encoding="utf-8")):
         target = page.parent / path if path else page
         assert target.exists(), path
-        if anchor:
+        if anchor and target.resolve() not in GENERATED:  # whose headings the site's build checks
             headings = re.findall(r"^#+ (.*)", target.read_text(encoding="utf-8"), re.MULTILINE)
             assert anchor in [re.sub(r"[^\w -]", "", each.lower()).replace(" ", "-") for each in headings]

@@ -1,0 +1,45 @@
+"""Sphinx's settings. `python scripts/quickstart.py docs` builds the site."""
+
+import re
+import sys
+from pathlib import Path
+
+from sphinx.application import Sphinx
+
+sys.path.insert(0, str(Path(__file__).resolve().parents[1]))
+
+from ink_env import __version__
+from scripts import reference
+
+project = "ink-env"
+release = __version__
+extensions = ["myst_parser"]
+myst_enable_extensions = ["colon_fence"]
+myst_heading_anchors = 3
+add_module_names = False
+maximum_signature_line_length = 100
+toc_object_entries_show_parents = "hide"
+html_theme = "furo"
+html_title = f"ink-env {release}"
+html_show_copyright = False
+html_copy_source = False
+
+
+def navigation(index: str) -> list[str]:
+    """The sidebar follows the index's plain lists, which can also be read without Sphinx."""
+    trees = []
+    for section in index.split("\n## ")[1:]:
+        if pages := "\n".join(re.findall(r"^- \[.*?\]\((.*?)\.md\)", section, re.MULTILINE)):
+            trees.append(f":::{{toctree}}\n:hidden:\n:caption: {section.splitlines()[0]}\n\n{pages}\n:::")
+    return trees
+
+
+def complete(_: Sphinx, page: str, source: list[str]) -> None:
+    if page == "index":
+        source[0] = "\n\n".join([source[0], *navigation(source[0])])
+    elif page in reference.PAGES:
+        source[0] = "\n\n".join([source[0], *reference.PAGES[page]()])
+
+
+def setup(app: Sphinx) -> None:
+    app.connect("source-read", complete)
