@@ -38,7 +38,8 @@ def complete(_: Sphinx, page: str, source: list[str]) -> None:
     if page == "index":
         source[0] = "\n\n".join([source[0], *navigation(source[0])])
     elif page in reference.PAGES:
-        source[0] = "\n\n".join([source[0], *reference.PAGES[page]()])
+        opening = re.sub(r"In \[the built manual\]\S+ this", "This", source[0])
+        source[0] = "\n\n".join([opening, *reference.PAGES[page]()])
 
 
 def setup(app: Sphinx) -> None:

@@ -92,7 +92,8 @@ def _setting(key: str, field: FieldInfo) -> tuple[str, ...]:
 
 
 def configs() -> Iterator[str]:
-    for title, model in {"A training config": Config, "A study file": StudyFile}.items():
+    files: dict[str, type[BaseModel]] = {"A training config": Config, "A study file": StudyFile}
+    for title, model in files.items():
         yield f"## {title}"
         for name, fields in tables_of(model).items():
             if name:
