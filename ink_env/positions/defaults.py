@@ -1,6 +1,7 @@
 """Filling in what a person at a real table would not know, or would not bother to type."""
 
 from collections import Counter
+from collections.abc import Iterable
 from typing import Any
 
 from ink_env.components import NUMBERS
@@ -31,7 +32,10 @@ def fill_in(position: Any) -> None:
     if position.sumi:
         _default(position.sumi, "colour", next(iter(Counter(box.x_tokens) - Counter(position.x_unseen)), "P"))
     if position.bag is None:
-        position.bag = _tiles_out_of_sight(position)
+        seen = [position.hand, *position.wheel]
+        for seat in position.seats:
+            seen += [*seat.reserved, *(codes for _, codes in seat.painting)]
+        position.bag = tiles_out_of_sight(box.tiles, filter(None, seen))
 
 
 def last_turn_of(position: Any) -> int:
@@ -75,13 +79,10 @@ def _left_of(tokens: str, count: int, seen: str) -> str:
     return "".join(left.elements())
 
 
-def _tiles_out_of_sight(position: Any) -> tuple[bytes, ...]:
+def tiles_out_of_sight(tiles: Iterable[str], seen: Iterable[bytes]) -> tuple[bytes, ...]:
     """The box's tiles, less one for each in sight. One that a token hides in part is matched by the rest."""
-    bag = list(map(read_tile, position.components.tiles))
-    seen = [position.hand, *position.wheel]
-    for seat in position.seats:
-        seen += [*seat.reserved, *(codes for _, codes in seat.painting)]
-    for codes in sorted(filter(None, seen), key=lambda codes: TOKEN in map(mark_of, codes)):
+    bag = list(map(read_tile, tiles))
+    for codes in sorted(seen, key=lambda codes: TOKEN in map(mark_of, codes)):
         known = [COLOUR_BITS | BRIDGED if mark_of(code) == TOKEN else ~COVERED for code in codes]
         turned = [[(codes[corner], known[corner]) for corner in order] for order in _ORDERS]
         for tile in bag:

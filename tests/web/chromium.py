@@ -19,16 +19,23 @@ def chromium(path):
 
     with sync_playwright() as playwright:
         browser = playwright.chromium.launch(executable_path=path, args=FLAGS)
-        yield lambda *arguments: ChromiumTab(browser, *arguments)
+
+        def open_tab(width, height, touch, folder):
+            size = {"width": width, "height": height}
+            return ChromiumTab(
+                browser.new_context(viewport=size, has_touch=touch, is_mobile=touch), touch, folder
+            )
+
+        yield open_tab
         browser.close()
 
 
 class ChromiumTab:
-    """A tab with a profile of its own. Downloads go to `folder`."""
+    """A tab of a browser profile. Downloads go to `folder`."""
 
-    def __init__(self, browser, width, height, touch, folder):
-        size = {"width": width, "height": height}
-        self.page = browser.new_context(viewport=size, has_touch=touch, is_mobile=touch).new_page()
+    def __init__(self, profile, touch, folder):
+        self.page = profile.new_page()
+        self._devtools = profile.new_cdp_session(self.page)
         self._problems, self._touch, self._folder = [], touch, folder
         self.page.set_default_timeout(120_000)
         self.page.on("console", self._on_console)
@@ -40,6 +47,33 @@ class ChromiumTab:
         # The page shows a refused request itself.
         if line.type == "error" and "/api/" not in line.location["url"]:
             self._problems.append(line.text)
+
+    @contextlib.contextmanager
+    def sibling(self):
+        """Another tab of the same profile."""
+        tab = ChromiumTab(self.page.context, self._touch, self._folder)
+        with contextlib.closing(tab.page):
+            yield tab
+            assert tab.take_problems() == []
+
+    @contextlib.contextmanager
+    def slowed(self, times):
+        self._devtools.send("Emulation.setCPUThrottlingRate", {"rate": times})
+        try:
+            yield
+        finally:
+            self._devtools.send("Emulation.setCPUThrottlingRate", {"rate": 1})
+
+    def click_late(self, x, y, count, began):
+        """A click that the hand made at the time `began`, and that a busy machine delivers only now."""
+        click = {"x": x, "y": y, "button": "left", "clickCount": count, "timestamp": began}
+        for kind in ("mousePressed", "mouseReleased"):
+            self._devtools.send("Input.dispatchMouseEvent", click | {"type": kind})
+
+    def enter_late(self, began):
+        enter = {"key": "Enter", "text": "\r", "windowsVirtualKeyCode": 13, "timestamp": began}
+        for kind in ("keyDown", "keyUp"):
+            self._devtools.send("Input.dispatchKeyEvent", enter | {"type": kind})
 
     def go_to(self, address):
         self.page.goto(address)

@@ -61,7 +61,7 @@ def visit(tabs, browser, server, tmp_path):
     with contextlib.ExitStack() as stack:
 
         def visit(width=1360, height=800, touch=False, address=server.address):
-            player = Player(tabs(browser, width, height, touch), address, tmp_path)
+            player = Player(tabs(browser, width, height, touch), address, tmp_path, touch)
             stack.callback(player.leave)
             return player
 

@@ -10,7 +10,7 @@ import pytest
 from tests.helpers import prepared_record
 
 CASES = Path(__file__).with_name("cases")
-PAUSE = 0.55  # seconds that make a second click, or a second Enter, a deliberate one
+PAUSE = 0.7  # seconds that make a second click, or a second Enter, a deliberate one
 everywhere = pytest.mark.parametrize("browser", ["chromium", "firefox"])
 
 _BUTTONS = {
@@ -22,7 +22,6 @@ _BUTTONS = {
     "draw": "Draw a tile",
     "smudge": "Smudge",
 }
-_COLOURS = {"P": "Purple", "B": "Blue", "G": "Green", "Y": "Yellow", "R": "Red"}
 
 # The box of the first element that is drawn, matches `selector` and has `name` in its label or text.
 _BOX = """(selector, name, scroll) => {
@@ -56,12 +55,15 @@ def centre(box):
 
 
 class Player:
-    def __init__(self, tab, address, folder):
-        self.tab, self.address, self.folder = tab, address, folder
-        self._last_point, self._idle_since = None, 0
+    def __init__(self, tab, address, folder, touch=False):
+        self.tab, self.address, self.folder, self.touch = tab, address, folder, touch
+        self._last_point, self._has_moved, self._idle_since = None, False, 0
+
+    def forget(self):
+        self.tab.evaluate("() => [localStorage, sessionStorage].map((store) => store.clear())")
 
     def leave(self):
-        self.tab.evaluate("() => [localStorage, sessionStorage].map((store) => store.clear())")
+        self.forget()
         assert self.tab.take_problems() == []
 
     def arrive(self):
@@ -103,7 +105,10 @@ class Player:
         return box
 
     def saved(self):
-        return self.tab.evaluate("() => JSON.parse(sessionStorage.getItem('ink-game'))")
+        """This tab's game, as the browser keeps it."""
+        tab = self.tab.evaluate("() => JSON.parse(sessionStorage.getItem('ink-tab'))")
+        game = self.tab.evaluate("(id) => JSON.parse(localStorage.getItem(`ink-game:${id}`))", tab["id"])
+        return game | {"record": game["record"] | {"moves": tab["moves"]}, "cursor": tab["cursor"]}
 
     def moves(self):
         """The moves that have been made."""
@@ -114,17 +119,19 @@ class Player:
         if repeated:
             time.sleep(max(0, self._idle_since + PAUSE - time.monotonic()))
 
-    def click_at(self, x, y, wait=True):
-        self._pause_if(self._last_point not in (None, "Enter") and math.dist(self._last_point, (x, y)) < 30)
-        self._last_point = x, y
+    def click_at(self, x, y, wait=True, pause=True):
+        """Without `pause`, the click does nothing that a double click could do by accident."""
+        is_near = self._last_point not in (None, "Enter") and math.dist(self._last_point, (x, y)) < 30
+        self._pause_if(is_near and (pause or self._has_moved))
+        self._last_point, self._has_moved = (x, y), pause
         self.tab.click(x, y)
         if wait:
             self.wait()
 
-    def click_on(self, selector, name="", wait=True):
+    def click_on(self, selector, name="", wait=True, pause=True):
         box = self.box(selector, name, scroll=True)
         assert box["exposed"], f"{selector} {name} is covered"
-        self.click_at(*centre(box), wait)
+        self.click_at(*centre(box), wait, pause)
 
     def click(self, name, within="body", wait=True):
         self.click_on(f"{within} button", name, wait)
@@ -145,8 +152,10 @@ class Player:
             self.wait()
 
     def enter(self, selector, value):
-        script = """(selector, value) => Object.assign(document.querySelector(selector), { value })
-          .dispatchEvent(new Event("input"))"""
+        script = """(selector, value) => {
+          const field = Object.assign(document.querySelector(selector), { value });
+          for (const type of ["input", "change"]) field.dispatchEvent(new Event(type));
+        }"""
         self.tab.evaluate(script, selector, str(value))
         self.wait()
 
@@ -161,10 +170,12 @@ class Player:
         cursor = len(record["moves"]) if cursor is None else cursor
         self.store(json.dumps({"format": 1, "record": record, "cursor": cursor, "seed": None}))
 
-    def store(self, text):
+    def store(self, text, store="sessionStorage", name="ink-game"):
+        """Come back to a browser that holds nothing else."""
         if not self.tab.evaluate("(address) => location.href === address", self.address):
             self.reload()
-        self.tab.evaluate("(text) => sessionStorage.setItem('ink-game', text)", text)
+        self.forget()
+        self.tab.evaluate("(store, name, text) => window[store].setItem(name, text)", store, name, text)
         self.reload()
 
     def write(self, *records):
@@ -200,6 +211,12 @@ class Player:
     def _play(self, verb, first="", last=""):
         if verb in _BUTTONS:
             self.click(_BUTTONS[verb], within="#actions")
+        elif verb == "place" and self.touch:
+            for name in ["flip"] * (int(last) // 4) + ["turn"] * (int(last) % 4):
+                self.click_on(key(name), pause=False)
+            self.click_on(key(f"site {first}"))
+            if self.count(key("place")):  # unless the tile was shown there already
+                self.choose("place")
         elif verb == "place":
             self.press(*"f" * (int(last) // 4), *"r" * (int(last) % 4))  # 4 to 7 are the mirror image, turned
             self.choose(f"site {first}")
@@ -211,4 +228,6 @@ class Player:
             kind = {"take": "quill", "reserve": "quill", "play": "reserved", "pick": "tile"}.get(verb, "cell")
             self.choose(f"{kind} {first}")
             if last:
-                self.click(_COLOURS.get(last, last), within="#actions")
+                self.choose(f"{verb} {first} {last}")
+            elif self.touch and verb not in ("take", "play"):
+                self.click("Confirm")

@@ -1,22 +1,22 @@
-"""No move and no game is lost by accident."""
+"""No move is made, and no game is lost, by accident."""
 
-import json
 import time
 
 import pytest
 
 from ink_env import Game
-from tests.helpers import SAMPLES
 from tests.web.player import PAUSE, centre, everywhere, key, puzzle
 
 pytestmark = pytest.mark.slow
+
+NOTE_CLICKS = "() => { times = []; addEventListener('click', (click) => times.push(click.timeStamp), true) }"
 
 
 def double_click(player, record, selector):
     """The moves that two clicks make, the second as soon as the first has been answered."""
     for _ in range(8):
         player.take_up(record)
-        player.tab.evaluate("() => { times = []; addEventListener('click', (e) => times.push(e.timeStamp)) }")
+        player.tab.evaluate(NOTE_CLICKS)
         point = centre(player.box(selector))
         for _ in range(2):
             player.tab.click(*point)
@@ -53,6 +53,54 @@ def test_holding_enter_passes_once(player):
         player.wait()
     player.tab.key_up("Enter")
     assert player.moves() == ["pass"]
+
+
+@everywhere
+def test_one_enter_too_many_after_a_move_makes_none_however_late(player):
+    player.take_up(puzzle())
+    player.press("Tab", "Enter", "Enter", " ", "Enter")
+    assert player.moves() == ["take 1"]
+    player.press("u")
+    player.tab.evaluate("(selector) => document.querySelector(selector).focus()", key("pass"))
+    player.press("Enter", "Enter")
+    assert player.moves() == ["pass"]
+
+
+@pytest.mark.parametrize("slowdown", [1, 6])
+def test_a_double_click_passes_once_however_long_its_second_half_is_delayed(player, server, slowdown):
+    """The second half arrives when the next position has long been there, as the system counted it."""
+    player.take_up(puzzle())
+    point = centre(player.box(key("pass")))
+    with player.tab.slowed(slowdown):
+        with server.holding("/api/position") as await_request:
+            player.tab.click_late(*point, count=1, began=time.time())
+            await_request()
+            player.tab.click_late(*point, count=2, began=time.time())
+        player.wait()
+        time.sleep(PAUSE)
+        player.tab.click_late(*point, count=3, began=time.time())
+        player.wait()
+    assert player.moves() == ["pass"]
+
+
+def test_a_click_or_a_key_that_began_on_the_old_position_does_nothing_in_the_new(player, server):
+    player.take_up(puzzle())
+    quill = centre(player.box(key("quill 2")))
+    with player.tab.slowed(6):
+        with server.holding("/api/position") as await_request:
+            player.click("Pass", wait=False)
+            await_request()
+            began = time.time()
+        player.wait()
+        time.sleep(PAUSE)
+        player.tab.click_late(*quill, count=1, began=began)
+        player.press("Tab")
+        player.tab.enter_late(began)
+        player.wait()
+        assert player.moves() == ["pass"]
+        player.tab.click_late(*quill, count=1, began=time.time())
+        player.wait()
+    assert player.moves() == ["pass", "take 2"]
 
 
 def test_one_enter_too_many_on_undo_makes_no_move(player):
@@ -99,18 +147,3 @@ def test_a_reload_keeps_the_game_and_every_digit_of_its_seed(player):
     player.reload()
     assert "Place the tile" in player.text("#instruction")
     assert player.record() == Game(seed, "novel").record() | {"moves": ["pass", "take 3"], "seed": seed}
-
-
-def test_a_game_saved_in_format_1_is_taken_up(player):
-    text = (SAMPLES / "browser-game-1.json").read_text()
-    player.store(text)
-    assert player.text("#step") == "Move 1 of 2"
-    assert player.record()["moves"] == json.loads(text)["record"]["moves"]
-
-
-def test_a_saved_game_that_cannot_be_replayed_is_kept_until_a_move_is_made(player):
-    player.take_up(puzzle(moves=["done"]))
-    assert "saved game cannot be opened" in player.text("#error")
-    assert player.moves() == ["done"]
-    player.play("take 3")
-    assert player.moves() == ["take 3"]

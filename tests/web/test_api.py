@@ -76,7 +76,7 @@ def test_a_busy_or_impossible_port_and_an_unknown_agent_are_bad_input(capsys):
     assert "unknown agent 'nobody'" in capsys.readouterr().err
 
 
-@pytest.mark.parametrize("path", ["deal", "position", "hint", "agent", "open", "review"])
+@pytest.mark.parametrize("path", ["deal", "position", "hint", "agent", "open", "review", "follow", "mend"])
 @pytest.mark.parametrize(
     "body",
     [b"", b"[]", b"{}", b"\xff\xfe{", b"[" * 100_000, b'{"record": {"format": "\\ud800"}, "agent": []}'],

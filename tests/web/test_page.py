@@ -157,10 +157,11 @@ def test_an_agent_plays_on_to_the_end(player):
 @everywhere
 def test_a_turn_is_played_by_keyboard_alone(player):
     player.arrive()
-    assert player.keys(":focus") == ["quill 1"]  # the rules have just been closed
+    assert player.read(":focus", "id") == ["instruction"]  # the rules have just been closed
     player.take_up(puzzle(bonus="colour_square"))
+    player.press("Tab")
     assert player.keys(":focus") == ["quill 1"]
-    player.press("ArrowDown", "Enter")
+    player.press("ArrowDown", "Enter", "ArrowDown")
     first_site = player.keys(":focus")
     assert player.count("#preview .ghost") == 1
     player.press("Escape")
@@ -168,13 +169,7 @@ def test_a_turn_is_played_by_keyboard_alone(player):
     player.press("ArrowRight", "r", "f")
     [site] = player.keys(":focus")
     assert [site] != first_site
-    player.press("Enter", "Enter", "Enter", "Enter")
+    player.press("Enter", "Tab", "Enter", "Tab", "Enter", "Enter")
     *moves, square = player.moves()
     assert moves == ["take 2", f"place {site.split()[1]} 7", "complete 0,0 palette"]
     assert square.startswith("square")
-
-
-def test_the_first_enter_after_taking_a_tile_places_it(player):
-    player.arrive()
-    player.press("Enter", "Enter")
-    assert [move.split()[0] for move in player.moves()] == ["take", "place"]

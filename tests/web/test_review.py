@@ -41,6 +41,10 @@ def test_a_mistake_is_shown_beside_the_better_move_and_tried_again(player):
     assert "You win" in player.text("#instruction")
     player.click("Back to the original game")
     assert player.saved()["record"] == record
+    player.enter("#variation", 1)
+    assert "You win" in player.text("#instruction")
+    player.click_on("#chart .mistake > :last-child")
+    assert (player.saved()["record"], len(player.saved()["lines"])) == (record, 2)
 
 
 def test_a_phone_shows_the_chart_and_then_the_two_lines(phone):

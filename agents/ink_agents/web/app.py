@@ -38,8 +38,10 @@ def create_app(
 
     return Starlette(
         routes=[
-            *map(_upload_route, (api.games, api.open)),
+            *map(_upload_route, (api.games, api.open, api.read_set)),
             *map(_route, (api.setup, api.pending, api.deal, api.position, api.hint, api.review, api.agent)),
+            *map(_route, (api.snapshot, api.summary)),
+            *map(_route, (api.draft, api.sketch, api.follow, api.mend, api.export, api.write_set)),
             Mount("/", StaticFiles(directory=_STATIC, html=True)),
         ],
         middleware=[Middleware(LocalOnly)],

@@ -1,5 +1,6 @@
 """The analysis of a game, as the page charts it."""
 
+from collections.abc import Sequence
 from itertools import takewhile
 from typing import Any
 
@@ -9,21 +10,29 @@ from ink_agents.web.lines import describe_lines
 from ink_env import Game
 
 
-def describe_review(record: dict[str, Any], analysis: GameAnalysis) -> dict[str, Any]:
-    """`index` counts the moves made before. `curve` pairs such a count with a chance, and steps at luck."""
+def describe_review(
+    record: dict[str, Any], analysis: GameAnalysis, places: Sequence[int] | None = None
+) -> dict[str, Any]:
+    """`index` counts the moves made before. `curve` pairs such a count with a chance, and steps at luck.
+
+    At a real table it counts entries, and `places` has the index of each move and of the end.
+    """
+    at = places or range(len(analysis.moves) + 1)
     curve, draws = [], []
     turns: dict[int, int] = {}
     for index, move in enumerate(analysis.moves):
-        turns.setdefault(move.turn, index)
-        curve += [(index, move.chance), (index + 1, move.chance - move.loss)]
+        turns.setdefault(move.turn, at[index])
+        curve += [(at[index], move.chance), (at[index + 1], move.chance - move.loss)]
         if move.is_swing:
-            draws.append({"index": index, "turn": move.turn, "luck": move.luck})
+            draws.append({"index": at[index + 1] - 1, "turn": move.turn, "luck": move.luck})
     return {
         "judge": analysis.judge,
-        "curve": [*curve, (len(analysis.moves), analysis.final_chance)],
+        "curve": [*curve, (at[len(analysis.moves)], analysis.final_chance)],
         "turns": [{"turn": turn, "index": index} for turn, index in turns.items()],
         "draws": draws,
-        "mistakes": [_mistake(record, analysis, move) for move in analysis.mistakes()],
+        "mistakes": [
+            {"index": at[move.number - 1]} | _mistake(record, analysis, move) for move in analysis.mistakes()
+        ],
     }
 
 
@@ -36,7 +45,6 @@ def _mistake(record: dict[str, Any], analysis: GameAnalysis, move: MoveAnalysis)
         [(move.line, move.chance), ([move.move, *(later.move for later in sequel)], move.chance - move.loss)],
     )
     return {
-        "index": index,
         "turn": move.turn,
         "kind": move.kind.replace("_", " "),
         "chance": move.chance,

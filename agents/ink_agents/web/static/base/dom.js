@@ -21,6 +21,13 @@ export const svg = (tag, attributes = {}, ...children) =>
 
 export const fill = (id, ...children) => byId(id).replaceChildren(...present(children));
 
+/** Like `fill`, and the focus stays on the child with the same key. */
+export function refill(element, ...children) {
+  const key = element.contains(document.activeElement) && document.activeElement.dataset.key;
+  element.replaceChildren(...present(children));
+  if (key) element.querySelector(`[data-key="${CSS.escape(key)}"]`)?.focus({ preventScroll: true });
+}
+
 /** Like `fill`, but leaves the same words alone, so that a screen reader does not repeat them. */
 export function announce(id, ...children) {
   const draft = html("div", {}, children);
@@ -30,3 +37,17 @@ export function announce(id, ...children) {
 /** `key` lets focus survive a redraw. */
 export const button = (key, attributes, ...children) =>
   html("button", { "data-key": key, ...attributes }, children);
+
+/** Makes a button ask first. It acts on the next click that is not the second half of a double one. */
+export function askFirst(id, act) {
+  const [element, label] = [byId(id), byId(id).textContent];
+  const reset = () => (element.textContent = label);
+  element.onblur = reset;
+  element.onclick = ({ detail }) => {
+    if (element.textContent === label) element.textContent = "Really?";
+    else if (detail < 2) {
+      reset();
+      act();
+    }
+  };
+}

@@ -1,6 +1,7 @@
 // What the page says about pieces, bonuses and decisions.
 
 export const COLOURS = { P: "purple", B: "blue", G: "green", Y: "yellow", R: "red" };
+export const CORNERS = ["top left", "top right", "bottom left", "bottom right"];
 
 export const capital = (text) => text[0].toUpperCase() + text.slice(1);
 export const countOf = (count, noun) => `${count} ${noun}${count === 1 ? "" : "s"}`;
@@ -8,6 +9,8 @@ export const countOf = (count, noun) => `${count} ${noun}${count === 1 ? "" : "s
 /** Rounding must not turn an estimate into a certainty. */
 export const percent = (chance) =>
   chance < 0.01 ? "<1%" : chance > 0.99 ? ">99%" : `${Math.round(100 * chance)}%`;
+
+export const levelName = ({ name, english, turns }) => `${capital(name)} (${english}), ${turns} turns`;
 
 export const seatName = (player, agents) => `Player ${player}${agents[player] ? ` (${agents[player]})` : ""}`;
 
@@ -88,7 +91,17 @@ function covering({ view: { token } }) {
   return [`Lay the ${colour} ${token.kind} token`, `Choose two neighbouring cells to blot out. ${need}`];
 }
 
+function asking({ question: { kind, quill, pile } }) {
+  if (kind === "sumi") return ["Which card did Sumi turn up?", "The page then shows what she does with it."];
+  if (kind === "token") return [`Which ${pile} token did you draw?`, "Choose its colour."];
+  return [
+    quill ? `Which tile came to quill ${quill}?` : "Which tile did you draw?",
+    "Any way round will do.",
+  ];
+}
+
 const INSTRUCTIONS = {
+  asking,
   getting,
   covering,
   over: ending,
@@ -122,6 +135,7 @@ export const isRefill = ({ sumi, wheel, phase }, quill) =>
 
 export function sumiStory(view) {
   const { sumi, turn } = view;
+  if (!sumi.colour) return "She moves first, once the wheel is full.";
   const wish = `On ${turn % 2 ? "odd" : "even"} turns she wants ${sumi.wanted === "spot" ? "a spot" : "an objective"}. She drew ${COLOURS[sumi.colour]}`;
   if (sumi.corner !== null) return `${wish}, and put a bottle on the first one, at quill ${sumi.inkwell}.`;
   const since = isRefill(view, sumi.inkwell) ? " Its new tile came afterwards." : "";

@@ -1,12 +1,13 @@
 // Keys, and keeping the focus somewhere useful as the page is redrawn.
 
+import { byId } from "../base/dom.js";
 import { askForHint } from "../model/coach.js";
 import { forward, undo } from "../model/game.js";
-import { gesture } from "../model/gestures.js";
+import { PLAYING_AREA, gesture } from "../model/gestures.js";
 import { cancel, reorient } from "../model/selection.js";
 import { state } from "../model/state.js";
 
-const TARGETS = "svg [data-key]";
+const TARGETS = ":is(main svg [data-key], #actions .keypad button)";
 const ARROWS = { ArrowLeft: [-1, 0], ArrowRight: [1, 0], ArrowUp: [0, -1], ArrowDown: [0, 1] };
 const SHORTCUTS = {
   r: () => reorient("turned"),
@@ -37,10 +38,20 @@ function neighbour(from, [across, down]) {
   return best;
 }
 
+/** From the question, Enter and Space choose nothing. The keys that steer go to the next thing to choose. */
+function onKeyAtRest(event) {
+  const key = event.key.toLowerCase();
+  const steers = event.key in ARROWS || (key === "tab" && !event.shiftKey);
+  if (steers || key === " ") event.preventDefault();
+  if (steers || (state.position.placing && ["r", "f"].includes(key))) focusTable();
+  SHORTCUTS[key]?.();
+}
+
 function onKey(event) {
   const { key, target } = event;
   const modified = event.ctrlKey || event.metaKey || event.altKey;
   if (modified || !state.position || target.closest("dialog, select")) return;
+  if (target === byId("instruction")) return onKeyAtRest(event);
   // After the mouse nothing has the focus, and keys act on the tile that it previews.
   const from = target === document.body ? first(`[data-key="site ${state.site}"]`) : target.closest(TARGETS);
   const steers = key in ARROWS || key === "Enter" || key === " ";
@@ -62,7 +73,7 @@ export function connectKeyboard() {
 const first = (...selectors) => selectors.map((selector) => document.querySelector(selector)).find(Boolean);
 
 /** Gives the focus to the next thing to choose. */
-export function focusTable() {
+function focusTable() {
   const next = first(
     `svg [data-key="site ${state.site}"]`,
     "#actions .hinted:not(.rival)",
@@ -74,13 +85,19 @@ export function focusTable() {
   if (!gesture.byFinger) next?.focus({ preventScroll: true });
 }
 
+/** Gives the focus to the question, where one Enter too many does nothing. */
+export const restFocus = () => gesture.byFinger || byId("instruction").focus({ preventScroll: true });
+
 /** Runs `draw`. If that takes away the focused element, its successor or the next thing to choose gets focus. */
 export function keepingFocus(draw, samePosition) {
   const before = document.activeElement;
+  const wasPlaying = before === document.body || before.closest(PLAYING_AREA);
   draw();
-  if (!gesture.byKey || (before.isConnected && !before.disabled)) return;
+  if (!gesture.byKey) return;
+  if (!samePosition && wasPlaying) return restFocus();
+  if (before === document.activeElement && !before.disabled) return;
   const successor = first(`[data-key="${before.dataset.key}"]:not([aria-pressed=true].target, :disabled)`);
-  if (!successor || (!samePosition && state.line && !before.closest("#mistakes"))) return focusTable();
+  if (!successor) return samePosition ? focusTable() : restFocus();
   restoring = samePosition;
   successor.focus({ preventScroll: true });
   restoring = false;

@@ -1,38 +1,17 @@
-// The controls beside the game: the buttons, the timeline, the agent that plays on, and the log.
+// The controls beside the game: the buttons, the timeline and the agent that plays on.
 
 import { byId, fill, html } from "../base/dom.js";
-import { seatName } from "../base/words.js";
 import { askForHint, canReview, closeReview, openReview } from "../model/coach.js";
 import { backToOriginal, departureFrom, forward, letAgentPlay, seek, undo } from "../model/game.js";
-import { isOver, state, update } from "../model/state.js";
-
-function logEntry({ turn, player, text, move, note }) {
-  const { view } = state.position;
-  return html(
-    "li",
-    { class: move ? null : "faded" },
-    html("span", { class: "turn" }, turn),
-    html(
-      "span",
-      {},
-      !view.sumi && html("b", { class: `player-${player}` }, `${seatName(player, state.game.agents)}: `),
-      text,
-      move?.includes(",") && [" ", html("code", {}, move)],
-      note && [" ", html("em", {}, note)],
-    ),
-  );
-}
-
-export const drawLog = () => fill("log", state.position.log.map(logEntry));
-export const scrollLog = () => (byId("log").scrollTop = byId("log").scrollHeight);
+import { isToMove, state, update } from "../model/state.js";
 
 export function drawToolbar() {
-  const { cursor, record, original } = state.game;
+  const { cursor, record, original, table } = state.game;
   const compiling = state.pending.includes("hints");
   // These keep the focus at either end, where one Enter too many would otherwise make a move.
   byId("undo").setAttribute("aria-disabled", cursor === 0);
   byId("forward").setAttribute("aria-disabled", cursor === record.moves.length);
-  byId("hint").disabled = isOver() || Boolean(state.autoplay);
+  byId("hint").disabled = !isToMove() || Boolean(state.autoplay);
   byId("hint").setAttribute("aria-expanded", Boolean(state.advice && !state.advice.mistake));
   byId("hint").classList.toggle("compiling", compiling);
   byId("readiness").hidden = !compiling;
@@ -43,7 +22,10 @@ export function drawToolbar() {
   byId("story").classList.toggle("open", state.logOpen);
   byId("original").hidden = departureFrom(original) === null;
   byId("download").disabled = false;
-  byId("autoplay").disabled = isOver();
+  byId("save-position").disabled = Boolean(state.position.question);
+  byId("edit-table").hidden = !table;
+  byId("edit-table").disabled = state.position.view.phase !== "getting";
+  byId("autoplay").disabled = !isToMove();
   byId("autoplay").textContent = state.autoplay ? "Stop" : "Play on";
   byId("step").textContent = `Move ${cursor} of ${record.moves.length}`;
   if (!state.busy) Object.assign(byId("timeline"), { max: record.moves.length, value: cursor });

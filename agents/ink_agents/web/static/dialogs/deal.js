@@ -2,16 +2,14 @@
 
 import { ask } from "../base/api.js";
 import { byId, html } from "../base/dom.js";
-import { capital } from "../base/words.js";
+import { levelName } from "../base/words.js";
 import { state } from "../model/state.js";
 import { startFrom } from "./dialogs.js";
 
 export function connectDeal() {
   const [dialog, form] = [byId("new-dialog"), byId("new-form")];
   const { level, seed } = form.elements;
-  const options = state.setup.levels.map(({ name, english, turns }) =>
-    html("option", { value: name }, `${capital(name)} (${english}), ${turns} turns`),
-  );
+  const options = state.setup.levels.map((each) => html("option", { value: each.name }, levelName(each)));
   level.append(...options);
   dialog.addEventListener("opening", () => {
     level.value = state.game?.record.level ?? level.value;

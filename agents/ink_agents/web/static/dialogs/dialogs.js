@@ -1,26 +1,29 @@
-// What all dialogs share: opening, closing, and work that stops when they close.
+// What all dialogs share: opening, closing, and work that stops when they close. One may open over another.
 
 import { byId } from "../base/dom.js";
-import { focusTable } from "../controls/keyboard.js";
+import { restFocus } from "../controls/keyboard.js";
 import { begin, enqueue } from "../model/game.js";
 import { state } from "../model/state.js";
 
-let session = new AbortController();
+const openings = new Map();
 
-/** A signal that is aborted when the open dialog closes. */
-export const whileOpen = () => session.signal;
+/** A signal that is aborted when `dialog` closes. */
+export const whileOpen = (dialog) => openings.get(dialog).signal;
 
-export function openDialog(id) {
-  session = new AbortController();
-  byId(id).querySelector(".problem")?.replaceChildren();
-  byId(id).dispatchEvent(new Event("opening"));
-  byId(id).showModal();
+/** The dialog gets the event "opening", with this `detail`, and later "closing". */
+export function openDialog(id, detail = {}) {
+  const dialog = byId(id);
+  openings.set(dialog, new AbortController());
+  dialog.querySelector(".problem")?.replaceChildren();
+  dialog.dispatchEvent(new CustomEvent("opening", { detail }));
+  dialog.showModal();
 }
 
-function closeDialog(dialog) {
-  session.abort();
+export function closeDialog(dialog) {
+  openings.get(dialog).abort();
   dialog.close();
-  focusTable();
+  dialog.dispatchEvent(new Event("closing"));
+  if (!document.querySelector("dialog[open]")) restFocus();
 }
 
 /** Runs `task`, and shows in the dialog what goes wrong, unless `signal` has called the task off. */
@@ -36,11 +39,12 @@ export async function reporting(dialog, signal, task) {
 
 /** Puts the game from `fetchGame(signal)` on the table, unless the dialog is closed before it has come. */
 export function startFrom(dialog, fetchGame) {
-  const signal = whileOpen();
+  const signal = whileOpen(dialog);
   state.autoplay = null;
-  enqueue(() =>
+  return enqueue(() =>
     reporting(dialog, signal, async () => {
-      await begin(await fetchGame(signal), { signal });
+      const { correcting = null, ...game } = await fetchGame(signal);
+      await begin(game, { signal, correcting });
       closeDialog(dialog);
     }),
   );
@@ -51,7 +55,7 @@ export function connectDialogs() {
     dialog.oncancel = (event) => event.target === dialog && closeDialog(dialog);
   document.addEventListener("click", ({ target }) => {
     const [opener, closer] = [target.closest("[data-opens]"), target.closest("[data-closes]")];
-    if (opener) openDialog(opener.dataset.opens);
     if (closer) closeDialog(closer.closest("dialog"));
+    if (opener) openDialog(opener.dataset.opens, opener.dataset);
   });
 }

@@ -2,6 +2,7 @@
 
 import { upload } from "../base/api.js";
 import { button, byId, fill, html } from "../base/dom.js";
+import { onFile } from "../base/files.js";
 import { countOf } from "../base/words.js";
 import { reporting, startFrom, whileOpen } from "./dialogs.js";
 
@@ -9,14 +10,18 @@ const ROWS_AT_A_TIME = 200;
 
 let listing = null; // { name, file, games, more, rows, opened }, of the file that was chosen last
 
-function open(number) {
+/** With `table`, a position is followed at a real table, and the page draws nothing for it. */
+function open(number, table = false) {
   const from = listing;
   startFrom(byId("open-dialog"), async (signal) => {
     const game = await upload("open", from.file, { game: number }, signal);
     from.opened = number;
-    return { ...game, original: game.record.moves };
+    return { table, ...game, original: game.record.moves };
   });
 }
+
+const following = ({ number }) =>
+  button(`follow ${number}`, { onclick: () => open(number, true) }, "Follow this position at a real table");
 
 const row = ({ number, seed, agents, result, lost }) =>
   button(
@@ -46,7 +51,7 @@ function drawList() {
   fill("count", `${name}: ${part}${countOf(games.length, "game")}${more ? " so far…" : ""}`);
   fill(
     "games",
-    found.slice(0, rows).map(row),
+    found.slice(0, rows).map((game) => [row(game), game.followable && following(game)]),
     found.length > rows && button("more", { onclick: showMore }, "Show more"),
   );
 }
@@ -62,14 +67,14 @@ async function readOn(mine, signal) {
     Object.assign(mine, { games: [...mine.games, ...games], more });
     drawList();
     if (problem) throw new Error(`The list ends early: ${problem}`);
-    if (mine.games.length === 1 && !signal.aborted) open(0);
+    if (mine.games.length === 1 && !games[0].followable && !signal.aborted) open(0);
   }
 }
 
 export function connectOpen() {
-  const [dialog, input] = [byId("open-dialog"), byId("file")];
+  const dialog = byId("open-dialog");
   const read = () => {
-    const [mine, signal] = [listing, whileOpen()];
+    const [mine, signal] = [listing, whileOpen(dialog)];
     drawList();
     const forget = (error) => {
       if (listing !== mine) return;
@@ -79,14 +84,12 @@ export function connectOpen() {
     };
     if (mine) reporting(dialog, signal, () => readOn(mine, signal).catch(forget));
   };
-  input.onchange = () => {
-    const [file] = input.files;
-    if (!file) return;
+  onFile(byId("file"), (file) => {
     listing = { name: file.name, file, games: [], more: true, rows: ROWS_AT_A_TIME, opened: null };
-    input.value = byId("find").value = ""; // so that choosing the same file again reads it again
+    byId("find").value = "";
     byId("losses").checked = false;
     read();
-  };
+  });
   byId("find").oninput = byId("losses").onchange = drawList;
   dialog.addEventListener("opening", read);
 }

@@ -1,22 +1,23 @@
 // Hints and the review. Neither holds up the game while the server thinks.
 
 import { ask } from "../base/api.js";
-import { departureFrom, enqueue, play, played, show, trueNotes, withMoves } from "./game.js";
+import { departureFrom, enqueue, play, show, upTo } from "./game.js";
 import { compiled } from "./startup.js";
-import { isOver, showing, state, update } from "./state.js";
+import { isToMove, showing, state, update } from "./state.js";
+import { trueNotes, withMoves } from "./variations.js";
 
 export const putAway = () => update({ advice: null, thinking: null, ...showing(null) });
 
 /** Asking again puts the hint away. */
 export async function askForHint() {
-  if (state.busy || state.autoplay || isOver()) return;
+  if (state.busy || state.autoplay || !isToMove()) return;
   if (state.thinking || (state.advice && !state.advice.mistake)) return putAway();
   const token = {};
   const awaited = () => state.thinking === token;
   update({ thinking: token, advice: null, error: "", logOpen: false, line: null, frame: null });
   try {
     await compiled("hints");
-    const advice = awaited() && (await ask("hint", { record: played(state.game) }));
+    const advice = awaited() && (await ask("hint", upTo(state.game)));
     if (awaited()) update({ advice, thinking: null, ...showing(advice.lines[0]) });
   } catch (error) {
     if (awaited()) update({ error: error.message, thinking: null });
@@ -36,7 +37,7 @@ export const playLine = (last) => play(...state.line.steps.slice(0, last + 1).ma
 export const canReview = () => state.game.record.players === 1 && state.game.record.moves.length > 0;
 
 export async function openReview() {
-  const { record, original } = state.game;
+  const { record, original, table } = state.game;
   const review = { moves: record.moves, analysis: null };
   // Unless this is itself another try, it is the game to come back to.
   const kept = departureFrom(original) === null && { original: record.moves, notes: trueNotes(state.game) };
@@ -44,7 +45,7 @@ export async function openReview() {
   update({ game: { ...state.game, ...kept }, review, error: "", autoplay: null, logOpen: false });
   try {
     await compiled("review");
-    const analysis = state.review === review && (await ask("review", { record }));
+    const analysis = state.review === review && (await ask("review", { record, table }));
     if (state.review === review) update({ review: { ...review, analysis } });
   } catch (error) {
     if (state.review === review) update({ error: error.message, review: null });

@@ -1,23 +1,17 @@
 // Everything that changes the game on the table.
 
-import { ask } from "../base/api.js";
+import { Refusal, ask } from "../base/api.js";
 import { gesture } from "./gestures.js";
-import { isOver, laying, sameMoves, showing, startsWith, state, update } from "./state.js";
-import { save } from "./storage.js";
+import { idFor, markTab, save, whole } from "./library.js";
+import { isToMove, laying, sameMoves, showing, startsWith, state, update } from "./state.js";
+import { departure, trueNotes, withMoves } from "./variations.js";
 
 const AGENT_PAUSE_MS = 450;
-const ABOUT_THE_MOVES = ["agent", "agents", "winners", "bottles_left", "exploration", "probabilities"];
 
 export const played = ({ record, cursor }) => ({ ...record, moves: record.moves.slice(0, cursor) });
-export const withMoves = (game, moves) => ({ ...game, record: { ...game.record, moves } });
 
-/** The notes of the record that was opened, less those about its moves if the moves have changed. */
-export function trueNotes({ record, notes, original }) {
-  const changed = original && !sameMoves(record.moves, original);
-  return Object.fromEntries(
-    Object.entries(notes).filter(([key]) => !(changed && ABOUT_THE_MOVES.includes(key))),
-  );
-}
+/** The position on the table, as the server is asked about it. */
+export const upTo = (game) => ({ record: played(game), table: game.table });
 
 let queue = Promise.resolve();
 let waiting = 0;
@@ -28,7 +22,7 @@ export function enqueue(task) {
   update({ busy: true, error: "" });
   queue = queue
     .then(task)
-    .catch((error) => update({ error: error.message, autoplay: null }))
+    .catch((error) => update({ error: error.message, refusal: error instanceof Refusal, autoplay: null }))
     .finally(() => {
       waiting -= 1;
       update({ busy: waiting > 0 });
@@ -37,23 +31,29 @@ export function enqueue(task) {
 }
 
 /** Puts `game` on the table, with any `advice` about it. Nothing changes if the request fails or is aborted. */
-export async function show(game, { advice = null, signal, saved = true, ...changes } = {}) {
-  const position = await ask("position", { record: played(game) }, signal);
-  if (saved) save(game);
+export async function show(wanted, { advice = null, signal, saved = true, dropped, ...changes } = {}) {
+  const position = await ask("position", upTo(wanted), signal);
+  const game = saved ? save(wanted, dropped) : wanted;
+  markTab(game);
   const fresh = {
     orientation: 0,
     pointed: null,
     thinking: null,
+    refusal: false,
+    correcting: null,
     ...showing(advice?.lines[0] ?? null, position),
   };
   const recorded = !advice && laying(game.record.moves[game.cursor], position);
   update({ game, position, advice, ...fresh, ...recorded, ...changes });
 }
 
-/** Shows another game than the present one. */
-export function begin(game, options) {
-  const blank = { cursor: 0, seed: null, agents: [], notes: {}, original: null };
-  return show({ ...blank, ...game }, { review: null, pinned: null, zoomed: false, ...options });
+/** Shows another game than the present one, which stays in the list. */
+export function begin(given, options) {
+  const game = whole(given);
+  return show(
+    { ...game, id: game.id ?? idFor(game) },
+    { review: null, pinned: null, zoomed: false, logOpen: false, ...options },
+  );
 }
 
 /** What is left of the marked line, if `moves` follow it. */
@@ -65,13 +65,21 @@ function adviceAfter(moves) {
   return { lines: [{ ...line, steps, title: steps[0].text, outcome: "The line goes on" }] };
 }
 
-function advance(moves) {
-  const { record, cursor } = state.game;
-  const followsRecord = startsWith(record.moves.slice(cursor), moves);
-  const game = followsRecord
-    ? state.game
-    : withMoves(state.game, [...record.moves.slice(0, cursor), ...moves]);
-  return show({ ...game, cursor: cursor + moves.length }, { advice: adviceAfter(moves) });
+/** The entries of `record`, and then those of the old line that still fit. One that does not is corrected next. */
+export async function mended(record, correcting) {
+  const { moves, index, cause } = await ask("mend", { record, old: correcting.old, index: correcting.index });
+  return { moves, correcting: cause && { ...correcting, index, cause } };
+}
+
+async function advance(added) {
+  const record = played(state.game);
+  record.moves.push(...added);
+  const { moves, correcting } = state.correcting ? await mended(record, state.correcting) : record;
+  const advice = state.correcting ? null : adviceAfter(added);
+  return show(
+    { ...withMoves(state.game, moves), cursor: moves.length },
+    { advice, correcting: correcting ?? null },
+  );
 }
 
 export function play(...moves) {
@@ -92,9 +100,27 @@ export const undo = () => seek((cursor) => cursor - 1);
 export const forward = () => seek((cursor) => cursor + 1);
 
 /** The number of moves after which the game on the table leaves `moves`; null if it holds them all. */
-export function departureFrom(moves) {
-  const index = moves?.findIndex((move, at) => move !== state.game.record.moves[at]) ?? -1;
-  return index < 0 ? null : index;
+export const departureFrom = (moves) => departure(state.game.record.moves, moves);
+
+export function goToVariation(line) {
+  state.autoplay = null;
+  enqueue(() => show({ ...withMoves(state.game, line), cursor: line.length }));
+}
+
+/** Deletes the line on the table, and goes to where it left the nearest other. */
+export function dropVariation() {
+  const dropped = state.game.record.moves;
+  state.autoplay = null;
+  enqueue(() => {
+    const { record, original } = state.game;
+    const lines = state.game.lines.filter((line) => !sameMoves(line, dropped));
+    const [moves] = lines.toSorted((one, other) => departure(other, dropped) - departure(one, dropped));
+    const isKept = !original || lines.some((line) => startsWith(line, original));
+    // The notes about the moves went with the original.
+    const others = isKept ? {} : { original: null, notes: trueNotes({ ...state.game, record: { moves } }) };
+    const game = { ...state.game, ...others, lines, record: { ...record, moves } };
+    return moves && show({ ...game, cursor: departure(moves, dropped) }, { dropped, review: null });
+  });
 }
 
 export function backToOriginal() {
@@ -111,9 +137,9 @@ export async function letAgentPlay(agent) {
   update({ autoplay: run, error: "", advice: null, thinking: null, ...showing(null) });
   await queue;
   try {
-    while (running() && !isOver()) {
+    while (running() && isToMove()) {
       const pause = new Promise((resolve) => setTimeout(resolve, AGENT_PAUSE_MS));
-      const { move } = await ask("agent", { agent, record: played(state.game) });
+      const { move } = await ask("agent", { agent, ...upTo(state.game) });
       if (running()) await enqueue(() => advance([move]));
       await pause;
     }

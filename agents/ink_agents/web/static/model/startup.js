@@ -2,10 +2,11 @@
 
 import { Refusal, ask } from "../base/api.js";
 import { begin } from "./game.js";
+import { entries, restore } from "./library.js";
 import { state, update } from "./state.js";
-import { holdsSomething, restore } from "./storage.js";
 
 const POLL_MS = 500;
+export const UNREADABLE = "it is damaged, or from a newer version";
 
 /** Resolves once the server has compiled `stage`. */
 export async function compiled(stage) {
@@ -17,21 +18,26 @@ export async function compiled(stage) {
   }
 }
 
-/** Takes up the saved game, or deals one. Resolves to whether this is a first visit. */
-export async function takeUpGame() {
-  await compiled("rules");
-  compiled("review").catch(() => {}); // the last stage: this keeps `pending` up to date
-  const [saved, firstVisit] = [restore(), !holdsSomething()];
-  let cause = "it is damaged, or from a newer version";
+/** Shows the game of `entry`. Where there is none, or it cannot be opened, deals one. */
+async function takeUp(entry) {
+  let cause = UNREADABLE;
   try {
-    if (saved) return await begin(saved);
+    if (entry?.game) return await begin(entry.game, { saved: false });
   } catch (error) {
     if (!(error instanceof Refusal)) throw error;
     cause = error.message;
   }
-  const error = firstVisit
-    ? ""
-    : `The saved game cannot be opened, and your first move will replace it: ${cause}`;
-  await begin(await ask("deal", { level: state.setup.levels[0].name }), { saved: firstVisit, error });
-  return firstVisit;
+  const error = entry ? `The saved game cannot be opened: ${cause}. You can download it under “Games”.` : "";
+  await begin(await ask("deal", { level: state.setup.levels[0].name }), { error });
+}
+
+export const takeUpLatest = () => takeUp(entries().find(({ game }) => game));
+
+/** Takes up this tab's game. Resolves to whether this is a first visit. */
+export async function takeUpGame() {
+  await compiled("rules");
+  compiled("review").catch(() => {}); // the last stage: this keeps `pending` up to date
+  const entry = restore();
+  await takeUp(entry);
+  return !entry;
 }

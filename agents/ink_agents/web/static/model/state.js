@@ -3,12 +3,17 @@
 export const state = {
   setup: null,
   pending: [], // what the server is still compiling
-  // { record, cursor, seed, agents, notes, original }. The moves past the cursor are those that Next steps
-  // through. `original` holds the moves as they were opened or reviewed, to go back to.
+  // { id, record, cursor, lines, seed, agents, notes, original, table }. The record has one of the `lines`,
+  // and Next steps through its moves past the cursor. `original` holds the moves as they were opened or
+  // reviewed, to go back to. At a real `table`, what was revealed stands among the moves.
   game: null,
   position: null,
+  onScreen: null, // the position that has been painted
   busy: false,
   error: "",
+  refusal: false, // whether the server refused the last move
+  unkept: null, // why the browser does not keep the games, if it does not
+  correcting: null, // { old, index, cause, before }: the entry of the record `old` that the next one replaces
   autoplay: null, // a token for the agent's run, while there is one
 
   picked: [], // the targets clicked so far for the next move
@@ -37,6 +42,9 @@ export function update(changes) {
 }
 
 export const isOver = () => state.position.view.phase === "over";
+
+/** Whether the player has a move to choose, and not a question to answer. */
+export const isToMove = () => !isOver() && !state.position.question;
 
 export const startsWith = (moves, prefix) => prefix.every((move, index) => moves[index] === move);
 export const sameMoves = (some, others) => some.length === others.length && startsWith(some, others);

@@ -1,38 +1,60 @@
-// Keeps the game across a reload: each tab has its own, and a new tab takes up the latest.
+// The browser's storage. What it refuses is held in memory, and `state.unkept` says why.
 
-const KEY = "ink-game";
-const FORMAT = 1; // `agents`, `notes` and `original` may be absent
-const STORES = ["sessionStorage", "localStorage"];
+import { update } from "./state.js";
 
-export function save(game) {
-  for (const store of STORES) {
-    try {
-      window[store].setItem(KEY, JSON.stringify({ format: FORMAT, ...game }));
-    } catch {
-      // With storage switched off or full, the game still plays.
-    }
-  }
-}
+const refused = new Map();
 
-function stored(store) {
+/** With storage switched off, even naming it throws. */
+export function attempt(task) {
   try {
-    return window[store].getItem(KEY);
+    return task();
   } catch {
     return null;
   }
 }
 
-export const holdsSomething = () => STORES.some(stored);
-
-export function restore() {
-  for (const store of STORES) {
+function flush() {
+  let unkept = null;
+  for (const [key, text] of refused) {
     try {
-      const { format, ...game } = JSON.parse(stored(store));
-      if (format === FORMAT && Number.isInteger(game.cursor) && game.cursor <= game.record.moves.length)
-        return game;
-    } catch {
-      // Nothing usable there.
+      localStorage.setItem(key, text);
+      refused.delete(key);
+    } catch (error) {
+      unkept = error.name === "QuotaExceededError" ? "full" : "switched off";
     }
   }
-  return null;
+  update({ unkept });
 }
+
+export const read = (key) => refused.get(key) ?? attempt(() => localStorage.getItem(key));
+export const keys = () => [
+  ...new Set([...(attempt(() => Object.keys(localStorage)) ?? []), ...refused.keys()]),
+];
+export const isKept = (key) => !refused.has(key);
+
+export function write(key, text) {
+  refused.set(key, text);
+  flush();
+}
+
+export function remove(key) {
+  refused.delete(key);
+  attempt(() => localStorage.removeItem(key));
+  flush();
+}
+
+/** What `text` holds, if it is JSON of this format. */
+export function parse(text, wanted) {
+  const { format, ...fields } = attempt(() => JSON.parse(text)) ?? {};
+  return format === wanted ? fields : null;
+}
+
+/** For what belongs to this tab alone, and is no loss. */
+export const ofTab = {
+  read: (key, format) =>
+    parse(
+      attempt(() => sessionStorage.getItem(key)),
+      format,
+    ),
+  write: (key, value) => attempt(() => sessionStorage.setItem(key, JSON.stringify(value))),
+};

@@ -33,7 +33,7 @@ const sumi = (view) => [
     "div",
     { class: "row" },
     html("h2", {}, "Sumi"),
-    chip(view.sumi.colour),
+    view.sumi.colour && chip(view.sumi.colour),
     bottles(view.last_turn, (turn) => (turn < view.turn ? "spent" : "to-come")),
   ),
   html("p", {}, sumiStory(view)),
@@ -79,12 +79,12 @@ const opponent = (seat, player) =>
 
 export function drawHeading() {
   const { heading, components, view } = state.position;
-  const { seed, agents } = state.game;
-  const differs = components.fingerprint !== state.setup.components.fingerprint;
+  const { seed, agents, table } = state.game;
+  const differs = !table && components.fingerprint !== state.setup.components.fingerprint;
   const facts = [
-    seed === null ? "From a record" : `Seed ${seed}`,
+    table ? "Real table" : seed === null ? "From a record" : `Seed ${seed}`,
     view.sumi && agents[0],
-    `${components.name} tiles`,
+    `${table ? "assuming " : ""}${components.name} tiles`,
   ];
   announce("heading", heading);
   fill(

@@ -8,6 +8,7 @@ import { play } from "../model/game.js";
 import { asksForCells, scene } from "../model/scene.js";
 import { cancel, openButtons, placementAt, reorient } from "../model/selection.js";
 import { isOver, showing, state, update } from "../model/state.js";
+import { answers } from "./asking.js";
 
 const shortcut = (letter) => html("kbd", { "aria-hidden": true }, letter);
 
@@ -62,10 +63,11 @@ function placingButtons({ orientations }) {
 function actions({ live, deciding, view }) {
   const { position, game, line, picked } = state;
   if (!live) return button("leave", { onclick: () => update(showing(line)) }, "Back to the game");
+  if (position.question) return answers(position.question);
   if (isOver())
     return [
       canReview() && button("study", { class: "primary", onclick: openReview }, "Review the game"),
-      button("again", { "data-opens": "new-dialog" }, "Play again"),
+      button("again", { "data-opens": game.table ? "setup-dialog" : "new-dialog" }, "Play again"),
     ];
   if (!deciding && (position.placing || asksForCells(position)))
     return button(

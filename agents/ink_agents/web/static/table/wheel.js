@@ -72,11 +72,16 @@ function quill(layout, number, { view, marks }, open) {
   const [face, key] = [wheel[number - 1], `quill ${number}`];
   const marked = sumi?.inkwell === number && face?.cells[sumi.corner]?.bottle;
   const name = `Quill ${number}: ${face ? tileName(face) : "empty"}`;
+  const isAsked = view.phase === "asking" && state.position.question.quill === number;
   const outOfReach = !open.has(key) && [...open].some((other) => other.startsWith("quill"));
   return at(
     ...layout.tray(number),
-    square(2.2, { class: "tray", ...(!open.has(key) && { role: "img", "aria-label": name }) }),
+    square(2.2, {
+      class: isAsked ? "tray asked" : "tray",
+      ...(!open.has(key) && { role: "img", "aria-label": name }),
+    }),
     face && svg("g", { class: outOfReach ? "out-of-reach" : null }, tile(face)),
+    isAsked && lettering("?", 1.1),
     marked && at(...cellOffset(sumi.corner), svg("circle", { class: "sumi-mark", r: 0.43 })),
     at(...layout.number(number), lettering(number, 0.4)),
     open.has(key) && frame(key, name, 2.22),

@@ -1,0 +1,5 @@
+"""A solo game on a real table, which the page follows and never draws for.
+
+The page holds it as a record whose hidden order means nothing, and whose moves are *entries*: the player's
+moves, each followed by what it revealed, as in `tile P3 P. Bo Go`, `sumi B` or `token Y`.
+"""

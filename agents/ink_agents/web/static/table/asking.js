@@ -1,0 +1,35 @@
+// The answers to what a real table has revealed: a tile, a token or Sumi's card.
+
+import { button, html } from "../base/dom.js";
+import { keypad } from "../base/keypad.js";
+import { chip } from "../base/pieces.js";
+import { COLOURS, capital } from "../base/words.js";
+import { play } from "../model/game.js";
+import { state } from "../model/state.js";
+
+let shown = { question: null, pad: null }; // so that a redraw keeps the cells entered so far
+
+function tilePad(question) {
+  let tried = null;
+  // A tile that has come already is refused once. Whoever insists has a box with two.
+  const onTile = (text) => {
+    const insists = text === tried && state.refusal;
+    tried = text;
+    play(`${insists ? "copy" : "tile"} ${text}`);
+  };
+  return keypad({ tiles: question.tiles, anyTile: question.other_box, onTile });
+}
+
+const colourButton = ({ entry, colour }) =>
+  button(
+    entry,
+    { class: "offer colour", onclick: () => play(entry) },
+    chip(colour),
+    html("span", {}, capital(COLOURS[colour])),
+  );
+
+export function answers(question) {
+  if (question.colours) return question.colours.map(colourButton);
+  if (shown.question !== question) shown = { question, pad: tilePad(question) };
+  return shown.pad;
+}
