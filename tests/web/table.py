@@ -67,7 +67,9 @@ class Teller:
         way = self._chance.choice(ways_of(text)) if turned else text
         wanted = [f"offer {each}" for each in (ways_of(text) if turned else [text])]
         for taps, cell in enumerate(way.split()[:4], 2):
-            self.player.click_on(f"{within} {key(f'key {cell}')}", pause=False)
+            self.player.click_on(f"{within} {key(f'key {cell}')}", pause=taps == 5)
+            if taps == 5 and not self.player.count(f"{within} .offers button"):
+                return 4  # the fourth cell has ended it
             if offered := [each for each in self.player.keys(f"{within} .offers button") if each in wanted]:
                 self.player.click_on(f"{within} {key(offered[0])}")
                 return taps

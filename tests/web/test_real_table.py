@@ -113,14 +113,15 @@ def test_only_what_can_come_is_offered_and_a_tile_of_another_box_is_accepted(pla
     assert "No tile that can still come" in player.text(".keypad .refusal")
     player.choose("erase", "any")
 
-    teller.tile("P3 P. Bo Go", turned=False)
+    player.choose("key P3", "key P.", "key Bo", "key Go")
     assert "has come already" in player.text("#error")
     assert len(player.moves()) == 1
     player.choose("offer P3 P. Bo Go")
-    player.choose("any")
+    player.choose("any", "bridge")
     assert teller.tile(FOREIGN, turned=False) == 5
-    assert teller.tile("R7 R7 R7 R7") == 5  # the box is now known to be another
-    assert player.moves()[1:] == ["copy P3 P. Bo Go", f"tile {FOREIGN}", "tile R7 R7 R7 R7"]
+    others = ["R7 G7 B7 Y7", "R7 Go Bo R. nw-se"]  # the box is now known to be another
+    assert [teller.tile(tile, turned=False) for tile in others] == [4, 5]
+    assert player.moves()[1:] == ["copy P3 P. Bo Go", *(f"tile {tile}" for tile in (FOREIGN, *others))]
     assert "94 tiles of the set “standard” not yet seen" in player.text("#log")
 
 

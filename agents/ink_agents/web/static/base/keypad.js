@@ -21,11 +21,12 @@ function progress(cells) {
 /**
  * `tiles` lists, for each tile that can still come, the ways in which it can lie. `onTile` gets the way that
  * the set writes it, or with `asLaid` the way that it was entered, and then whether it is of the set.
- * With `anyTile`, others are accepted from the start.
+ * With `anyTile`, others are accepted from the start. With `quick`, the fourth cell of such a tile ends it,
+ * unless it may have a bridge.
  */
-export function keypad({ tiles, asLaid = false, anyTile = false, onTile }) {
+export function keypad({ tiles, asLaid = false, anyTile = false, quick = false, onTile }) {
   const element = html("div", { class: "keypad" });
-  let cells = [];
+  let [cells, bridged] = [[], false];
   anyTile ||= !tiles.length;
 
   function fitting(start) {
@@ -49,9 +50,17 @@ export function keypad({ tiles, asLaid = false, anyTile = false, onTile }) {
     });
   }
 
+  function add(word) {
+    draw([...cells, word]);
+    if (!quick || !anyTile || cells.length < 4) return;
+    const [first, second, third, fourth] = cells.map(([colour]) => colour);
+    const [plain] = offers();
+    if (!bridged && first !== fourth && second !== third) onTile(plain.text, plain.known);
+  }
+
   function key(word) {
     const fits = cells.length < 4 && (anyTile || fitting([...cells, word]).length > 0);
-    const onclick = () => (fits ? draw([...cells, word]) : cells.length < 4 && draw(cells, NONE_FITS));
+    const onclick = () => (fits ? add(word) : cells.length < 4 && draw(cells, NONE_FITS));
     const face = readCell(word);
     const attributes = { "aria-label": cellName(face), "aria-disabled": !fits, onclick };
     return button(`key ${word}`, attributes, picture(1, 1, cell(face)));
@@ -64,9 +73,12 @@ export function keypad({ tiles, asLaid = false, anyTile = false, onTile }) {
       picture(2, 2, tile(readTile(way))),
     );
 
-  function toggle() {
-    anyTile = !anyTile;
-    draw(cells);
+  function toggle(name, label, pressed, flip) {
+    const onclick = () => {
+      flip();
+      draw(cells);
+    };
+    return button(name, { "aria-pressed": pressed, onclick }, label);
   }
 
   function draw(entered, refusal) {
@@ -82,7 +94,8 @@ export function keypad({ tiles, asLaid = false, anyTile = false, onTile }) {
         { class: "entry" },
         progress(cells),
         button("erase", { "aria-disabled": !cells.length, onclick: () => draw(cells.slice(0, -1)) }, "Back"),
-        tiles.length > 0 && button("any", { "aria-pressed": anyTile, onclick: toggle }, "Not in the set"),
+        tiles.length > 0 && toggle("any", "Not in the set", anyTile, () => (anyTile = !anyTile)),
+        quick && anyTile && toggle("bridge", "Bridge", bridged, () => (bridged = !bridged)),
       ),
       html("div", { class: "offers" }, found.map(offer)),
       html("p", { class: refusal ? "refusal" : "faded", role: "status" }, refusal ?? `${say}.`),

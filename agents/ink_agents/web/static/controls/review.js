@@ -50,7 +50,7 @@ function chart({ curve, turns, mistakes, draws }) {
     svg(
       "svg",
       { class: "curve", viewBox: `0 0 ${moves.length} 1`, preserveAspectRatio: "none" },
-      svg("polygon", { points: `0,1 ${path} ${moves.length},1` }),
+      svg("polygon", { points: `${curve[0][0]},1 ${path} ${moves.length},1` }),
       svg("polyline", { points: path }),
     ),
     upright(Math.min(state.game.cursor, departureFrom(moves) ?? moves.length), "cursor"),

@@ -17,7 +17,7 @@ function tilePad(question) {
     tried = text;
     play(`${insists ? "copy" : "tile"} ${text}`);
   };
-  return keypad({ tiles: question.tiles, anyTile: question.other_box, onTile });
+  return keypad({ tiles: question.tiles, anyTile: question.other_box, quick: true, onTile });
 }
 
 const colourButton = ({ entry, colour }) =>
