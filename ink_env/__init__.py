@@ -1,6 +1,8 @@
 """The board game INK as a reinforcement-learning environment.
 
 Importing this registers its environments with Gymnasium. Numba is imported when a game is first needed.
+
+`LEVELS` gives each level's number of turns, from the easiest level to the hardest.
 """
 
 from importlib import import_module
@@ -17,6 +19,7 @@ if TYPE_CHECKING:
     from ink_env.components import Components, load_components
     from ink_env.envs.episodes import Episodes
     from ink_env.envs.own_rewards import Transition
+    from ink_env.envs.simulator import Simulator
     from ink_env.envs.table import table_env
     from ink_env.envs.task import Task
     from ink_env.game import Game
@@ -31,6 +34,7 @@ __all__ = [
     "Game",
     "IllegalMove",
     "InkError",
+    "Simulator",
     "Task",
     "Transition",
     "load_components",
@@ -43,6 +47,7 @@ _HOMES = {
     "Components": "components",
     "Episodes": "envs.episodes",
     "Game": "game",
+    "Simulator": "envs.simulator",
     "Task": "envs.task",
     "Transition": "envs.own_rewards",
     "load_components": "components",

@@ -22,7 +22,7 @@ from ink_env.game import Game
 from ink_env.limits import MAX_BATCH
 from ink_env.migrations.pickles import FORMAT, batch_state
 from ink_env.move_features.dense_features import dense_features
-from ink_env.notation.refusals import refusal
+from ink_env.notation.refusals import WAITING, refusal
 from ink_env.seeds import MAX_SEED, check_seed, derive
 
 Levels = str | Sequence[str] | None
@@ -94,6 +94,17 @@ class Batch(Serialised):
         return batch
 
     @classmethod
+    def joined(cls, batches: Sequence["Batch"]) -> "Batch":
+        """The games of all `batches`, in order, as copies. At least one must have a game."""
+        filled = [batch for batch in batches if len(batch)]
+        ends = np.cumsum([len(batch) for batch in filled], dtype=np.int64)
+        size = check_size(int(ends[-1]) if filled else 0)
+        whole = filled[0].copy(np.zeros(size, np.int64))
+        for batch, end in zip(filled, ends, strict=True):
+            whole.overwrite(np.arange(end - len(batch), end), batch)
+        return whole
+
+    @classmethod
     def from_observations(cls, observations: ArrayLike, seed: ArrayLike = 0) -> "Batch":
         """The games that `observations[N, size]` show, with hidden orders drawn as by `redraw`.
 
@@ -153,10 +164,21 @@ class Batch(Serialised):
         return self.tables["phase"] == OVER
 
     @property
+    def waiting(self) -> NDArray[np.bool_]:
+        """Shape (N,): whether each game is an afterstate that waits for a token, a tile or the next turn."""
+        return self.tables["phase"] > OVER
+
+    @property
     def bottles_left(self) -> NDArray[np.int64]:
         """Shape (N, players)."""
         bottles = self.seats["bottles"]
         return np.add(bottles[..., PALETTE], bottles[..., WILD], dtype=np.int64)  # `sum` is slow on two
+
+    @property
+    def unseen(self) -> NDArray[np.int64]:
+        """Shape (N, 3): how many X tokens, XX tokens and tiles are still to be drawn."""
+        tables = self.tables
+        return np.stack([tables["x_unseen"].sum(1), tables["xx_unseen"].sum(1), tables["bag_count"]], axis=1)
 
     @property
     def winners(self) -> NDArray[np.bool_]:
@@ -196,6 +218,20 @@ class Batch(Serialised):
 
         A finished game ignores its action, as do the rows in `skip`, given as indices or as a mask.
         """
+        self._run(kernels.step_rows, *self._checked(actions, skip))
+
+    @serialised
+    def afterstates(self, actions: ArrayLike) -> "Batch":
+        """A new batch in which `actions` of shape (N,) are played, and nothing is revealed.
+
+        Its rows that are `waiting` can be observed, but have no moves. `reveals.samples` takes them further.
+        """
+        after = self.copy()
+        after._run(kernels.move_rows, *self._checked(actions, None))
+        return after
+
+    def _checked(self, actions: ArrayLike, skip: ArrayLike | None) -> tuple[Array, Array]:
+        """The actions, if all are legal, and a mask of the rows that ignore theirs."""
         checked, skipped = whole_numbers(actions, len(self), "actions"), self.over
         if skip is not None:
             skipped[self._rows(skip)] = True
@@ -203,7 +239,7 @@ class Batch(Serialised):
         if not allowed.all():
             row = int(np.argmin(allowed))
             raise IllegalMove(f"row {row}: {refusal(self.tables[row], self.seats[row], int(checked[row]))}")
-        self._run(kernels.step_rows, checked, skipped)
+        return checked, skipped
 
     def are_legal(self, actions: ArrayLike) -> NDArray[np.bool_]:
         """Shape (N,): whether each game may play its action. A finished game may play none."""
@@ -213,7 +249,7 @@ class Batch(Serialised):
 
     @serialised
     def legal_actions(self) -> tuple[NDArray[np.int16], NDArray[np.int64]]:
-        """`actions, offsets`: row `i` may play `actions[offsets[i]:offsets[i + 1]]`, ascending."""
+        """Shapes (L,) and (N + 1,): row `i` may play `actions[offsets[i]:offsets[i + 1]]`, ascending."""
         offsets = np.zeros(len(self) + 1, np.int64)
         self._run(kernels.count_legal_rows, offsets[1:])
         np.cumsum(offsets, out=offsets)
@@ -238,7 +274,7 @@ class Batch(Serialised):
         self._streams = numbers_below(seeds, len(self), MAX_SEED + 1, "seeds") >> 1
 
     def play_out(self) -> NDArray[np.int64]:
-        """Finish every game as `step(sample())` would, in one call. Returns the steps that each took."""
+        """Finish every game as `step(sample())` would, in one call. Returns their steps, in shape (N,)."""
         steps = np.empty(len(self), np.int64)
         self._run(kernels.play_out_rows, self._streams, steps)
         return steps
@@ -308,6 +344,8 @@ class Batch(Serialised):
     def game(self, row: int) -> Game:
         """A copy of one position. A batch keeps no history, so it has no record."""
         chosen = self._rows([row])
+        if self.tables["phase"][chosen[0]] > OVER:
+            raise InkError(f"row {row}: {WAITING}")
         state = self.tables.take(chosen), self.seats.take(chosen, 0)
         return Game._of_state(*state, self._sets[self._set_of[chosen[0]]], None, [])
 

@@ -8,10 +8,11 @@ from ink_env._compile.structs import Array
 from ink_env.core.actions import MAX_LEGAL
 from ink_env.core.chance import mix
 from ink_env.core.deal import deal, redraw
+from ink_env.core.determinizations import determinize
 from ink_env.core.observe import observe, restore, write_mask
 from ink_env.core.soundness import is_sound
 from ink_env.core.state import OVER
-from ink_env.core.turn import is_legal, list_legal, random_action, step
+from ink_env.core.turn import is_legal, list_legal, make_move, random_action, resolve_chance, step
 
 
 @kernel
@@ -33,6 +34,20 @@ def step_rows(tables: Array, seats: Array, actions: Array, skipped: Array) -> No
     for row in range(len(tables)):
         if not skipped[row]:
             step(tables[row], seats[row], actions[row])
+
+
+@kernel
+def move_rows(tables: Array, seats: Array, actions: Array, skipped: Array) -> None:
+    for row in range(len(tables)):
+        if not skipped[row]:
+            make_move(tables[row], seats[row], actions[row])
+
+
+@kernel
+def reveal_rows(tables: Array, seats: Array, keys: Array, indices: Array) -> None:
+    for row in range(len(tables)):
+        determinize(tables[row], keys[row], indices[row])
+        resolve_chance(tables[row], seats[row])
 
 
 @kernel
@@ -66,6 +81,7 @@ def sample_rows(tables: Array, seats: Array, streams: Array, actions: Array) -> 
 def play_out_rows(tables: Array, seats: Array, streams: Array, steps: Array) -> None:
     for row in range(len(tables)):
         table, players, stream = tables[row], seats[row], streams[row]
+        resolve_chance(table, players)  # it may be an afterstate
         while table.phase != OVER:
             stream += 1
             step(table, players, random_action(table, players, mix(stream, 0)))

@@ -1,6 +1,28 @@
 """The compiled engine, for searches of your own. The built-in agents use nothing else of it.
 
-Kernels check nothing: an illegal action or a short array corrupts memory. docs/kernels.md lists them.
+Kernels check nothing: an illegal action or a short array corrupts memory.
+
+**A game** is a record of the dtype `TABLE`, and one of `SEAT` for each player. `Seats` is the type of the
+latter's array. `PALETTE` and `WILD` index a seat's `bottles`, and `EFFECTS` names the bonuses in the order of
+their codes. A tile off the painting is a **face**: one 32-bit integer with cell 0 in its lowest byte, or
+`NO_TILE`. `colour_of` and `has_upright_bottle` read a cell code.
+
+**`table.phase`** is `GETTING`, `CROSSED`, `COVERING`, `PLACING`, `COMPLETING`, `FILLING`, `BONUS`, `DROPPING`
+or `OVER`. An afterstate may also be at `TOKEN_DUE`, `TILE_DUE` or `TURN_ENDED`, which are greater than
+`OVER`. That makes `PHASE_COUNT` in all.
+
+**Actions** number `ACTION_COUNT`, and at most `MAX_LEGAL` are legal at once. `VERBS` lists their blocks.
+`VERB_OF`, of shape (actions,), gives the first action of each one's block, as `TAKE`, `CROSS`, `PLAY`,
+`PASS`, `PLACE`, `DONE`, `LIFT`, `PICK` and `SKIP` are. `ORIENTATIONS`, of shape (`ORIENTATION_COUNT`, 4), has
+the order of a tile's cells in each orientation, and `SITE_OFFSETS` the twelve places that touch a tile.
+
+**A summary** is an area's counts in one integer, in units of `ONE_CELL`, `ONE_SPOT` and `ONE_OPEN_SIDE`, so
+adding two merges their areas. A `SURVEY` labels a painting's areas from 1, below `MAX_LABELS`, and has a
+label, `WALL` or `EMPTY` for each of the `SIDES` of each free site. A `CONTACT` has the areas beside one site,
+`GROUPS` a tile's own areas, and a `MERGER` those that one placement makes and absorbs.
+
+**For a record of your own**, subclass `Struct`, annotate its fields with `Bool`, `Int8`, `Int16`, `Int64`,
+`Float64` or `Array`, and pass the class to `dtype_of`.
 """
 
 from ink_env._compile.cache import cache_folder
@@ -36,6 +58,7 @@ from ink_env.core.bonuses import EFFECTS, list_drops
 from ink_env.core.cells import ORIENTATION_COUNT, ORIENTATIONS, colour_of, has_upright_bottle, oriented
 from ink_env.core.chance import below, mix, uniform
 from ink_env.core.deal import redraw
+from ink_env.core.determinizations import determinize
 from ink_env.core.painting import SITE_OFFSETS, list_placements, placement_action
 from ink_env.core.state import (
     BONUS,
@@ -175,6 +198,7 @@ __all__ = [
     "copy_bytes",
     "copy_record",
     "count_bits",
+    "determinize",
     "dtype_of",
     "effect_under",
     "group_tile",

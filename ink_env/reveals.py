@@ -1,20 +1,21 @@
-"""Everything that a move may reveal, with its probability: the chance nodes of an expectimax search."""
+"""The chance nodes of a search: everything that a move may reveal, or a few weighted samples of it."""
 
 from dataclasses import dataclass
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-from ink_env._checks.numbers import whole_number, whole_numbers
+from ink_env._checks.numbers import as_array, numbers_below, whole_number, whole_numbers
 from ink_env._compile.structs import Array
 from ink_env.batch import Batch
+from ink_env.batch_kernels import reveal_rows
 from ink_env.core.tokens import queued_x_tokens
 from ink_env.errors import InkError
 from ink_env.limits import MAX_BATCH
 from ink_env.pieces import COLOUR_COUNT
-from ink_env.seeds import check_seed
+from ink_env.seeds import MAX_SEED, check_seed
 
-__all__ = ["Outcomes", "outcomes"]
+__all__ = ["Outcomes", "outcomes", "samples"]
 
 DEFAULT_LIMIT = 100_000
 # What can be drawn, in the order in which it is settled: Sumi's colour decides whether she needs a tile.
@@ -26,8 +27,8 @@ class Outcomes:
     """Game `i` goes on in one of the rows `offsets[i]:offsets[i + 1]`, whose probabilities add up to 1."""
 
     games: Batch
-    probabilities: NDArray[np.float64]
-    offsets: NDArray[np.int64]
+    probabilities: NDArray[np.float64]  # shape (len(games),)
+    offsets: NDArray[np.int64]  # shape (N + 1,)
 
 
 def outcomes(batch: Batch, actions: ArrayLike, *, seed: int = 0, limit: int = DEFAULT_LIMIT) -> Outcomes:
@@ -46,7 +47,7 @@ def outcomes(batch: Batch, actions: ArrayLike, *, seed: int = 0, limit: int = DE
     while True:
         ends = starts.copy()
         ends.step(moves[parents])
-        unsettled = _hidden(starts.tables) - _hidden(ends.tables) > settled
+        unsettled = starts.unseen - ends.unseen > settled
         if not unsettled.any():
             ends.redraw(seed)
             return Outcomes(ends, probabilities, np.searchsorted(parents, np.arange(len(moves) + 1)))
@@ -62,7 +63,7 @@ def outcomes(batch: Batch, actions: ArrayLike, *, seed: int = 0, limit: int = DE
                 break
         if len(branches) > limit:
             raise InkError(
-                f"these moves have over {limit:,} outcomes; raise the limit, or sample with redraw"
+                f"these moves have over {limit:,} outcomes; raise the limit, or take reveals.samples"
             )
         rows, drawn, places, values, shares = map(np.array, zip(*branches, strict=True))
         starts, parents, settled = starts.copy(rows), parents[rows], settled[rows]
@@ -73,9 +74,34 @@ def outcomes(batch: Batch, actions: ArrayLike, *, seed: int = 0, limit: int = DE
             settled[its, kind] += 1
 
 
-def _hidden(tables: Array) -> Array:
-    """Shape (N, 3): how many there are still to draw, of each kind."""
-    return np.stack([tables["x_unseen"].sum(1), tables["xx_unseen"].sum(1), tables["bag_count"]], axis=1)
+def samples(afterstates: Batch, seeds: ArrayLike, count: ArrayLike = 1) -> Outcomes:
+    """Up to `count` ways in which each row of `batch.afterstates(actions)` could go on.
+
+    `seeds` and `count` are one number, or one for each row. Rows with the same seed meet the same hidden
+    orders, so siblings are compared with the luck taken out. Samples that look alike are merged, and a row
+    that waits for nothing has one. The true hidden order plays no part.
+    """
+    size = len(afterstates)
+    keys, counts = (
+        numbers_below(np.full(size, given) if as_array(given, name).ndim == 0 else given, size, bound, name)
+        for given, name, bound in ((seeds, "seeds", MAX_SEED + 1), (count, "counts", MAX_BATCH + 1))
+    )
+    if not counts.all():
+        raise InkError("a count of samples is at least 1")
+    counts = np.where(afterstates.waiting, counts, 1)
+    whole_number(counts.sum(), "the number of samples", 0, MAX_BATCH)
+    parents = np.arange(size).repeat(counts)
+    games = afterstates.copy(parents)
+    indices = np.arange(len(parents)) - (counts.cumsum() - counts)[parents]
+    games.run(reveal_rows, (keys[parents], indices))
+    shares = np.ones(len(parents))
+    if len(several := np.flatnonzero(counts[parents] > 1)):
+        seen = np.hstack([parents[several, None].view(np.uint8), games.copy(several).observe()])
+        _, firsts, alike = np.unique(seen.view(f"V{seen.shape[1]}"), return_index=True, return_counts=True)
+        shares[several] = 0
+        shares[several[firsts]] = alike
+        games, parents, shares = games.copy(shares > 0), parents[shares > 0], shares[shares > 0]
+    return Outcomes(games, shares / counts[parents], np.searchsorted(parents, np.arange(size + 1)))
 
 
 def _next_draw(table: Array, kind: int, settled: int, by_sumi: bool) -> tuple[int, list[tuple[int, float]]]:

@@ -5,11 +5,11 @@ from pkgutil import resolve_name
 from typing import Any
 
 from ink_env._checks.messages import show, suggest
-from ink_env.encodings.base import Encoding
+from ink_env.encodings.base import Encoding, Legal
 from ink_env.encodings.grid.encoding import GridEncoding
 from ink_env.errors import InkError
 
-__all__ = ["Encoding", "GridEncoding", "make_encoding"]
+__all__ = ["Encoding", "GridEncoding", "Legal", "make_encoding"]
 
 _ENCODINGS = {
     "flat": "ink_env.encodings.flat:FlatEncoding",

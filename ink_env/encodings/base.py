@@ -2,7 +2,7 @@
 
 from abc import ABC, abstractmethod
 from collections.abc import Callable
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 from gymnasium import spaces
@@ -22,6 +22,23 @@ Allocate = Callable[..., NDArray[Any]]  # like `np.empty`
 NO_MOVE = -1
 
 
+class Legal(NamedTuple):
+    """L actions of N games, as lists: game `i` has `actions[offsets[i]:offsets[i + 1]]`."""
+
+    actions: NDArray[Any]  # shape (L,)
+    offsets: Numbers  # shape (N + 1,)
+
+    @property
+    def games(self) -> Numbers:
+        """Shape (L,): the game of each action."""
+        return np.arange(len(self.offsets) - 1).repeat(np.diff(self.offsets))
+
+    @classmethod
+    def none(cls, games: int) -> "Legal":
+        """No actions, to ask a network for its values alone."""
+        return cls(np.empty(0, np.int64), np.zeros(games + 1, np.int64))
+
+
 class Encoding(ABC):
     """What a learner sees of a game, and how it numbers its choices.
 
@@ -30,7 +47,7 @@ class Encoding(ABC):
 
     name: str
     action_count: int
-    ended_mask: NDArray[np.bool_]  # of an episode that has ended; never empty, so that a softmax is defined
+    ended_mask: NDArray[np.bool_]  # shape (action_count,): never empty, so that a softmax is defined
     window: int | None = None  # of the grid
     partner: Mover | None = None  # makes the moves for which there are no actions
 
@@ -54,8 +71,8 @@ class Encoding(ABC):
     def to_actions(self, batch: Batch, moves: ArrayLike) -> Numbers:
         """Shape (N,): the action for each legal move, or NO_MOVE if the encoding has none."""
 
-    def legal_actions(self, batch: Batch) -> tuple[NDArray[Any], Numbers]:
-        """For games that are not over: row `i` may play `actions[offsets[i]:offsets[i + 1]]`."""
+    def legal_actions(self, batch: Batch) -> Legal:
+        """The actions that the masks mark, as ascending lists, for games that are not over."""
         return lists_of(self.action_masks(batch))
 
     def sample(self, batch: Batch, streams: Numbers) -> Numbers:
@@ -104,10 +121,10 @@ class Encoding(ABC):
         return f"the {self.name} encoding"
 
 
-def lists_of(masks: NDArray[np.bool_]) -> tuple[Numbers, Numbers]:
+def lists_of(masks: NDArray[np.bool_]) -> Legal:
     """Masks of shape (N, actions) as `actions, offsets`."""
     marked, width = np.flatnonzero(masks), masks.shape[1]
-    return marked % width, marked.searchsorted(width * np.arange(len(masks) + 1))
+    return Legal(marked % width, marked.searchsorted(width * np.arange(len(masks) + 1)))
 
 
 def rows_of(observations: Observations, rows: Any) -> Observations:

@@ -11,7 +11,7 @@ from ink_env._checks.numbers import whole_numbers
 from ink_env.batch import Batch, Players
 from ink_env.core.actions import ACTION_COUNT, PASS
 from ink_env.core.observe import highest_bytes
-from ink_env.encodings.base import NO_MOVE, Allocate, Encoding, Numbers
+from ink_env.encodings.base import NO_MOVE, Allocate, Encoding, Legal, Numbers
 from ink_env.game import Game
 
 
@@ -36,8 +36,8 @@ class FlatEncoding(Encoding):
         batch.run(batch_kernels.mask_rows, (masks,))
         return masks
 
-    def legal_actions(self, batch: Batch) -> tuple[NDArray[Any], Numbers]:
-        return batch.legal_actions()
+    def legal_actions(self, batch: Batch) -> Legal:
+        return Legal(*batch.legal_actions())
 
     def _sample(self, batch: Batch, streams: Numbers, actions: Numbers) -> None:
         batch.run(batch_kernels.sample_rows, (streams, actions))

@@ -15,7 +15,7 @@ from ink_env.core.observe import observe, write_mask
 from ink_env.core.state import OVER, Seats, Table, bottles_left
 from ink_env.core.turn import is_legal, list_legal, random_action, step
 from ink_env.deals import drawn_set
-from ink_env.envs.rewards import ending_reward, running_reward
+from ink_env.envs.rewards import ending_reward, progress, running_reward
 from ink_env.envs.task import MAX_LEVEL_CHOICES
 from ink_env.pieces import MAX_PLAYERS
 from ink_env.seeds import episode_seed
@@ -105,9 +105,7 @@ def _move(table: Table, seats: Seats, episode: Episode, move: int) -> None:
 
 @inlined_kernel
 def _progress(episode: Episode, players: int, seat: int, left: int) -> float:
-    placed = episode.first_bottles[seat] - left
-    # The two differ in the last bit, and a reward is pinned to its environment's version.
-    return placed * (1 / episode.all_bottles) if players == 1 else placed / episode.all_bottles
+    return progress(episode.first_bottles[seat] - left, episode.all_bottles, players)
 
 
 @inlined_kernel

@@ -40,7 +40,7 @@ _NO_OBSERVATION, _NO_MASK = np.empty(0, np.uint8), np.empty(0, np.int8)
 
 
 class Stepped(NamedTuple):
-    """How N episodes stand, from the learner's seat. Each array has a row for each episode."""
+    """How N episodes stand, from the learner's seat. Each array has the shape (N, ...)."""
 
     observations: Observations
     masks: NDArray[np.int8] | None
@@ -112,6 +112,7 @@ class Episodes(Serialised):
         return self._games[row] if self._games else self.batch.game(row)
 
     def task_of(self, row: int) -> Task:
+        """The task of one row, which `change` may have made its own."""
         return self.tasks[self.state["task"][row]]
 
     @serialised
@@ -289,7 +290,8 @@ class Episodes(Serialised):
     def legal_actions(self) -> tuple[Array, Numbers]:
         """The masks as `actions, offsets`: row `i` may play `actions[offsets[i]:offsets[i + 1]]`."""
         if not self._is_flat:
-            return lists_of(self.action_masks())
+            is_plain = self.encoding.name == "grid" and not self._warned  # nobody has forfeited
+            return self.encoding.legal_actions(self.batch) if is_plain else lists_of(self.action_masks())
         arrays, offsets = (self.batch.tables, self.batch.seats, self.state), np.empty(len(self) + 1, np.int64)
         kernels.list_rows(*arrays, offsets, np.empty(0, np.int16))
         actions = np.empty(offsets[-1], np.int16)
@@ -313,6 +315,7 @@ class Episodes(Serialised):
 
     @serialised
     def sample_row(self, row: int) -> int:
+        """What `sample` gives for one row."""
         if self._is_flat:
             return kernels.sample_row(self.batch.tables, self._batch.seats, self.state, self._row(row))
         return int(self.sample(None if len(self) == 1 else [row])[0])

@@ -1,4 +1,4 @@
-"""What the environments pay.
+"""What the environments pay. `REWARDS` has the names of the built-in rewards.
 
 Progress is the share of a player's bottles that the episode has placed so far.
 
@@ -11,7 +11,7 @@ At a table, `win` is `table_reward`, and the winners share the 1 of `bottles`.
 
 from ink_env._checks.messages import show, suggest
 from ink_env._compile.intrinsics import count_bits
-from ink_env._compile.jit import kernel
+from ink_env._compile.jit import inlined_kernel, kernel
 from ink_env.errors import InkError
 
 __all__ = ["REWARDS"]
@@ -27,6 +27,12 @@ def reward_code(name: object) -> int:
             f"unknown reward {show(name)}{hint}; the rewards are {', '.join(REWARDS)}, or a function"
         )
     return REWARDS.index(name)
+
+
+@inlined_kernel
+def progress(placed: int, all_bottles: int, players: int) -> float:
+    # The two differ in the last bit, and a reward is pinned to its environment's version.
+    return placed * (1 / all_bottles) if players == 1 else placed / all_bottles
 
 
 @kernel

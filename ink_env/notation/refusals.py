@@ -11,6 +11,8 @@ from ink_env.core.turn import list_legal
 from ink_env.errors import IllegalMove
 from ink_env.notation.moves import Notation, usage, verb_of
 
+WAITING = "this afterstate waits for a reveal; go on with ink_env.reveals.samples"
+
 
 def action_number(action: object) -> int:
     """`action` as an int, whether or not it is in the action space."""
@@ -34,6 +36,8 @@ def refusal(table: Table, seats: Seats, action: int) -> IllegalMove:
     offered = dict.fromkeys(map(verb_of, legal_actions(table, seats).tolist()))
     if table["phase"] == OVER:
         cause = "the game is over"
+    elif table["phase"] > OVER:
+        cause = WAITING
     elif verb.name == "place" and verb in offered:
         cause = "that site overlaps the painting, or an older tile names it"
     elif verb in offered:

@@ -3,12 +3,11 @@
 import numpy as np
 import pytest
 
-from ink_agents.players.search.determinizations import determinize
 from ink_agents.players.search.params import params_for
 from ink_agents.players.search.racing import race, sign_variations
 from ink_agents.players.search.variations import VARIATION, single_moves
 from ink_env import Batch, Game
-from ink_env.kernels import redraw
+from ink_env.kernels import determinize, redraw
 from tests.helpers import play
 
 PARAMS = params_for(6000)[0]

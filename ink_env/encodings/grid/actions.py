@@ -114,20 +114,46 @@ def _nth_bit(words: Array, skipped: int) -> int:
 
 
 @kernel
-def sample_rows(tables: Array, seats: Array, streams: Array, chosen: Array, size: int) -> None:
-    """Choose as `sample_masks` would, from a mask of bits."""
+def _mark_actions(tables: Array, seats: Array, row: int, size: int, marks: Array) -> int:
+    """Write the row's mask as bits, and return how many are set."""
     moves, actions = local_array(MAX_LEGAL, np.int16), local_array(MAX_LEGAL, np.int32)
-    marks = local_array(_MOST_WORDS, np.int64)[: (_PLANE_COUNT * size * size + _LAST_RESORT) // 64 + 1]
+    listed, count = _list_actions(tables, seats, row, size, moves, actions), 0
+    if listed == 0:
+        actions[0], listed = _PLANE_COUNT * size * size + _PASS, 1
+    clear(marks)
+    for action in actions[:listed]:
+        if action != NO_MOVE:
+            marks[np.uint64(action >> 6)] |= 1 << (action & 63)
+            count += 1
+    return count
+
+
+@kernel
+def _words(size: int) -> int:
+    return (_PLANE_COUNT * size * size + _LAST_RESORT) // 64 + 1
+
+
+@kernel
+def sample_rows(tables: Array, seats: Array, streams: Array, chosen: Array, size: int) -> None:
+    """Choose as `sample_masks` would."""
+    marks = local_array(_MOST_WORDS, np.int64)[: _words(size)]
     for row in range(len(tables)):
-        clear(marks)
-        count = 0
-        for action in actions[: _list_actions(tables, seats, row, size, moves, actions)]:
-            if action != NO_MOVE:
-                marks[np.uint64(action >> 6)] |= 1 << (action & 63)
-                count += 1
+        count = _mark_actions(tables, seats, row, size, marks)
         streams[row] += 1
-        skipped = below(mix(streams[row], 0), max(count, 1))
-        chosen[row] = _nth_bit(marks, skipped) if count else _PLANE_COUNT * size * size + _PASS
+        chosen[row] = _nth_bit(marks, below(mix(streams[row], 0), count))
+
+
+@kernel
+def list_rows(tables: Array, seats: Array, starts: Array, counts: Array, actions: Array, size: int) -> None:
+    """Count the actions that each row's mask marks. If there is room, also write them from its start."""
+    marks = local_array(_MOST_WORDS, np.int64)[: _words(size)]
+    for row in range(len(tables)):
+        counts[row], at = _mark_actions(tables, seats, row, size, marks), starts[row]
+        for index in range(len(marks) if len(actions) else 0):
+            word = marks[index]
+            while word:
+                actions[at] = 64 * index + lowest_bit(word)
+                word, at = word & (word - 1), at + 1
 
 
 @kernel

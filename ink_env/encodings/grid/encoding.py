@@ -8,18 +8,19 @@ from numpy.typing import ArrayLike, NDArray
 
 from ink_env._checks.numbers import whole_number, whole_numbers
 from ink_env.batch import Batch, Players
-from ink_env.encodings.base import Allocate, Encoding, Numbers
+from ink_env.encodings.base import Allocate, Encoding, Legal, Numbers
 from ink_env.encodings.grid import layout
 from ink_env.encodings.grid.actions import (
     ACTION_PLANES,
     OTHER_ACTIONS,
+    list_rows,
     mask_rows,
     sample_rows,
     translate_rows,
 )
-from ink_env.encodings.grid.observation import observe_rows
+from ink_env.encodings.grid.observation import observe_rows, observe_sparse_rows
 from ink_env.encodings.grid.symmetry import Symmetry
-from ink_env.encodings.grid.window import MAX_WINDOW, MIN_WINDOW
+from ink_env.encodings.grid.window import MAX_WINDOW, MIN_WINDOW, OUTSIDE
 
 DEFAULT_WINDOW = 16
 
@@ -61,12 +62,45 @@ class GridEncoding(Encoding):
     def observe(
         self, batch: Batch, player: Players = None, allocate: Allocate = np.empty
     ) -> dict[str, NDArray[np.float32]]:
+        """A dict of arrays in the shapes above, each with a first axis of N games."""
         seen = {name: allocate((len(batch), *shape), np.float32) for name, shape in self._shapes.items()}
         planes = seen["planes"].reshape(len(batch), len(self.PLANES), self.window**2)
         batch.run(
             observe_rows, (batch.observers(player), planes, seen["offers"], seen["vector"]), self.window
         )
         return seen
+
+    def observe_sparse(self, batch: Batch, player: Players = None) -> dict[str, NDArray[Any]]:
+        """The same observations, with the planes listed for the M squares that hold a cell.
+
+        `cells`, of shape (M, PLANES), has the planes' values there. `games` (ascending) and `squares`, of
+        shape (M,), say where. `sites` (N, window, window) is the plane `site`, and `offers` and `vector` are
+        those of `observe`.
+        """
+        with batch.lock:
+            count, players = len(batch), batch.observers(player)
+            sizes = 4 * batch.seats["tile_count"][np.arange(count), players].astype(np.int64)
+            games, sites = np.arange(count).repeat(sizes), np.zeros((count, self.window**2), np.bool_)
+            squares, cells = (
+                np.full(len(games), OUTSIDE),
+                np.empty((len(games), len(self.PLANES)), np.float32),
+            )
+            seen = {name: np.empty((count, *self._shapes[name]), np.float32) for name in ("offers", "vector")}
+            sliced = players, sizes.cumsum() - sizes, sites, *seen.values()
+            batch.run(observe_sparse_rows, sliced, squares, cells, self.window)
+        listed: dict[str, NDArray[Any]] = {"cells": cells, "games": games, "squares": squares}
+        if not (inside := squares != OUTSIDE).all():
+            listed = {name: array[inside] for name, array in listed.items()}
+        return listed | seen | {"sites": sites.reshape(count, self.window, self.window)}
+
+    def legal_actions(self, batch: Batch) -> Legal:
+        offsets, counts = np.zeros(len(batch) + 1, np.int64), np.empty(len(batch), np.int64)
+        with batch.lock:
+            batch.run(list_rows, (offsets[:-1], counts), np.empty(0, np.int64), self.window)
+            counts.cumsum(out=offsets[1:])
+            actions = np.empty(offsets[-1], np.int64)
+            batch.run(list_rows, (offsets[:-1], counts), actions, self.window)
+        return Legal(actions, offsets)
 
     def action_masks(self, batch: Batch, allocate: Allocate = np.empty) -> NDArray[np.bool_]:
         masks = allocate((len(batch), self.action_count), np.bool_)

@@ -210,29 +210,45 @@ def _write_square(hand: int, seat: Seat, cell: int, area: Array, out: Array) -> 
         )
 
 
-@kernel
-def _write_planes(hand: int, seat: Seat, survey: Survey, areas: Areas, size: int, planes: Array) -> None:
-    """`planes` has the shape (planes, size * size)."""
-    shown, count = local_record(SHOWN), 0
+@inlined_kernel
+def _list_cells(
+    hand: int, seat: Seat, survey: Survey, areas: Areas, size: int, squares: Array, features: Array
+) -> int:
+    """Write the square and the planes' values of each cell in the window, and return how many there are."""
+    count = 0
     top, left = window_origin(seat, size)
     for cell in range(4 * seat.tile_count):
         row, column = cell_position(seat, cell)
         square = square_at(row - top, column - left, 1, 1, size)
         if square != OUTSIDE:
-            _write_square(hand, seat, cell, areas.features[survey.labels[cell]], shown.features[count])
-            shown.squares[count] = square
+            _write_square(hand, seat, cell, areas.features[survey.labels[cell]], features[count])
+            squares[count] = square
             count += 1
+    return count
+
+
+@inlined_kernel
+def _mark_sites(seat: Seat, survey: Survey, size: int, plane: Array) -> None:
+    top, left = window_origin(seat, size)
+    for site in survey.sites[: survey.site_count]:
+        row, column = site_position(seat, site)
+        square = square_at(row - top, column - left, 2, 2, size)
+        if square != OUTSIDE:
+            plane[square] = 1
+
+
+@kernel
+def _write_planes(hand: int, seat: Seat, survey: Survey, areas: Areas, size: int, planes: Array) -> None:
+    """`planes` has the shape (planes, size * size)."""
+    shown = local_record(SHOWN)
+    count = _list_cells(hand, seat, survey, areas, size, shown.squares, shown.features)
     # A plane at a time: the values of one square lie a power of two apart, and would evict each other.
     for index in range(_PLANES):
         plane = planes[index]
         clear(plane)
         for cell in range(np.uint64(count)):
             plane[shown.squares[cell]] = shown.features[cell, np.uint64(index)]
-    for site in survey.sites[: survey.site_count]:
-        row, column = site_position(seat, site)
-        square = square_at(row - top, column - left, 2, 2, size)
-        if square != OUTSIDE:
-            planes[_SITE_PLANE, square] = 1
+    _mark_sites(seat, survey, size, planes[_SITE_PLANE])
 
 
 @kernel
@@ -272,7 +288,7 @@ def _write_offers(table: Table, seat: Seat, hand: int, areas: Areas, offers: Arr
 def _write_vector(table: Table, seats: Seats, player: int, out: Array) -> None:
     seat, turns = seats[player], table.last_turn - table.turn
     clear(out)
-    at = _put_one_hot(out, 0, _PHASES, table.phase)
+    at = _put_one_hot(out, 0, _PHASES, table.phase if table.phase < _PHASES else -1)  # an afterstate has none
     at = _put_one_hot(out, at, _EFFECTS, table.effect - NO_EFFECT - 1)
     for card in range(CARDS):
         at = _put_one_hot(out, at, _EFFECTS, table.effects[card] - 1)
@@ -308,17 +324,52 @@ def _write_vector(table: Table, seats: Seats, player: int, out: Array) -> None:
         at = _put(out, at, (1.0, _scaled(left, 2 * RESERVE_SCALE)))
 
 
+@inlined_kernel
+def _write_all_but_planes(
+    table: Table, seats: Seats, player: int, survey: Survey, areas: Areas, offers: Array, vector: Array
+) -> int:
+    """Also fills in `survey` and `areas`. Returns the tile in the player's hand."""
+    seat, hand = seats[player], table.hand * (table.player == player)
+    survey_areas(seat, survey)
+    survey.site_count = list_sites(seat, survey.sites)
+    _describe_areas(seat, survey, areas)
+    _write_offers(table, seat, hand, areas, offers)
+    _write_vector(table, seats, player, vector)
+    return hand
+
+
 @kernel
 def observe_rows(
     tables: Array, seats: Array, players: Array, planes: Array, offers: Array, vectors: Array, size: int
 ) -> None:
     survey, areas = local_record(SURVEY), local_record(AREAS)
     for row in range(len(tables)):
-        table, player = tables[row], players[row]
-        seat, hand = seats[row, player], table.hand * (table.player == player)
-        survey_areas(seat, survey)
-        survey.site_count = list_sites(seat, survey.sites)
-        _describe_areas(seat, survey, areas)
-        _write_planes(hand, seat, survey, areas, size, planes[row])
-        _write_offers(table, seat, hand, areas, offers[row])
-        _write_vector(table, seats[row], player, vectors[row])
+        player = players[row]
+        hand = _write_all_but_planes(
+            tables[row], seats[row], player, survey, areas, offers[row], vectors[row]
+        )
+        _write_planes(hand, seats[row, player], survey, areas, size, planes[row])
+
+
+@kernel
+def observe_sparse_rows(
+    tables: Array,
+    seats: Array,
+    players: Array,
+    starts: Array,
+    sites: Array,
+    offers: Array,
+    vectors: Array,
+    squares: Array,
+    cells: Array,
+    size: int,
+) -> None:
+    """Each game's cells go to `squares` and `cells` from its entry in `starts`."""
+    survey, areas = local_record(SURVEY), local_record(AREAS)
+    for row in range(len(tables)):
+        player, start = players[row], starts[row]
+        hand = _write_all_but_planes(
+            tables[row], seats[row], player, survey, areas, offers[row], vectors[row]
+        )
+        _list_cells(hand, seats[row, player], survey, areas, size, squares[start:], cells[start:])
+        _mark_sites(seats[row, player], survey, size, sites[row])

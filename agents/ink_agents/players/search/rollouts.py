@@ -4,7 +4,6 @@ Each rollout is a determinization: the hidden order is redrawn, and the game is 
 All variations meet the same determinizations, which is the method of common random numbers.
 """
 
-from ink_agents.players.search.determinizations import determinize
 from ink_agents.players.search.lookahead import play_on
 from ink_agents.players.search.params import SearchParams
 from ink_agents.players.search.variations import (
@@ -22,6 +21,7 @@ from ink_env.kernels import (
     Seats,
     Table,
     copy_record,
+    determinize,
     kernel,
     local_array,
     local_record,

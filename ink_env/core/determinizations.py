@@ -1,6 +1,9 @@
-"""The hidden orders in which a decision's variations are rolled out."""
+"""Stratified hidden orders, in which a search plays out its candidates."""
 
-from ink_env.kernels import Table, kernel, mix, redraw, uniform
+from ink_env._compile.jit import kernel
+from ink_env.core.chance import mix, uniform
+from ink_env.core.deal import redraw
+from ink_env.core.state import Table
 from ink_env.pieces import X_TOKENS
 
 GOLDEN_STEP = (5**0.5 - 1) / 2  # its multiples fill the unit interval the most evenly
