@@ -9,7 +9,7 @@ if TYPE_CHECKING:
     from ink_agents.analysis import analyse
     from ink_agents.evaluation.benchmark import evaluate
     from ink_agents.exporting import export
-    from ink_agents.loading import load
+    from ink_agents.loading import load, load_network, planner
     from ink_agents.networks.grid import GridNetwork
     from ink_agents.networks.grid_policy import GridPolicy
     from ink_agents.players.base import Agent
@@ -26,7 +26,9 @@ __all__ = [
     "export",
     "from_sb3",
     "load",
+    "load_network",
     "make_vec_env",
+    "planner",
     "train",
 ]
 
@@ -39,6 +41,8 @@ _HOMES = {
     "export": "exporting",
     "from_sb3": "players.sb3_models",
     "load": "loading",
+    "load_network": "loading",
+    "planner": "loading",
     "make_vec_env": "vec_env",
     "train": "training",
 }

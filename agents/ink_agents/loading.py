@@ -13,7 +13,7 @@ from ink_agents.players.program import ProgramAgent
 from ink_agents.players.registry import AGENTS, TRAINED
 from ink_agents.programs.protocol import is_program
 from ink_agents.weights import BEST, LAST, load_weights
-from ink_env import InkError
+from ink_env import InkError, Task
 from ink_env._checks.messages import show, suggest
 from ink_env.components import BUILT_IN
 from ink_env.seeds import check_seed
@@ -26,7 +26,8 @@ def load(name: str | os.PathLike[str], seed: int = 0) -> Agent:
 
     `file.py` means `file.py:agent`, and `exec:COMMAND` is a program that answers positions.
     `champion@20000` sets the effort of the search, in positions a decision. `RUN@20000` searches with
-    the network of a value run. `RUN@module:Class` plays a run of your own algorithm.
+    the network of a value run, and `zero@0` is a policy without its search.
+    `RUN@module:Class` plays a run of your own algorithm.
     Beside a run of a built-in agent's name, write `./ppo` for the run and `builtin:ppo` for the agent.
     """
     seed = check_seed(seed)
@@ -47,7 +48,7 @@ def load(name: str | os.PathLike[str], seed: int = 0) -> Agent:
         searches = effort is not None or (built_in is not None and AGENTS[built_in].searches)
         return _trained(path, seed, label, effort, searches)
     if effort is not None and (built_in or code_of(label)):
-        raise InkError(f"{show(label)}: only champion and value runs take an effort")
+        raise InkError(f"{show(label)}: only champion, zero and runs of value and zero take an effort")
     if built_in:
         return AGENTS[built_in].agent_class()(seed)
     if reference := code_of(label):
@@ -56,6 +57,25 @@ def load(name: str | os.PathLike[str], seed: int = 0) -> Agent:
         f"unknown agent {show(label)}{suggest(source, AGENTS)}; give one of {', '.join(AGENTS)}, "
         "a run directory, a weights file, FILE.py, module:attribute, or exec:COMMAND"
     )
+
+
+def planner(network: Any, effort: int = 8, *, task: Task | None = None, name: str = "planner") -> Agent:
+    """An agent that searches with your policy and critic of the grid encoding.
+
+    `network` is a model with `GridPolicy`, a `GridNetwork`, the name of `cnn`, `zero` or a run of either, a
+    `planning.Evaluator`, or its function. `effort` is as in `zero@N`. Give the `task` if the critic learned
+    another reward or discount than the environment's default, and the network does not say so.
+    """
+    from ink_agents.players.planner import Planner
+
+    return Planner(load(network) if isinstance(network, str | os.PathLike) else network, effort, task, name)
+
+
+def load_network(name: str | os.PathLike[str]) -> Any:
+    """The network of `cnn`, `zero` or a run of either, as a torch module in float32 that you can train."""
+    if not hasattr(agent := load(name), "module"):
+        raise InkError(f"{show(agent.name)} has no grid network; name cnn, zero or a run of either")
+    return agent.module()
 
 
 def as_agent(agent: Any) -> Agent:
@@ -146,6 +166,7 @@ def _trained(path: Path, seed: int, name: str, effort: int | None, searches: boo
     players = {entry.searches: entry for entry in AGENTS.values() if entry.kind == weights.kind}
     if not players and not searches:
         return agent_of(weights, None, path, name, seed)
+    searches |= False not in players and bool(players)  # a run of zero searches unless it is told not to
     if searches not in players:
-        raise InkError(f"{show(name)}: only champion and value runs take an effort")
+        raise InkError(f"{show(name)}: only champion, zero and runs of value and zero take an effort")
     return players[searches].agent_class()(path, seed, name, **({"effort": effort} if searches else {}))

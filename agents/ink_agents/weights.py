@@ -98,11 +98,11 @@ def save_weights(
     write_file(path, tensors, describe(kind, components, settings or {}))
 
 
-def load_weights(path: AnyPath, kind: str | None = None) -> Weights:
-    """The weights in a file, or the best ones of a run directory. They must be of `kind`, if it is given."""
+def load_weights(path: AnyPath, kind: str | None = None, *others: str) -> Weights:
+    """The weights in a file, or the best ones of a run directory. Given kinds, they must be of one."""
     file = weights_file(path)
     metadata, tensors = read_file(file, with_state=False)
-    if kind is not None and metadata["kind"] != kind:
+    if kind is not None and metadata["kind"] not in (kind, *others):
         raise InkError(f"{file}: these are weights of kind {show(metadata['kind'])}, not {kind!r}")
     settings = json_table(metadata, "settings", file)
     return Weights(metadata["kind"], tensors, settings, metadata["components"], file)

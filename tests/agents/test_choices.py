@@ -12,7 +12,7 @@ from ink_env.seeds import derive
 from tests import processes
 from tests.helpers import prepared_game
 
-AGENTS = ["random", "greedy", "heuristic", "ppo", "value", "champion@600"]
+AGENTS = ["random", "greedy", "heuristic", "ppo", "zero@24", "value", "champion@600"]
 OTHER_SETS = sorted((Path(__file__).parents[2] / "configs" / "components").glob("*.toml"))
 
 

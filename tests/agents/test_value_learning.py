@@ -18,8 +18,8 @@ from ink_agents.players.value_net.feature_indices import (
     SUMS,
 )
 from ink_agents.players.value_net.network import POOLS, Architecture, flatten, forward
+from ink_agents.training.muon import Muon
 from ink_agents.training.value.factors import add_anywhere, add_factors
-from ink_agents.training.value.muon import Muon
 from ink_agents.training.value.network import ValueNetwork
 from ink_agents.training.value.pooling import pool_anywhere, pool_embeddings
 from ink_agents.training.value.replay_buffer import ReplayBuffer

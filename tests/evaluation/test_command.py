@@ -46,7 +46,7 @@ def test_the_version_is_the_packages(ink):
         ("evl", "invalid choice"),
         ("eval", "at least one agent"),
         ("eval heuristc", "did you mean 'heuristic'"),
-        ("eval random@5", "only champion and value runs"),
+        ("eval random@5", "only champion, zero and runs"),
         ("eval .", "not a run directory"),
         ("eval nowhere:agent", "No module named 'nowhere'"),
         ("eval json:decode", "no attribute 'decode'"),

@@ -91,6 +91,14 @@ def test_cnn_plays_the_same_games_from_its_file(ink):
 
 
 @pytest.mark.slow
+def test_the_policy_of_zero_plays_the_same_games_from_its_file():
+    ink_agents.export("zero@0", "zero.onnx")
+    assert games_of("zero.onnx") == games_of("zero@0")
+    with pytest.raises(InkError, match="add @0"):
+        ink_agents.export("zero", "zero.onnx")
+
+
+@pytest.mark.slow
 def test_a_file_from_another_library_plays_without_torch():
     write_by_hand({"format": 1, "encoding": "draft"})
     ran = processes.run([sys.executable, "-c", WITHOUT_TORCH])

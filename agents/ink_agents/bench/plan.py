@@ -133,6 +133,7 @@ SUBJECTS = {
         "% of the time",
         needs=("torch",),
     ),
+    "cnn": Subject("`ink train cnn`", "commands:train", {"config": "cnn", "threads": 1}, needs=("torch",)),
     "value_1": _value_training("one thread", 1),
     "value_2": _value_training("two threads", 2),
     "state": Subject("state of a solo game", "ours:state_bytes", unit="bytes"),
@@ -173,6 +174,7 @@ TARGETS = (
     Target("ppo", "ppo", "stock_ppo", at_least=10),
     Target("ppo", "ppo", "matched_ppo"),
     Target("learning", "draft_share", at_most=33),
+    Target("cnn", "cnn"),
     Target("learning", "cnn_share", at_most=15),
     Target("learning", "value_2", "value_1", at_least=1.7),
     Target("memory", "state", at_most=2048),
@@ -185,5 +187,5 @@ TARGETS = (
     Target("startup", "first_advice"),
 )
 # What `--against` measures in another checkout too.
-COMPARED = ("vector", "vector_sparse", "grid", "mini", "draft", "tables", "single", "single_table")
+COMPARED = ("vector", "vector_sparse", "grid", "mini", "draft", "tables", "single", "single_table", "cnn")
 GROUPS = tuple(dict.fromkeys(target.group for target in TARGETS))

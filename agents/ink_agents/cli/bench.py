@@ -22,7 +22,7 @@ def configure(parser: argparse.ArgumentParser) -> None:
         "--seconds", type=float, default=1.0, metavar="S", help="the time of each timing (default: 1)"
     )
     parser.add_argument(
-        "--against", metavar="DIR", help="also measure the environments of another checkout of ink-env"
+        "--against", metavar="DIR", help="also measure the environments and cnn in another checkout"
     )
     parser.add_argument("--json", action="store_true", help="print JSON instead of a table")
 

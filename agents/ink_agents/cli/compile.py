@@ -55,7 +55,7 @@ def _environments() -> None:
 
 
 def _agents() -> None:
-    for name in ("random", "greedy", "heuristic", "ppo", "value", "champion@1"):
+    for name in ("random", "greedy", "heuristic", "ppo", "zero@1", "value", "champion@1"):
         agent = ink_agents.load(f"builtin:{name}")
         play_games(agent, [0])
         agent.choose(Game(seed=0))
@@ -70,7 +70,8 @@ def _analysis() -> None:
 
 def _training() -> None:
     with tempfile.TemporaryDirectory() as folder:
-        for algorithm, small in (("cnn", "num_envs"), ("ppo", "envs"), ("value", "games_per_round")):
+        sizes = {"cnn": "num_envs", "ppo": "envs", "value": "games_per_round", "zero": "num_envs"}
+        for algorithm, small in sizes.items():
             overrides = {"steps": 1, "device": "cpu", "validation.games": 1, f"{algorithm}.{small}": 32}
             ink_agents.train(
                 f"builtin:{algorithm}", out=Path(folder, algorithm), overrides=overrides, quiet=True

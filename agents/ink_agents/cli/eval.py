@@ -22,7 +22,7 @@ def configure(parser: argparse.ArgumentParser) -> None:
         "agents",
         nargs="*",
         metavar="AGENT",
-        help=f"{', '.join(AGENTS)}, champion@EFFORT, a run directory, a weights file, FILE.py, "
+        help=f"{', '.join(AGENTS)}, champion@EFFORT, zero@EFFORT, a run directory, a weights file, FILE.py, "
         "module:attribute, FILE.onnx, or exec:COMMAND",
     )
     parser.add_argument("--level", action="append", metavar="L", help="may be repeated (default: all five)")

@@ -12,7 +12,7 @@ def configure(parser: argparse.ArgumentParser) -> None:
         "config",
         nargs="?",
         metavar="CONFIG",
-        help="a TOML file, or a shipped name such as cnn, ppo or value; may be left out with --resume",
+        help="a TOML file, or a shipped name such as cnn, ppo, value or zero; may be left out with --resume",
     )
     parser.add_argument("--out", required=True, metavar="DIR", help="the run directory")
     budget = parser.add_mutually_exclusive_group()

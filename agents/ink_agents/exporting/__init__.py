@@ -12,7 +12,7 @@ from ink_env._io.files import AnyPath, check_path, write_atomic
 def export(
     agent: Any, path: AnyPath, *, env: str | None = None, env_options: Mapping[str, Any] | None = None
 ) -> None:
-    """Write a Stable-Baselines3 model, a torch module that gives logits, or a `cnn` agent to `path`.
+    """Write a Stable-Baselines3 model, a torch module that gives logits, `cnn` or `zero@0` to `path`.
 
     `env` and `env_options` name the task of a policy that does not know its own.
     """

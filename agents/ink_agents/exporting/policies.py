@@ -12,14 +12,17 @@ from ink_agents.exporting.sb3 import Sb3Logits
 from ink_agents.loading import as_agent, load
 from ink_agents.matches.tasks import as_seen_by, checked_options, task_for
 from ink_agents.networks.grid import GridNetwork
+from ink_agents.networks.sparse import sparse_of
 from ink_agents.players.adapters import ObservingAgent, required_parameters
 from ink_agents.players.cnn import CnnAgent
 from ink_agents.players.onnx import About, best_actions, cannot_export
 from ink_agents.players.registry import AGENTS
 from ink_agents.players.sb3_models import Sb3Model
+from ink_agents.players.zero import ZeroAgent
 from ink_env import Task
 from ink_env._checks.messages import show
 from ink_env.components import BUILT_IN
+from ink_env.encodings.base import lists_of
 from ink_env.fingerprints import fingerprint_if_certain
 from ink_env.ids import GRID
 
@@ -42,11 +45,18 @@ def policy_of(given: Any, env: str | None, env_options: Mapping[str, Any] | None
         task = Task.of(GRID)
         network: nn.Module = _Rounded(agent.network)
         return Policy(network, _greedy(network), task, _about(task, trained_on=agent.trained_on))
+    if isinstance(agent, ZeroAgent) and not agent.search:
+        task = Task.of(GRID)
+        return Policy(_Tied(agent), _unsearched(agent), task, _about(task, trained_on=agent.trained_on))
+    if isinstance(agent, ZeroAgent):
+        raise cannot_export(
+            f"{show(agent.name)} searches, and the file holds a policy alone; add @0 to its name"
+        )
     wrapped = getattr(agent, "wrapped", None)
     if not isinstance(agent, ObservingAgent) or not isinstance(wrapped, Sb3Model | nn.Module):
         raise cannot_export(
             f"{show(agent.name)} is not a network from observations to logits. "
-            "Give a Stable-Baselines3 model, a torch module, or a run of cnn"
+            "Give a Stable-Baselines3 model, a torch module, or a run of cnn or zero"
         )
     if agent.wrap:
         raise cannot_export("it plays behind Gymnasium wrappers, which the file cannot hold")
@@ -79,6 +89,15 @@ def _greedy(network: nn.Module) -> Callable[[Any, Any], Any]:
     @torch.no_grad()
     def act(observations: Any, masks: Any) -> Any:
         return best_actions(network(as_tensors(observations), torch.tensor(masks)).numpy(), masks)
+
+    return act
+
+
+def _unsearched(agent: ZeroAgent) -> Callable[[Any, Any], Any]:
+    def act(observations: Any, masks: Any) -> Any:
+        seen = {name: part.contiguous().numpy() for name, part in sparse_of(as_tensors(observations)).items()}
+        legal = lists_of(masks)
+        return agent.likeliest(legal, agent.evaluator().function(seen, legal)[0].astype(float))
 
     return act
 
@@ -118,3 +137,17 @@ class _Rounded(_Logits):
 
     def forward(self, observations: Any, masks: Tensor) -> Tensor:
         return (super().forward(observations, masks) * 1e6).round() / 1e6
+
+
+class _Tied(nn.Module):
+    """Logits for the legal actions, in which those that `ZeroAgent` takes for equal to the highest are."""
+
+    def __init__(self, agent: ZeroAgent) -> None:
+        super().__init__()
+        self.module, self.tie = agent.module(), agent.tie
+
+    def forward(self, observations: Any, masks: Tensor) -> Tensor:
+        games, actions = masks.nonzero(as_tuple=True)
+        legal = self.module.judge(sparse_of(observations), games, actions)[0]
+        logits = legal.new_full(masks.shape, -1e9).index_put((games, actions), legal)
+        return logits.minimum(logits.amax(dim=1, keepdim=True) - self.tie)

@@ -1,1 +1,1 @@
-"""Torch networks for the grid encoding, for our learners and for yours."""
+"""Networks for the grid encoding, for our learners and for yours, and the vectors that kernels use."""

@@ -5,36 +5,61 @@ a sparse convolutional network. Filters are shared between the eight orientation
 colours, so that what is learned in one holds in all.
 """
 
-from collections.abc import Iterable, Mapping
+import functools
+from collections.abc import Mapping
 from itertools import pairwise
 from typing import NamedTuple
 
 import torch
 from torch import Tensor, nn
 
+from ink_agents.networks.grid_layout import (
+    ACTION,
+    ACTION_PLANES,
+    BESIDE_CELL,
+    COLOURLESS,
+    COLOURS,
+    GLOBAL,
+    HEAD,
+    OTHER_ACTIONS,
+    PLANE,
+    VECTOR,
+)
+from ink_agents.networks.sparse import (
+    CellMap,
+    Seen,
+    SparseNetwork,
+    is_wanted,
+    offer_logits,
+    rows_at,
+    sparse_of,
+    split_actions,
+    weighted_sums,
+    with_zero_row,
+)
 from ink_env.encodings import GridEncoding
 from ink_env.encodings.grid import layout
 from ink_env.kernels import ORIENTATIONS
 from ink_env.pieces import COLOUR_COUNT, QUILLS
 
-_PLANE, _ACTION = GridEncoding.PLANES.index, GridEncoding.ACTION_PLANES.index
-_OTHER, _VECTOR = GridEncoding.OTHER_ACTIONS.index, GridEncoding.VECTOR.index
-_COLOURS = slice(_PLANE("colour.P"), _PLANE("available"))
-_COLOURLESS = slice(_PLANE("available"), _PLANE("hand.0"))
-_HAND = slice(_PLANE("hand.0"), _PLANE("hand.3") + 1)
-_GLOBAL = _VECTOR("palette.P")  # the features before this one name no colour
-_HEAD, _AREA = len(layout.OFFER_HEAD), len(layout.AREA)
+_HAND = slice(PLANE("hand.0"), PLANE("hand.3") + 1)
+_AREA = len(layout.AREA)
 _OWN = len(layout.CELL) + _AREA  # of an offered cell: the cell and its group, before the painting's areas
-_CELL_PLANES = [
+_NAMING_A_CELL = [
     index
     for index, name in enumerate(GridEncoding.ACTION_PLANES)
     if name.split()[0] not in ("place", "cover", "square")
 ]
-_ON_CELLS = [_VECTOR(f"phase.{name}") for name in ("covering", "completing", "filling", "bonus", "dropping")]
-_WITH_OFFERS = [_VECTOR(name) for name in ("phase.getting", "phase.crossed", "bonus.reserve_tile")]
-# From a site's top-left square to the two squares beside each of its corners, and from a cell to its four.
-_BESIDE_SITE = ((0, -1), (-1, 0), (0, 2), (-1, 1), (1, -1), (2, 0), (1, 2), (2, 1))
-_BESIDE_CELL = ((0, 1), (1, 0), (0, -1), (-1, 0))
+_PLACE_PLANES = list(range(ACTION("place 0"), ACTION("place 7") + 1))
+_CELL_PLANES = [
+    *_NAMING_A_CELL,
+    ACTION("cover right"),
+    ACTION("cover down"),
+    *range(ACTION("square P"), ACTION("square R") + 1),
+]
+_COLUMNS = [_CELL_PLANES.index(plane) if plane in _CELL_PLANES else 0 for plane in range(ACTION_PLANES)]
+_ON_CELLS = [VECTOR(f"phase.{name}") for name in ("covering", "completing", "filling", "bonus", "dropping")]
+_WITH_OFFERS = [VECTOR(name) for name in ("phase.getting", "phase.crossed", "bonus.reserve_tile")]
 
 
 class _Cells(NamedTuple):
@@ -47,10 +72,10 @@ class _Cells(NamedTuple):
 
 
 class _Scores(NamedTuple):
-    """The logits of K actions at each of R squares."""
+    """The logits of K planes of actions at each of R squares."""
 
     games: Tensor  # (R,)
-    actions: Tensor  # (R, K)
+    squares: Tensor  # (R,)
     logits: Tensor  # (R, K)
 
 
@@ -59,10 +84,11 @@ def _mlp(*sizes: int) -> nn.Sequential:
     return nn.Sequential(*layers[1:])
 
 
-class GridNetwork(nn.Module):
+class GridNetwork(SparseNetwork):
     """Takes a batch of grid observations as tensors, with a window of any size.
 
     Returns logits of shape (N, actions), which you still have to mask, and values of shape (N,).
+    `evaluate` is quicker, since it scores the legal actions alone.
     """
 
     laid: Tensor
@@ -70,13 +96,13 @@ class GridNetwork(nn.Module):
     def __init__(self, width: int = 32) -> None:
         super().__init__()
         self.width, half = width, width // 2
-        self.context = _mlp(_GLOBAL, width, width)
-        self.cell_in = nn.Linear(_COLOURLESS.stop - _COLOURLESS.start, width)
+        self.context = _mlp(GLOBAL, width, width)
+        self.cell_in = nn.Linear(COLOURLESS.stop - COLOURLESS.start, width)
         self.cell_out = nn.Linear(width, width)
 
         self.offer_own, self.offer_area = nn.Linear(_OWN - COLOUR_COUNT, width), nn.Linear(_AREA, width)
         self.offer_pair = nn.Linear(width, width)
-        self.offer = _mlp(3 * width + _HEAD, 2 * width, width)
+        self.offer = _mlp(3 * width + HEAD, 2 * width, width)
         self.offer_logits = nn.Linear(width, 2)
 
         self.held = _mlp(_OWN - COLOUR_COUNT, width, width + 3 * half)
@@ -84,11 +110,11 @@ class GridNetwork(nn.Module):
         self.place = _mlp(half, half, 2)  # a logit, and a gain for the critic
 
         self.neighbour, self.centre = nn.Linear(width, width), nn.Linear(width, width)
-        self.cell_logits = nn.Linear(width, len(_CELL_PLANES))
+        self.cell_logits = nn.Linear(width, len(_NAMING_A_CELL))
         self.cover, self.square = _mlp(width, width, 1), _mlp(width, width, 1)
 
         self.trunk = _mlp(4 * width + 1, 4 * width, 2 * width)
-        self.other_logits = nn.Linear(2 * width, len(GridEncoding.OTHER_ACTIONS))
+        self.other_logits = nn.Linear(2 * width, OTHER_ACTIONS)
         self.value = nn.Linear(2 * width, 1)
         for head in (self.offer_logits, self.cell_logits, self.other_logits, self.value):
             nn.init.zeros_(head.weight)
@@ -98,140 +124,202 @@ class GridNetwork(nn.Module):
         self.register_buffer("laid", laid.T.flatten(), persistent=False)
 
     def forward(self, observations: Mapping[str, Tensor]) -> tuple[Tensor, Tensor]:
-        """Unmasked logits of shape (N, actions), and values of shape (N,)."""
-        planes, offers, vector = observations["planes"], observations["offers"], observations["vector"]
-        count, size = planes.shape[0], planes.shape[-1]
-        planes = planes.flatten(2)
-        context = self.context(vector[:, :_GLOBAL])
+        seen = sparse_of(observations)
+        count, area = seen["vector"].shape[0], seen["sites"].shape[-1] ** 2
+        cells, placements, others, values = self._outputs(seen)
+        cells = _chosen(cells, seen["vector"][:, _ON_CELLS].sum(dim=1) > 0)
+        on_cells, actions = (
+            self._on_cells(seen, cells, cells.games, cells.squares),
+            ACTION_PLANES * area + OTHER_ACTIONS,
+        )
+        every, first = (
+            torch.arange(count, device=values.device),
+            cells.games.new_tensor([ACTION_PLANES * area]),
+        )
+        places = [
+            (placements.games * actions + placements.squares)[:, None]
+            + area * every.new_tensor(_PLACE_PLANES),
+            (cells.games * actions + cells.squares)[:, None] + area * every.new_tensor(_CELL_PLANES),
+            (every * actions + first)[:, None] + torch.arange(OTHER_ACTIONS, device=values.device),
+        ]
+        scores = torch.cat([each.flatten() for each in (placements.logits, on_cells, others)])
+        logits = scores.new_zeros(count * actions).index_put_(
+            (torch.cat([each.flatten() for each in places]),), scores
+        )
+        return logits.view(count, actions), values
 
+    def judge(self, seen: Seen, games: Tensor, actions: Tensor) -> tuple[Tensor, Tensor]:
+        cells, placements, others, values = self._outputs(seen)
+        if not is_wanted(actions):
+            return values[:0], values
+        size = seen["sites"].shape[-1]
+        split = split_actions(games, actions, size)
+        placing, naming = split.placements, split.on_cells
+        sites = CellMap(placements.games, placements.squares, len(values), size).at(
+            placing.games, placing.squares
+        )
+        laid = rows_at(
+            placements.logits.flatten(), len(_PLACE_PLANES) * sites + placing.planes - _PLACE_PLANES[0]
+        )
+
+        # Several actions may name one cell, which is scored once.
+        named, rows = (naming.games * size**2 + naming.squares).unique(return_inverse=True)
+        asking = torch.zeros_like(values, dtype=torch.bool).index_fill_(0, naming.games, True)
+        scores = self._on_cells(seen, _chosen(cells, asking), named // size**2, named % size**2)
+        columns = rows_at(games.new_tensor(_COLUMNS), naming.planes)
+        return split.logits(
+            laid, rows_at(scores.flatten(), len(_CELL_PLANES) * rows + columns), others
+        ), values
+
+    def _outputs(self, seen: Seen) -> tuple[_Cells, _Scores, Tensor, Tensor]:
+        """The cells, the placements, the logits (N, other actions) and the values (N,)."""
+        own, games, vector = seen["cells"], seen["games"], seen["vector"]
+        context = self.context(vector[:, :GLOBAL])
         # A 1×1 convolution.
-        games, squares = (planes[:, _PLANE("tile")] > 0).nonzero(as_tuple=True)
-        own = planes[games, :, squares]
-        hidden = (self.cell_in(own[:, _COLOURLESS]) + context.index_select(0, games)).relu_()
-        cells = _Cells(games, squares, own, self.cell_out(hidden).relu_())
+        hidden = (
+            (context + self.cell_in.bias)
+            .index_select(0, games)
+            .addmm_(own[:, COLOURLESS], self.cell_in.weight.T)
+        )
+        cells = _Cells(games, seen["squares"], own, self.cell_out(hidden.relu_()).relu_())
 
-        offered, offer_logits = self._offers(offers, vector, context)
+        offered, tile_logits = self._offers(seen["offers"], vector, context)
         # Each area counts once, however many cells it has.
-        shares = own[:, _PLANE("available")] / (8 * own[:, _PLANE("area.size")]).clamp(min=1)
-        painting = torch.zeros_like(context).index_add(0, games, cells.hidden * shares[:, None]) / 4
-        placements, gain = self._placements(planes, offers, vector, cells, size)
+        shares = own[:, PLANE("available")] / (32 * own[:, PLANE("area.size")]).clamp(min=4)
+        painting = torch.zeros_like(context).index_add(0, games, cells.hidden * shares[:, None])
+        placements, gain = self._placements(seen, cells)
         state = self.trunk(torch.cat([context, painting, offered, gain[:, None]], dim=1)).relu()
-
-        others = self.other_logits(state) + offer_logits
-        spatial = len(GridEncoding.ACTION_PLANES) * size * size
-        actions = spatial + others.shape[1]
-        off_grid = _Scores(torch.arange(count).to(games), torch.arange(spatial, actions).to(games), others)
-        parts = (placements, self._on_cells(vector, cells, size), off_grid)
-        places = torch.cat([(part.games[:, None] * actions + part.actions).flatten() for part in parts])
-        scores = torch.cat([part.logits.flatten() for part in parts])
-        logits = scores.new_zeros(count * actions).index_put_((places,), scores)
-        return logits.view(count, actions), self.value(state).squeeze(1)
+        return cells, placements, self.other_logits(state) + tile_logits, self.value(state).squeeze(1)
 
     def _offers(self, offers: Tensor, vector: Tensor, context: Tensor) -> tuple[Tensor, Tensor]:
         """A summary (N, 2 * width) of the tiles that can be had now, and their part of the other logits."""
         wanted = (offers[:, :, 0] > 0) & (vector[:, _WITH_OFFERS].sum(dim=1, keepdim=True) > 0)
         wanted[:, -1] = offers[:, -1, 0] > 0
         games, rows = wanted.nonzero(as_tuple=True)
-        tiles, around = offers[games, rows], context.index_select(0, games)
-        cells = tiles[:, _HEAD:].unflatten(1, (4, -1))
-        own = self.offer_own(cells[:, :, COLOUR_COUNT:_OWN]) + around[:, None]
-        pairs = (own[:, :, None] + self.offer_area(cells[:, :, _OWN:].unflatten(2, (-1, _AREA)))).relu_()
-        best = self.offer_pair(pairs).amax(dim=2)
+        tiles, around = (
+            rows_at(offers.flatten(0, 1), games * wanted.shape[1] + rows),
+            context.index_select(0, games),
+        )
+        # The axes that are pooled come first, where torch is quickest to pool them.
+        cells = tiles[:, HEAD:].unflatten(1, (4, -1)).transpose(0, 1)
+        own = self.offer_own(cells[:, :, COLOUR_COUNT:_OWN].contiguous()) + around
+        areas = cells[:, :, _OWN:].unflatten(2, (-1, _AREA)).permute(2, 0, 1, 3).contiguous()
+        best = _highest(self.offer_pair((self.offer_area(areas) + own).relu_()))
         hidden = self.offer(
-            torch.cat([best.sum(dim=1), best.amax(dim=1), around, tiles[:, :_HEAD]], dim=1)
+            torch.cat([best.sum(dim=0), _highest(best), around, tiles[:, :HEAD]], dim=1)
         ).relu()
 
         scores = offers.new_zeros(*wanted.shape, 2).index_put((games, rows), self.offer_logits(hidden))
         taking, reserving = scores.unbind(dim=2)
-        crossing = offers[:, :, layout.OFFER_HEAD.index("crossing")] > 0
-        logits = offers.new_zeros(offers.shape[0], len(GridEncoding.OTHER_ACTIONS))
-        logits[:, _OTHER("take 1") : _OTHER("take 6") + 1] = taking[:, :QUILLS]
-        logits[:, _OTHER("cross")] = taking.masked_fill(~crossing, -30).logsumexp(dim=1)
-        logits[:, _OTHER("play 1") : _OTHER("play 1") + layout.SHOWN_RESERVED] = taking[:, QUILLS:-1]
-        logits[:, _OTHER("reserve 1") : _OTHER("reserve 6") + 1] = reserving[:, :QUILLS]
         # The critic sees the tiles as the policy weighs them.
         chances = taking.detach().masked_fill(~wanted, -30).softmax(dim=1)[games, rows]
         summary = torch.zeros_like(context).index_add(0, games, hidden * chances[:, None])
         mean = torch.zeros_like(context).index_add(0, games, hidden) / QUILLS
-        return torch.cat([summary, mean], dim=1), logits
+        return torch.cat([summary, mean], dim=1), offer_logits(offers, taking, reserving)
 
-    def _placements(
-        self, planes: Tensor, offers: Tensor, vector: Tensor, cells: _Cells, size: int
-    ) -> tuple[_Scores, Tensor]:
+    def _placements(self, seen: Seen, cells: _Cells) -> tuple[_Scores, Tensor]:
         """A 4×4 convolution at each free site, with one filter for all eight orientations.
 
         Also returns, in shape (N,), the gain that the critic expects from the placement.
         """
-        placing = vector[:, _VECTOR("phase.placing")] > 0
-        order = placing.cumsum(0) - 1  # of a game among those that place
-        cells = _chosen(cells, placing)
-        hand = offers[placing, -1, _HEAD:].unflatten(1, (4, -1))
-        half = self.width // 2
+        placing, half = seen["vector"][:, VECTOR("phase.placing")] > 0, self.width // 2
+        [placers], order = placing.nonzero(as_tuple=True), placing.cumsum(0) - 1
+        cells, count = _chosen(cells, placing), placers.shape[0]
+        hand = seen["offers"][:, -1, HEAD:].index_select(0, placers).unflatten(1, (4, -1))
         held = self.held(hand[:, :, COLOUR_COUNT:_OWN])
         joining, blocked, unblocked, alone = held.split([self.width, half, half, half], dim=2)
 
-        # What it means for each cell k of the tile to lie beside each cell of the painting, or by nothing.
-        games = order[cells.games]
+        # What each cell k of the tile gains by lying beside each cell of the painting.
+        games = order.index_select(0, cells.games)
         touched, closed = self.touched(cells.hidden).split([self.width, half], dim=1)
-        joined = self.joined((touched[:, None] + joining.index_select(0, games)).relu_())
-        apart = closed[:, None] + blocked.index_select(0, games)
-        sides = torch.cat([torch.where(cells.planes[:, _HAND, None] > 0, joined, apart), unblocked])
-
-        games, sites = ((planes[:, _PLANE("site")] > 0) & placing[:, None]).nonzero(as_tuple=True)
-        beside = _cells_at(cells, games, sites, _BESIDE_SITE, planes.shape[0], size)
-        beside = torch.where(beside < 0, cells.games.shape[0] + order[games, None], beside)
-        corners = sides.index_select(0, beside.flatten()).view(-1, 4, 2, 4, half).sum(dim=2)
-        laid = corners.flatten(1, 2).index_select(1, self.laid).view(-1, 4, 8 * half)
+        meeting, k = (cells.planes[:, _HAND] > 0).nonzero(as_tuple=True)
+        pairs = 4 * games.index_select(0, meeting) + k
+        joined = self.joined(
+            (touched.index_select(0, meeting) + rows_at(joining.flatten(0, 1), pairs)).relu_()
+        )
+        sides = (closed[:, None] + (blocked - unblocked).index_select(0, games)).flatten(0, 1)
+        sides = sides.index_put((4 * meeting + k,), joined - rows_at(unblocked.flatten(0, 1), pairs))
 
         # Cells of one colour are pooled before the last layers, since they mostly grow the same area.
         colours = hand[:, :, :COLOUR_COUNT]
-        alike = (colours @ colours.transpose(1, 2)).index_select(0, order[games])
-        groups = (alike @ laid).view(-1, 4, 8, half) + alone.index_select(0, order[games])[:, :, None]
-        scores, gains = (self.place(groups) / alike.sum(dim=2)[:, :, None, None]).sum(dim=1).unbind(dim=2)
-        actions = _actions(range(_ACTION("place 0"), _ACTION("place 7") + 1), sites, size)
-        return _Scores(games, actions, scores), _expected(gains, scores.detach(), games, planes.shape[0])
+        alike = colours @ colours.transpose(1, 2)
+        bare = (alike @ (2 * unblocked) + alone).flatten(0, 1)
+        placer, sites = seen["sites"].flatten(1).index_select(0, placers).nonzero(as_tuple=True)
+        size = seen["sites"].shape[-1]
 
-    def _on_cells(self, vector: Tensor, cells: _Cells, size: int) -> _Scores:
-        """A 3×3 convolution in the shape of a cross, for the moves that name a cell."""
-        cells = _chosen(cells, vector[:, _ON_CELLS].sum(dim=1) > 0)
-        beside = _cells_at(cells, cells.games, cells.squares, _BESIDE_CELL, vector.shape[0], size)
-        centre, there = self.centre(cells.hidden), (beside >= 0)[:, :, None]
-        beside = beside.clamp(min=0).flatten()
+        # Many sites share a corner, so the sides of each empty square are added up once.
+        cell_map = CellMap(games, cells.squares, count, size)
+        corners = sites[:, None] + sites.new_tensor([0, 1, size, size + 1])
+        is_beside = cell_map.borders().view(count, size * size)
+        owners, squares = is_beside.nonzero(as_tuple=True)
+        slots = CellMap(owners, squares, count, size).at(placer[:, None], corners)
+        beside = cell_map.around(owners, squares, BESIDE_CELL)
+        sums = weighted_sums(with_zero_row(sides.view(-1, 4 * half)), beside, None).view(-1, half)
+        scores, gains = self._groups(sums, owners, slots, placer, bare, alike).unbind(dim=2)
+        games = placers.index_select(0, placer)
+        return _Scores(games, sites, scores), _expected(gains, scores.detach(), games, placing.shape[0])
 
-        def of_neighbours(features: Tensor) -> Tensor:
-            return features.index_select(0, beside).view(-1, 4, features.shape[1]) * there
+    def _groups(
+        self, sums: Tensor, owners: Tensor, slots: Tensor, placer: Tensor, bare: Tensor, alike: Tensor
+    ) -> Tensor:
+        """Shape (S, 8, 2): for each site and orientation, `place` summed over the cells of the tile.
 
-        neighbours = of_neighbours(self.neighbour(cells.hidden))
-        by_colour = of_neighbours(cells.planes[:, _COLOURS]).transpose(1, 2) @ neighbours
+        Its input is the cell's row of `bare`, plus a row of `sums` for each cell of that colour which
+        touches the painting. Row `4 * slot + k` is for cell k on that empty square, and `slots` (S, 4) are
+        those at each site's corners.
+        """
+        alike, shares = alike.flatten(0, 1), alike.sum(dim=2).reciprocal().view(-1, 1)
+        untouched, none = self.place(bare) * shares, sums.shape[0]
+
+        def change(cells: Tensor, added: Tensor) -> Tensor:
+            return self.place(rows_at(bare, cells) + added) * rows_at(shares, cells) - rows_at(
+                untouched, cells
+            )
+
+        # Mostly one cell of a colour touches, and then the result is the same at every site.
+        laid = (4 * owners[:, None] + torch.arange(4, device=owners.device)).flatten()
+        rows, k = (rows_at(alike, laid) > 0).nonzero(as_tuple=True)
+        lone = change(4 * rows_at(owners, rows // 4) + k, rows_at(sums, rows))
+        lone = lone.new_zeros(none + 1, 2).index_add(0, rows, lone)
+        at_corners = (
+            (4 * slots[:, :, None] + torch.arange(4, device=owners.device)).clamp(max=none).flatten(1)
+        )
+        rows = at_corners.index_select(1, self.laid.view(4, 8).T.flatten()).view(-1, 4)
+        groups = rows_at(alike.view(-1, 4, 4), placer)
+        is_crowded = ((rows < none).to(alike.dtype).view(-1, 8, 4) @ groups).view(-1, 4) > 1
+        totals = weighted_sums(lone, rows.masked_fill(is_crowded, none), None)
+
+        placements, k = is_crowded.nonzero(as_tuple=True)
+        cells = 4 * rows_at(placer, placements // 8) + k
+        added = weighted_sums(with_zero_row(sums), rows_at(rows, placements), rows_at(alike, cells))
+        totals = totals.index_add(0, placements, change(cells, added)).view(-1, 8, 2)
+        return totals + rows_at(untouched.view(-1, 4, 2).sum(dim=1), placer)[:, None]
+
+    def _on_cells(self, seen: Seen, cells: _Cells, games: Tensor, squares: Tensor) -> Tensor:
+        """Shape (R, _CELL_PLANES): a 3×3 convolution in the shape of a cross, at R of the `cells`."""
+        cell_map = CellMap(cells.games, cells.squares, seen["vector"].shape[0], seen["sites"].shape[-1])
+        beside, own = (
+            cell_map.around(games, squares, BESIDE_CELL),
+            rows_at(cells.hidden, cell_map.at(games, squares)),
+        )
+        centre, neighbours = self.centre(own), rows_at(with_zero_row(self.neighbour(cells.hidden)), beside)
+        by_colour = rows_at(with_zero_row(cells.planes[:, COLOURS]), beside).transpose(1, 2) @ neighbours
         scores = [
             self.cell_logits((centre + neighbours.sum(dim=1)).relu_()),
-            self.cover(cells.hidden[:, None] + of_neighbours(cells.hidden)[:, :2]).squeeze(2),
+            self.cover(own[:, None] + rows_at(with_zero_row(cells.hidden), beside[:, :2])).squeeze(2),
             self.square((centre[:, None] + by_colour).relu_()).squeeze(2),
         ]
-        squares = range(_ACTION("square P"), _ACTION("square R") + 1)
-        planes = [*_CELL_PLANES, _ACTION("cover right"), _ACTION("cover down"), *squares]
-        return _Scores(cells.games, _actions(planes, cells.squares, size), torch.cat(scores, dim=1))
+        return torch.cat(scores, dim=1)
+
+
+def _highest(stack: Tensor) -> Tensor:
+    """`amax` over the first axis, with a quicker gradient."""
+    return functools.reduce(torch.maximum, stack.unbind())
 
 
 def _chosen(cells: _Cells, games: Tensor) -> _Cells:
-    rows = games[cells.games].nonzero().squeeze(1)
+    rows = games.index_select(0, cells.games).nonzero().squeeze(1)
     return _Cells(*(field.index_select(0, rows) for field in cells))
-
-
-def _cells_at(
-    cells: _Cells, games: Tensor, squares: Tensor, steps: tuple[tuple[int, int], ...], count: int, size: int
-) -> Tensor:
-    """Shape (len(squares), len(steps)): the number of the cell at each step from each square, or -1."""
-    padded = size + 4
-
-    def place(games: Tensor, squares: Tensor) -> Tensor:
-        return (games * padded + squares // size + 1) * padded + squares % size + 1
-
-    numbers = games.new_full((count * padded * padded,), -1)
-    numbers[place(cells.games, cells.squares)] = torch.arange(cells.games.shape[0], device=games.device)
-    return numbers[
-        place(games, squares)[:, None] + games.new_tensor([down * padded + right for down, right in steps])
-    ]
 
 
 def _expected(gains: Tensor, logits: Tensor, games: Tensor, count: int) -> Tensor:
@@ -241,7 +329,3 @@ def _expected(gains: Tensor, logits: Tensor, games: Tensor, count: int) -> Tenso
     weights = (logits - highest[games, None]).exp()
     total = zeros.index_add(0, games, weights.sum(dim=1)).clamp(min=1)
     return zeros.index_add(0, games, (weights * gains).sum(dim=1)) / total
-
-
-def _actions(planes: Iterable[int], squares: Tensor, size: int) -> Tensor:
-    return squares[:, None] + size * size * squares.new_tensor(list(planes))

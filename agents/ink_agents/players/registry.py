@@ -28,6 +28,7 @@ AGENTS = {
     "heuristic": BuiltIn("heuristic:HeuristicAgent"),
     "cnn": BuiltIn("cnn:CnnAgent", "cnn", "cnn.safetensors"),
     "ppo": BuiltIn("ppo:PpoAgent", "ppo", "ppo.safetensors"),
+    "zero": BuiltIn("zero:ZeroAgent", "zero", "zero.safetensors", searches=True),
     "value-v1": BuiltIn("value:ValueAgent", "value", "value-v1.safetensors"),  # release 0.1.0's, for good
     "value": BuiltIn("value:ValueAgent", "value", "champion.safetensors"),
     "champion": BuiltIn("champion:ChampionAgent", "value", "champion.safetensors", searches=True),

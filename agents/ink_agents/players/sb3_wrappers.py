@@ -49,10 +49,16 @@ class TrainingEnv:
 
     @property
     def encoding(self) -> Encoding | None:
-        if self._core is None or getattr(self._core, "closed", False) or not self._core.has_attr("encoding"):
+        return encoding if isinstance(encoding := self._attribute("encoding"), Encoding) else None
+
+    @property
+    def reward(self) -> Any:
+        return getattr(self._attribute("task"), "reward", None)
+
+    def _attribute(self, name: str) -> Any:
+        if self._core is None or getattr(self._core, "closed", False) or not self._core.has_attr(name):
             return None
-        [encoding] = self._core.get_attr("encoding", [0])
-        return encoding if isinstance(encoding, Encoding) else None
+        return self._core.get_attr(name, [0])[0]
 
     def wrap(self, skipping_observations: bool) -> "Rewrap | None":
         """What repeats its Gymnasium wrappers, if any of them matters."""

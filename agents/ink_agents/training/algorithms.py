@@ -17,4 +17,5 @@ ALGORITHMS = {
     "value": Algorithm(
         f"{__package__}.value.learner:ValueLearner", f"{__package__}.value.settings:ValueSettings"
     ),
+    "zero": Algorithm(f"{__package__}.zero.learner:ZeroLearner", f"{__package__}.zero.settings:ZeroSettings"),
 }

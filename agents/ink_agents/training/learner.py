@@ -78,6 +78,7 @@ class Learner(ABC):
     takes_several_sets: ClassVar[bool] = False  # all of `context.sets`
     takes_tables: ClassVar[bool] = False  # `config.players` above 1
     takes_workers: ClassVar[bool] = False  # `context.pool`
+    starts_from: ClassVar[tuple[str, ...]] = ()  # other algorithms whose weights `warm_start` takes
     env: str = SOLO  # the id of the environment that it learns in
 
     def __init__(self, config: Config, context: Context) -> None:

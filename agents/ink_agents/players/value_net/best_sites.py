@@ -8,10 +8,10 @@ from typing import Annotated
 
 import numpy as np
 
+from ink_agents.networks.vectors import LANES, add, if_greater, load, multiply, splat, store
 from ink_agents.players.shortlist.linear_score import Context, area_score
 from ink_agents.players.value_net.feature_indices import OFFERED
 from ink_agents.players.value_net.prospects import Prospects
-from ink_agents.players.value_net.vectors import LANES, add, if_greater, load, multiply, splat, store
 from ink_env.kernels import (
     EMPTY,
     MAX_LABELS,

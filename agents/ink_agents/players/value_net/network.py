@@ -12,17 +12,7 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from ink_agents.players.shortlist.linear_score import LINEAR_FEATURES
-from ink_agents.players.value_net.feature_indices import (
-    FEATURE_COUNTS,
-    FIRST_TILE,
-    HEAD,
-    SHARED,
-    SUM_BITS,
-    SUMS,
-    ActiveFeatures,
-)
-from ink_agents.players.value_net.vectors import (
+from ink_agents.networks.vectors import (
     LANES,
     add,
     dot,
@@ -32,6 +22,16 @@ from ink_agents.players.value_net.vectors import (
     relu,
     splat,
     store,
+)
+from ink_agents.players.shortlist.linear_score import LINEAR_FEATURES
+from ink_agents.players.value_net.feature_indices import (
+    FEATURE_COUNTS,
+    FIRST_TILE,
+    HEAD,
+    SHARED,
+    SUM_BITS,
+    SUMS,
+    ActiveFeatures,
 )
 from ink_agents.weights import Weights
 from ink_env import InkError

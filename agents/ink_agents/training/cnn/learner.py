@@ -1,38 +1,38 @@
 """PPO (Schulman et al., 2017) with generalised advantage estimation, on `InkGrid-v0`, from reward alone."""
 
-import math
 from collections import defaultdict
 from collections.abc import Sequence
 from typing import Any, NamedTuple
 
-import gymnasium
 import numpy as np
 import torch
 from torch import Tensor
-from torch.distributions import Categorical
 
 from ink_agents.networks.grid import GridNetwork
+from ink_agents.planning.ranks import argmax
 from ink_agents.players.base import Agent
 from ink_agents.players.cnn import DESIGN, CnnAgent, width_of
 from ink_agents.training import torch_state
 from ink_agents.training.cnn.settings import CnnSettings
 from ink_agents.training.config.schema import Config
-from ink_agents.training.devices import check_memory
+from ink_agents.training.devices import check_memory, flushed_denormals
 from ink_agents.training.learner import Context, Learner
 from ink_agents.training.policy_gradient import clipped_losses, descend, gae, means_of
 from ink_agents.weights import Tensors, Weights
+from ink_env import Episodes, Task
+from ink_env.encodings import GridEncoding, Legal
 from ink_env.ids import GRID
 
-NO_ACTION = -1
+OBSERVATION_BYTES = 18_000  # about
 CHANNEL_BYTES = 2400  # about what backpropagation keeps for each game and channel
 
 
 class Rollout(NamedTuple):
-    """Each tensor begins with the axes (num_steps, num_envs)."""
+    """Each list has an entry for each step, and each tensor the shape (num_steps, num_envs)."""
 
-    observations: dict[str, Tensor]
-    legal: list[Tensor]  # for each step, shape (num_envs, most legal), padded with NO_ACTION
-    choices: Tensor  # the place in `legal` of the action that was played
+    observations: list[dict[str, np.ndarray]]
+    legal: list[Legal]
+    choices: Tensor  # the place in the step's `legal` of the action that was played
     log_probs: Tensor
     values: Tensor  # with one more step, to bootstrap from
     rewards: Tensor
@@ -48,76 +48,67 @@ class CnnLearner(Learner):
         super().__init__(config, context)
         self.network = GridNetwork(self.settings.width).to(context.device)
         self.optimiser = torch.optim.Adam(self.network.parameters(), eps=1e-5, betas=(0.9, 0.99), fused=True)
-        envs: Any = gymnasium.make_vec(
-            self.env,
-            self.settings.num_envs,
-            reward=context.reward or "bottles",
-            gamma=self.settings.gamma,
-            components=context.sets,
-            autoreset_mode="same_step",
-            dense_masks=False,
-            threads=context.threads,
-        )
-        self.envs, shape = envs, (self.settings.num_steps, self.settings.num_envs)
-        frame = sum(4 * math.prod(space.shape) for space in envs.single_observation_space.values())
-        each = frame * self.settings.num_steps + CHANNEL_BYTES * self.settings.width
-        check_memory(each * self.settings.num_envs, context.device, "cnn.num_envs, num_steps and width")
-        self.observations = {
-            name: torch.empty(*shape, *space.shape, device=context.device)
-            for name, space in envs.single_observation_space.items()
-        }
-        self.next_observation: dict[str, np.ndarray] | None = None
+        settings, self.encoding = self.settings, GridEncoding()
+        each = OBSERVATION_BYTES * settings.num_steps + CHANNEL_BYTES * settings.width
+        check_memory(each * settings.num_envs, context.device, "cnn.num_envs, num_steps and width")
+        task = Task.of(GRID, reward=context.reward, gamma=settings.gamma, components=context.sets)
+        self.episodes = Episodes(task, settings.num_envs, autoreset_mode="same_step", threads=context.threads)
         self.turns: int | None = None
 
+    @flushed_denormals()
     def advance(self, progress: float, levels: Sequence[str]) -> dict[str, float]:
         if self.turns is None:
-            self.envs.set_level(list(levels))
+            self.episodes.change({"level": list(levels)})
         learning_rate = self.optimiser.param_groups[0]["lr"] = self.settings.learning_rate * (1 - progress)
         rollout, episodes = self.collect()
         with self.context.clock.part("learning"):
             losses = self.update(rollout)
         return episodes | losses | {"learning_rate": learning_rate}
 
-    def policy(self, observations: dict[str, Tensor], legal: Tensor) -> tuple[Categorical, Tensor]:
-        """The distribution over each game's legal actions, which is far cheaper than masking all of them."""
-        logits, values = self.network(observations)
-        logits = logits.gather(1, legal.clamp(min=0)).masked_fill(legal == NO_ACTION, -1e9)
-        return Categorical(logits=logits, validate_args=False), values
+    def policy(self, observations: dict[str, np.ndarray], legal: Legal) -> tuple[Tensor, Tensor, Tensor]:
+        """The log-probability (L,) of each legal action, and each game's entropy and value (N,)."""
+        logits, values = self.network.evaluate(observations, legal)
+        games, zeros = torch.from_numpy(legal.games).to(values.device), torch.zeros_like(values)
+        highest = zeros.scatter_reduce(0, games, logits.detach(), "amax", include_self=False)
+        logits = logits - highest.index_select(0, games)
+        log_probs = logits - zeros.index_add(0, games, logits.exp()).log().index_select(0, games)
+        return log_probs, -zeros.index_add(0, games, log_probs.exp() * log_probs), values
 
     @torch.no_grad()
     def collect(self) -> tuple[Rollout, dict[str, float]]:
         """Play `num_steps` steps. Also returns the results of the games that ended."""
-        clock, device = self.context.clock, self.context.device
-        if self.next_observation is None:
-            self.next_observation = self.envs.reset(seed=int(self.context.seeds.take(1)[0]))[0]
+        clock, device, episodes = self.context.clock, self.context.device, self.episodes
+        if not episodes.started:
+            episodes.reset(int(self.context.seeds.take(1)[0]))
         steps, ended = [], defaultdict[str, list[float]](list)
-        for step in range(self.settings.num_steps):
+        for _ in range(self.settings.num_steps):
             with clock.part("environment"):
-                legal = _padded(*self.envs.legal_actions()).to(device)
+                seen, legal = (
+                    self.encoding.observe_sparse(episodes.batch),
+                    self.encoding.legal_actions(episodes.batch),
+                )
             with clock.part("inference"):
-                seen = {
-                    name: stored[step].copy_(torch.from_numpy(self.next_observation[name]))
-                    for name, stored in self.observations.items()
-                }
-                distribution, values = self.policy(seen, legal)
-                choices = distribution.sample()
-                actions = legal.gather(1, choices[:, None]).squeeze(1).cpu().numpy()
+                log_probs, _, values = self.policy(seen, legal)
+                # The best of the log-probabilities with Gumbel noise is a sample of the policy.
+                picked = argmax(
+                    log_probs.cpu().numpy() + self.context.rng.gumbel(size=len(log_probs)), legal.offsets
+                )
             with clock.part("environment"):
-                self.next_observation, rewards, dones, _, infos = self.envs.step(actions)
-            outcome = (torch.tensor(each, dtype=torch.float32, device=device) for each in (rewards, dones))
-            steps.append((legal, choices, distribution.log_prob(choices), values, *outcome))
-            if dones.any():
-                ended["win_rate"] += infos["final_info"]["is_success"][dones].tolist()
-                ended["bottles_left"] += infos["final_info"]["bottles_left"][dones].tolist()
+                stepped = episodes.step(legal.actions[picked], observe=False)
+            choices, outcome = torch.from_numpy(picked).to(device), (stepped.rewards, stepped.terminated)
+            rewards, dones = (torch.tensor(each, dtype=torch.float32, device=device) for each in outcome)
+            steps.append((seen, legal, choices, log_probs[choices], values, rewards, dones))
+            if stepped.finals:
+                ended["win_rate"] += stepped.finals.won.tolist()
+                ended["bottles_left"] += stepped.finals.bottles_left.tolist()
             self.steps, self.games = self.steps + len(dones), self.games + int(dones.sum())
 
         with clock.part("inference"):
-            last = {name: torch.from_numpy(array).to(device) for name, array in self.next_observation.items()}
-            last_values = self.network(last)[1]
-        legal, choices, log_probs, values, rewards, dones = zip(*steps, strict=True)
-        stacked = map(torch.stack, (choices, log_probs, (*values, last_values), rewards, dones))
+            last_values = self.network.values(self.encoding.observe_sparse(episodes.batch))
+        columns = list(zip(*steps, strict=True))
+        columns[4] += (last_values,)
         results = {name: float(np.mean(figures)) for name, figures in ended.items()}
-        return Rollout(self.observations, list(legal), *stacked), results
+        return Rollout(list(columns[0]), list(columns[1]), *map(torch.stack, columns[2:])), results
 
     def update(self, rollout: Rollout) -> dict[str, float]:
         """Take gradient steps on the clipped objective, and return the mean of each loss."""
@@ -131,10 +122,9 @@ class CnnLearner(Learner):
         for _ in range(settings.update_epochs):
             # A minibatch is one step of every game. Games are independent, and no observation is copied.
             for step in torch.randperm(settings.num_steps).tolist():
-                seen = {name: stored[step] for name, stored in rollout.observations.items()}
-                distribution, values = self.policy(seen, rollout.legal[step])
-                log_ratios = distribution.log_prob(rollout.choices[step]) - rollout.log_probs[step]
-                errors, entropies = values - returns[step], distribution.entropy()
+                log_probs, entropies, values = self.policy(rollout.observations[step], rollout.legal[step])
+                log_ratios = log_probs[rollout.choices[step]] - rollout.log_probs[step]
+                errors = values - returns[step]
                 losses = clipped_losses(log_ratios, advantages[step], errors, entropies, settings.clip_coef)
                 loss = losses.total(settings.vf_coef, settings.ent_coef)
                 descend(self.optimiser, loss, settings.max_grad_norm)
@@ -147,9 +137,7 @@ class CnnLearner(Learner):
 
     def resize_games(self, turns: int | None, bottles: int | None) -> None:
         self.turns = turns
-        self.envs.set_bottles(bottles)
-        if turns is not None:
-            self.envs.set_turns(turns)
+        self.episodes.change({"bottles": bottles} | ({"turns": turns} if turns else {}))
 
     @classmethod
     def shape_of(cls, weights: Weights) -> dict[str, Any]:
@@ -167,10 +155,3 @@ class CnnLearner(Learner):
 
     def restore(self, state: tuple[Tensors, dict[str, Any]]) -> None:
         torch_state.unpack(state[0], network=self.network, optimiser=self.optimiser)
-
-
-def _padded(actions: np.ndarray, offsets: np.ndarray) -> Tensor:
-    counts = np.diff(offsets)
-    legal = np.full((len(counts), counts.max()), NO_ACTION)
-    legal[np.arange(counts.max()) < counts[:, None]] = actions
-    return torch.from_numpy(legal)

@@ -47,6 +47,8 @@ def _opened(config: Config, key: str) -> Iterator[Weights]:
     """A weights file, a run's best checkpoint, or a built-in agent's weights. Errors begin with `key`."""
     try:
         name = getattr(config, key)
-        yield load_weights(weights_of(name) or name, kind_of(config.algorithm))
+        yield load_weights(
+            weights_of(name) or name, kind_of(config.algorithm), *learner_class(config).starts_from
+        )
     except InkError as error:
         raise InkError(f"{key}: {error}") from None

@@ -12,8 +12,8 @@ import numpy as np
 import torch
 from torch import Tensor
 
+from ink_agents.networks.vectors import LANES, add, load, store
 from ink_agents.players.value_net.feature_indices import BLOCKS, PAIRED
-from ink_agents.players.value_net.vectors import LANES, add, load, store
 from ink_env.kernels import Array, kernel
 
 

@@ -18,7 +18,7 @@ from ink_agents.training import torch_state
 from ink_agents.training.config.schema import Config
 from ink_agents.training.devices import check_memory, flushed_denormals, torch_threads
 from ink_agents.training.learner import Context, Learner
-from ink_agents.training.value.muon import Muon
+from ink_agents.training.muon import Muon
 from ink_agents.training.value.network import ValueNetwork
 from ink_agents.training.value.replay_buffer import ReplayBuffer
 from ink_agents.training.value.rollouts import Experience, RolloutTask, play_parts, play_task

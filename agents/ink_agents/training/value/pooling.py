@@ -6,6 +6,7 @@ import numpy as np
 import torch
 from torch import Tensor
 
+from ink_agents.networks.vectors import LANES, add, if_greater, load, multiply, splat, store
 from ink_agents.players.value_net.feature_indices import FIRST_TILE, HEAD, SHARED, SUM_BITS, SUMS
 from ink_agents.players.value_net.network import (
     SUM_FLOATS,
@@ -13,7 +14,6 @@ from ink_agents.players.value_net.network import (
     pool,
     sum_embeddings,
 )
-from ink_agents.players.value_net.vectors import LANES, add, if_greater, load, multiply, splat, store
 from ink_env.kernels import Array, clear, kernel, local_array
 from ink_env.pieces import COLOUR_COUNT
 

@@ -100,6 +100,16 @@ def relu(typing: Any, vector: Any) -> Any:
 
 
 @intrinsic
+def nonzero_lanes(typing: Any, vector: Any) -> Any:
+    """A bit for each lane that is not 0."""
+
+    def generate(builder: Any, vector: Any) -> Any:
+        return builder.bitcast(builder.fcmp_unordered("!=", vector, _ZEROS), ir.IntType(LANES))
+
+    return types.int64(VECTOR), _operation(generate)
+
+
+@intrinsic
 def dot(typing: Any, left: Any, right: Any) -> Any:
     def generate(builder: Any, left: Any, right: Any) -> Any:
         terms, half = builder.fmul(left, right), LANES // 2

@@ -1,0 +1,84 @@
+"""A user's function from observations to priors and values, with its answers checked."""
+
+import contextlib
+from collections.abc import Callable
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from ink_env import Batch, InkError
+from ink_env._checks.messages import show
+from ink_env._checks.numbers import whole_number
+from ink_env.encodings import GridEncoding, Legal
+from ink_env.limits import MAX_BATCH
+
+Floats = NDArray[np.float64]
+Numbers = NDArray[np.int64]
+
+
+@dataclass(frozen=True)
+class Evaluator:
+    """How a search calls `function(observations, legal)`, which returns `logits, values`.
+
+    The observations are those of N games, as NumPy arrays, and `legal` lists L actions, or none when only
+    values are wanted. The logits have the shape (L,) or (N, actions), and the values (N,). A value is the
+    reward still to come.
+
+    With `sparse`, the observations are those of `GridEncoding.observe_sparse`. With `afterstates`, the
+    function can value the end of a turn before anything is revealed. It gets at most `batch_size` games.
+    """
+
+    function: Callable[[dict[str, NDArray[Any]], Legal], Any]
+    sparse: bool = False
+    afterstates: bool = False
+    batch_size: int = 256
+
+    def __post_init__(self) -> None:
+        if not callable(self.function):
+            raise InkError(f"a search needs a function of observations and legal, not {show(self.function)}")
+        whole_number(self.batch_size, "batch_size", 1, MAX_BATCH)
+
+    def judge(
+        self, encoding: GridEncoding, batch: Batch, rows: Numbers, players: Numbers, legal: Legal
+    ) -> tuple[Floats, Floats]:
+        """Logits of shape (L,) for `legal`, and values of shape (N,) for `rows`, as `players` see them."""
+        logits, values = np.empty(len(legal.actions)), np.empty(len(rows))
+        observe = encoding.observe_sparse if self.sparse else encoding.observe
+        for first in range(0, len(rows), self.batch_size):
+            some = slice(first, first + self.batch_size)
+            offsets = legal.offsets[first : some.stop + 1]
+            span = slice(offsets[0], offsets[-1])
+            part = Legal(legal.actions[span].copy(), offsets - offsets[0])
+            answer = self.function(observe(batch.copy(rows[some]), players[some]), part)
+            logits[span], values[some] = _checked(answer, part, encoding.action_count)
+        return logits, values
+
+
+def _checked(answer: Any, legal: Legal, action_count: int) -> tuple[Floats, Floats]:
+    games, wanted = len(legal.offsets) - 1, len(legal.actions)
+    if not isinstance(answer, tuple | list) or len(answer) != 2:
+        raise InkError(f"the search's function must return logits and values, not {show(answer)}")
+    logits, values = _array(answer[0], "logits") if wanted else np.empty(0), _array(answer[1], "values")
+    if logits.shape == (games, action_count):
+        logits = logits[legal.games, legal.actions]
+    if logits.shape != (wanted,):
+        raise InkError(
+            f"the search's function returned logits of shape {logits.shape}, "
+            f"and not ({wanted},) for the legal actions or ({games}, {action_count}) for all"
+        )
+    if values.shape not in ((games,), (games, 1)):
+        raise InkError(f"the search's function returned values of shape {values.shape}, and not ({games},)")
+    for name, is_sound in (("logits", (logits < np.inf).all()), ("values", np.isfinite(values).all())):
+        if not is_sound:
+            raise InkError(f"the search's function returned NaN or infinity among its {name}")
+    return logits, values.reshape(games)
+
+
+def _array(given: Any, name: str) -> Floats:
+    with contextlib.suppress(ValueError):  # lists of unequal lengths
+        array = np.asarray(given.detach().cpu().double() if hasattr(given, "detach") else given)
+        if array.dtype.kind in "iuf":
+            return array
+    raise InkError(f"the search's function must return its {name} as numbers, not {show(given)}")

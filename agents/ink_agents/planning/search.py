@@ -1,0 +1,139 @@
+"""A search at the root in the manner of Gumbel AlphaZero (Danihelka and others, 2022).
+
+Actions are drawn from the prior without replacement, and each is valued by a search to the end of the turn.
+Sequential halving (Karnin and others, 2013) then tests the best of them in samples of the next turn.
+"""
+
+import math
+from collections.abc import Callable
+from functools import partial
+from typing import Any, NamedTuple
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from ink_agents.planning.evaluator import Evaluator, Floats, Numbers
+from ink_agents.planning.ranks import argmax, offsets_of, top
+from ink_agents.planning.turn import Ends, Expansion, TurnSearch
+from ink_env import Batch, InkError, Simulator, Task, reveals
+from ink_env._checks.numbers import numbers_below, real_number, whole_number
+from ink_env.encodings import GridEncoding, Legal
+from ink_env.ids import GRID
+from ink_env.seeds import MAX_SEED, derive
+
+MAX_WIDTH, MAX_SAMPLES, MAX_FUTURES = 256, 64, 4096
+LINES_AT_ONCE = 8192  # about; it bounds the memory
+FUTURE_WIDTH = 4
+PRIOR_FUTURES = 1.0  # how many futures the network's own value counts for
+
+
+class Plan(NamedTuple):
+    """What a search found in N games, in which it tried K actions. A finished game gets `pass`."""
+
+    actions: Numbers  # shape (N,): the best action of each game
+    values: Floats  # shape (N,): the reward still to come after it
+    searched: Legal  # the K actions
+    logits: Floats  # shape (K,): their priors
+    q: Floats  # shape (K,): their values
+
+
+class Search:
+    """Plans on `InkGrid-v0` with `evaluator`, which is an `Evaluator` or just its function.
+
+    `width` is how many actions are tried at the root, and `samples` how many ways each reveal is drawn.
+    With `futures`, about so many next turns are searched as well, in solo games. The `task` gives the window,
+    the reward and its discount.
+
+    An action whose logit trails the best by more than `margin` is not tried, since a critic knows little of
+    what its policy never does. The choice is by an action's value plus `prior_weight` times its logit.
+    """
+
+    def __init__(
+        self,
+        evaluator: Evaluator | Callable[..., Any],
+        task: Task | None = None,
+        *,
+        width: int = 8,
+        samples: int = 1,
+        futures: int = 0,
+        margin: float = 6.0,
+        prior_weight: float = 0.0,
+    ) -> None:
+        simulator = Simulator(Task.of(GRID) if task is None else task)
+        if not isinstance(encoding := simulator.task.encoding, GridEncoding):
+            raise InkError(f"a search needs a task with the grid encoding, and not {encoding}")
+        self.width = whole_number(width, "width", 1, MAX_WIDTH)
+        self.futures = whole_number(futures, "futures", 0, MAX_FUTURES)
+        self.encoding = encoding
+        self._turn = TurnSearch(
+            evaluator if isinstance(evaluator, Evaluator) else Evaluator(evaluator),
+            simulator,
+            encoding,
+            whole_number(samples, "samples", 1, MAX_SAMPLES),
+            margin if margin == math.inf else real_number(margin, "margin", 0, 1e9),
+            real_number(prior_weight, "prior_weight", 0, 1e9),
+        )
+
+    def plan(
+        self, batch: Batch, keys: ArrayLike, rng: np.random.Generator | None = None, noise: float = 1.0
+    ) -> Plan:
+        """Search each game, with a random key for each in `keys` (N,), and leave the batch as it is.
+
+        What is hidden is redrawn from the key. The actions that are tried are the likeliest. With `rng`,
+        they are drawn from the prior at the temperature `noise`, by adding Gumbel noise to their logits.
+        """
+        batch = batch.copy()  # which no other thread can step
+        keys, going = numbers_below(keys, len(batch), MAX_SEED + 1, "keys"), np.flatnonzero(~batch.over)
+        if batch.waiting.any():
+            raise InkError("an afterstate has no moves to search; go on with ink_env.reveals.samples")
+        actions, values = np.full(len(batch), self.encoding.ended_mask.argmax()), np.zeros(len(batch))
+        gumbel: Any = partial(rng.gumbel, 0, real_number(noise, "noise", 0, 1e9)) if rng else None
+        parts = [(np.empty(0, np.int64), np.empty(0, np.int64), np.empty(0), np.empty(0))]
+        for rows in self._groups(going, self.width):
+            found = self._turn.expand(batch.copy(rows), keys[rows], np.full(len(rows), self.width), gumbel)
+            q, best = found.q, self._turn.best(found)
+            if self.futures and found.ends and batch.players == 1:
+                q, best = self._halve(found, keys[rows])
+            actions[rows], values[rows] = found.searched.actions[best], q[best]
+            parts.append((rows[found.searched.games], found.searched.actions, found.logits, q))
+        games, tried, logits, q = map(np.concatenate, zip(*parts, strict=True))
+        return Plan(actions, values, Legal(tried, offsets_of(games, len(batch))), logits, q)
+
+    def _halve(self, found: Expansion, keys: Numbers) -> tuple[Floats, Numbers]:
+        """The values with a look at the next turn, and the place of each game's last survivor."""
+        joined = Batch.joined([end.games.copy(end.rows) for end in found.ends])
+        _, _, *columns = zip(*found.ends, strict=True)
+        ends = Ends(joined, np.arange(len(joined)), *map(np.concatenate, columns))
+        games, q, alive = found.searched.games, found.q.copy(), np.arange(len(found.q))
+        gains, counts = np.zeros(len(q)), np.zeros(len(q))
+        leanings = self._turn.prior_weight * found.logits
+        rounds = max(1, int(math.log2(self.futures)) - 2)
+        rounds = min(rounds, max(1, math.ceil(math.log2(self.width))))
+        for left in range(rounds, 0, -1):
+            rivals, each = np.full(len(keys), 2**left), max(1, round(self.futures / rounds / 2**left))
+            lists, _, places = top((q + leanings)[alive], offsets_of(games[alive], len(keys)), rivals)
+            alive = alive[places]
+            contested = alive[np.bincount(lists)[lists] > 1]
+            tested = np.flatnonzero(np.isin(ends.owners, contested))
+            owners = ends.owners[tested]
+            later = self._next_turn(ends.games.copy(tested), derive(keys[games[owners]], left), each)
+            gains += each * np.bincount(owners, ends.weights[tested] * (later - ends.values[tested]), len(q))
+            counts[contested] += each
+            q = found.q + gains / (counts + PRIOR_FUTURES)
+        return q, alive[argmax((q + leanings)[alive], offsets_of(games[alive], len(keys)))]
+
+    def _next_turn(self, afterstates: Batch, keys: Numbers, count: int) -> Floats:
+        """Shape (N,): the mean value that a search finds in `count` samples of each one's next turn."""
+        means = np.zeros(len(afterstates))
+        for rows in self._groups(np.arange(len(afterstates)), count * FUTURE_WIDTH):
+            outcomes = reveals.samples(afterstates.copy(rows), keys[rows], count)
+            parents = np.arange(len(rows)).repeat(np.diff(outcomes.offsets))
+            widths = np.full(len(parents), FUTURE_WIDTH)
+            found = self._turn.expand(outcomes.games, derive(keys[rows[parents]], 0), widths)
+            best = found.q[self._turn.best(found)]
+            means[rows] = np.bincount(parents, outcomes.probabilities * best)
+        return means
+
+    def _groups(self, rows: Numbers, width: int) -> list[Numbers]:
+        size = max(1, LINES_AT_ONCE // (width * self._turn.samples))
+        return [rows[first : first + size] for first in range(0, len(rows), size)]

@@ -1,0 +1,1 @@
+"""`zero`: expert iteration on the grid encoding."""
