@@ -30,7 +30,7 @@ from pathlib import Path
 ROOT = Path(__file__).resolve().parents[1]
 TIMEOUT = 3600  # seconds for one command
 NEWEST_PYTHON = "3.14"  # PettingZoo 1.28 refuses 3.15
-ALL_EXTRAS = "train,web,ray,minari,tune"
+ALL_EXTRAS = "train,web,ray,minari,tune,export"
 SHIPPED = (
     "ink_env/py.typed",
     "ink_env/standard.toml",
@@ -39,8 +39,10 @@ SHIPPED = (
     "ink_agents/configs/value.toml",
 )
 EXAMPLES = {
+    "imitate.py": "taught.jsonl --out clone.safetensors --steps 500",
     "maskable_ppo.py": "--steps 1024 --games 4",
     "own_learner.py": "",  # it only defines a learner, which its config trains
+    "own_planner.py": "1",
     "torch_loop.py": "--steps 1000 --envs 8",
     "tree_search.py": "--games 1",
 }
@@ -229,6 +231,7 @@ class Release:
             newest.train()
 
     def check_examples(self) -> None:
+        self.complete.ink("rollout value --games 4 --out taught.jsonl")  # for imitate.py
         for example in sorted(self.clone.glob("examples/*.py")):
             expect(example.name in EXAMPLES, f"give {example.name} a tiny budget in {Path(__file__).name}")
             self.complete.python(example, *EXAMPLES[example.name].split())
