@@ -1,6 +1,6 @@
 """What holds for every built-in agent."""
 
-from itertools import pairwise
+from itertools import pairwise, product
 from pathlib import Path
 
 import numpy as np
@@ -12,7 +12,7 @@ from ink_env.seeds import derive
 from tests import processes
 from tests.helpers import prepared_game
 
-AGENTS = ["random", "greedy", "heuristic", "ppo", "zero@24", "value", "champion@600"]
+AGENTS = ["random", "greedy", "heuristic", "ppo", "zero@2", "value", "champion@600"]
 OTHER_SETS = sorted((Path(__file__).parents[2] / "configs" / "components").glob("*.toml"))
 
 
@@ -24,8 +24,7 @@ def play_out(agent, batch):
     return batch
 
 
-@pytest.mark.parametrize("name", AGENTS)
-@pytest.mark.parametrize("players", [1, 3])
+@pytest.mark.parametrize(("name", "players"), [*product(AGENTS, [1, 3]), ("zero@24", 1)])
 @pytest.mark.slow
 def test_no_choice_changes_with_the_hidden_order(name, players):
     agent, batch = ink_agents.load(name), Batch(4, seed=11, players=players)

@@ -24,6 +24,7 @@ from ink_agents.players.onnx import (
 )
 from ink_env import Episodes, InkError
 from ink_env._checks.numbers import whole_numbers
+from ink_env.limits import MAX_BATCH
 from ink_env.seeds import VALIDATION_START
 
 GAMES, STEPS = 8, 60  # of random play, in which the two are compared
@@ -104,7 +105,7 @@ class _Positional(nn.Module):
 def _graph(policy: Policy, observations: Any, masks: Any) -> bytes:
     inputs, games = (
         inputs_of(as_tensors(observations)) | {MASK: torch.tensor(masks)},
-        torch.export.Dim("games"),
+        torch.export.Dim("games", max=MAX_BATCH),  # or the bounds of sizes that follow from it overflow
     )
     try:
         with _quietly():

@@ -40,7 +40,7 @@ class SparseNetwork(nn.Module, ABC):
 
     @abstractmethod
     def judge(self, seen: Seen, games: Tensor, actions: Tensor) -> tuple[Tensor, Tensor]:
-        """The logits (L,) of `actions` in `games`, and the values (N,), from sparse observations."""
+        """Logits of shape (L,) for `actions` in `games`, and values of shape (N,), from sparse tensors."""
 
     def evaluate(self, observations: Mapping[str, NDArray[Any]], legal: Legal) -> tuple[Tensor, Tensor]:
         """Logits of shape (L,) for `legal`, and values of shape (N,), from dense or sparse arrays."""

@@ -27,7 +27,7 @@ class Evaluator:
     reward still to come.
 
     With `sparse`, the observations are those of `GridEncoding.observe_sparse`. With `afterstates`, the
-    function can value the end of a turn before anything is revealed. It gets at most `batch_size` games.
+    function can value a game that is `waiting` for a reveal. It gets at most `batch_size` games.
     """
 
     function: Callable[[dict[str, NDArray[Any]], Legal], Any]

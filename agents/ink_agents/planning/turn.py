@@ -36,6 +36,7 @@ class Expansion(NamedTuple):
     searched: Legal
     logits: Floats  # (K,)
     q: Floats  # (K,)
+    values: Floats  # (N,), the critic's own
     ends: list[Ends]
 
 
@@ -64,7 +65,7 @@ class TurnSearch:
     ) -> Expansion:
         """Search games that are not over. `noise(count)` is added to the logits of the first actions."""
         players, legal, gamma = nodes.player, self.encoding.legal_actions(nodes), self.simulator.task.gamma
-        logits = self.evaluator.judge(self.encoding, nodes, np.arange(len(nodes)), players, legal)[0]
+        logits, own = self.evaluator.judge(self.encoding, nodes, np.arange(len(nodes)), players, legal)
         scores = logits if noise is None else logits + noise(len(logits))
         sources, ranks, picked = top(scores, legal.offsets, widths, self.margin)
 
@@ -93,6 +94,11 @@ class TurnSearch:
             below = self.expand(children.copy(inner), keys[sources[leading]], narrower, None, depth + 1)
             best = self.best(below)
             values[inner] = below.q[best]
+            if self.evaluator.afterstates and (drawn := after.waiting[leading]).any():
+                # A control variate: what the critic makes of a sample, less what it expected, is luck.
+                rows, none = leading[drawn], Legal.none(int(drawn.sum()))
+                expected = self.evaluator.judge(self.encoding, after, rows, movers[inner[drawn]], none)[1]
+                values[inner[drawn]] -= below.values[drawn] - expected
             child_of = np.full(len(below.q), -1)
             child_of[best] = inner
             for end in below.ends:
@@ -106,5 +112,5 @@ class TurnSearch:
             ends.append(Ends(after, last, last, np.full(len(last), gamma), later[last]))
         q = np.add.reduceat(shares * rewards, outcomes.offsets[:-1]) + gamma * later
         return Expansion(
-            Legal(legal.actions[picked], offsets_of(sources, len(nodes))), logits[picked], q, ends
+            Legal(legal.actions[picked], offsets_of(sources, len(nodes))), logits[picked], q, own, ends
         )

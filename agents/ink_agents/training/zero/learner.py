@@ -2,7 +2,7 @@
 
 As in Gumbel AlphaZero (Danihelka and others, 2022), each move is the best of a few that are drawn from the
 policy and searched. The policy learns to rank those as the search did. The critic learns the λ-return of
-positions and, as in Stochastic MuZero (Antonoglou and others, 2022), of the afterstates that end a turn.
+positions and, as in Stochastic MuZero (Antonoglou and others, 2022), of the afterstates that wait for a reveal.
 """
 
 import copy
@@ -29,7 +29,6 @@ from ink_agents.weights import Tensors, Weights
 from ink_env import Batch, Episodes, Task
 from ink_env.encodings import GridEncoding, Legal
 from ink_env.ids import GRID
-from ink_env.kernels import TURN_ENDED
 from ink_env.seeds import MAX_SEED
 
 NO_ACTION = -1
@@ -69,7 +68,13 @@ def play(job: Job) -> Played:
     """Play `num_steps` steps of each game by searching, and work out the targets."""
     episodes, settings, rng = job.episodes, job.settings, np.random.default_rng(job.seed)
     evaluator, size = _architecture(settings).evaluator(job.tensors, is_exact=False), len(episodes)
-    search = Search(evaluator, episodes.tasks[0], width=settings.search_width, margin=settings.margin)
+    search = Search(
+        evaluator,
+        episodes.tasks[0],
+        width=settings.search_width,
+        margin=settings.margin,
+        prior_weight=settings.prior_weight,
+    )
     shape = settings.num_steps, size
     actions = np.full((*shape, settings.search_width), NO_ACTION)
     q, (values, rewards, going) = np.zeros(actions.shape, np.float32), np.zeros((3, *shape), np.float32)
@@ -92,7 +97,7 @@ def play(job: Job) -> Played:
         returns[step] = rewards[step] + settings.gamma * going[step] * later[step]
     after = Batch.joined(afterstates)
     is_known = np.arange(len(after)) < len(after) - size  # the last step's sequel is still to be played
-    ends = np.flatnonzero((after.tables["phase"] == TURN_ENDED) & (going.ravel() > 0) & is_known)
+    ends = np.flatnonzero(after.waiting & (going.ravel() > 0) & is_known)
     none = np.full((len(ends), settings.search_width), NO_ACTION)
     samples = Samples(
         Batch.joined([*positions, after.copy(ends)]),
