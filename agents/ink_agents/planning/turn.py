@@ -21,7 +21,7 @@ MAX_DEPTH = 7
 
 
 class Ends(NamedTuple):
-    """Afterstates at which the best lines end the turn. Each array has an entry for each."""
+    """Afterstates at which the best lines stop. Each array has an entry for each."""
 
     games: Batch
     rows: Numbers  # in `games`
@@ -36,7 +36,6 @@ class Expansion(NamedTuple):
     searched: Legal
     logits: Floats  # (K,)
     q: Floats  # (K,)
-    values: Floats  # (N,), the critic's own
     ends: list[Ends]
 
 
@@ -65,22 +64,23 @@ class TurnSearch:
     ) -> Expansion:
         """Search games that are not over. `noise(count)` is added to the logits of the first actions."""
         players, legal, gamma = nodes.player, self.encoding.legal_actions(nodes), self.simulator.task.gamma
-        logits, own = self.evaluator.judge(self.encoding, nodes, np.arange(len(nodes)), players, legal)
+        logits = self.evaluator.judge(self.encoding, nodes, np.arange(len(nodes)), players, legal)[0]
         scores = logits if noise is None else logits + noise(len(logits))
         sources, ranks, picked = top(scores, legal.offsets, widths, self.margin)
 
         # Each action leads to an afterstate, and that to samples of what is revealed, alike for all siblings.
         before = nodes.copy(sources)
         after = before.afterstates(self.encoding.to_moves(before, legal.actions[picked]))
-        ends_turn = after.tables["phase"] == TURN_ENDED
-        is_leaf = ends_turn & self.evaluator.afterstates
+        # A critic that values afterstates stops at every reveal, and so never chooses by a lucky sample.
+        is_leaf = after.waiting & self.evaluator.afterstates
+        stops = is_leaf | (after.tables["phase"] == TURN_ENDED)
         outcomes = reveals.samples(after, keys[sources], np.where(is_leaf, 1, self.samples))
         children, shares = outcomes.games, outcomes.probabilities
         edges = np.arange(len(after)).repeat(np.diff(outcomes.offsets))
         rewards = self.simulator.rewards(before.copy(edges) if len(edges) > len(before) else before, children)
 
         live, movers = ~children.over, players[sources[edges]]
-        goes_on = live & ~ends_turn[edges] & (children.player == movers) & (depth < MAX_DEPTH)
+        goes_on = live & ~stops[edges] & (children.player == movers) & (depth < MAX_DEPTH)
         values, ends = np.zeros(len(children)), []
         for games, rows, wanted in (
             (after, edges, live & is_leaf[edges]),
@@ -94,11 +94,6 @@ class TurnSearch:
             below = self.expand(children.copy(inner), keys[sources[leading]], narrower, None, depth + 1)
             best = self.best(below)
             values[inner] = below.q[best]
-            if self.evaluator.afterstates and (drawn := after.waiting[leading]).any():
-                # A control variate: what the critic makes of a sample, less what it expected, is luck.
-                rows, none = leading[drawn], Legal.none(int(drawn.sum()))
-                expected = self.evaluator.judge(self.encoding, after, rows, movers[inner[drawn]], none)[1]
-                values[inner[drawn]] -= below.values[drawn] - expected
             child_of = np.full(len(below.q), -1)
             child_of[best] = inner
             for end in below.ends:
@@ -108,9 +103,9 @@ class TurnSearch:
                     ends.append(Ends(end.games, end.rows[kept], edges[via], weights, end.values[kept]))
 
         later = np.add.reduceat(shares * values, outcomes.offsets[:-1])
-        if len(last := np.flatnonzero(ends_turn & live[outcomes.offsets[:-1]])):
+        if len(last := np.flatnonzero(stops & live[outcomes.offsets[:-1]])):
             ends.append(Ends(after, last, last, np.full(len(last), gamma), later[last]))
         q = np.add.reduceat(shares * rewards, outcomes.offsets[:-1]) + gamma * later
         return Expansion(
-            Legal(legal.actions[picked], offsets_of(sources, len(nodes))), logits[picked], q, own, ends
+            Legal(legal.actions[picked], offsets_of(sources, len(nodes))), logits[picked], q, ends
         )
