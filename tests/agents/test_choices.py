@@ -24,7 +24,7 @@ def play_out(agent, batch):
     return batch
 
 
-@pytest.mark.parametrize(("name", "players"), [*product(AGENTS, [1, 3]), ("zero@24", 1)])
+@pytest.mark.parametrize(("name", "players"), [*product(AGENTS, [1, 3]), ("zero", 1)])
 @pytest.mark.slow
 def test_no_choice_changes_with_the_hidden_order(name, players):
     agent, batch = ink_agents.load(name), Batch(4, seed=11, players=players)

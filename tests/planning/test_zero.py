@@ -162,12 +162,9 @@ def test_weights_are_checked_before_a_kernel_trusts_them(tmp_path, change, messa
 
 
 @pytest.mark.slow
-def test_each_step_of_effort_leaves_fewer_bottles():
-    left = [
-        play_games(name, range(60), Task("maestro")).bottles_left.mean()
-        for name in ("cnn", "zero@0", "zero@8")
-    ]
-    assert left == sorted(left, reverse=True)
+def test_a_search_leaves_fewer_bottles_than_the_policy_alone():
+    left = [play_games(name, range(60), Task("maestro")).bottles_left.mean() for name in ("zero@0", "zero@4")]
+    assert left[1] < left[0] - 1
 
 
 @pytest.mark.slow

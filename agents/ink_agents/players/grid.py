@@ -14,7 +14,7 @@ from ink_env.encodings import GridEncoding, Legal
 from ink_env.encodings.base import NO_MOVE
 from ink_env.ids import GRID
 
-FULL_WIDTH, MAX_EFFORT = 16, 4096  # effort past the full width goes to the next turn
+FULL_WIDTH, MAX_EFFORT = 8, 4096  # effort past the full width goes to the next turn
 _UNSEEN = -30.0  # the log-probability of a move outside the window, which the policy cannot name
 
 

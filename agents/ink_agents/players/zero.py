@@ -16,7 +16,7 @@ from ink_env.ids import GRID
 
 DESIGN = 1  # the version of the layers, stored with the weights
 NETWORKS, MAX_WIDTH, MAX_DEPTH = ("zero", "cnn"), 512, 16
-DEFAULT_EFFORT, PRIOR_WEIGHT = 48, 0.01
+DEFAULT_EFFORT, PRIOR_WEIGHT = 24, 0.01
 
 
 class Architecture(NamedTuple):
