@@ -2,7 +2,7 @@
 
 As in Gumbel AlphaZero (Danihelka and others, 2022), each move is the best of a few that are drawn from the
 policy and searched. The policy learns to rank those as the search did. The critic learns the λ-return of
-positions and, as in Stochastic MuZero (Antonoglou and others, 2022), of the afterstates that wait for a reveal.
+positions and, as in Stochastic MuZero (Antonoglou and others, 2022), of afterstates that wait for a reveal.
 """
 
 import copy
