@@ -14,6 +14,7 @@ from typing import Any, NamedTuple
 import numpy as np
 import torch
 from numpy.typing import NDArray
+from torch.nn.functional import softplus
 
 from ink_agents.planning import Search
 from ink_agents.players.base import Agent
@@ -34,6 +35,7 @@ from ink_env.seeds import MAX_SEED
 NO_ACTION = -1
 VALIDATION_EFFORT = 6
 WINDOW_SHARE = 0.08
+LARGEST_COST = 4.0  # times the mean gap between two actions, so that the blunders do not drown the rest
 THREADS_PER_LEARNER = 4  # its tensors are small, so more threads would only wait for each other
 FIRST_ROUNDS = 8  # are not averaged, since each learns so much
 POSITION_BYTES, CHANNEL_BYTES = 2000, 3000  # about: in the memory, and in backpropagation for each channel
@@ -218,12 +220,12 @@ class ZeroLearner(Learner):
             for each in (is_tried, memory.q[rows], memory.returns[rows])
         )
 
-        # The logits learn each action's value over the temperature, which holds for whichever were tried.
-        gaps = (q.masked_fill(~tried, -1e9).amax(dim=1, keepdim=True) - q) * tried
-        temperature = settings.temperature * gaps.sum() / (gaps > 0).sum().clamp(min=1) + 1e-8
-        targets = (-gaps / temperature).masked_fill(~tried, -1e9).softmax(dim=1)
-        log_priors = torch.full_like(q, -1e9).masked_scatter(tried, logits).log_softmax(dim=1)
-        policy_loss = (tried * (targets.xlogy(targets) - targets * log_priors)).sum(dim=1).mean()
+        # Each pair of actions is to be put in order, and counts for as much as the wrong order would lose.
+        gaps = (q[:, :, None] - q[:, None]).clamp(min=0) * (tried[:, :, None] & tried[:, None])
+        costs = (gaps * (gaps > 0).sum() / gaps.sum().clamp(min=1e-8)).clamp(max=LARGEST_COST)
+        priors = torch.zeros_like(q).masked_scatter(tried, logits)
+        policy_loss = (costs * softplus(priors[:, None] - priors[:, :, None])).sum(dim=(1, 2)).mean()
+        policy_loss = policy_loss / settings.search_width
         value_loss = (values - returns).square().mean()
 
         self.network.zero_grad()

@@ -20,12 +20,6 @@ class ZeroSettings(Settings):
     prior_weight: float = Field(0.01, ge=0, le=100, description="of a logit, beside a value, in a choice")
     gamma: float = Field(1.0, ge=0, le=1, description="the discount")
     trace_decay: float = Field(0.7, ge=0, le=1, description="λ of the critic's returns, for each step")
-    temperature: float = Field(
-        0.25,
-        gt=0,
-        le=100,
-        description="of the policy's target, as a share of the mean gap to the best action",
-    )
     memory: int = Field(
         100_000, ge=1, le=1_000_000, description="the most positions that are kept to learn from"
     )
