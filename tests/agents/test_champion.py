@@ -60,11 +60,13 @@ def test_a_race_lasts_longer_at_a_greater_effort(name):
 
 
 @pytest.mark.slow
-def test_advice_comes_in_the_order_of_chances_that_suit_the_champion():
+def test_advice_has_chances_that_suit_the_champion_and_are_not_bent_into_order():
     champion = ink_agents.load("champion@1500")
     advice = [champion.advise(Game(seed=seed, level="maestro"), count=4) for seed in range(80)]
     for lines in advice:
-        assert [line.chance for line in lines] == sorted((line.chance for line in lines), reverse=True)
+        rivals = [line.chance for line in lines[1:]]
+        assert rivals == sorted(rivals, reverse=True)
+    assert 0 < sum(rival.chance > first.chance for first, *rivals in advice for rival in rivals[:1]) < 40
     assert np.mean([lines[0].chance for lines in advice]) == pytest.approx(0.72, abs=0.06)
 
 

@@ -10,7 +10,8 @@ import pytest
 
 import ink_agents
 from ink_agents.loading import weights_of
-from ink_agents.players.value_net.calibration import LINKS, Calibration, write_calibration
+from ink_agents.players.value_net.calibration import IDENTITY, LINKS, Calibration, Fit, write_calibration
+from ink_agents.players.value_net.traits import scope_of, traits_of
 from ink_env import Batch, Game, IllegalMove, InkError
 from ink_env.kernels import make_move
 from tests.helpers import SAMPLES, play
@@ -99,27 +100,36 @@ def weights(tmp_path):
 def test_links_count_only_beside_the_network_that_they_were_fitted_to(weights):
     batch, plain = Batch(5, level="maestro"), ink_agents.load(weights)
     assert set(ink_agents.load("value").calibration.links) == set(LINKS)
-    assert plain.calibration.links == {}
-    bolder = Calibration({"value": (1.0, 0.0, 1.0, 0.0, 0.0)})
+    assert plain.calibration.links == set()
+    bolder = Calibration((Fit(scope_of([traits_of(batch, 0)]), {"value": (1.0, 0.0, 1.0, *IDENTITY[3:])}),))
     write_calibration(weights, plain.network, bolder)
     odds = [
         chances / (1 - chances) for chances in (plain.chances(batch), ink_agents.load(weights).chances(batch))
     ]
     assert odds[1] == pytest.approx(np.e * odds[0])
     write_calibration(weights, plain.network + 1, bolder)
-    assert ink_agents.load(weights).calibration.links == {}
+    assert ink_agents.load(weights).calibration.links == set()
 
 
-def test_stored_links_still_load(weights):
-    shutil.copy(SAMPLES / "calibration-1.json", weights.with_suffix(".calibration.json"))
-    assert set(ink_agents.load(weights).calibration.links) == set(LINKS)
+@pytest.mark.parametrize("sample", ["calibration-1.json", "calibration-2.json"])
+def test_stored_links_still_give_their_chances_in_the_standard_game(weights, sample):
+    batch, plain = Batch(5, level="maestro"), ink_agents.load(weights)
+    raw = plain.chances(batch)
+    shutil.copy(SAMPLES / sample, weights.with_suffix(".calibration.json"))
+    agent, logits, time = ink_agents.load(weights), np.log(raw / (1 - raw)), np.sqrt(0.9)
+    a, b, c, d, e = json.loads((SAMPLES / "calibration-1.json").read_text())["value"]
+    odds = np.exp((a + b * time) * logits + c + d * time + e * time**2)
+    assert agent.calibration.links == set(LINKS)
+    assert agent.chances(batch) == pytest.approx(odds / (1 + odds))
+    assert agent.is_calibrated(batch).all() and not agent.is_calibrated(Batch(1, turns=3)).any()
 
 
 @pytest.mark.parametrize(
     ("stored", "message"),
     [
         ("{", "not a JSON object"),
-        (json.dumps({"format": 2, "network": ""}), "upgrade"),
+        (json.dumps({"format": 3, "network": ""}), "upgrade"),
+        (json.dumps({"format": 2, "network": "", "fits": [{"scope": {}, "links": {"value": [1]}}]}), "value"),
         (json.dumps({"format": 1, "network": "", "value": [1, 0, float("nan"), 0, 0]}), r"value\[2\]"),
     ],
 )
@@ -133,4 +143,4 @@ def test_broken_links_are_named_and_do_not_stop_play(weights, stored, message):
 
 def test_the_released_network_keeps_its_name():
     assert hashlib.sha256(weights_of("value-v1").read_bytes()).hexdigest().startswith("79775f6b7e791790")
-    assert set(ink_agents.load("value-v1").calibration.links) == set(LINKS)
+    assert set(ink_agents.load("value-v1").calibration.links) == {"value"}

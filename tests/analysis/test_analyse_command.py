@@ -8,7 +8,7 @@ import pytest
 import ink_agents
 from ink_agents.report import write_analysis
 from ink_env import Game, InkError
-from tests.helpers import play
+from tests.helpers import SAMPLES, play
 from tests.report.test_report import Page
 
 ANALYSE = "analyse games.jsonl --effort 100"
@@ -105,3 +105,26 @@ def test_short_games_and_odd_names_make_a_page(ink, count, moves):
     assert not page.all("script") and any(name in text for text in page.texts)
     Path("games.jsonl").write_text(f"{json.dumps(record)}\n" * count)
     assert "\x1b" not in ink(ANALYSE).out
+
+
+@pytest.mark.parametrize("choice", ["", "--game 0"])
+def test_games_without_checked_chances_are_reported_in_turns(ink, choice):
+    ink("rollout random --env-option bottles=40 --level maestro --games 2 --out games.jsonl")
+    text = ink(f"{ANALYSE} {choice} --report page.html").out
+    shown = " ".join(Page(Path("page.html")).texts)
+    assert "Chance of winning" not in shown and "Points lost" not in text
+    assert "better was" in text and "turns lost." in shown
+    assert "%" not in text and "have not been checked" in text and "have not been checked" in shown
+    (row,) = ink(f"{ANALYSE} {choice} --json").json["agents"]
+    assert row["loss"] is row["luck"] is row["loss_interval"] is None and row["turns_lost"] > 1
+
+
+def test_a_benchmark_without_checked_chances_counts_mistakes_in_turns(ink):
+    line = "eval random --env-option bottles=40 --level maestro --games 2 --mistakes 2 --judge champion@100"
+    assert "Turns that random loses" in ink(f"{line} --report page.html").out
+    assert "Points lost" not in Page(Path("page.html")).texts
+
+
+def test_a_stored_document_of_format_2_gives_its_page():
+    write_analysis(json.loads((SAMPLES / "analysis-2.json").read_text()), "page.html")
+    assert "Game 0. Turn 1, move 1" in Page(Path("page.html")).texts

@@ -25,10 +25,10 @@ def test_a_mistake_is_shown_beside_the_better_move_and_tried_again(player):
     player.click("Review")  # of a part of the game, which is not the one to come back to
     player.play("pass")
     player.click("Review the game")
-    assert player.count("#chart .mistake") == player.count("#mistakes button") > 0
+    assert player.count("#chart") == 0 and "not been checked" in player.text("#review")
     assert player.keys("#mistakes button")[0] == "mistake 9"
 
-    player.click_on("#chart .mistake > :last-child")
+    player.click_on(key("mistake 9"))
     assert player.text("#step") == "Move 9 of 10"
     better, played = player.read(".line", "textContent")
     assert (better[:10], played[:13]) == (">99%Better", "<1%PlayedPass")
@@ -43,8 +43,21 @@ def test_a_mistake_is_shown_beside_the_better_move_and_tried_again(player):
     assert player.saved()["record"] == record
     player.enter("#variation", 1)
     assert "You win" in player.text("#instruction")
-    player.click_on("#chart .mistake > :last-child")
+    player.click_on(key("mistake 9"))
     assert (player.saved()["record"], len(player.saved()["lines"])) == (record, 2)
+
+
+@everywhere
+def test_a_mistake_on_the_chart_has_the_chance_of_the_hint(player):
+    game = Game(1, "maestro")
+    player.take_up(game.record())
+    player.click("Hint")
+    hinted = player.read(".line", "textContent")[0][:3]
+    player.play("pass")
+    player.click("Review")
+    assert player.count("#chart .mistake") == player.count("#mistakes button") == 1
+    player.click_on("#chart .mistake > :last-child")
+    assert player.read(".line", "textContent")[0].startswith(f"{hinted}Better")
 
 
 def test_a_phone_shows_the_chart_and_then_the_two_lines(phone):

@@ -19,7 +19,7 @@ from ink_env._checks.numbers import whole_number
 from ink_env._io.files import AnyPath
 from ink_env.seeds import MAX_SEED
 
-FORMAT = 1
+FORMAT = 2
 
 Games = AnyPath | Game | Mapping[str, Any] | Iterable[Game | Mapping[str, Any]]
 

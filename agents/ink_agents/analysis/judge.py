@@ -1,12 +1,11 @@
 """Judging the moves of one game.
 
-At each decision the champion's search picks a variation. That variation, and the best one that begins with
-the move played, are then appraised in the same fresh futures. So the luck of those futures cancels, and the
-search's pick gains nothing from having looked good in its own. A line's appraisal is a mean over redrawn
-reveals, so the luck of the true reveal is the next decision's chance less that mean.
+Each decision gets the champion's advice, so its chance is the one that a hint gives. Another move is worth
+the pick of the next decision, as it is in a hint. All lines between two reveals are appraised in the same
+futures, so the luck of those cancels. A line's appraisal is a mean over redrawn reveals, so the luck of the
+true reveal is the next decision's chance less that mean.
 """
 
-import hashlib
 import os
 from collections.abc import Mapping
 from typing import Any, NamedTuple
@@ -16,10 +15,11 @@ import numpy as np
 from ink_agents.analysis.kinds import kind_of
 from ink_agents.analysis.luck import Numbers, has_revealed
 from ink_agents.analysis.results import GameAnalysis, MoveAnalysis
+from ink_agents.analysis.verdicts import is_costly, is_mistake
 from ink_agents.datasets.recorded import Recorded
 from ink_agents.matches.entrants import Entrant
 from ink_agents.players.base import note_components
-from ink_agents.players.champion import MAX_EFFORT, ChampionAgent, moves_of
+from ink_agents.players.champion import DEFAULT_EFFORT, DIGITS, MAX_EFFORT, ChampionAgent, moves_of
 from ink_agents.players.search.lookahead import TURN_WORTH
 from ink_agents.players.search.variations import VARIATION, actions_of
 from ink_agents.players.value import ValueAgent
@@ -27,20 +27,21 @@ from ink_env import Batch, Game, InkError, Task
 from ink_env._checks.messages import show
 from ink_env._checks.numbers import whole_number
 from ink_env.kernels import Array
-from ink_env.seeds import derive
 
-DIGITS = 4
 DEFAULT_JUDGE = "builtin:champion"
-JUDGE_EFFORT = 2000  # about a second a game
-_SEARCHES, _APPRAISALS = range(2)  # the streams of a game's key
 
 
 class _Line(NamedTuple):
-    """Actions as far as the next reveal, and what they lead to."""
+    """A variation, as an array of one, from the position before move `row`."""
 
-    actions: list[int]
+    row: int
+    variation: Array
+
+
+class _Worth(NamedTuple):
     chance: float
     margin: float
+    is_settled: bool
 
 
 class Judge:
@@ -57,7 +58,7 @@ class Judge:
             raise InkError(f"{show(named.name)} cannot judge: name champion, or a run of `ink train value`")
         own = getattr(named.agent, "effort", None)
         if not named.name.endswith(f"@{own}"):
-            own = JUDGE_EFFORT
+            own = DEFAULT_EFFORT
         self.effort = own if effort is None else whole_number(effort, "effort", 1, MAX_EFFORT)
         self.name = f"{named.name.removesuffix(f'@{own}')}@{self.effort}"
         self.entrant = Entrant(f"{os.fspath(name).strip().removesuffix(f'@{own}')}@{self.effort}")
@@ -94,36 +95,44 @@ class Judge:
         end, batch = positions[-1], Batch.from_games(positions)
         numbers = np.arange(len(actions))
         reveals = has_revealed(batch.copy(numbers), batch.copy(numbers + 1))
-        # From what can be seen, so that games meet different futures and the hidden order changes nothing.
-        key = int.from_bytes(hashlib.sha256(positions[0].observe().tobytes()).digest()[:7])
-        found, played = self._weigh(batch, actions, reveals, key)
+        is_checked = self.agent.calibration.is_checked("appraisal", batch)
+        picks, played = self._lines(batch, actions, reveals)
+        worths = self._appraise(batch, actions.tolist(), picks + played)
+        bests, owns = worths[: len(picks)], worths[len(picks) :]
+        if end.over:
+            bests.append(_Worth(float(bool(end.winners)), 0.0, True))
+
+        def stated(chance: float, *sources: _Worth) -> float | None:
+            return round(chance, DIGITS) if is_checked or all(each.is_settled for each in sources) else None
 
         moves: list[MoveAnalysis] = []
-        best = found[0]
-        for index, own in enumerate(played):
-            position, action, following = positions[index], own.actions[0], found[index + 1]
-            best = max(own, best, key=_worth)
-            if best.actions[0] == action:
-                own = best
-                if len(best.actions) > 1:  # the next search may have missed the rest of this line
-                    following = max(following, best._replace(actions=best.actions[1:]), key=_worth)
-            move, line = position.move_of(action), moves_of(position, best.actions)
-            chance = max(best.chance, own.chance)
+        for row, (best, own) in enumerate(zip(bests, owns, strict=False)):
+            position, action = positions[row], int(actions[row])
+            loss, turns_lost = max(best.chance - own.chance, 0.0), max(best.margin - own.margin, 0.0)
+            better = picks[row]
+            if best.chance - own.chance + TURN_WORTH * (best.margin - own.margin) <= 0:
+                better, loss, turns_lost = played[row], 0.0, 0.0
+            line = moves_of(position, [action] * (better.row - row) + actions_of(better.variation[0]))
+            move, points = position.move_of(action), stated(loss, best, own)
             moves.append(
                 MoveAnalysis(
-                    number=index + 1,
+                    number=row + 1,
                     turn=position.turn,
                     kind=kind_of(position, moves[-1].move if moves else None, move, line[0]),
                     move=move,
                     best=line[0],
                     line=line,
-                    chance=chance,
-                    loss=round(chance - own.chance, DIGITS),
-                    turns_lost=round(max(best.margin - own.margin, 0.0), DIGITS),
-                    luck=round(following.chance - own.chance, DIGITS) if reveals[index] else None,
+                    chance=stated(best.chance, best),
+                    loss=points,
+                    turns_lost=round(turns_lost, DIGITS),
+                    luck=round(bests[row + 1].chance - own.chance, DIGITS)
+                    if reveals[row] and is_checked
+                    else None,
+                    reveals=bool(reveals[row]),
+                    is_mistake=is_costly(points or 0, turns_lost)
+                    and is_mistake(self.agent, *_gathered(batch, [better, played[row]]), points is not None),
                 )
             )
-            best = following
         return GameAnalysis(
             judge=self.name,
             agent=_agent_of(recorded.record),
@@ -133,43 +142,40 @@ class Judge:
             turns=end.last_turn,
             result="unfinished" if not end.over else "won" if end.winners else "lost",
             bottles_left=end.bottles_left[0],
-            final_chance=best.chance,
+            final_chance=stated(bests[-1].chance, bests[-1]),
+            calibrated=is_checked,
             moves=tuple(moves),
         )
 
-    def _weigh(
-        self, batch: Batch, actions: Numbers, reveals: Array, key: int
-    ) -> tuple[list[_Line], list[_Line]]:
-        """The search's line in each position, and for each move played the best line that begins with it."""
-        searched = self.agent.variations(batch, derive(derive(key, _SEARCHES), np.arange(len(batch))))
-        picks = np.concatenate([variations[:1] for variations in searched], dtype=VARIATION)
-        # After a move that reveals nothing, the next decision's line says what the move was worth.
-        stops = np.flatnonzero(reveals | batch.over[1:])
-        rows = np.concatenate([np.arange(len(picks)), stops])
-        variations = np.concatenate(
-            [picks, self.agent.moves_alone(batch.copy(stops), actions[stops])], dtype=VARIATION
-        )
-        lines = self._appraise(batch, actions.tolist(), rows, variations, derive(key, _APPRAISALS))
-        found, alone = lines[: len(picks)], dict(zip(stops.tolist(), lines[len(picks) :], strict=True))
-        if batch.over[-1]:
-            found.append(_Line([], float(batch.winners[-1, 0]), 0.0))
-        return found, [
-            alone.get(row) or found[row + 1]._replace(actions=[action, *found[row + 1].actions])
-            for row, action in enumerate(actions.tolist())
-        ]
+    def _lines(self, batch: Batch, actions: Numbers, reveals: Array) -> tuple[list[_Line], list[_Line]]:
+        """The search's pick in each position, and for each move the best line that begins with it."""
+        offers = [offered for offered in self.agent.offers(batch) if len(offered)]
+        picks, played = [_Line(row, offered[:1]) for row, offered in enumerate(offers)], []
+        for row, action in enumerate(actions.tolist()):
+            advised = offers[row][[actions_of(variation)[0] == action for variation in offers[row]]]
+            if actions_of(offers[row][0])[0] == action:
+                played.append(picks[row])
+            elif not reveals[row] and not batch.over[row + 1]:
+                played.append(picks[row + 1])
+            else:
+                alone = advised if len(advised) else self.agent.moves_alone(batch.copy([row]), actions[[row]])
+                played.append(_Line(row, alone))
+        return picks, played
 
-    def _appraise(
-        self, batch: Batch, history: list[int], rows: Numbers, variations: Array, key: Numbers
-    ) -> list[_Line]:
-        """Each variation from its row of `batch`. All those of one turn meet the same futures."""
-        lines = [actions_of(variation) for variation in variations]
+    def _appraise(self, batch: Batch, history: list[int], lines: list[_Line]) -> list[_Worth]:
         # Most lines are met again at each of their own moves, and are appraised once.
-        paths = [history[:row] + line for row, line in zip(rows.tolist(), lines, strict=True)]
+        paths = [history[: line.row] + actions_of(line.variation[0]) for line in lines]
         firsts, copies = np.unique([paths.index(path) for path in paths], return_inverse=True)
-        starts = batch.copy(rows[firsts])
-        estimates = self.agent.appraise(starts, variations[firsts], derive(key, starts.turn))
-        chances = self.agent.calibration.chances("appraisal", estimates).round(DIGITS)
-        return list(map(_Line, lines, chances[copies].tolist(), estimates.margins[copies].tolist()))
+        starts, variations = _gathered(batch, [lines[first] for first in firsts])
+        estimates = self.agent.appraise(starts, variations)
+        chances = self.agent.calibration.chances("appraisal", estimates, starts).round(DIGITS)
+        columns = (chances, estimates.margins, estimates.settled)
+        return list(map(_Worth, *(column[copies].tolist() for column in columns)))
+
+
+def _gathered(batch: Batch, lines: list[_Line]) -> tuple[Batch, Array]:
+    variations = np.concatenate([line.variation for line in lines], dtype=VARIATION)
+    return batch.copy([line.row for line in lines]), variations
 
 
 def as_recorded(game: object, place: str) -> Recorded:
@@ -208,10 +214,6 @@ def _task_of(recorded: Recorded, end: Game) -> dict[str, Any]:
     task = {key: value for key, value in said.items() if key not in ("levels", "turns", "fingerprint")}
     own = {"components": [end.components.fingerprint], "bottles": end.components.bottles}
     return task | own | {"reduced": bool(task["reduced"])}
-
-
-def _worth(line: _Line) -> float:
-    return line.chance + TURN_WORTH * line.margin
 
 
 def _agent_of(record: Mapping[str, Any]) -> str | None:

@@ -1,4 +1,8 @@
-"""What an analysis says of a move and of a game. Chances, losses and luck are fractions."""
+"""What an analysis says of a move and of a game. Chances, losses and luck are fractions.
+
+In a game whose chances have not been checked, those three are None unless the result is certain, and moves
+are judged by the turns lost.
+"""
 
 from dataclasses import asdict, dataclass
 from typing import Any
@@ -19,20 +23,17 @@ class MoveAnalysis:
     move: str
     best: str
     line: tuple[str, ...]  # `best`, and how to go on from it as far as the next reveal
-    chance: float  # of winning before the move, with the best play from here on
-    loss: float  # how much of that chance the move gave up
+    chance: float | None  # of winning before the move, with the best play from here on
+    loss: float | None  # how much of that chance the move gave up
     turns_lost: float  # how much later the last bottle can be expected to go down
     luck: float | None  # of what the move revealed; None if it revealed nothing
+    reveals: bool
+    is_mistake: bool  # whether it was costly beyond the judge's own error, in further futures
 
     @property
     def severity(self) -> float:
         """What ranks mistakes: the loss, and a little for the turns lost, which decides near 0 and 1."""
-        return self.loss + TURN_WORTH * self.turns_lost
-
-    @property
-    def is_mistake(self) -> bool:
-        """Whether the move cost enough to stand clear of the judge's noise."""
-        return self.loss >= TURNING_POINT or self.turns_lost >= COSTLY_TURNS
+        return (self.loss or 0) + TURN_WORTH * self.turns_lost
 
     @property
     def is_swing(self) -> bool:
@@ -52,13 +53,14 @@ class GameAnalysis:
     turns: int  # that the player has
     result: str  # "won", "lost" or "unfinished"
     bottles_left: int
-    final_chance: float  # after the last move: 1 or 0, unless the game is unfinished
+    final_chance: float | None  # after the last move: 1 or 0, unless the game is unfinished
+    calibrated: bool  # whether the judge's chances have been checked in such a game
     moves: tuple[MoveAnalysis, ...]
 
     @property
-    def loss(self) -> float:
+    def loss(self) -> float | None:
         """Over all the moves. Luck can give back what was lost, so this may pass 1."""
-        return sum(move.loss for move in self.moves)
+        return sum(move.loss or 0 for move in self.moves) if self.calibrated else None
 
     @property
     def turns_lost(self) -> float:
@@ -66,9 +68,9 @@ class GameAnalysis:
         return sum(move.turns_lost for move in self.moves)
 
     @property
-    def luck(self) -> float:
+    def luck(self) -> float | None:
         """Over all the reveals."""
-        return sum(move.luck or 0 for move in self.moves)
+        return sum(move.luck or 0 for move in self.moves) if self.calibrated else None
 
     def mistakes(self) -> list[MoveAnalysis]:
         """The moves that are mistakes, the worst first."""
@@ -77,7 +79,7 @@ class GameAnalysis:
     def line_played(self, move: MoveAnalysis) -> list[str]:
         """`move` and those that followed it, as far as the next reveal."""
         rest = self.moves[move.number - 1 :]
-        length = next((count for count, later in enumerate(rest, 1) if later.luck is not None), len(rest))
+        length = next((count for count, later in enumerate(rest, 1) if later.reveals), len(rest))
         return [later.move for later in rest[:length]]
 
     def to_dict(self) -> dict[str, Any]:

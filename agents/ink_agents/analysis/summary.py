@@ -22,14 +22,14 @@ class _Totals:
         self.decisions = self.mistakes = 0
         self.loss = self.turns_lost = 0.0
 
-    def add(self, move: MoveAnalysis) -> None:
+    def add(self, move: MoveAnalysis, is_calibrated: bool) -> None:
         self.decisions += 1
         self.mistakes += move.is_mistake
-        self.loss += move.loss
+        self.loss += _or_nan(move.loss if is_calibrated else None)
         self.turns_lost += move.turns_lost
 
-    def per_game(self, games: int) -> dict[str, float]:
-        return {name: total / games for name, total in vars(self).items()}
+    def per_game(self, games: int) -> dict[str, float | None]:
+        return {name: _or_none(total / games) for name, total in vars(self).items()}
 
 
 class _Player:
@@ -44,12 +44,12 @@ class _Player:
 
     def add(self, game: GameAnalysis) -> None:
         self.results[game.result] += 1
-        self.luck += game.luck
-        self.squared_loss += game.loss**2
+        self.luck += _or_nan(game.luck)
+        self.squared_loss += _or_nan(game.loss) ** 2
         self.squared_turns += game.turns_lost**2
         for move in game.moves:
             for totals in (self.whole, self.by_kind[move.kind], self.by_turn[move.turn]):
-                totals.add(move)
+                totals.add(move, game.calibrated)
 
     def to_dict(self) -> dict[str, Any]:
         games = self.results.total()
@@ -60,7 +60,7 @@ class _Player:
             **self.whole.per_game(games),
             "loss_interval": _interval(self.whole.loss, self.squared_loss, games),
             "turns_lost_interval": _interval(self.whole.turns_lost, self.squared_turns, games),
-            "luck": self.luck / games,
+            "luck": _or_none(self.luck / games),
             "by_kind": [
                 {"kind": kind, **self.by_kind[kind].per_game(games)} for kind in in_order(set(self.by_kind))
             ],
@@ -106,9 +106,18 @@ class Summary:
         }
 
 
+def _or_nan(figure: float | None) -> float:
+    """So that one game without chances leaves the whole sum without them."""
+    return math.nan if figure is None else figure
+
+
+def _or_none(total: float) -> float | None:
+    return None if math.isnan(total) else total
+
+
 def _interval(total: float, squares: float, games: int) -> list[float] | None:
     """The 95% interval of a mean over games, by the normal approximation. One game has none."""
-    if games < 2:
+    if games < 2 or math.isnan(total):
         return None
     mean = total / games
     reach = Z * math.sqrt(max(squares / games - mean**2, 0) / (games - 1))

@@ -38,17 +38,16 @@ def run(args: argparse.Namespace) -> None:
         raise InkError(f"{show(args.agent)} cannot advise: name champion, or a value run as RUN@EFFORT")
     note_components(agent, game.components)
     lines = agent.advise(game, count)
-    # The chance is that of beating Sumi, which says nothing about a table.
-    chances = [round(line.chance, 4) if game.players == 1 else None for line in lines]
     if args.json:
-        listed = [
-            {"moves": line.moves, "chance": chance} for line, chance in zip(lines, chances, strict=True)
-        ]
+        listed = [{"moves": line.moves, "chance": line.chance} for line in lines]
         print(json.dumps({"format": 1, "agent": agent.name, "player": game.player, "lines": listed}))
         return
-    print(f"{game}\n\nThe lines of {agent.name}, best first, each as far as the next thing to be revealed:")
-    for number, (line, chance) in enumerate(zip(lines, chances, strict=True), 1):
-        print(f"{number}. {'; '.join(line.moves)}" + ("" if chance is None else f"  ({chance:.0%} to win)"))
+    print(f"{game}\n\nThe lines of {agent.name}, its choice first, each as far as the next reveal:")
+    for number, line in enumerate(lines, 1):
+        chance = "" if line.chance is None else f"  ({line.chance:.0%} to win)"
+        print(f"{number}. {'; '.join(line.moves)}{chance}")
+    if game.players == 1 and lines[0].chance is None:
+        print("No chances are given, since they have not been checked in such a game; see `ink calibrate`.")
 
 
 def _game_in(path: str) -> "Game":

@@ -22,6 +22,7 @@ COMMANDS = {
     "replay": "show a recorded game",
     "analyse": "find the mistakes and the luck in recorded solo games",
     "advise": "print the champion's lines for a position",
+    "calibrate": "fit and check a value network's chances of winning",
     "dataset": "turn records into arrays or a Minari dataset",
     "play": "play against Sumi in the browser",
     "bench": "measure speed, beside other environments",

@@ -17,6 +17,12 @@ def configure(parser: argparse.ArgumentParser) -> None:
         metavar="AGENT",
         help="also offer this agent on the page: a run directory or module:attribute; may be repeated",
     )
+    parser.add_argument(
+        "--judge",
+        default="builtin:champion",
+        metavar="NAME",
+        help="who hints and reviews: champion (the default), a value run or a weights file",
+    )
     parser.add_argument("--open", action="store_true", help="open the page in the default browser")
 
 
@@ -28,4 +34,5 @@ def run(args: argparse.Namespace) -> None:
     from ink_agents.web.server import listen, serve
 
     with listen([DEFAULT_PORT, 0] if args.port is None else [args.port]) as listener:
-        serve(create_app(args.components, args.agent, warm_up=True), listener, open_browser=args.open)
+        app = create_app(args.components, args.agent, warm_up=True, judge=args.judge)
+        serve(app, listener, open_browser=args.open)

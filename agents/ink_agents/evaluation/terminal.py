@@ -95,15 +95,23 @@ def _mistakes_tables(document: Document) -> dict[str, list[list[str]]]:
     for name, _, by_level in rate_rows(document):
         found = {level: result["mistakes"] for level, result in by_level.items() if "mistakes" in result}
         if found:
+            has_chances = all(each["loss"] is not None for each in found.values())
+            unit, key, scale = (
+                ("Points of winning chance", "loss", 100) if has_chances else ("Turns", "turns_lost", 1)
+            )
             losses = {
-                (part["kind"], level): part["loss"] for level in found for part in found[level]["by_kind"]
+                (part["kind"], level): scale * part[key]
+                for level in found
+                for part in found[level]["by_kind"]
             }
             games = count_of(next(iter(found.values()))["games"], "game")
-            tables[f"Points of winning chance that {printable(name)} loses in a game, over {games}"] = [
+            tables[f"{unit} that {printable(name)} loses in a game, over {games}"] = [
                 [
                     effect_title(kind),
                     *(
-                        f"{100 * losses.get((kind, level), 0):.1f}" if level in found else "-"
+                        f"{losses.get((kind, level), 0):.{1 if has_chances else 2}f}"
+                        if level in found
+                        else "-"
                         for level in document["levels"]
                     ),
                     "",

@@ -8,11 +8,12 @@ import numpy as np
 from numpy.typing import NDArray
 
 from ink_agents.players.search.decision import search
-from ink_agents.players.search.lookahead import appraise
+from ink_agents.players.search.lookahead import appraisal_of, futures_of
 from ink_agents.players.search.params import params_for
 from ink_agents.players.search.variations import actions_of, opening_of, single_moves
 from ink_agents.players.value import Source, ValueAgent
 from ink_agents.players.value_net.estimates import Estimates, of_actions
+from ink_agents.players.value_net.traits import bag_of
 from ink_env import Batch, Game
 from ink_env._checks.numbers import whole_number, whole_numbers
 from ink_env.kernels import PASS, Array
@@ -23,6 +24,8 @@ MAX_EFFORT = 10**9
 # An appraisal plays one future for so much effort, within these bounds.
 EFFORT_A_FUTURE = 100
 FEWEST_FUTURES, MOST_FUTURES = 16, 2048
+LINES_ADVISED = 3
+DIGITS = 4  # of a chance
 
 
 @dataclass(frozen=True)
@@ -30,7 +33,7 @@ class Advice:
     """A way to go on, as far as the next thing to be revealed, and the champion's chance after it."""
 
     moves: tuple[str, ...]
-    chance: float
+    chance: float | None  # None where it would be an estimate that has not been checked, as at a table
 
 
 class ChampionAgent(ValueAgent):
@@ -63,32 +66,52 @@ class ChampionAgent(ValueAgent):
         variations["logit"], variations["score"] = estimates.logits, estimates.scores
         return variations
 
-    def appraise(self, batch: Batch, variations: Array, keys: NDArray[np.int64]) -> Estimates:
-        """What each game's variation is worth, in futures that had no part in choosing it.
+    def offers(self, batch: Batch, count: int = LINES_ADVISED) -> Iterator[Array]:
+        """For each game, up to `count` variations that begin with different moves, the search's pick first.
 
-        Rows with one key meet the same futures.
+        Every position is searched with the key of an agent's first choice, so it always gets the same ones.
         """
-        futures = np.arange(np.clip(self.effort // EFFORT_A_FUTURE, FEWEST_FUTURES, MOST_FUTURES))
-        return appraise(batch, variations, derive(keys[:, None], -2 - futures), self.network)
+        for found in self.variations(batch, derive(self.seed, np.ones(len(batch), np.int64))):
+            _, firsts = np.unique([opening_of(variation) for variation in found], return_index=True)
+            yield found[np.sort(firsts)[:count]]
 
-    def advise(self, game: Game, count: int = 3) -> list[Advice]:
-        """Up to `count` variations that begin with different moves, in the order of their chances.
+    def futures(self, batch: Batch, variations: Array, times: int = 1, draw: int = 0) -> Estimates:
+        """Shape (N, F): each game's variation played on, in `times` as many futures as an appraisal has.
 
-        The first is what the champion would play.
+        They had no part in choosing it. They depend on `draw`, and on nothing that changes between two
+        reveals, so rival lines meet the same futures, and a line does from each of its own moves.
+        """
+        count = times * np.clip(self.effort // EFFORT_A_FUTURE, FEWEST_FUTURES, MOST_FUTURES)
+        bags = [int(bag_of(batch, row).sum(dtype=np.int64)) for row in range(len(batch))]
+        keys = derive(derive(derive(self.seed, -1 - draw), bags), batch.turn)
+        return futures_of(batch, variations, derive(keys[:, None], np.arange(count)), self.network)
+
+    def appraise(self, batch: Batch, variations: Array) -> Estimates:
+        """Shape (N,): what each game's variation is worth. Hints and analyses all come from here."""
+        return appraisal_of(batch, variations, self.futures(batch, variations))
+
+    def advise(self, game: Game, count: int = LINES_ADVISED) -> list[Advice]:
+        """Up to `count` variations that begin with different moves. A position always gets the same.
+
+        The first is the champion's choice, and the others follow in the order of their appraisals.
         """
         if game.over or count < 1:
             return []
-        batch, key = Batch.from_games([game]), self._next_key()
-        found = next(self.variations(batch, key))
-        _, firsts = np.unique([opening_of(variation) for variation in found], return_index=True)
-        offered = found[np.sort(firsts)[:count]]
-        rows = np.zeros(len(offered), np.int64)
-        chances = self.calibration.chances("appraisal", self.appraise(batch.copy(rows), offered, key[rows]))
-        # The search preferred the first, so a rival that does better in these futures is taken as its equal.
-        chances = np.minimum(chances, chances[0])
+        batch = Batch.from_games([game])
+        offered = next(self.offers(batch, count))
+        starts, lines = batch.copy(np.zeros(len(offered), np.int64)), list(map(actions_of, offered))
+        # The race soon drops a rival, so how to go on from its first move is searched anew, as a review does.
+        goes_on = np.array([row > 0 and len(line) > 1 for row, line in enumerate(lines)])
+        starts.step([line[0] for line in lines], skip=~goes_on)
+        for row, sequel in zip(np.flatnonzero(goes_on), self.offers(starts.copy(goes_on), 1), strict=True):
+            offered[row], lines[row][1:] = sequel[0], actions_of(sequel[0])
+        appraised = self.appraise(starts, offered)
+        chances = self.calibration.chances("appraisal", appraised, starts).round(DIGITS).tolist()
+        rivals = sorted(range(1, len(offered)), key=lambda row: (-chances[row], -appraised.margins[row]))
+        is_known = appraised.settled | self.calibration.is_checked("appraisal", batch)
         return [
-            Advice(moves_of(game, actions_of(offered[index])), float(chances[index]))
-            for index in np.argsort(-chances, kind="stable")
+            Advice(moves_of(game, lines[row]), chances[row] if is_known[row] else None)
+            for row in (0, *rivals)
         ]
 
 

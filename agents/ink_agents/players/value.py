@@ -67,12 +67,17 @@ class ValueAgent(Agent):
         With `actions`, one for each game, it is the chance of their afterstates. A finished game has 0 or 1.
         """
         if actions is None:
-            return self.calibration.chances(self._plays_as, of_positions(batch, self.network))
-        return self.calibration.chances(self._plays_as, of_actions(batch, actions, self.network))
+            return self.calibration.chances(self._plays_as, of_positions(batch, self.network), batch)
+        return self.calibration.chances(self._plays_as, of_actions(batch, actions, self.network), batch)
 
     def action_values(self, batch: Batch) -> NDArray[np.float64]:
         """The chance of winning after each action of `batch.legal_actions()`, if this agent plays on."""
-        return self.calibration.chances(self._plays_as, of_legal_actions(batch, self.network))
+        return self.calibration.chances(self._plays_as, of_legal_actions(batch, self.network), batch)
+
+    def is_calibrated(self, batch: Batch) -> NDArray[np.bool_]:
+        """Shape (N,): where `chances` has been checked. Elsewhere it only ranks, and is no true chance."""
+        rows = range(len(batch))
+        return np.array([self.calibration.is_checked(self._plays_as, batch, row) for row in rows], np.bool_)
 
     @cached_property
     def calibration(self) -> Calibration:

@@ -7,6 +7,7 @@ from xml.etree.ElementTree import Element
 from PIL import Image
 
 from ink_agents.evaluation.document import Document
+from ink_agents.migrations.analyses import current_analysis
 from ink_agents.report import charts, mistakes, phrases
 from ink_agents.report.markup import Content, folded, section, table, tag
 from ink_agents.report.sheet import write_sheet
@@ -18,6 +19,7 @@ from ink_env.render.lines import draw_lines
 
 def write_analysis(document: Document, path: AnyPath) -> None:
     """Write the page for `document`, as `ink_agents.analyse` returns it."""
+    document = current_analysis(document)
     rows, game = document["agents"], phrases.only_game(document)
     series = range(len(rows))
     parts: list[Content]
@@ -29,7 +31,7 @@ def write_analysis(document: Document, path: AnyPath) -> None:
         parts = [mistakes.by_kind(rows, series), mistakes.by_turn(rows, series), _blunders(document)]
     title = f"INK analysis: {'; '.join(map(phrases.player, rows))}"
     write_sheet(
-        path, title, "Mistakes and luck", f"{summary} {phrases.judge(document['judge'])}", None, parts
+        path, title, "Mistakes and luck", f"{summary} {phrases.judge(document['judge'], rows)}", None, parts
     )
 
 
@@ -38,6 +40,8 @@ def _chances(game: Document) -> Element:
         tag("li", tag("b", _minus(change)), tag("span", _place(move), tag("small", text)))
         for move, change, text in phrases.turning_points(game)
     )
+    if not game["calibrated"]:
+        return section("Mistakes", phrases.balance(game), tag("ul", points, class_="points"))
     return section(
         "Chance of winning",
         phrases.balance(game),
@@ -53,10 +57,11 @@ def _every_move(game: Document) -> Element:
     def cells(move: Document) -> list[Content]:
         name = f"{move['number']}. {move['move']}", tag("small", f"turn {move['turn']}", class_="flush")
         luck = "" if move["luck"] is None else _minus(f"{100 * move['luck']:+.1f}")
+        chance = phrases.percent(move["chance"], ".1%")
         if move["best"] == move["move"]:
-            return [name, f"{move['chance']:.1%}", "", "", luck, ""]
-        lost = f"{100 * move['loss']:.1f}", f"{move['turns_lost']:.2f}"
-        return [name, f"{move['chance']:.1%}", *lost, luck, "; ".join(move["line"])]
+            return [name, chance, "", "", luck, ""]
+        lost = phrases.points(move["loss"]), f"{move['turns_lost']:.2f}"
+        return [name, chance, *lost, luck, "; ".join(move["line"])]
 
     rows = map(cells, game["moves"])
     columns = ["Move", "Chance", "Points lost", "Turns lost", "Luck", "Better"]
@@ -76,7 +81,10 @@ def _blunder(move: Document) -> Content:
     game = Game.from_record(move["record"])
     played, better = draw_lines(game, [move["played"], move["line"]])
     who = "" if move["agent"] is None else f", {move['agent']}"
-    cost = f"{100 * move['loss']:.1f} points and {move['turns_lost']:.2f} turns lost"
+    cost, titles = f"{move['turns_lost']:.2f} turns lost", ("Played", "Better")
+    if move["loss"] is not None:
+        cost = f"{phrases.points(move['loss'])} points and {cost}"
+        titles = f"Played: {move['chance'] - move['loss']:.0%}", f"Better: {move['chance']:.0%}"
     return tag(
         "article",
         tag("h3", f"Game {move['game']}{who}. {_place(move)}"),
@@ -84,8 +92,8 @@ def _blunder(move: Document) -> Content:
         tag(
             "div",
             _figure(to_image(game), "Before the move", ""),
-            _figure(played, f"Played: {move['chance'] - move['loss']:.0%}", "; ".join(move["played"])),
-            _figure(better, f"Better: {move['chance']:.0%}", "; ".join(move["line"])),
+            _figure(played, titles[0], "; ".join(move["played"])),
+            _figure(better, titles[1], "; ".join(move["line"])),
             class_="blunder",
         ),
     )

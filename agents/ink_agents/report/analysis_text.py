@@ -2,7 +2,6 @@
 
 from collections.abc import Iterator
 
-from ink_agents.analysis.results import TURNING_POINT
 from ink_agents.evaluation.document import Document
 from ink_agents.evaluation.terminal import columns, printable
 from ink_agents.report import phrases
@@ -14,7 +13,7 @@ BLUNDERS_LISTED = 5
 def analysis_text(document: Document) -> str:
     game = phrases.only_game(document)
     lines = list(_one_game(game) if game else _many_games(document))
-    lines += ["", printable(phrases.judge(document["judge"]))]
+    lines += ["", printable(phrases.judge(document["judge"], document["agents"]))]
     if not document["complete"]:
         lines.append("Not every game was analysed.")
     return "\n".join(lines)
@@ -25,6 +24,15 @@ def _one_game(game: Document) -> Iterator[str]:
     yield phrases.balance(game)
     if not game["moves"]:
         return
+    if game["calibrated"]:
+        yield from _by_turn(game)
+    points = list(phrases.turning_points(game))
+    yield from ["", "Turning points" if points else "No move was a clear mistake."]
+    for move, change, text in points:
+        yield f"  turn {move['turn']:>2}, move {move['number']:>2}  {change:>12}  {text}"
+
+
+def _by_turn(game: Document) -> Iterator[str]:
     rows, bars = [["turn", "lost", "luck", "chance"]], ["at the start of the turn"]
     for turn in dict.fromkeys(move["turn"] for move in game["moves"]):
         moves = [move for move in game["moves"] if move["turn"] == turn]
@@ -33,11 +41,6 @@ def _one_game(game: Document) -> Iterator[str]:
         bars.append("#" * round(BAR * moves[0]["chance"]))
     yield ""
     yield from (f"{row}  {bar}".rstrip() for row, bar in zip(columns(rows), bars, strict=True))
-    points = list(phrases.turning_points(game))
-    yield ""
-    yield "Turning points" if points else f"No move or reveal was worth {100 * TURNING_POINT:.0f} points."
-    for move, change, text in points:
-        yield f"  turn {move['turn']:>2}, move {move['number']:>2}  {change:>12}  {text}"
 
 
 def _many_games(document: Document) -> Iterator[str]:
@@ -50,14 +53,14 @@ def _many_games(document: Document) -> Iterator[str]:
                 phrases.kind(part["kind"]),
                 f"{part['decisions']:.1f}",
                 f"{part['mistakes']:.2f}",
-                f"{100 * part['loss']:.1f}",
+                phrases.points(part["loss"]),
                 f"{part['turns_lost']:.2f}",
             ]
             for part in row["by_kind"]
         ]
         turns = [
             ["by turn", *(str(part["turn"]) for part in row["by_turn"])],
-            ["points lost", *(f"{100 * part['loss']:.1f}" for part in row["by_turn"])],
+            ["points lost", *(phrases.points(part["loss"]) for part in row["by_turn"])],
             ["turns lost", *(f"{part['turns_lost']:.2f}" for part in row["by_turn"])],
         ]
         yield from ["", *columns(kinds), "", *columns(turns), ""]

@@ -128,6 +128,7 @@ def _chances(moves: Sequence[MoveAnalysis], final: float, width: int, height: in
     # A move's own loss falls in the first half of its step, and its luck in the second.
     corners, markers, size = [], [], 1.2 if width == _WIDE else 0.8
     for step, move in enumerate(moves):
+        assert move.chance is not None and move.loss is not None
         after = move.chance - move.loss
         corners += [(step, move.chance), (step + 0.5, after)]
         if move.is_mistake:

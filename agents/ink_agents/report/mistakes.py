@@ -13,7 +13,7 @@ def by_kind(rows: Sequence[Document], series: Sequence[int], note: str = "") -> 
     """A column for each of `rows`, which are agents at levels, in the colour of its `series`."""
     parts = [{part["kind"]: part for part in row["by_kind"]} for row in rows]
     # In a game that is all but lost, the turns still show where the weakness is.
-    key = "loss" if any(row["loss"] >= 0.01 for row in rows) else "turns_lost"
+    key = "loss" if _have_chances(rows) and any(row["loss"] >= 0.01 for row in rows) else "turns_lost"
     most = max((part[key] for kinds in parts for part in kinds.values()), default=0)
 
     def details(part: Document) -> Content:
@@ -24,13 +24,13 @@ def by_kind(rows: Sequence[Document], series: Sequence[int], note: str = "") -> 
     def cell(part: Document | None, index: int) -> Content:
         if part is None:
             return "–"
-        return f"{100 * part['loss']:.1f}", charts.bar(part[key], most, index), details(part)
+        return phrases.points(part["loss"]), charts.bar(part[key], most, index), details(part)
 
     def total(row: Document) -> Content:
         span = row["loss_interval"] and "{:.1f} to {:.1f}".format(
             *(100 * end for end in row["loss_interval"])
         )
-        return tag("b", f"{100 * row['loss']:.1f}"), tag("small", span), details(row)
+        return tag("b", phrases.points(row["loss"])), tag("small", span), details(row)
 
     heads: list[Content] = [
         [charts.swatch(index), phrases.player(row), tag("small", phrases.tally(row))]
@@ -67,8 +67,12 @@ def by_turn(rows: Sequence[Document], series: Sequence[int]) -> Element | None:
         charts.legend({index: phrases.player(row) for index, row in played.items()}),
         tag(
             "div",
-            chart("Points lost", "loss", lambda tick: f"{100 * tick:g}"),
+            chart("Points lost", "loss", lambda tick: f"{100 * tick:g}") if _have_chances(rows) else None,
             chart("Turns lost", "turns_lost", charts.compact),
             class_="pair",
         ),
     )
+
+
+def _have_chances(rows: Sequence[Document]) -> bool:
+    return all(row["loss"] is not None for row in rows)

@@ -1,6 +1,6 @@
 """The sentences of an analysis, which the terminal and the page share."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 
 from ink_agents.analysis.results import TURNING_POINT, MoveAnalysis
 from ink_agents.evaluation.document import Document, task_phrase
@@ -15,12 +15,26 @@ def only_game(document: Document) -> Document | None:
     return document["games"][0] if sum(row["games"] for row in document["agents"]) == 1 else None
 
 
-def judge(judge: Document) -> str:
+def judge(judge: Document, rows: Sequence[Document]) -> str:
+    if any(row["loss"] is None for row in rows):
+        return (
+            f"Judged by {judge['name']}. Where its chances have not been checked, none is given, "
+            "and moves are judged by the turns lost. `ink calibrate` checks other networks and sets."
+        )
     if judge["calibrated"]:
         return f"Judged by {judge['name']}. Chances assume that its search plays on, at the default effort."
-    return (
+    return (  # only in a document of format 1
         f"Judged by {judge['name']}. Its network is not calibrated, so the chances are likely to be too low."
     )
+
+
+def points(fraction: float | None, form: str = ".1f") -> str:
+    """A loss or a luck in percentage points, or a dash where chances are not given."""
+    return "–" if fraction is None else format(100 * fraction, form)
+
+
+def percent(chance: float | None, form: str = ".0%") -> str:
+    return "–" if chance is None else format(chance, form)
 
 
 def player(row: Document) -> str:
@@ -45,6 +59,8 @@ def game(game: Document) -> str:
 
 
 def balance(game: Document) -> str:
+    if not game["calibrated"]:
+        return f"The moves lost {game['turns_lost']:.1f} turns."
     start = game["moves"][0]["chance"] if game["moves"] else game["final_chance"]
     return (
         f"The chance of winning began at {start:.0%}. The moves lost {100 * game['loss']:.0f} points and "
@@ -58,11 +74,12 @@ def tally(row: Document) -> str:
 
 
 def cost(row: Document) -> str:
-    points, turns = f"{100 * row['loss']:.1f} points", f"{row['turns_lost']:.2f} turns"
+    lost, turns = f"{points(row['loss'])} points", f"{row['turns_lost']:.2f} turns"
     if row["loss_interval"]:
-        points += " ({:.1f} to {:.1f})".format(*(100 * end for end in row["loss_interval"]))
+        lost += " ({} to {})".format(*map(points, row["loss_interval"]))
+    if row["turns_lost_interval"]:
         turns += " ({:.2f} to {:.2f})".format(*row["turns_lost_interval"])
-    return f"The moves lose {points} and {turns} a game."
+    return f"The moves lose {turns if row['loss'] is None else f'{lost} and {turns}'} a game."
 
 
 def kind(name: str) -> str:
@@ -71,7 +88,7 @@ def kind(name: str) -> str:
 
 def price(move: Document) -> str:
     """In the unit that says more: a game that is all but decided has few points to lose."""
-    if move["loss"] >= TURNING_POINT:
+    if (move["loss"] or 0) >= TURNING_POINT:
         return f"-{100 * move['loss']:.0f} points"
     return f"-{move['turns_lost']:.1f} turns"
 
@@ -89,7 +106,7 @@ def turning_points(game: Document) -> Iterator[tuple[Document, str, str]]:
     mistakes = [
         (judged(move).severity, move, price(move), mistake(move))
         for move in game["moves"]
-        if judged(move).is_mistake
+        if move["is_mistake"]
     ]
     swings = [
         (abs(move["luck"]), move, f"{100 * move['luck']:+.0f} points", _swing(move))

@@ -111,7 +111,7 @@ def mistakes_by_level(document: Document) -> Iterator[Content]:
         if results:
             rows = [result["mistakes"] for result in results]
             series = [_series(document, result["agent"]) for result in results]
-            yield mistakes.by_kind(rows, series, phrases.judge(document["judge"]))
+            yield mistakes.by_kind(rows, series, phrases.judge(document["judge"], rows))
             yield mistakes.by_turn(rows, series)
 
 

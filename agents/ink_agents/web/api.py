@@ -5,7 +5,8 @@ import secrets
 from collections.abc import Mapping, Sequence
 from typing import Any
 
-from ink_agents.analysis import Judge
+from ink_agents.analysis.judge import DEFAULT_JUDGE, Judge
+from ink_agents.players.base import note_components
 from ink_agents.web.lines import describe_lines
 from ink_agents.web.position import describe_position
 from ink_agents.web.previews import earns_bonus
@@ -16,7 +17,7 @@ from ink_agents.web.real_table.following import Following
 from ink_agents.web.real_table.mending import mend
 from ink_agents.web.real_table.tiles import file_text, typed_set
 from ink_agents.web.review import describe_review
-from ink_agents.web.roster import Roster
+from ink_agents.web.roster import Roster, as_seen
 from ink_agents.web.uploads import list_games, open_game, open_set, summary
 from ink_agents.web.warmup import Warmup
 from ink_env import LEVELS, Components, Game, InkError, load_components
@@ -34,9 +35,15 @@ _GAMES_AT_A_TIME = 500  # each is replayed, so a long file is listed in parts
 
 
 class Api:
-    def __init__(self, components: AnyPath | Components | None, agents: Sequence[str], warm_up: bool) -> None:
+    def __init__(
+        self,
+        components: AnyPath | Components | None,
+        agents: Sequence[str],
+        warm_up: bool,
+        judge: AnyPath = DEFAULT_JUDGE,
+    ) -> None:
         self._components = load_components(components)
-        self._roster = Roster(agents, self._components)
+        self._roster, self._judge = Roster(agents, self._components), Judge(judge)
         stages = {
             "rules": self._rehearse_rules,
             "hints": self._rehearse_hints,
@@ -82,8 +89,8 @@ class Api:
 
     def hint(self, request: Json) -> Json:
         game = _game(request)
-        solo = game.players == 1  # at a table the chances are too rough to show
-        lines = [(advice.moves, advice.chance if solo else None) for advice in self._roster.advise(game)]
+        note_components(self._judge.agent, game.components)
+        lines = [(advice.moves, advice.chance) for advice in self._judge.agent.advise(as_seen(game))]
         return {"lines": describe_lines(game, lines)}
 
     def review(self, request: Json) -> Json:
@@ -92,7 +99,7 @@ class Api:
             record, places = following.settled().record(), [*following.places, len(following.entries)]
         else:
             record, places = _game(request).record(), None
-        return describe_review(record, Judge().analyse(record), places)
+        return describe_review(record, self._judge.analyse(record), places)
 
     def agent(self, request: Json) -> Json:
         return {"move": self._roster.choose(request.get("agent"), _game(request))}

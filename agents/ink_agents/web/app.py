@@ -15,6 +15,7 @@ from starlette.responses import Response
 from starlette.routing import Mount, Route
 from starlette.staticfiles import StaticFiles
 
+from ink_agents.analysis.judge import DEFAULT_JUDGE
 from ink_agents.web.api import Api, Json
 from ink_agents.web.guard import LocalOnly
 from ink_env import Components, InkError
@@ -27,13 +28,16 @@ _STATIC = Path(__file__).with_name("static")
 
 
 def create_app(
-    components: AnyPath | Components | None = None, agents: Sequence[str] = (), warm_up: bool = False
+    components: AnyPath | Components | None = None,
+    agents: Sequence[str] = (),
+    warm_up: bool = False,
+    judge: AnyPath = DEFAULT_JUDGE,
 ) -> Starlette:
-    """The ASGI application. `agents` are offered beside the built-in ones.
+    """The ASGI application. `agents` are offered beside the built-in ones. `judge` hints and reviews.
 
     With `warm_up`, kernels are compiled in the background from now on, and not by the first request for each.
     """
-    api = Api(components, agents, warm_up)
+    api = Api(components, agents, warm_up, judge)
     mimetypes.add_type("text/javascript", ".js")  # Windows may say text/plain, which browsers will not run
 
     return Starlette(

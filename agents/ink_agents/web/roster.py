@@ -2,7 +2,6 @@
 
 import threading
 from collections.abc import Sequence
-from typing import TYPE_CHECKING, cast
 
 from ink_agents.loading import load
 from ink_agents.players.base import Agent, note_components
@@ -11,9 +10,6 @@ from ink_env import Components, Game, InkError
 from ink_env._checks.messages import show
 from ink_env.components import BUILT_IN
 from ink_env.seeds import fresh_seed
-
-if TYPE_CHECKING:
-    from ink_agents.players.champion import Advice, ChampionAgent
 
 
 class Roster:
@@ -29,7 +25,7 @@ class Roster:
         """The move of the agent `name`, checked to be legal."""
         if name not in self.names:
             raise InkError(f"unknown agent {show(name)}; offer another with `ink play --agent`")
-        seen = _as_seen(game)
+        seen = as_seen(game)
         with self._lock:
             agent = self._agent(str(name))
             try:
@@ -39,12 +35,6 @@ class Roster:
                 raise InkError(f"the agent {show(name)} failed: {type(error).__name__}: {error}") from error
         return game.move_of(action)
 
-    def advise(self, game: Game) -> "list[Advice]":
-        """From a fresh champion, so that a position always gets the same advice."""
-        champion = cast("ChampionAgent", load(f"{BUILT_IN}champion"))
-        note_components(champion, game.components)
-        return champion.advise(_as_seen(game))
-
     def _agent(self, name: str) -> Agent:
         if name not in self._agents:
             self._agents[name] = load(name if name in self._given else BUILT_IN + name)
@@ -52,7 +42,7 @@ class Roster:
         return self._agents[name]
 
 
-def _as_seen(game: Game) -> Game:
+def as_seen(game: Game) -> Game:
     if game.over:
         raise InkError("the game is over, so there is no move to choose")
     return game.redrawn(fresh_seed())

@@ -1,5 +1,7 @@
 """Playing a position on for a turn or two, in futures whose hidden order is redrawn."""
 
+from typing import Any
+
 import numpy as np
 from numpy.typing import NDArray
 
@@ -119,16 +121,21 @@ def look_ahead(
     for start in range(0, len(batch), size):
         sliced = [array[start : start + size] for array in (variations, horizons, keys, logits, margins)]
         batch.copy(start + np.arange(len(sliced[0]))).run(_look_ahead_rows, sliced, network, breadths)
-    return Estimates(logits, margins, turns_after(batch, horizons)[:, None], batch.players)
+    return Estimates(logits, margins, turns_after(batch, horizons)[:, None], np.arange(len(batch))[:, None])
 
 
-def appraise(batch: Batch, variations: Array, keys: NDArray[np.int64], network: Array) -> Estimates:
-    """Shape (N,): the mean estimate two turns after each game's variation, over the futures `keys[N, F]`."""
-    futures = look_ahead(batch, variations, batch.turn + APPRAISED_TURNS, keys, network, SEARCHING)
+def futures_of(batch: Batch, variations: Array, keys: NDArray[np.int64], network: Array) -> Estimates:
+    """Shape (N, F): the estimates two turns after each game's variation, in the futures `keys[N, F]`."""
+    return look_ahead(batch, variations, batch.turn + APPRAISED_TURNS, keys, network, SEARCHING)
+
+
+def appraisal_of(batch: Batch, variations: Array, futures: Estimates, kept: Any = slice(None)) -> Estimates:
+    """Shape (N,): the mean of each variation's own estimate and of those futures that are `kept`."""
+    later_logits, later_margins = futures.logits[:, kept], futures.margins[:, kept]
     own_logits = variations["logit"]
     own_margins = (variations["score"] - own_logits) / MARGIN_WEIGHT
-    wins = sigmoid(futures.logits).sum(axis=1) + PRIOR * sigmoid(own_logits)
-    losses = sigmoid(-futures.logits).sum(axis=1) + PRIOR * sigmoid(-own_logits)
+    wins = sigmoid(later_logits).sum(axis=1) + PRIOR * sigmoid(own_logits)
+    losses = sigmoid(-later_logits).sum(axis=1) + PRIOR * sigmoid(-own_logits)
     logits = np.where(np.abs(own_logits) >= CERTAIN, own_logits, np.log(wins / losses))
-    margins = (futures.margins.sum(axis=1) + PRIOR * own_margins) / (keys.shape[1] + PRIOR)
-    return Estimates(logits, margins, turns_after(batch, batch.turn), batch.players)
+    margins = (later_margins.sum(axis=1) + PRIOR * own_margins) / (later_margins.shape[1] + PRIOR)
+    return Estimates(logits, margins, turns_after(batch, batch.turn), np.arange(len(batch)))

@@ -1,14 +1,14 @@
 """Links from the network's log-odds to an agent's true chance of winning a solo game.
 
 A link is Platt scaling whose slope and intercept depend on the turns left, since a player that is stronger
-than the network expects gains a little in every turn. `scripts/calibrate.py` fits the links, and stores them
-beside the weights.
+than the network expects gains a little in every turn. So does one with richer tiles, which the network cannot
+see in the bag. `ink calibrate` fits the links, and stores them beside the weights.
 """
 
 import hashlib
 import json
 from collections.abc import Mapping
-from dataclasses import dataclass
+from dataclasses import asdict, dataclass
 from pathlib import Path
 from typing import Annotated, Any
 
@@ -16,36 +16,99 @@ import numpy as np
 
 from ink_agents.players.value_net.estimates import Estimates, Floats, sigmoid
 from ink_agents.players.value_net.evaluator import CERTAIN
-from ink_env import InkError
+from ink_agents.players.value_net.traits import (
+    Scope,
+    Traits,
+    has_own_bag,
+    is_within,
+    scope_of,
+    traits_of,
+    traits_of_set,
+)
+from ink_env import LEVELS, Batch, InkError, load_components
 from ink_env._checks.messages import show
 from ink_env._checks.numbers import version
 from ink_env._io.files import read_text, write_atomic
 from ink_env.kernels import Array
 
-FORMAT = 1
+FORMAT = 2
 # From the network's estimate to the chance of `value` and of `champion`, and from an appraisal to the latter.
 LINKS = ("value", "champion", "appraisal")
-IDENTITY = (1.0, 0.0, 0.0, 0.0, 0.0)
+TILE_TRAITS = ("spots a tile", "objectives a tile", "mean objective", "joins a tile")
+TERMS, TERMS_OF_FORMAT_1 = 11, 5
+IDENTITY = (1.0,) + (0.0,) * (TERMS - 1)
 LARGEST_COEFFICIENT = 100
+LARGEST_TRAIT = 1000
+MOST_FITS = 50
+
+
+@dataclass(frozen=True)
+class Fit:
+    """The coefficients of some links, and the games that they were checked on."""
+
+    scope: Scope
+    links: Mapping[str, tuple[float, ...]]
 
 
 @dataclass(frozen=True)
 class Calibration:
-    """The coefficients of each link that has been fitted."""
+    """A game takes its link from the first fit that covers it."""
 
-    links: Mapping[str, tuple[float, ...]]
+    fits: tuple[Fit, ...] = ()
 
-    def chances(self, link: str, estimates: Estimates) -> Floats:
-        """A chance for each estimate. At a table, or without that link, it is the network's own."""
-        coefficients = self.links.get(link, IDENTITY) if estimates.players == 1 else IDENTITY
-        chances = sigmoid(terms_of(estimates) @ coefficients)
-        return np.where(np.abs(estimates.logits) >= CERTAIN, estimates.logits > 0, chances)
+    @property
+    def links(self) -> set[str]:
+        """The names of those that have been fitted to any games."""
+        return {link for fit in self.fits for link in fit.links}
+
+    def is_checked(self, link: str, batch: Batch, row: int = 0) -> bool:
+        """Whether the chances of this game may be stated."""
+        return self._link(link, batch, row) is not None and has_own_bag(batch, row)
+
+    def chances(self, link: str, estimates: Estimates, batch: Batch) -> Floats:
+        """A chance for each estimate of `batch`. Where no link is checked, it is the network's own."""
+        rows = range(len(batch))
+        links = np.reshape([self._link(link, batch, row) or IDENTITY for row in rows], (-1, TERMS))
+        departures = np.reshape([departures_of(traits_of(batch, row)) for row in rows], (-1, _DEPARTURES))
+        terms = terms_of(estimates, departures[estimates.rows])
+        return chances_of(terms, links[estimates.rows])
+
+    def _link(self, link: str, batch: Batch, row: int) -> tuple[float, ...] | None:
+        covering = (fit.links.get(link) for fit in self.fits if is_within(traits_of(batch, row), fit.scope))
+        return next(filter(None, covering), None) if batch.players == 1 else None
 
 
-def terms_of(estimates: Estimates) -> Floats:
-    """Shape (..., 5): what a link's coefficients multiply."""
+_DEPARTURES = 1 + len(TILE_TRAITS)
+
+
+def departures_of(traits: Traits) -> list[float]:
+    """From the standard game: in bottles, as a share of its own, and in each of the TILE_TRAITS."""
+    standard = load_components()
+    usual = traits_of_set(standard, 1)
+    bottles = (traits["palette bottles"] + traits["wild bottles"]) / standard.bottles - 1
+    return [bottles, *(traits[name] - usual[name] for name in TILE_TRAITS)]
+
+
+def terms_of(estimates: Estimates, departures: Floats) -> Floats:
+    """Shape (..., TERMS): what a link's coefficients multiply. `departures` has the shape (..., 5)."""
     logits, time = estimates.logits, np.sqrt(estimates.turns_left / 10)
-    return np.stack(np.broadcast_arrays(logits, logits * time, 1.0, time, time**2), axis=-1)
+    bottles, *tiles = np.moveaxis(departures, -1, 0)
+    # The tiles of the next turns are in sight, so the bag counts for little until many turns are left.
+    changes = (bottles, bottles * logits, *(each * time for each in tiles))
+    terms: tuple[Any, ...] = (
+        logits,
+        logits * time,
+        1.0,
+        time,
+        time**2,
+        *(change * time for change in changes),
+    )
+    return np.stack(np.broadcast_arrays(*terms), axis=-1)
+
+
+def chances_of(terms: Floats, coefficients: Floats) -> Floats:
+    logits = terms[..., 0]
+    return np.where(np.abs(logits) >= CERTAIN, logits > 0, sigmoid((terms * coefficients).sum(axis=-1)))
 
 
 def calibration_file(weights: Path) -> Path:
@@ -55,39 +118,50 @@ def calibration_file(weights: Path) -> Path:
 def read_calibration(weights: Path | None, network: Array) -> Calibration:
     """The links beside a weights file. Those of another network, as after more training, do not count."""
     if weights is None or not (path := calibration_file(weights)).exists():
-        return Calibration({})
+        return Calibration()
     text = read_text(path)
     try:
         table = dict(json.loads(text))
     except (ValueError, TypeError, RecursionError):
         raise InkError(f"{path}: this is not a JSON object; delete the file, or calibrate again") from None
-    stored = _checked(table, str(path))
-    links = {link: stored[link] for link in LINKS if link in table}
-    return Calibration(links if stored["network"] == _digest(network) else {})
+    digest, fits = _checked(table, str(path))
+    return Calibration(fits if digest == _digest(network) else ())
 
 
-def _checked(table: dict[str, Any], source: str) -> dict[str, Any]:
-    from pydantic import BaseModel, PlainValidator  # slow to import
+def _checked(table: dict[str, Any], source: str) -> tuple[str, tuple[Fit, ...]]:
+    from pydantic import BaseModel, Field, PlainValidator  # slow to import
 
     from ink_env._io.schemas import short_text, sized, validated
 
-    Link = Annotated[
-        tuple[Annotated[float, PlainValidator(_coefficient)], ...], sized(len(IDENTITY), len(IDENTITY))
-    ]
+    Coefficients = tuple[Annotated[float, PlainValidator(_coefficient)], ...]
+    Link = Annotated[Coefficients, sized(TERMS, TERMS)]
+    ShortLink = Annotated[Coefficients, sized(TERMS_OF_FORMAT_1, TERMS_OF_FORMAT_1)]
+    Bound = Annotated[float, Field(ge=0, le=LARGEST_TRAIT)]
+
+    class StoredFit(BaseModel):
+        scope: dict[str, tuple[Bound, Bound]]
+        links: dict[str, Link]
 
     class Stored(BaseModel):
         format: Annotated[int, PlainValidator(version(FORMAT))]
         network: Annotated[str, PlainValidator(short_text)]
-        value: Link = IDENTITY
-        champion: Link = IDENTITY
-        appraisal: Link = IDENTITY
+        fits: Annotated[tuple[StoredFit, ...], sized(0, MOST_FITS)] = ()
+        value: ShortLink = ()
+        champion: ShortLink = ()
+        appraisal: ShortLink = ()
 
-    return vars(validated(Stored, table, source))
+    stored = validated(Stored, table, source)
+    if stored.format > 1:
+        return stored.network, tuple(Fit(fit.scope, fit.links) for fit in stored.fits)
+    # Format 1 had one fit, for the standard game at the five levels.
+    scope = scope_of(traits_of_set(load_components(), turns) for turns in LEVELS.values())
+    links = {link: getattr(stored, link) + IDENTITY[TERMS_OF_FORMAT_1:] for link in LINKS if link in table}
+    return stored.network, (Fit(scope, links),)
 
 
 def write_calibration(weights: Path, network: Array, calibration: Calibration) -> Path:
-    path, stored = calibration_file(weights), {"format": FORMAT, "network": _digest(network)}
-    write_atomic(path, json.dumps(stored | dict(calibration.links), indent=2) + "\n")
+    path, fits = calibration_file(weights), [asdict(fit) for fit in calibration.fits[:MOST_FITS]]
+    write_atomic(path, json.dumps({"format": FORMAT, "network": _digest(network), "fits": fits}) + "\n")
     return path
 
 

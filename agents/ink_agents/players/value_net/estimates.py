@@ -9,6 +9,7 @@ from ink_agents.players.shortlist.macro_actions import MACRO_ACTION, MAX_MACROS,
 from ink_agents.players.shortlist.preferences import macros_from
 from ink_agents.players.shortlist.ranking_cache import RANKING_CACHE, RankingCache, clear_cache
 from ink_agents.players.value_net.evaluator import (
+    CERTAIN,
     MARGIN_WEIGHT,
     evaluate,
     evaluate_macro,
@@ -38,17 +39,22 @@ Floats = NDArray[np.float64]
 
 @dataclass(frozen=True)
 class Estimates:
-    """The log-odds of winning and the margins of some positions, and the turns left after each one's own."""
+    """The log-odds of winning and the margins of some positions."""
 
     logits: Floats
     margins: Floats
-    turns_left: NDArray[np.int64]
-    players: int
+    turns_left: NDArray[np.int64]  # after each one's own
+    rows: NDArray[np.int64]  # of the batch that they come from
 
     @property
     def scores(self) -> Floats:
         """What `value` chooses by."""
         return self.logits + MARGIN_WEIGHT * self.margins
+
+    @property
+    def settled(self) -> NDArray[np.bool_]:
+        """Where the game is over, so that the result is a fact and needs no link."""
+        return np.abs(self.logits) >= CERTAIN
 
 
 def sigmoid(logits: Floats) -> Floats:
@@ -122,5 +128,5 @@ def of_legal_actions(batch: Batch, network: Array) -> Estimates:
 def _estimates(batch: Batch, actions: Array, offsets: Array, network: Array) -> Estimates:
     logits, margins = np.empty((2, len(actions)))
     batch.run(_estimate_rows, [offsets[:-1], offsets[1:]], actions, logits, margins, network)
-    turns_left = np.repeat(turns_after(batch, batch.turn), np.diff(offsets))
-    return Estimates(logits, margins, turns_left, batch.players)
+    rows = np.repeat(np.arange(len(batch)), np.diff(offsets))
+    return Estimates(logits, margins, turns_after(batch, batch.turn)[rows], rows)

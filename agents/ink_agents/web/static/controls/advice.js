@@ -43,15 +43,12 @@ function stepper() {
 }
 
 function heading({ mistake, lines }) {
-  if (lines[0].chance === null) return html("p", { class: "faded" }, "The champion's lines, best first.");
-  if (!mistake)
-    return html(
-      "p",
-      { class: "faded" },
-      "The chance to win if you play a line, and the champion plays on. ",
-      state.position.assumption,
-    );
-  return html("p", {}, html("b", {}, `Turn ${mistake.turn}: `), `this move cost ${mistake.cost}.`);
+  if (mistake) return html("p", {}, html("b", {}, `Turn ${mistake.turn}: `), `this move cost ${mistake.cost}.`);
+  const meaning =
+    lines[0].chance === null
+      ? "The champion's lines, its choice first. "
+      : "The chance to win if the champion plays on. Its choice is first. ";
+  return html("p", { class: "faded" }, meaning, state.position.assumption);
 }
 
 export function drawAdvice() {

@@ -115,9 +115,10 @@ export function drawReview() {
   const { scrollLeft = 0, scrollTop = 0 } = byId("mistakes") ?? {};
   fill(
     "review",
-    html("h2", { title: `As judged by ${analysis.judge}` }, "Chance of winning"),
-    legend(),
-    chart(analysis),
+    html("h2", { title: `As judged by ${analysis.judge}` }, analysis.has_chances ? "Chance of winning" : "Mistakes"),
+    analysis.has_chances
+      ? [legend(), chart(analysis)]
+      : html("p", { class: "faded" }, "No chances are shown, since they have not been checked in such a game."),
     html(
       "div",
       { id: "mistakes" },

@@ -1,0 +1,128 @@
+"""`ink calibrate`."""
+
+import argparse
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from ink_agents.cli.options import add_workers, check_outputs
+
+if TYPE_CHECKING:
+    from ink_agents.calibrating.fitting import Gap
+    from ink_agents.calibrating.games import Setting
+
+# For one set, and for the many games that are covered without one.
+FEWEST_GAMES, FEWEST_VARIED = 100, 400
+GAMES, VARIED_GAMES = 500, 2000
+MOST_GAMES = 100_000
+
+
+def configure(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument("agent", metavar="AGENT", help="champion, a value run or its weights file")
+    parser.add_argument(
+        "--components", metavar="FILE", help="fit to this set alone (default: the standard and its like)"
+    )
+    parser.add_argument(
+        "--turns",
+        type=int,
+        action="append",
+        default=[],
+        metavar="T",
+        help="fit to games of so many turns alone; may be repeated (default: the five levels)",
+    )
+    parser.add_argument(
+        "--games",
+        type=int,
+        metavar="N",
+        help=f"of the champion, about a second each (default: {GAMES} for one set, or else {VARIED_GAMES})",
+    )
+    parser.add_argument(
+        "--out",
+        metavar="FILE.safetensors",
+        help="copy the weights here, and store the links beside the copy; a built-in agent needs this",
+    )
+    add_workers(parser)
+
+
+def run(args: argparse.Namespace) -> None:
+    from functools import partial
+
+    from ink_agents.analysis.judge import Judge
+    from ink_agents.calibrating.fitting import TOLERANCE, check_link, fit_link
+    from ink_agents.calibrating.games import samples_of
+    from ink_agents.loading import TRAINED
+    from ink_agents.matches.chunks import progress_bar
+    from ink_agents.players.champion import DEFAULT_EFFORT
+    from ink_agents.players.value_net import calibration
+    from ink_agents.players.value_net.traits import scope_of
+    from ink_agents.weights import weights_file
+    from ink_agents.workers import worker_pool
+    from ink_env import InkError
+    from ink_env._checks.messages import show
+    from ink_env._io.files import write_atomic
+
+    judge, settings = Judge(args.agent, DEFAULT_EFFORT), _settings(args)
+    source = weights_file(judge.entrant.weights or args.agent)
+    if args.out is None and source.parent == TRAINED:
+        raise InkError("a built-in agent stays as it is; name a copy to make, as in --out mine.safetensors")
+    weights, target = source.read_bytes(), Path(args.out or source)
+    if target.suffix != source.suffix:
+        raise InkError(f"--out names a weights file, such as mine.safetensors, not {show(args.out)}")
+    is_copy = not target.exists()
+    if not is_copy and target.read_bytes() != weights:
+        raise InkError(f"{target}: this file holds other weights; name a new one")
+    check_outputs(calibration.calibration_file(target), inputs=[args.components])
+    earlier = calibration.read_calibration(source if is_copy else target, judge.agent.network).fits
+
+    samples = samples_of(judge, settings[0])  # compiles here, and not in every worker
+    with worker_pool(args.workers, args.ray) as pool, progress_bar(len(settings) - 1) as bar:
+        for more in pool.map(partial(samples_of, judge), settings[1:]):
+            samples += more
+            bar.update()
+
+    links, scope = dict[str, tuple[float, ...]](), scope_of(setting.traits for setting in settings)
+    print("Wins less the stated chance, in points with 95% intervals, by links fitted to the other games.")
+    for link in calibration.LINKS:
+        own = [sample for sample in samples if sample.link == link]
+        gaps = check_link(own, links.get("value"))
+        _print_gaps(f"{link}, {len(own):,} games", gaps)
+        if any(gaps["all"]) and not any(gap and gap.is_too_wide for row in gaps.values() for gap in row):
+            links[link] = fit_link(own, links.get("value"))
+    print()
+    if failed := [link for link in calibration.LINKS if link not in links]:
+        print(f"Not stored, as unchecked or out by over {100 * TOLERANCE:.0f} points: {', '.join(failed)}.")
+    if not links:
+        raise InkError("no link passed its check, so nothing was written")
+    if is_copy:
+        write_atomic(target, weights)
+    kept = (fit for fit in earlier if fit.scope != scope or fit.links.keys() - links.keys())
+    fitted = calibration.Calibration((calibration.Fit(scope, links), *kept))
+    print(f"wrote {calibration.write_calibration(target, judge.agent.network, fitted)}")
+
+
+def _settings(args: argparse.Namespace) -> "list[Setting]":
+    from ink_agents.calibrating.games import settings_of_set, varied_settings
+    from ink_env import load_components
+    from ink_env._checks.numbers import whole_number
+    from ink_env.pieces import MAX_SOLO_TURNS
+
+    is_varied = args.components is None and not args.turns
+    fewest, usual = (FEWEST_VARIED, VARIED_GAMES) if is_varied else (FEWEST_GAMES, GAMES)
+    count = whole_number(usual if args.games is None else args.games, "--games", fewest, MOST_GAMES)
+    if is_varied:
+        return varied_settings(count)
+    turns = [whole_number(each, "turns", 1, MAX_SOLO_TURNS) for each in args.turns]
+    # A scope is a range, so the lengths between those given are checked too.
+    lengths = range(min(turns), max(turns) + 1) if turns else ()
+    return settings_of_set(load_components(args.components), lengths, count)
+
+
+def _print_gaps(title: str, gaps: "dict[str, list[Gap | None]]") -> None:
+    from ink_agents.calibrating.fitting import BANDS
+    from ink_agents.evaluation.terminal import columns
+
+    heads = [title, *(f"{100 * band // BANDS}-{100 * (band + 1) // BANDS}%" for band in range(BANDS))]
+    rows = [
+        [group, *(f"{100 * gap.size:+.1f}±{100 * gap.reach:.1f}" if gap else "-" for gap in row)]
+        for group, row in gaps.items()
+    ]
+    print("", *columns([heads, *rows]), sep="\n")
