@@ -18,7 +18,7 @@ class ZeroSettings(Settings):
     noise: float = Field(0.2, ge=0, le=100, description="the scale of the Gumbel noise that chooses them")
     margin: float = Field(6.0, gt=0, le=1000, description="how far an action's logit may trail, and be tried")
     prior_weight: float = Field(0.01, ge=0, le=100, description="of a logit, beside a value, in a choice")
-    gamma: float = Field(1.0, ge=0, le=1, description="the discount")
+    gamma: float = Field(0.99, ge=0, le=1, description="the discount; below 1, it favours early progress")
     trace_decay: float = Field(0.7, ge=0, le=1, description="λ of the critic's returns, for each step")
     memory: int = Field(
         100_000, ge=1, le=1_000_000, description="the most positions that are kept to learn from"
