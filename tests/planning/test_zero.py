@@ -1,7 +1,9 @@
 """The network of `zero`, its learner and its agent."""
 
 import pickle
+import shutil
 import sys
+from pathlib import Path
 
 import numpy as np
 import pytest
@@ -114,6 +116,18 @@ def test_a_run_is_the_same_on_threads_and_workers_and_resumes(tmp_path):
     )
     assert ink_agents.load(tmp_path / "one").track == "search"
     assert ink_agents.load(f"{tmp_path / 'one'}@0").track == "observation"
+
+
+@pytest.mark.slow
+def test_a_stored_run_of_design_1_gives_the_same_outputs_and_resumes(tmp_path):
+    run = shutil.copytree(Path(__file__).parents[1] / "samples/zero-run-1", tmp_path / "run")
+    batch = Batch(2, seed=0)
+    batch.step(batch.action_masks().argmax(axis=-1))
+    evaluate = ink_agents.load(run).evaluator().function
+    logits, values = evaluate(GRID.observe_sparse(batch), GRID.legal_actions(batch))
+    assert logits[[0, 40, -1]] == pytest.approx([0.16839, 3.33960, 0.23111], abs=1e-4)
+    assert values == pytest.approx([0.07011, 0.05320], abs=1e-4)
+    assert ink_agents.train(None, out=run, resume=True, overrides={"steps": 3072}, quiet=True).steps == 3072
 
 
 @pytest.mark.slow

@@ -5,9 +5,8 @@ import threading
 
 import pytest
 
-from ink_agents.players.champion import Advice
+from ink_agents.players.champion import Advice, ChampionAgent
 from ink_agents.web.app import create_app
-from ink_agents.web.roster import Roster
 from tests.web.player import CASES, everywhere, key, puzzle
 from tests.web.server import serving
 
@@ -26,7 +25,7 @@ def hinted(player, monkeypatch):
     """Takes up a record, and asks for a hint that has these lines."""
 
     def hinted(record, *lines):
-        monkeypatch.setattr(Roster, "advise", lambda *_: [Advice(moves, 0.5) for moves in lines])
+        monkeypatch.setattr(ChampionAgent, "advise", lambda *_: [Advice(moves, 0.5) for moves in lines])
         player.take_up(record)
         player.click("Hint")
 
@@ -102,7 +101,7 @@ def test_long_lines_have_short_summaries_and_are_stepped_through_without_being_p
 
 def test_the_page_can_be_played_while_hints_are_compiled_and_shows_when_they_are_ready(visit, monkeypatch):
     compiled = threading.Event()
-    monkeypatch.setattr(Roster, "advise", lambda *_: compiled.wait(300) and [Advice(("pass",), 0.5)])
+    monkeypatch.setattr(ChampionAgent, "advise", lambda *_: compiled.wait(300) and [Advice(("pass",), 0.5)])
     with serving(create_app(warm_up=True)) as server:
         player = visit(address=server.address)
         player.arrive()
