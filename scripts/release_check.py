@@ -76,7 +76,7 @@ class Environment:
 
     def __init__(self, folder: Path, python: object = sys.executable) -> None:
         self.folder = folder
-        folder.mkdir()
+        folder.mkdir(exist_ok=True)  # a later part tries again where an install has failed
         run(python, "-m", "venv", "venv", cwd=folder)
 
     def python(self, *words: object) -> str:
@@ -174,7 +174,7 @@ class Release:
 
     @cached_property
     def complete(self) -> Environment:
-        return self.installed("wheel", ALL_EXTRAS, "matplotlib")
+        return self.installed("wheel", ALL_EXTRAS, "mlflow-skinny")  # for the example in experiments.md
 
     @cached_property
     def with_libraries(self) -> Environment:
