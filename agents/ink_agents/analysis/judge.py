@@ -56,7 +56,7 @@ class Judge:
         named = Entrant(name)
         if not isinstance(named.agent, ValueAgent):
             raise InkError(f"{show(named.name)} cannot judge: name champion, or a run of `ink train value`")
-        own = getattr(named.agent, "effort", None)
+        own: int = getattr(named.agent, "effort", DEFAULT_EFFORT)
         if not named.name.endswith(f"@{own}"):
             own = DEFAULT_EFFORT
         self.effort = own if effort is None else whole_number(effort, "effort", 1, MAX_EFFORT)
