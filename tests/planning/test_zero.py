@@ -3,7 +3,6 @@
 import pickle
 import shutil
 import sys
-from pathlib import Path
 
 import numpy as np
 import pytest
@@ -17,6 +16,7 @@ from ink_agents.weights import load_weights, save_weights
 from ink_env import Batch, Game, InkError, Task
 from ink_env.encodings import GridEncoding, Legal
 from tests import processes
+from tests.helpers import SAMPLES
 from tests.ppo.positions import positions
 
 GRID = GridEncoding()
@@ -120,7 +120,7 @@ def test_a_run_is_the_same_on_threads_and_workers_and_resumes(tmp_path):
 
 @pytest.mark.slow
 def test_a_stored_run_of_design_1_gives_the_same_outputs_and_resumes(tmp_path):
-    run = shutil.copytree(Path(__file__).parents[1] / "samples/zero-run-1", tmp_path / "run")
+    run = shutil.copytree(SAMPLES / "zero-run-1", tmp_path / "run")
     batch = Batch(2, seed=0)
     batch.step(batch.action_masks().argmax(axis=-1))
     evaluate = ink_agents.load(run).evaluator().function

@@ -2,7 +2,6 @@
 
 import json
 import shutil
-from pathlib import Path
 
 import pytest
 
@@ -11,9 +10,8 @@ from ink_agents import weights
 from ink_agents.training import load_config, read_metrics, train
 from ink_agents.training.algorithms import ALGORITHMS
 from ink_env import Game, InkError
+from tests.helpers import SAMPLES
 from tests.training.toy import CONFIG, TOY
-
-SAMPLES = Path(__file__).parents[1] / "samples"
 
 
 @pytest.fixture
