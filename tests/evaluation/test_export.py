@@ -15,6 +15,7 @@ from stable_baselines3.common.vec_env import DummyVecEnv, VecNormalize
 import ink_agents
 from ink_env import InkError, Task
 from tests import processes
+from tests.helpers import SAMPLES
 
 DRAFT = "InkDraft-v0"
 WITHOUT_TORCH = """
@@ -127,7 +128,7 @@ def test_a_faulty_file_is_refused_with_the_cause(ink, about, names, cause):
 def test_the_sample_of_format_1_plays_as_it_did():
     weights = linear_weights()
     own = games_of(lambda seen, _: (seen @ weights).argmax(1), env=DRAFT)
-    assert games_of(Path(__file__).parents[1] / "samples/policy-1.onnx") == own
+    assert games_of(SAMPLES / "policy-1.onnx") == own
 
 
 def test_a_file_that_is_no_model_is_refused(ink):

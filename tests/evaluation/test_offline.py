@@ -14,8 +14,8 @@ from ink_agents.matches.deals import DEAL_SETS
 from ink_agents.offline import read_episodes, to_arrays, to_minari, write_arrays
 from ink_env import Game, InkError
 from tests import processes
+from tests.helpers import SAMPLES
 
-SAMPLES = Path(__file__).parents[1] / "samples"
 posix_only = pytest.mark.skipif(os.name != "posix", reason="needs signals and resource limits")
 
 

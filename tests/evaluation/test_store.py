@@ -8,8 +8,9 @@ import ink_agents
 from ink_agents.evaluation.store import opened
 from ink_agents.loading import weights_of
 from ink_agents.weights import load_weights, save_weights
+from tests.helpers import SAMPLES
 
-SAMPLE = Path(__file__).parents[1] / "samples" / "eval-store-1.jsonl"
+SAMPLE = SAMPLES / "eval-store-1.jsonl"
 
 
 def stored_games():

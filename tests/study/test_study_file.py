@@ -10,8 +10,8 @@ from ink_agents.study.progress import Spent, seconds_left
 from ink_agents.study.recipes import Recipe
 from ink_env import InkError
 from ink_env.components import STANDARD_FILE
+from tests.helpers import SAMPLES
 
-SAMPLES = Path(__file__).parents[1] / "samples"
 QUICK = '[methods.a]\nconfig = "ppo-quick"\n'
 
 

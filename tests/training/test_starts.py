@@ -11,8 +11,9 @@ from ink_agents.training import load_config, train
 from ink_agents.training.run.plans import plan
 from ink_agents.weights import load_weights
 from ink_env import InkError
+from tests.helpers import SAMPLES
 
-SAMPLE = Path(__file__).parents[1] / "samples" / "run-1"  # of ppo, one unit wide
+SAMPLE = SAMPLES / "run-1"  # of ppo, one unit wide
 
 
 @pytest.fixture(autouse=True)

@@ -1,5 +1,4 @@
 import lzma
-from pathlib import Path
 
 import optuna
 import pytest
@@ -9,11 +8,12 @@ from ink_agents.cli.tune import range_of
 from ink_agents.training import load_config, read_metrics, tuning
 from ink_agents.training.algorithms import ALGORITHMS
 from ink_env import InkError
+from tests.helpers import SAMPLES
 from tests.training.toy import CONFIG, TOY, ToyLearner
 
 RANGES = [*map(range_of, ["ppo.learning_rate=1e-4:1e-2:log", "seed=0:99", "levels=novel,maestro"])]
 # Release 0.2.0 left this search stuck on a width of 169.
-STUCK = Path(__file__).parents[1] / "samples" / "search-1.db.xz"
+STUCK = SAMPLES / "search-1.db.xz"
 STUCK_COMMAND = "value --steps 500 --set validation.games=2 --set value.design=2 --vary value.width=64:256"
 
 
