@@ -129,6 +129,11 @@ class Learner(ABC):
         """The settings that a warm start from `weights` needs, such as a width. The run then has them."""
         return {}
 
+    @classmethod
+    def can_grow(cls, key: str, stored: Any, named: Any) -> bool:
+        """Whether a warm start may have `named` for that setting of its shape, in place of `stored`."""
+        return False
+
     def learn_from(self, teacher: Weights) -> None:
         """Take the config's `teacher`, which only `value` may have."""
         raise NotImplementedError

@@ -1,13 +1,21 @@
 """The features for what a bonus could do to a painting: recolour one cell, or take the bottle off one."""
 
-from ink_agents.players.shortlist.linear_score import PAYERS, SHAPES, SPOTS, Context, shape_of
+from ink_agents.players.shortlist.linear_score import EFFECT_CODES, SHAPES, Context, shape_of
 from ink_agents.players.value_net.feature_indices import (
     EDIT_FEATURES,
+    OPTION_FEATURES,
     PENDING_FEATURES,
     ActiveFeatures,
     activate,
 )
-from ink_agents.players.value_net.previews import kind_of
+from ink_agents.players.value_net.objectives import (
+    AT_REST,
+    EDITED,
+    IN_TURN,
+    effects_within_reach,
+    encode_objectives,
+)
+from ink_agents.players.value_net.previews import KINDS, kind_of
 from ink_env.kernels import (
     EFFECTS,
     ONE_CELL,
@@ -21,15 +29,17 @@ from ink_env.kernels import (
     colour_of,
     has_upright_bottle,
     kernel,
+    lowest_bit,
     lowest_number,
     neighbours_of,
+    objectives_of,
+    size_of,
     spots_of,
 )
 
 # Sets of effects, with a bit for each code.
 RECOLOURS = 2 << EFFECTS.index("colour_square")
 REOPENS = 2 << EFFECTS.index("remove_bottle") | 2 << EFFECTS.index("move_bottles")
-KINDS = PAYERS * SHAPES * SPOTS
 
 
 @kernel
@@ -44,10 +54,33 @@ def _pending_effect(table: Table, context: Context, survey: Survey) -> int:
 
 
 @kernel
-def encode_edits(table: Table, seat: Seat, context: Context, survey: Survey, active: ActiveFeatures) -> None:
+def _encode_options(table: Table, context: Context, survey: Survey, active: ActiveFeatures) -> int:
+    """Each area with each bonus that this turn could bring. Returns a bit for each of those."""
+    options = (table.effect > 0) << table.effect
+    if table.phase != TURN_ENDED:
+        for label in range(1, survey.area_count + 1):
+            options |= effects_within_reach(context, survey.summaries[label])
+    for label in range(1, survey.area_count + 1):
+        total, summary = survey.colours[label] - 1, survey.summaries[label]
+        encode_objectives(context, IN_TURN if options else AT_REST, total, summary, active)
+        effects = options if objectives_of(summary) and size_of(summary) > 1 else 0
+        while effects:
+            effect = lowest_bit(effects)
+            effects &= effects - 1
+            kind = ((effect == table.effect) * EFFECT_CODES + effect) * 4 + min(shape_of(summary), 3)
+            kind = kind * 7 + min(size_of(summary) - 2, 6)
+            activate(active, total, OPTION_FEATURES + kind * 4 + min(spots_of(summary), 3))
+    return options
+
+
+@kernel
+def encode_edits(
+    table: Table, seat: Seat, context: Context, survey: Survey, design: int, active: ActiveFeatures
+) -> None:
     """They pay only within a turn, where a bonus is at hand."""
     pending, cards = _pending_effect(table, context, survey), 0
-    if not pending:
+    options = _encode_options(table, context, survey, active) if design > 2 else 0
+    if not pending and not options:
         return
     for effect in table.effects:
         cards |= 1 << effect
@@ -78,7 +111,9 @@ def encode_edits(table: Table, seat: Seat, context: Context, survey: Survey, act
                 colour = shade
                 summary += survey.summaries[label] + (0 if reopens else survey.summaries[first])
         if summary:
-            kind = kind_of(context, colour, summary + ONE_CELL + reopens * ONE_SPOT)
-            activate(
-                active, colour - 1, EDIT_FEATURES + (reopens * 2 + (effects >> pending & 1)) * KINDS + kind
-            )
+            summary += ONE_CELL + reopens * ONE_SPOT
+            is_at_hand = effects & (options | 1 << pending) != 0
+            kind = (reopens * 2 + is_at_hand) * KINDS + kind_of(context, colour, summary)
+            activate(active, colour - 1, EDIT_FEATURES + kind)
+            if design > 2 and is_at_hand:
+                encode_objectives(context, EDITED, colour - 1, summary, active)

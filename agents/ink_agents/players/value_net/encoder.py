@@ -10,6 +10,7 @@ from ink_agents.players.shortlist.linear_score import (
     NOBODY,
     Context,
     area_indices,
+    area_score,
     inkwell_index,
     read_context,
     reserve_for,
@@ -19,6 +20,8 @@ from ink_agents.players.value_net.edits import encode_edits
 from ink_agents.players.value_net.feature_indices import (
     BOTTLE_FEATURES,
     CARD_FEATURES,
+    COST_FEATURES,
+    COSTS,
     HARM_FEATURES,
     HARMS,
     HEAD,
@@ -83,6 +86,7 @@ from ink_env.kernels import (
 from ink_env.pieces import CARDS, COLOUR_COUNT, QUILLS
 
 HARM_SLOTS = 2 * (COLOUR_COUNT + 1)
+COST_STEP = 0.1
 
 
 @kernel
@@ -150,6 +154,35 @@ def _encode_colours(
 
 
 @kernel
+def _encode_costs(
+    table: Table,
+    seat: Seat,
+    context: Context,
+    survey: Survey,
+    crossing: bool,
+    weights: Array,
+    active: ActiveFeatures,
+) -> None:
+    """For each colour, about the least that the next token would take from the linear score."""
+    costs = local_array(HARM_SLOTS, np.float64)  # as the harms are
+    for index in range(len(costs)):
+        costs[index] = np.inf
+    for label in range(1, survey.area_count + 1):
+        colour, summary = survey.colours[label], survey.summaries[label]
+        at, share = 2 * colour + (size_of(summary) > 1), min(1.0, 3 / size_of(summary))
+        costs[at] = min(costs[at], share * area_score(weights, context, colour, summary))
+    is_double = table.tokens_drawn >= queued_x_tokens(table)
+    urgency = 2 if crossing else np.int64(seat.inkwell > QUILLS // 2)
+    for colour in range(1, COLOUR_COUNT + 1):
+        alone, paired = costs[2 * colour], costs[2 * colour + 1]
+        cost = paired if is_double and paired < np.inf else min(alone, paired)
+        step = 0 if cost == np.inf else int(max(1.0, min(cost / COST_STEP + 3, COSTS - 1)))
+        unseen = table.xx_unseen[colour - 1] if is_double else table.x_unseen[colour - 1]
+        kind = (is_double * 3 + urgency) * 3 + min(unseen, 2)
+        activate(active, colour - 1, COST_FEATURES + kind * COSTS + step)
+
+
+@kernel
 def _stage(table: Table, player: int, prospects: Prospects) -> int:
     """The phase, with those that only a table has put as the solo phase that they resemble."""
     if table.mover != player:
@@ -172,6 +205,7 @@ def encode(
     survey_areas(seat, survey)
     survey_sites(seat, survey)
     clear(prospects)
+    prospects.design = design_of(network)
     active.count = 0
     encode_tiles(table, seat, prospects, active)
     encode_joins(seat, context, survey, prospects, active)
@@ -199,6 +233,8 @@ def encode(
     )
     surplus = max(0, min(prospects.promise - left + LEFT // 2, LEFT - 1))
     activate_global(active, PROMISE_FEATURES, context.horizon * LEFT + surplus)
-    if design_of(network) > 1:
+    if prospects.design > 2 and queue_has_token(table):
+        _encode_costs(table, seat, context, survey, crossing, network, active)
+    if prospects.design > 1:
         encode_previews(table, seat, context, survey, prospects, network, left, active)
-        encode_edits(table, seat, context, survey, active)
+        encode_edits(table, seat, context, survey, prospects.design, active)

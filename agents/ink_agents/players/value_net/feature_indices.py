@@ -38,7 +38,7 @@ SUMS = FIRST_TILE + OFFERED
 SUM_BITS = 4
 
 MAX_JOINS = 32
-MAX_ENTRIES = 9 * MAX_CELLS + 2 * MAX_JOINS + 32 * OFFERED + 192
+MAX_ENTRIES = 24 * MAX_CELLS + 7 * MAX_JOINS + 64 * OFFERED + 192
 
 
 class ActiveFeatures(Struct):
@@ -59,6 +59,7 @@ LEFT_UNDONE, SECOND_BOTTLE = PHASE_COUNT, PHASE_COUNT + 1
 STAGES = PHASE_COUNT + 2
 GAINS = 24
 THREATS = 4
+COSTS = 16
 
 BLOCKS = list(LINEAR_BLOCKS)  # the shape of each block of features, in order
 
@@ -102,7 +103,19 @@ THREAT_FEATURES = _block(2, THREATS, THREATS, 2)
 EDIT_FEATURES = _block(2, 2, PAYERS, SHAPES, SPOTS)
 PENDING_FEATURES = _block(EFFECT_CODES, SHAPES, 4)
 
-FEATURE_COUNTS = {1: OFFER_FEATURES, 2: sum(map(prod, BLOCKS))}  # by design
+# Design 3 adds every objective of an area,
+OBJECTIVE_FEATURES = _block(5, 2, EFFECT_CODES, 4, 5)
+CHOICE_FEATURES = _block(2, EFFECT_CODES, EFFECT_CODES, 2)
+REMAINDER_FEATURES = _block(5, 5, 6, 5)
+# every bonus that is at hand, what a token would cost,
+OPTION_FEATURES = _block(2, EFFECT_CODES, 4, 7, 4)
+COST_FEATURES = _block(2, 3, 3, COSTS)
+# and more of each tile's best placement.
+GROWN_FEATURES = _block(2, PAYERS, SHAPES, SPOTS)
+SEQUEL_FEATURES = _block(PAYERS, 2, YIELDS, 3, 2)
+SPLIT_FEATURES = _block(3, BOTTLES, BOTTLES)
+
+FEATURE_COUNTS = {1: OFFER_FEATURES, 2: OBJECTIVE_FEATURES, 3: sum(map(prod, BLOCKS))}  # by design
 PAIRED = range(BOTTLE_FEATURES, OFFER_FEATURES)
 
 

@@ -43,7 +43,7 @@ WIDTHS = (64, 128, 192, 256)
 MAX_WIDTH = WIDTHS[-1]
 # What the first layer reads, by design: the sum over the colours; then the most and the sum over the tiles,
 # and the HEAD sum. In design 1 the HEAD sum is that layer's bias.
-POOLS = {1: 1, 2: 4}
+POOLS = {1: 1, 2: 4, 3: 4}
 TILE_SHARE = 0.25  # so that the sum over the tiles is of the size of the other pools
 
 # Kernels take a network as one flat array: the credits, a header, and then the other tensors in order.
@@ -64,7 +64,7 @@ class Architecture(NamedTuple):
 
     @property
     def is_known(self) -> bool:
-        return self == Architecture() or (self.design == 2 and self.width in WIDTHS and self.hidden in WIDTHS)
+        return self == Architecture() or (self.design in (2, 3) and {self.width, self.hidden} <= {*WIDTHS})
 
     @property
     def shapes(self) -> dict[str, tuple[int, ...]]:
@@ -90,9 +90,10 @@ def architecture_of(weights: Weights) -> Architecture:
 def flatten(tensors: Tensors) -> NDArray[np.float32]:
     """The network for kernels. Its rows begin on cache lines, which halves the loads."""
     features, width = tensors["embeddings"].shape
-    architecture = Architecture(1 + (features > FEATURE_COUNTS[1]), width, len(tensors["refining"]))
-    shapes = architecture.shapes
-    if not architecture.is_known or any(tensors[name].shape != shapes[name] for name in shapes):
+    design = 1 + sum(features > count for count in FEATURE_COUNTS.values())
+    architecture = Architecture(design, width, len(tensors["refining"]))
+    shapes = architecture.shapes if architecture.is_known else {}
+    if not shapes or any(tensors[name].shape != shapes[name] for name in shapes):
         raise InkError("these tensors do not have the shapes of a value network")
     header = np.pad([*architecture, features], (0, LANES - len(architecture) - 1))
     credits, *layers = (tensors[name].ravel() for name in shapes)

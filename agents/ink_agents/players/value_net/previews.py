@@ -3,9 +3,11 @@
 import numpy as np
 
 from ink_agents.players.shortlist.linear_score import (
+    BOTTLES,
     CONTEXT,
     HORIZON_OF_TURNS,
     HORIZONS,
+    PALETTE_TOO,
     PAYERS,
     SHAPES,
     SPOTS,
@@ -20,6 +22,7 @@ from ink_agents.players.value_net.feature_indices import (
     FIRST_TILE,
     GAIN_FEATURES,
     GAINS,
+    GROWN_FEATURES,
     LEFT,
     LOST_FEATURES,
     MADE_FEATURES,
@@ -28,17 +31,22 @@ from ink_agents.players.value_net.feature_indices import (
     OFFERED,
     PLACED_FEATURES,
     REMAINING_FEATURES,
+    SEQUEL_FEATURES,
+    SPLIT_FEATURES,
     THREAT_FEATURES,
     THREATS,
     YIELDS,
     ActiveFeatures,
     activate,
 )
+from ink_agents.players.value_net.objectives import PREVIEWED, encode_objectives
 from ink_agents.players.value_net.prospects import Prospects
 from ink_env.kernels import (
     CONTACT,
     MERGER,
     ORIENTATIONS,
+    PALETTE,
+    WILD,
     Array,
     Seat,
     Survey,
@@ -61,11 +69,41 @@ from ink_env.pieces import COLOUR_COUNT, QUILLS
 # Where a set of a tile's corners lies once it is laid: [orientation, set].
 LAID = ((np.arange(16)[:, None] >> ORIENTATIONS[:, None, :] & 1) << np.arange(4)).sum(axis=-1)
 LOWEST_GAIN, GAIN_STEP = -1.0, 0.2
+KINDS = PAYERS * SHAPES * SPOTS
 
 
 @kernel
 def kind_of(context: Context, colour: int, summary: int) -> int:
     return (context.payers[colour] * SHAPES + shape_of(summary)) * SPOTS + min(spots_of(summary), SPOTS - 1)
+
+
+@kernel
+def _encode_growth(
+    seat: Seat,
+    context: Context,
+    prospects: Prospects,
+    tile: int,
+    colour: int,
+    summary: int,
+    active: ActiveFeatures,
+) -> None:
+    """An area that the tile would join: its colour is told, and the tile learns which others complete it."""
+    is_near = prospects.within_reach >> tile & 1
+    activate(active, colour - 1, GROWN_FEATURES + is_near * KINDS + kind_of(context, colour, summary))
+    if open_sides_of(summary) == 0 or context.turns_left < 2:
+        return
+    then_near = -2 << tile if tile < QUILLS else prospects.within_reach
+    spots, near, far = -1, 0, 0
+    for other in range(OFFERED):
+        group = prospects.groups[colour * OFFERED + other]
+        if (group != 0) & (other != tile) & can_complete(summary + group):
+            spots = max(spots, spots_of(summary + group))
+            near += then_near >> other & 1
+            far |= ~then_near >> other & 1
+    bottles = min(1 + spots, reserve_for(seat, context, colour), YIELDS - 1)
+    if bottles > 0:
+        kind = (context.payers[colour] * 2 + can_complete(summary)) * YIELDS + bottles
+        activate(active, FIRST_TILE + tile, SEQUEL_FEATURES + (kind * 3 + min(near, 2)) * 2 + far)
 
 
 @kernel
@@ -87,6 +125,7 @@ def _encode_placement(
     for group in range(groups.count):
         groups.corners[way, group] = LAID[way, groups.corners[0, group]]
     gain, bottles, joined, absorbed = 0.0, 0, 0, 0
+    palette, wild = np.int64(seat.bottles[PALETTE]), np.int64(seat.bottles[WILD])  # after its completions
     for area in range(merge_placement(contact, groups, way, merger)):
         colour, summary, joins = merger.colours[area], merger.summaries[area], merger.absorbed[area] != 0
         kind = kind_of(context, colour, summary) * 3 + min(open_sides_of(summary), 2)
@@ -97,6 +136,14 @@ def _encode_placement(
             activate(active, total, EARNED_FEATURES + (context.effects[number] * 3 + shape) * 4 + spare)
         if can_complete(summary):
             bottles += min(1 + spots_of(summary), reserve_for(seat, context, colour))
+            from_palette, from_wild = min(1 + spots_of(summary), palette), min(1 + spots_of(summary), wild)
+            if context.payers[colour] == PALETTE_TOO and from_palette >= max(from_wild - 1, 1):
+                palette -= from_palette
+            else:
+                wild -= from_wild
+        if prospects.design > 2 and joins:
+            encode_objectives(context, PREVIEWED, total, summary, active)
+            _encode_growth(seat, context, prospects, tile, colour, summary, active)
         gain += area_score(weights, context, colour, summary)
         joined |= joins << colour
         absorbed |= merger.absorbed[area]
@@ -111,6 +158,9 @@ def _encode_placement(
             activate(active, total, LOST_FEATURES + kind)
     step = int(max(0.0, min((gain - LOWEST_GAIN) / GAIN_STEP, GAINS - 1)))
     activate(active, total, GAIN_FEATURES + step * HORIZONS + context.horizon)
+    if prospects.design > 2 and bottles > 0:
+        kind = min(context.turns_left - 1, 2) * BOTTLES + min(palette, BOTTLES - 1)
+        activate(active, total, SPLIT_FEATURES + kind * BOTTLES + min(wild, BOTTLES - 1))
     return bottles, joined
 
 

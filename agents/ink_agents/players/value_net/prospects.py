@@ -17,6 +17,7 @@ from ink_agents.players.value_net.feature_indices import (
     activate,
     activate_global,
 )
+from ink_agents.players.value_net.objectives import JOINED, encode_objectives
 from ink_env.kernels import (
     EMPTY,
     MAX_LABELS,
@@ -48,6 +49,7 @@ OFFERED_COLOURS = OFFERED * (COLOUR_COUNT + 1)
 
 
 class Prospects(Struct):
+    design: Int64  # of the network
     groups: Annotated[Array, "i8", OFFERED_COLOURS]  # by colour and tile: the summary of its largest group
     yields: Annotated[Array, "i8", OFFERED_COLOURS]  # likewise: the bottles it could place
     tiles: Annotated[Structs[Groups], Groups, OFFERED]
@@ -139,6 +141,8 @@ def encode_joins(
         kind = ((cells[index] - 1) * PAYERS + context.payers[colour]) * SHAPES + shape
         activate(active, colour - 1, JOIN_FEATURES + kind * SPOTS + min(spots_of(summary), SPOTS - 1))
         if cells[index] < 3:
+            if prospects.design > 2:
+                encode_objectives(context, JOINED, colour - 1, summary + cells[index] * ONE_CELL, active)
             feature = supplied_index(seat, context, prospects, colour, summary, cells[index])
             if feature >= 0:
                 activate(active, colour - 1, feature)

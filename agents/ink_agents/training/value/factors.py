@@ -5,6 +5,7 @@ of its own plus a *factor* for each of those numbers, which it shares with other
 from what its kin have learned. The sum is what is stored, and play costs nothing more.
 """
 
+from functools import cache
 from math import prod
 from typing import Any
 
@@ -17,10 +18,13 @@ from ink_agents.players.value_net.feature_indices import BLOCKS, PAIRED
 from ink_env.kernels import Array, kernel
 
 
-def _list_factors() -> tuple[Array, Array]:
-    """A feature and one of its factors at each index, in the order of the features."""
+@cache
+def _list_factors(feature_count: int) -> tuple[Array, Array]:
+    """A feature and one of its factors at each index, for the features of one design."""
     features, factors, first, count = [], [], 0, 0
     for shape in BLOCKS:
+        if first == feature_count:
+            break
         numbers = np.indices(shape).reshape(len(shape), -1)
         if first in PAIRED:  # its last number tells the sum, and two sums share no factor
             numbers, sizes = 2 * numbers[:-1] + numbers[-1], 2 * np.array(shape[:-1])
@@ -34,8 +38,8 @@ def _list_factors() -> tuple[Array, Array]:
     return np.concatenate(features), np.concatenate(factors)
 
 
-FEATURES, FACTORS = _list_factors()
-FACTOR_COUNT = int(FACTORS.max()) + 1
+def count_factors(feature_count: int) -> int:
+    return int(_list_factors(feature_count)[1].max()) + 1
 
 
 @kernel
@@ -51,23 +55,24 @@ class _AddFactors(torch.autograd.Function):
 
     @staticmethod
     def forward(saved: Any, own: Tensor, factors: Tensor) -> Tensor:
-        embeddings = own.detach().clone()
-        _add_rows(embeddings.numpy(), FEATURES, factors.detach().numpy(), FACTORS)
+        embeddings, (features, chosen) = own.detach().clone(), _list_factors(len(own))
+        saved.shape = factors.shape
+        _add_rows(embeddings.numpy(), features, factors.detach().numpy(), chosen)
         return embeddings
 
     @staticmethod
     def backward(saved: Any, *gradients: Tensor) -> tuple[Tensor, Tensor]:
         by_own = gradients[0].contiguous()
-        by_factors = torch.zeros(FACTOR_COUNT, by_own.shape[1])
-        _add_rows(by_factors.numpy(), FACTORS, by_own.numpy(), FEATURES)
+        by_factors, (features, chosen) = torch.zeros(saved.shape), _list_factors(len(by_own))
+        _add_rows(by_factors.numpy(), chosen, by_own.numpy(), features)
         return by_own, by_factors
 
 
 def add_anywhere(own: Tensor, factors: Tensor) -> Tensor:
-    features, chosen = (torch.from_numpy(rows).to(own.device) for rows in (FEATURES, FACTORS))
-    return own.index_add(0, features, factors[chosen])
+    features, chosen = (torch.from_numpy(rows).to(own.device) for rows in _list_factors(len(own)))
+    return own.index_add(0, features, factors.index_select(0, chosen))
 
 
 def add_factors(own: Tensor, factors: Tensor) -> Tensor:
-    """The embeddings of design 2."""
+    """The embeddings from design 2 on."""
     return (_AddFactors.apply if own.is_cpu else add_anywhere)(own, factors)

@@ -30,7 +30,7 @@ GAMES_PER_ADVANCE = 512
 GAMES_PER_TASK = 32
 THREADS_PER_LEARNER = 4  # learning is about a quarter of the work
 TEACHER = "teacher/"
-AFTERSTATES_A_GAME, AFTERSTATE_BYTES = 30, {1: 400, 2: 640}  # about; the bytes are by design
+AFTERSTATES_A_GAME, AFTERSTATE_BYTES = 30, {1: 400, 2: 640, 3: 800}  # about; the bytes are by design
 
 Losses = list[tuple[float, float]]
 
@@ -178,12 +178,18 @@ class ValueLearner(Learner):
     def shape_of(cls, weights: Weights) -> dict[str, Any]:
         return architecture_of(weights)._asdict()
 
+    @classmethod
+    def can_grow(cls, key: str, stored: Any, named: Any) -> bool:
+        return (key, stored, named) == ("design", 2, 3)  # they differ only in their features
+
     def learn_from(self, teacher: Weights) -> None:
         self._teacher = teacher.checked(architecture_of(teacher).shapes)
         self._load({"credits": self._teacher["credits"]})
 
     def warm_start(self, weights: Weights) -> None:
-        self._load(weights.checked(self._network.architecture.shapes))
+        tensors = weights.checked(architecture_of(weights).shapes)
+        unseen = len(self._network.embeddings) - len(tensors["embeddings"])
+        self._load(tensors | {"embeddings": np.pad(tensors["embeddings"], ((0, unseen), (0, 0)))})
 
     def _load(self, tensors: Tensors) -> None:
         for network in (self._average, self._network):

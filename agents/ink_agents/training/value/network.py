@@ -6,7 +6,7 @@ from torch import Tensor, nn
 
 from ink_agents.players.heuristic import formula_weights
 from ink_agents.players.value_net.network import POOLS, Architecture, Tensors
-from ink_agents.training.value.factors import FACTOR_COUNT, add_factors
+from ink_agents.training.value.factors import add_factors, count_factors
 from ink_agents.training.value.pooling import pool_embeddings
 
 
@@ -22,7 +22,8 @@ class ValueNetwork(nn.Module):
         self.refining_bias = _random(shapes["refining_bias"], 0)
         self.outputs = _random(shapes["outputs"], 0.5 / np.sqrt(architecture.hidden))
         self.output_bias = _random(shapes["output_bias"], 0)
-        self.factors = _random((FACTOR_COUNT, architecture.width), 0.01) if is_factored else None
+        factors = count_factors(len(self.embeddings)), architecture.width
+        self.factors = _random(factors, 0.01) if is_factored else None
 
     def forward(self, entries: Tensor, ends: Tensor) -> Tensor:
         """The log-odds and the margin of each afterstate."""

@@ -9,7 +9,7 @@ from ink_env.errors import InkError
 
 
 class ValueSettings(Settings):
-    design: int = Field(1, ge=1, le=2, description="the set of features that the network reads")
+    design: int = Field(1, ge=1, le=3, description="the set of features that the network reads")
     width: int = Field(64, ge=64, le=256, multiple_of=64, description="the numbers in an embedding")
     hidden: int = Field(64, ge=64, le=256, multiple_of=64, description="the units in each dense layer")
     games_per_round: int = Field(
@@ -60,5 +60,5 @@ class ValueSettings(Settings):
     def _check_design(self, info: ValidationInfo) -> Self:
         is_warm = (info.context or {}).get("is_warm")  # then the weights decide the design
         if not is_warm and self.design == 1 and (self.width, self.hidden) != (64, 64):
-            raise InkError("design 1 is always 64 wide; set design = 2 for another width or hidden")
+            raise InkError("design 1 is always 64 wide; set design = 2 or 3 for another width or hidden")
         return self
