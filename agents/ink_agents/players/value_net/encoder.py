@@ -47,6 +47,7 @@ from ink_agents.players.value_net.feature_indices import (
     activate_global,
 )
 from ink_agents.players.value_net.network import design_of
+from ink_agents.players.value_net.options import effects_at_hand, encode_options
 from ink_agents.players.value_net.previews import encode_previews
 from ink_agents.players.value_net.prospects import (
     PROSPECTS,
@@ -233,8 +234,12 @@ def encode(
     )
     surplus = max(0, min(prospects.promise - left + LEFT // 2, LEFT - 1))
     activate_global(active, PROMISE_FEATURES, context.horizon * LEFT + surplus)
-    if prospects.design > 2 and queue_has_token(table):
-        _encode_costs(table, seat, context, survey, crossing, network, active)
+    if prospects.design > 2:
+        prospects.effects_at_hand = effects_at_hand(table, context, survey)
     if prospects.design > 1:
         encode_previews(table, seat, context, survey, prospects, network, left, active)
-        encode_edits(table, seat, context, survey, prospects.design, active)
+        encode_edits(table, seat, context, survey, prospects, active)
+    if prospects.design > 2:
+        encode_options(table, context, survey, prospects, active)
+        if queue_has_token(table):
+            _encode_costs(table, seat, context, survey, crossing, network, active)

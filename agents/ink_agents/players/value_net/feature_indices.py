@@ -38,7 +38,7 @@ SUMS = FIRST_TILE + OFFERED
 SUM_BITS = 4
 
 MAX_JOINS = 32
-MAX_ENTRIES = 24 * MAX_CELLS + 7 * MAX_JOINS + 64 * OFFERED + 192
+MAX_ENTRIES = 32 * MAX_CELLS + 7 * MAX_JOINS + 64 * OFFERED + 192
 
 
 class ActiveFeatures(Struct):
@@ -104,11 +104,14 @@ EDIT_FEATURES = _block(2, 2, PAYERS, SHAPES, SPOTS)
 PENDING_FEATURES = _block(EFFECT_CODES, SHAPES, 4)
 
 # Design 3 adds every objective of an area,
-OBJECTIVE_FEATURES = _block(5, 2, EFFECT_CODES, 4, 5)
+OBJECTIVE_FEATURES = _block(6, 2, EFFECT_CODES, 4, 5)
 CHOICE_FEATURES = _block(2, EFFECT_CODES, EFFECT_CODES, 2)
-REMAINDER_FEATURES = _block(5, 5, 6, 5)
-# every bonus that is at hand, what a token would cost,
-OPTION_FEATURES = _block(2, EFFECT_CODES, 4, 7, 4)
+REMAINDER_FEATURES = _block(6, 5, 6, 5)
+# every bonus within reach, what a token would cost,
+OPTION_FEATURES = _block(3, EFFECT_CODES, 4, 6, 4)
+CHAIN_FEATURES = _block(2, EFFECT_CODES, EFFECT_CODES, 3)
+WALLED_FEATURES = _block(3, EFFECT_CODES, 3, 4, 4)
+NEXT_EDIT_FEATURES = _block(2, PAYERS, SHAPES, SPOTS)
 COST_FEATURES = _block(2, 3, 3, COSTS)
 # and more of each tile's best placement.
 GROWN_FEATURES = _block(2, PAYERS, SHAPES, SPOTS)

@@ -15,7 +15,7 @@ from ink_env.kernels import kernel, lowest_bit, objectives_of, size_of, spots_of
 from ink_env.pieces import MIN_NUMBER
 
 # Which area it is: one of the painting with a bonus at hand or without, or one that a move would make.
-IN_TURN, AT_REST, JOINED, PREVIEWED, EDITED = range(5)
+IN_TURN, AT_REST, JOINED, PREVIEWED, EDITED, EDITED_NEXT = range(6)
 
 
 @kernel
@@ -45,7 +45,7 @@ def encode_objectives(
 
 
 @kernel
-def effects_within_reach(context: Context, summary: int) -> int:
+def earned_effects(context: Context, summary: int) -> int:
     """A bit for the bonus of each objective that the area is large enough for."""
     effects = 0
     for number in range(MIN_NUMBER + 1, min(size_of(summary) + 1, len(context.effects))):

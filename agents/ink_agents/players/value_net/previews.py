@@ -39,7 +39,7 @@ from ink_agents.players.value_net.feature_indices import (
     ActiveFeatures,
     activate,
 )
-from ink_agents.players.value_net.objectives import PREVIEWED, encode_objectives
+from ink_agents.players.value_net.objectives import PREVIEWED, earned_effects, encode_objectives
 from ink_agents.players.value_net.prospects import Prospects
 from ink_env.kernels import (
     CONTACT,
@@ -142,6 +142,7 @@ def _encode_placement(
             else:
                 wild -= from_wild
         if prospects.design > 2 and joins:
+            prospects.next_effects |= earned_effects(context, summary) * (prospects.within_reach >> tile & 1)
             encode_objectives(context, PREVIEWED, total, summary, active)
             _encode_growth(seat, context, prospects, tile, colour, summary, active)
         gain += area_score(weights, context, colour, summary)

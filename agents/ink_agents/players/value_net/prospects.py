@@ -57,6 +57,10 @@ class Prospects(Struct):
     ready: Int64  # the bottles that can be placed now
     promise: Int64  # the spots and objectives of areas that can still grow
     reach: Annotated[Array, "i2", MAX_LABELS]  # by area: the sides that it shares with free sites
+    # From design 3 on:
+    effects_at_hand: Int64  # a bit for each bonus that this turn could bring
+    next_effects: Int64  # and for each that the best placement of a tile within reach would
+    bottles_beside: Annotated[Array, "i2", MAX_LABELS]  # by area: the upright ones on its colour
 
 
 PROSPECTS = dtype_of(Prospects)

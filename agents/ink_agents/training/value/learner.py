@@ -21,13 +21,20 @@ from ink_agents.training.learner import Context, Learner
 from ink_agents.training.muon import Muon
 from ink_agents.training.value.network import ValueNetwork
 from ink_agents.training.value.replay_buffer import ReplayBuffer
-from ink_agents.training.value.rollouts import Experience, RolloutTask, play_parts, play_task
+from ink_agents.training.value.rollouts import (
+    FEWEST_GAMES_PER_PART,
+    Experience,
+    RolloutTask,
+    play_parts,
+    play_task,
+)
 from ink_agents.training.value.settings import ValueSettings
 from ink_agents.weights import Tensors, Weights
 
 GAMES_PER_ADVANCE = 512
 # A round is cut the same way for any number of workers, so that results do not depend on it.
 GAMES_PER_TASK = 32
+PARTS_PER_ROUND = 64  # about the most, since each part holds Python's lock for a millisecond
 THREADS_PER_LEARNER = 4  # learning is about a quarter of the work
 TEACHER = "teacher/"
 AFTERSTATES_A_GAME, AFTERSTATE_BYTES = 30, {1: 400, 2: 640, 3: 800}  # about; the bytes are by design
@@ -122,14 +129,14 @@ class ValueLearner(Learner):
         teacher = flatten(self._teacher) if self._teacher else None
         by_formula = self.games < settings.warm_up_games and not (self.config.warm_start or self._teacher)
         params = settings.shortlist, settings.per_tile, trace_decay, by_formula
-        tasks = []
+        part, tasks = max(FEWEST_GAMES_PER_PART, settings.games_per_round // PARTS_PER_ROUND), []
         for first in range(0, settings.games_per_round, GAMES_PER_TASK):
             games = min(GAMES_PER_TASK, settings.games_per_round - first)
             seeds, drawn = (
                 context.seeds.take(games),
                 context.draw_levels([] if self._turns else levels, games),
             )
-            tasks.append(RolloutTask(network, seeds, drawn, self._sets, params, self._turns, teacher))
+            tasks.append(RolloutTask(network, seeds, drawn, self._sets, params, self._turns, teacher, part))
         return tasks
 
     @flushed_denormals()

@@ -101,7 +101,9 @@ def pool_anywhere(embeddings: Tensor, entries: Tensor, ends: Tensor, pools: int)
     owners = torch.repeat_interleave(torch.diff(ends, prepend=ends.new_zeros(1)), output_size=len(entries))
     places = owners * SUMS + (entries & (1 << SUM_BITS) - 1)
     sums = embeddings.new_zeros(len(ends) * SUMS, embeddings.shape[1])
-    sums = sums.index_add(0, places, embeddings.index_select(0, entries >> SUM_BITS)).view(len(ends), SUMS, -1)
+    sums = sums.index_add(0, places, embeddings.index_select(0, entries >> SUM_BITS)).view(
+        len(ends), SUMS, -1
+    )
     hidden = torch.relu(sums + sums[:, SHARED, None])
     colours, tiles = hidden[:, :COLOUR_COUNT], hidden[:, FIRST_TILE:]
     pooled = [colours.sum(dim=1), tiles.amax(dim=1), TILE_SHARE * tiles.sum(dim=1), sums[:, HEAD]]

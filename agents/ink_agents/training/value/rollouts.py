@@ -76,7 +76,7 @@ ROLLOUT_PARAMS = dtype_of(RolloutParams)
 # Room for each game, on average. Afterstates that do not fit are left out.
 AFTERSTATES_PER_GAME = 320
 ENTRIES_PER_GAME = 256 * AFTERSTATES_PER_GAME
-GAMES_PER_PART = 4  # few, so that threads finish a round together
+FEWEST_GAMES_PER_PART = 4  # few, so that threads finish a round together
 LINEAR_ERROR_LIMIT = 0.5
 RANDOM_RIVAL_ODDS = 4  # one rival in so many is any placement, so that poor ones keep a poor score
 
@@ -90,9 +90,11 @@ class RolloutTask:
     params: tuple[int, int, float, bool]  # the first fields of a RolloutParams
     turns: int | None = None  # in place of levels
     teacher: NDArray[np.float32] | None = None  # another network, that plays and predicts in its place
+    games_per_part: int = FEWEST_GAMES_PER_PART
 
     def parts(self) -> list["RolloutTask"]:
-        spans = (slice(first, first + GAMES_PER_PART) for first in range(0, len(self.seeds), GAMES_PER_PART))
+        size = self.games_per_part
+        spans = (slice(first, first + size) for first in range(0, len(self.seeds), size))
         return [
             replace(self, seeds=self.seeds[span], levels=self.levels and self.levels[span]) for span in spans
         ]
