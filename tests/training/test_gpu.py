@@ -25,7 +25,7 @@ def test_a_run_moves_between_the_gpu_and_the_cpu(algorithm, tmp_path):
     table = {"algorithm": algorithm, "validation": {"games": 2}, algorithm: SMALL[algorithm]}
     steps, before = 0, None
     for device in ("cuda", "cpu", "cuda"):
-        overrides = {"device": device, "steps": 2 * steps + 1}
+        overrides = {"device": device, "steps": 2 * steps + 5000}
         steps = train(table, out=tmp_path, overrides=overrides, resume=steps > 0, quiet=True).steps
         tensors = load_weights(tmp_path / "last.safetensors").tensors
         after = np.concatenate([tensor.ravel() for tensor in tensors.values()])

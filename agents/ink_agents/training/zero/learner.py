@@ -146,20 +146,26 @@ class ZeroLearner(Learner):
         self.size: dict[str, int | None] = {"turns": None, "bottles": None}
         self.memory: Samples | None = None
         self.stored = 0
+        # A GPU learns from the round before while the cores play, so that neither waits.
+        self.learns_beside_play, self.unlearned = context.device != "cpu", list[Played]()
 
     def advance(self, progress: float, levels: Sequence[str]) -> dict[str, float]:
         rate = self.settings.learning_rate * (1 - progress)
         for optimiser in self.optimisers.values():
             optimiser.param_groups[0]["lr"] = rate
-        with self.context.clock.part("search"):
-            played = self.play_round(levels)
-        threads = -(-self.context.threads // THREADS_PER_LEARNER)
-        with self.context.clock.part("learning"), flushed_denormals(), torch_threads(threads):
-            fresh = sum(self.remember(each.samples) for each in played)
-            # Early targets go stale quickly, so the window grows with the run, as KataGo's does.
-            window = min(self.stored, self.settings.memory, max(2 * fresh, int(WINDOW_SHARE * self.steps)))
-            updates = max(1, round(self.settings.reuse * fresh / self.settings.batch_size))
-            losses = torch.stack([self.update(window) for _ in range(updates)]).mean(dim=0).tolist()
+        jobs, clock = self.jobs(levels), self.context.clock
+        if self.learns_beside_play:
+            with ThreadPoolExecutor(1) as beside:
+                learning = beside.submit(self.learn, self.unlearned)
+                with clock.part("search"):
+                    self.unlearned = played = self.play_round(jobs)
+                with clock.part("learning"):
+                    losses = learning.result()
+        else:
+            with clock.part("search"):
+                played = self.play_round(jobs)
+            with clock.part("learning"), torch_threads(-(-self.context.threads // THREADS_PER_LEARNER)):
+                losses = self.learn(played)
         endings = np.concatenate([each.endings for each in played])
         self.steps += (steps := len(played) * self.settings.num_envs * self.settings.num_steps)
         share = max(self.settings.averaging, min(1, FIRST_ROUNDS * steps / self.steps))
@@ -169,11 +175,9 @@ class ZeroLearner(Learner):
         results = (
             dict(zip(("win_rate", "bottles_left"), endings.mean(axis=0), strict=True)) if len(endings) else {}
         )
-        return (
-            results | dict(zip(("policy_loss", "value_loss"), losses, strict=True)) | {"learning_rate": rate}
-        )
+        return results | losses | {"learning_rate": rate}
 
-    def play_round(self, levels: Sequence[str]) -> list[Played]:
+    def jobs(self, levels: Sequence[str]) -> list[Job]:
         """The games are the same on any number of threads or workers, since each actor has its own seed."""
         context, tensors, jobs = self.context, self.weights()[0], []
         length = {"turns": self.size["turns"]} if self.size["turns"] else {"level": list(levels)}
@@ -182,11 +186,25 @@ class ZeroLearner(Learner):
             if not episodes.started:
                 episodes.reset(int(context.seeds.take(1)[0]))
             jobs.append(Job(episodes, tensors, self.settings, int(context.rng.integers(MAX_SEED))))
+        return jobs
+
+    def play_round(self, jobs: list[Job]) -> list[Played]:
+        context = self.context
         with torch_threads(1), ThreadPoolExecutor(context.threads) as threads:
             pool: Any = threads if context.workers == 1 and context.threads > 1 else context.pool
             played = list(pool.map(play, jobs))
         self.actors = [each.episodes for each in played]
         return played
+
+    @flushed_denormals()
+    def learn(self, played: list[Played]) -> dict[str, float]:
+        if not (fresh := sum(self.remember(each.samples) for each in played)):
+            return {}
+        # Early targets go stale quickly, so the window grows with the run, as KataGo's does.
+        window = min(self.stored, self.settings.memory, max(2 * fresh, int(WINDOW_SHARE * self.steps)))
+        updates = max(1, round(self.settings.reuse * fresh / self.settings.batch_size))
+        losses = torch.stack([self.update(window) for _ in range(updates)]).mean(dim=0).tolist()
+        return dict(zip(("policy_loss", "value_loss"), losses, strict=True))
 
     def remember(self, samples: Samples) -> int:
         """Put the samples in place of the oldest, and return how many they are."""
