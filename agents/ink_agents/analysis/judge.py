@@ -19,7 +19,7 @@ from ink_agents.analysis.verdicts import is_costly, is_mistake
 from ink_agents.datasets.recorded import Recorded
 from ink_agents.matches.entrants import Entrant
 from ink_agents.players.base import note_components
-from ink_agents.players.champion import DEFAULT_EFFORT, DIGITS, MAX_EFFORT, ChampionAgent, moves_of
+from ink_agents.players.champion import ADVICE_EFFORT, DIGITS, MAX_EFFORT, ChampionAgent, moves_of
 from ink_agents.players.search.lookahead import TURN_WORTH
 from ink_agents.players.search.variations import VARIATION, actions_of
 from ink_agents.players.value import ValueAgent
@@ -56,9 +56,9 @@ class Judge:
         named = Entrant(name)
         if not isinstance(named.agent, ValueAgent):
             raise InkError(f"{show(named.name)} cannot judge: name champion, or a run of `ink train value`")
-        own: int = getattr(named.agent, "effort", DEFAULT_EFFORT)
+        own: int = getattr(named.agent, "advice_effort", ADVICE_EFFORT)
         if not named.name.endswith(f"@{own}"):
-            own = DEFAULT_EFFORT
+            own = ADVICE_EFFORT
         self.effort = own if effort is None else whole_number(effort, "effort", 1, MAX_EFFORT)
         self.name = f"{named.name.removesuffix(f'@{own}')}@{self.effort}"
         self.entrant = Entrant(f"{os.fspath(name).strip().removesuffix(f'@{own}')}@{self.effort}")

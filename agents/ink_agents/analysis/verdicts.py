@@ -8,7 +8,7 @@ from ink_agents.players.search.lookahead import appraisal_of
 from ink_env import Batch
 from ink_env.kernels import Array
 
-TRIALS = (1, 5)  # the futures of each trial, as multiples of an appraisal's
+TRIALS = (2, 8)  # the futures of each trial, as multiples of an appraisal's
 BLOCKS = 16  # of futures, for the jackknife
 STANDARD_ERRORS = 2.0
 

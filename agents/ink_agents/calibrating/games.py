@@ -1,5 +1,6 @@
 """The games that links are fitted to, and the samples that each gives."""
 
+import copy
 import dataclasses
 import random
 from collections.abc import Callable, Iterator, Sequence
@@ -11,7 +12,7 @@ import numpy as np
 
 from ink_agents.analysis.judge import Judge
 from ink_agents.analysis.luck import LuckMeter, Numbers, has_revealed
-from ink_agents.players.champion import ChampionAgent
+from ink_agents.players.champion import DEFAULT_EFFORT, ChampionAgent
 from ink_agents.players.search.lookahead import SEARCHING
 from ink_agents.players.value import ValueAgent
 from ink_agents.players.value_net.calibration import departures_of, terms_of
@@ -93,7 +94,8 @@ def _similar_set(rng: random.Random) -> Components:
 
 def samples_of(judge: Judge, setting: Setting) -> list[Sample]:
     """From one game of the champion, and a few that its network plays without a search."""
-    agent, seed = judge.agent, FIRST_SEED + setting.number * (1 + GREEDY_GAMES)
+    agent, seed = copy.copy(judge.agent), FIRST_SEED + setting.number * (1 + GREEDY_GAMES)
+    agent.effort = DEFAULT_EFFORT  # the chances are those of the champion as it plays, whoever appraises
     departures, fold = np.array(departures_of(setting.traits)), int(derive(FIRST_SEED, setting.number)) & 1
     return [
         Sample(link, setting.group, fold, terms_of(each, departures), targets)

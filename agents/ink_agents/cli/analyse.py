@@ -14,7 +14,7 @@ def configure(parser: argparse.ArgumentParser) -> None:
         "--judge", default="builtin:champion", metavar="NAME", help="champion (the default), or a value run"
     )
     parser.add_argument(
-        "--effort", type=int, metavar="E", help="positions that the judge searches a decision (default: 6000)"
+        "--effort", type=int, metavar="E", help="positions that the judge searches a decision (default: 3500)"
     )
     add_workers(parser)
     output = parser.add_argument_group("output")

@@ -51,7 +51,7 @@ def run(args: argparse.Namespace) -> None:
     from ink_agents.calibrating.games import samples_of
     from ink_agents.loading import TRAINED
     from ink_agents.matches.chunks import progress_bar
-    from ink_agents.players.champion import DEFAULT_EFFORT
+    from ink_agents.players.champion import ADVICE_EFFORT
     from ink_agents.players.value_net import calibration
     from ink_agents.players.value_net.traits import scope_of
     from ink_agents.weights import weights_file
@@ -60,7 +60,7 @@ def run(args: argparse.Namespace) -> None:
     from ink_env._checks.messages import show
     from ink_env._io.files import write_atomic
 
-    judge, settings = Judge(args.agent, DEFAULT_EFFORT), _settings(args)
+    judge, settings = Judge(args.agent, ADVICE_EFFORT), _settings(args)
     source = weights_file(judge.entrant.weights or args.agent)
     if args.out is None and source.parent == TRAINED:
         raise InkError("a built-in agent stays as it is; name a copy to make, as in --out mine.safetensors")

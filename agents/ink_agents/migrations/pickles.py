@@ -15,6 +15,8 @@ def upgraded_agent(kind: type, state: dict[str, Any]) -> dict[str, Any]:
         state["weights"] = state.pop("_credits")
     if hasattr(kind, "calibration"):  # a value network, which in 0.1.0 had no header
         state["network"] = with_header(state["network"])
+        if "effort" in state:
+            state = {"advice_effort": state["effort"]} | state
     if "wrapped" in state:
         state = {"code": None, "encoding": None} | state
     return state

@@ -18,7 +18,8 @@ from ink_env.seeds import check_seed, derive
 TRACKS = ("observation", "features", "search")
 # The last release that changed what a built-in agent plays with given weights.
 MOVES_LAST_CHANGED = "0.1.0"
-_NO_BEARING = ("name", "trained_on", "calibration", "_choices", "_weights_path", "_params")  # on its moves
+# What has no bearing on its moves.
+_NO_BEARING = ("name", "trained_on", "calibration", "advice_effort", "_choices", "_weights_path")
 
 
 class Agent(ABC):

@@ -2,7 +2,6 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass
-from functools import cached_property
 
 import numpy as np
 from numpy.typing import NDArray
@@ -19,7 +18,8 @@ from ink_env._checks.numbers import whole_number, whole_numbers
 from ink_env.kernels import PASS, Array
 from ink_env.seeds import derive
 
-DEFAULT_EFFORT = 6000
+DEFAULT_EFFORT = 80_000
+ADVICE_EFFORT = 3500  # lower, since a person waits for it
 MAX_EFFORT = 10**9
 # An appraisal plays one future for so much effort, within these bounds.
 EFFORT_A_FUTURE = 100
@@ -37,7 +37,10 @@ class Advice:
 
 
 class ChampionAgent(ValueAgent):
-    """`effort` is about the most positions that the network judges for one decision."""
+    """`effort` is about the most positions that the network judges for one decision.
+
+    Without one, it plays with DEFAULT_EFFORT, and advises and appraises with ADVICE_EFFORT.
+    """
 
     track = "search"
     _plays_as = "champion"
@@ -47,10 +50,7 @@ class ChampionAgent(ValueAgent):
     ) -> None:
         super().__init__(source, seed, name)
         self.effort = DEFAULT_EFFORT if effort is None else whole_number(effort, "effort", 1, MAX_EFFORT)
-
-    @cached_property
-    def _params(self) -> Array:
-        return params_for(self.effort)
+        self.advice_effort = ADVICE_EFFORT if effort is None else self.effort
 
     def decide(self, batch: Batch, keys: NDArray[np.int64]) -> NDArray[np.int64]:
         found = self.variations(batch, whole_numbers(keys, len(batch), "keys"))
@@ -58,7 +58,7 @@ class ChampionAgent(ValueAgent):
 
     def variations(self, batch: Batch, keys: NDArray[np.int64]) -> Iterator[Array]:
         """For each game, the VARIATION records that the search finds, best first."""
-        return search(batch, keys, self.network, self._params)
+        return search(batch, keys, self.network, params_for(self.effort))
 
     def moves_alone(self, batch: Batch, actions: NDArray[np.int64]) -> Array:
         """Shape (N,): each game's action as a variation, with the network's own score."""
@@ -71,7 +71,8 @@ class ChampionAgent(ValueAgent):
 
         Every position is searched with the key of an agent's first choice, so it always gets the same ones.
         """
-        for found in self.variations(batch, derive(self.seed, np.ones(len(batch), np.int64))):
+        keys = derive(self.seed, np.ones(len(batch), np.int64))
+        for found in search(batch, keys, self.network, params_for(self.advice_effort)):
             _, firsts = np.unique([opening_of(variation) for variation in found], return_index=True)
             yield found[np.sort(firsts)[:count]]
 
@@ -81,7 +82,7 @@ class ChampionAgent(ValueAgent):
         They had no part in choosing it. They depend on `draw`, and on nothing that changes between two
         reveals, so rival lines meet the same futures, and a line does from each of its own moves.
         """
-        count = times * np.clip(self.effort // EFFORT_A_FUTURE, FEWEST_FUTURES, MOST_FUTURES)
+        count = times * np.clip(self.advice_effort // EFFORT_A_FUTURE, FEWEST_FUTURES, MOST_FUTURES)
         bags = [int(bag_of(batch, row).sum(dtype=np.int64)) for row in range(len(batch))]
         keys = derive(derive(derive(self.seed, -1 - draw), bags), batch.turn)
         return futures_of(batch, variations, derive(keys[:, None], np.arange(count)), self.network)
@@ -93,7 +94,7 @@ class ChampionAgent(ValueAgent):
     def advise(self, game: Game, count: int = LINES_ADVISED) -> list[Advice]:
         """Up to `count` variations that begin with different moves. A position always gets the same.
 
-        The first is the champion's choice, and the others follow in the order of their appraisals.
+        The first is the choice of the search, and the others follow in the order of their appraisals.
         """
         if game.over or count < 1:
             return []

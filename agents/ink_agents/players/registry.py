@@ -30,6 +30,7 @@ AGENTS = {
     "ppo": BuiltIn("ppo:PpoAgent", "ppo", "ppo.safetensors"),
     "zero": BuiltIn("zero:ZeroAgent", "zero", "zero.safetensors", searches=True),
     "value-v1": BuiltIn("value:ValueAgent", "value", "value-v1.safetensors"),  # release 0.1.0's, for good
+    "value-v2": BuiltIn("value:ValueAgent", "value", "value-v2.safetensors"),  # and 0.2.0's
     "value": BuiltIn("value:ValueAgent", "value", "champion.safetensors"),
     "champion": BuiltIn("champion:ChampionAgent", "value", "champion.safetensors", searches=True),
 }
