@@ -6,6 +6,7 @@ import numpy as np
 import pytest
 
 import ink_agents
+from ink_agents.analysis import Judge
 from ink_agents.loading import weights_of
 from ink_agents.players.champion import ChampionAgent
 from ink_agents.players.search import decision
@@ -42,6 +43,12 @@ def test_advice_is_playable_begins_differently_and_is_what_the_champion_plays():
     assert ink_agents.load("champion").advise(game) == []
 
 
+def test_the_default_champion_advises_as_the_judge_does_and_plays_with_more_effort():
+    champion, judge, game = ink_agents.load("champion"), Judge(), Game(seed=3, level="maestro")
+    assert champion.advise(game) == judge.agent.advise(game)
+    assert champion.effort > judge.effort
+
+
 @pytest.mark.parametrize("effort", [0, -5, 2.5, True, 10**12])
 def test_effort_is_a_positive_whole_number(effort):
     with pytest.raises(InkError, match="effort"):
@@ -67,7 +74,7 @@ def test_advice_has_chances_that_suit_the_champion_and_are_not_bent_into_order()
         rivals = [line.chance for line in lines[1:]]
         assert rivals == sorted(rivals, reverse=True)
     assert 0 < sum(rival.chance > first.chance for first, *rivals in advice for rival in rivals[:1]) < 40
-    assert np.mean([lines[0].chance for lines in advice]) == pytest.approx(0.72, abs=0.06)
+    assert np.mean([lines[0].chance for lines in advice]) == pytest.approx(0.78, abs=0.06)
 
 
 def test_a_search_in_many_calls_is_the_search_in_one(monkeypatch):

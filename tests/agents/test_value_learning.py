@@ -10,6 +10,7 @@ import ink_agents
 from ink_agents.loading import weights_of
 from ink_agents.players.value import ValueAgent
 from ink_agents.players.value_net.encoder import encode
+from ink_agents.players.value_net.estimates import of_actions
 from ink_agents.players.value_net.feature_indices import (
     ACTIVE_FEATURES,
     FEATURE_COUNTS,
@@ -26,11 +27,12 @@ from ink_agents.training.value.replay_buffer import ReplayBuffer
 from ink_agents.training.value.rollouts import Experience, RolloutTask, _to_returns, play_parts, play_task
 from ink_agents.weights import load_weights, save_weights
 from ink_env import Batch, InkError, load_components
+from tests.helpers import BLANK, prepared_game
 
 TINY = {"steps": 1, "validation.games": 2, "value.warm_up_games": 128, "value.games_per_round": 128}
 
 
-ARCHITECTURES = [Architecture(), Architecture(2, 64, 128), Architecture(2, 192, 64)]
+ARCHITECTURES = [Architecture(), Architecture(2, 64, 128), Architecture(3, 192, 64)]
 
 
 def untrained(architecture):
@@ -55,12 +57,12 @@ def as_tensors(found):
 
 
 @pytest.mark.parametrize("players", [1, 4])
-@pytest.mark.parametrize(("design", "sums"), [(1, FIRST_TILE), (2, SUMS - 1)])
+@pytest.mark.parametrize(("design", "sums"), [(1, FIRST_TILE), (2, SUMS - 1), (3, SUMS - 1)])
 def test_encodings_name_only_rows_and_sums_that_exist(players, design, sums):
     entries, _ = as_tensors(encoded(untrained(Architecture(design)), players))
     assert entries.min() >= 0 and (entries >> SUM_BITS).max() < FEATURE_COUNTS[design]
     used = set((entries & (1 << SUM_BITS) - 1).tolist())
-    assert set(range(sums - 1)) <= used <= set(range(sums + design - 1))  # reserved tiles are rare
+    assert set(range(sums - 1)) <= used <= set(range(sums + (design > 1)))  # reserved tiles are rare
 
 
 @pytest.mark.parametrize("architecture", ARCHITECTURES)
@@ -82,8 +84,9 @@ def test_the_cpu_pools_and_their_gradient_are_those_of_other_devices(architectur
     torch.testing.assert_close(*results, atol=1e-2, rtol=1e-3)
 
 
-def test_the_cpu_factors_and_their_gradient_are_those_of_other_devices():
-    network, results = untrained(Architecture(2)), []
+@pytest.mark.parametrize("design", [2, 3])
+def test_the_cpu_factors_and_their_gradient_are_those_of_other_devices(design):
+    network, results = untrained(Architecture(design)), []
     for adding in (add_factors, add_anywhere):
         whole = adding(network.embeddings, network.factors)
         results.append(
@@ -163,7 +166,7 @@ def test_training_improves_play(tmp_path):
 @pytest.mark.parametrize(
     ("settings", "cause"),
     [
-        ({"design": 3}, "knows no value network"),
+        ({"design": 4}, "knows no value network"),
         ({}, "knows no value network"),
         ({"design": 1, "width": 128}, "knows no value network"),
         ({"design": 2, "width": [64]}, "knows no value network"),
@@ -186,6 +189,32 @@ def test_design_1_reads_positions_as_the_weights_that_users_stored_expect():
             digest.update(np.sort(8 * features + sums).astype("<i4").tobytes())
         batch.step(batch.sample())
     assert (digest.hexdigest()[:16], Architecture().shapes["embeddings"]) == ("9b74a562c39a2733", (10964, 64))
+
+
+@pytest.mark.parametrize(
+    ("name", "design", "expected", "factors"),
+    [("value-v2", 2, "2f0ab8a0d5529084", 1053), ("value", 3, "8c9d2cdc79328a0d", 1371)],
+)
+def test_later_designs_read_positions_as_stored_weights_and_runs_expect(name, design, expected, factors):
+    batch, digest, found = Batch(20, seed=0), hashlib.sha256(), np.zeros(1, ACTIVE_FEATURES)[0]
+    agent = ink_agents.load(name)
+    while not batch.over.all():
+        for row in np.flatnonzero(~batch.over):
+            encode(batch.tables[row], batch.seats[row], 0, False, agent.network, found)
+            digest.update(found["entries"][: found["count"]].astype("<i4").tobytes())
+        batch.step(agent.decide(batch, np.arange(20)))
+    assert digest.hexdigest()[:16] == expected
+    assert len(ValueNetwork(Architecture(design)).factors) == factors  # a checkpoint holds them
+
+
+def test_design_3_sees_which_bonus_a_second_objective_earns():
+    def logit(name, second):
+        game = prepared_game([BLANK] * 40, start=f"P3 P{second} P. Bo")
+        batch, network = Batch.from_games([game]), ink_agents.load(name).network
+        return of_actions(batch, [game.action_of("pass")], network).logits[0]
+
+    assert logit("value-v1", 4) == logit("value-v1", 7)
+    assert logit("value", 4) != logit("value", 7)
 
 
 def test_a_factored_network_takes_stored_weights_exactly():

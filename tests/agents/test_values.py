@@ -141,6 +141,7 @@ def test_broken_links_are_named_and_do_not_stop_play(weights, stored, message):
         agent.chances(Batch(1))
 
 
-def test_the_released_network_keeps_its_name():
+def test_the_released_networks_keep_their_names():
+    assert hashlib.sha256(weights_of("value-v2").read_bytes()).hexdigest().startswith("333e91b4c208e5b3")
     assert hashlib.sha256(weights_of("value-v1").read_bytes()).hexdigest().startswith("79775f6b7e791790")
     assert set(ink_agents.load("value-v1").calibration.links) == {"value"}

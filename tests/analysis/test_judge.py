@@ -106,8 +106,8 @@ def test_a_game_with_no_moves_has_its_opening_chance(judge):
 
 def test_a_judge_is_any_value_network_at_any_effort():
     assert [Judge(*given).name for given in [(), ("value",), ("champion@900",), ("champion@900", 50)]] == [
-        "champion@6000",
-        "value@6000",
+        "champion@3500",
+        "value@3500",
         "champion@900",
         "champion@50",
     ]

@@ -12,6 +12,8 @@ import ink_agents
 from ink_agents.matches.loop import play_games
 from ink_agents.networks.zero.kernel import ZeroKernel
 from ink_agents.networks.zero.module import ZeroNetwork
+from ink_agents.training import read_metrics
+from ink_agents.training.zero.learner import ZeroLearner
 from ink_agents.weights import load_weights, save_weights
 from ink_env import Batch, Game, InkError, Task
 from ink_env.encodings import GridEncoding, Legal
@@ -116,6 +118,15 @@ def test_a_run_is_the_same_on_threads_and_workers_and_resumes(tmp_path):
     )
     assert ink_agents.load(tmp_path / "one").track == "search"
     assert ink_agents.load(f"{tmp_path / 'one'}@0").track == "observation"
+
+
+@pytest.mark.slow
+def test_learning_beside_play_as_on_a_gpu_learns_from_the_round_before(tmp_path, monkeypatch):
+    monkeypatch.setattr(ZeroLearner, "learns_beside_play", True)
+    train(tmp_path)
+    first, *later = read_metrics(tmp_path)
+    assert "train/value_loss" not in first
+    assert later and all(row["train/value_loss"] > 0 for row in later)
 
 
 @pytest.mark.slow

@@ -52,12 +52,24 @@ def test_a_warm_start_begins_at_the_given_weights_and_a_resume_does_not_need_the
         train(config(algorithm, "other/start.safetensors"), out="run", resume=True)
 
 
-@pytest.mark.parametrize("named", [{}, {"hidden": 128}])
+@pytest.mark.parametrize("named", [{}, {"hidden": 128}, {"design": 2}])
 def test_a_warm_start_gives_its_shape_to_a_config_that_has_been_loaded_too(named):
     table = {"algorithm": "value", "steps": 1, "warm_start": "value", "value": named}
     for source in (table, load_config(table)):
         settings = plan(source, {}, None, False).config.settings
-        assert (settings.design, settings.width, settings.hidden) == (2, 64, 128)
+        assert (settings.design, settings.width, settings.hidden) == (3, 64, 128)
+
+
+@pytest.mark.slow
+def test_a_warm_start_grows_from_design_2_to_3_and_in_no_other_way():
+    still = {"design": 3, "games_per_round": 32, "learning_rate": 1e-9, "final_learning_rate": 0}
+    train(config("value", "value-v2"), out="run", overrides={"value": still}, quiet=True)
+    old, new = (load_weights(each).tensors["embeddings"] for each in (weights_of("value-v2"), "run"))
+    assert len(new) > len(old)
+    np.testing.assert_allclose(new, np.pad(old, ((0, len(new) - len(old)), (0, 0))), atol=1e-4)
+    for source, design in (("value-v1", 3), ("value", 1)):
+        with pytest.raises(InkError, match=f"has the design .* the config has {design}"):
+            plan(config("value", source), {"value.design": design}, None, False)
 
 
 @pytest.mark.parametrize(

@@ -130,9 +130,9 @@ class Learner(ABC):
         return {}
 
     @classmethod
-    def can_grow(cls, key: str, stored: Any, named: Any) -> bool:
-        """Whether a warm start may have `named` for that setting of its shape, in place of `stored`."""
-        return False
+    def reconcile(cls, key: str, stored: Any, named: Any) -> Any:
+        """The setting to use where a warm start's shape is not the config's, or None to refuse it."""
+        return None
 
     def learn_from(self, teacher: Weights) -> None:
         """Take the config's `teacher`, which only `value` may have."""

@@ -3,7 +3,7 @@
 It gives the log-odds of winning, and the margin: the turns to spare in a win, or minus the turns that a
 loss fell short by. `training.value.network` is the same network in torch.
 
-A design is a set of features. Design 2 has all those of design 1, and also pools the tiles on offer.
+A design is a set of features. Each has those of the one before. From design 2 on, the tiles are pooled too.
 """
 
 from collections.abc import Mapping
@@ -64,7 +64,9 @@ class Architecture(NamedTuple):
 
     @property
     def is_known(self) -> bool:
-        return self == Architecture() or (self.design in (2, 3) and {self.width, self.hidden} <= {*WIDTHS})
+        return self == Architecture() or (
+            self.design in (2, 3) and self.width in WIDTHS and self.hidden in WIDTHS
+        )
 
     @property
     def shapes(self) -> dict[str, tuple[int, ...]]:

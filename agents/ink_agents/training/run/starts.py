@@ -20,21 +20,22 @@ def implied_overrides(config: Config) -> dict[str, Any]:
 
 
 def _shape(config: Config) -> dict[str, Any]:
-    """That of the warm start. A shape that the config names must be the same, or grow from it."""
+    """That of the warm start. A shape that the config names must fit it."""
     if config.warm_start is None:
         return {}
     with _opened(config, "warm_start") as weights, config.own_code or contextlib.nullcontext():
         learner = learner_class(config)
         shape = learner.shape_of(weights)
         for key in sorted(config.settings.model_fields_set & shape.keys()):
-            if learner.can_grow(key, shape[key], named := getattr(config.settings, key)):
-                shape[key] = named
-            elif named != shape[key]:
+            if (named := getattr(config.settings, key)) == shape[key]:
+                continue
+            if (agreed := learner.reconcile(key, shape[key], named)) is None:
                 other = ", or name those weights as the teacher" * (config.algorithm == "value")
                 raise InkError(
                     f"{config.warm_start} has the {key} {shape[key]}, and the config has {named}; "
                     f"set {config.settings_key}.{key} to {shape[key]} or leave it out{other}"
                 )
+            shape[key] = agreed
     return shape
 
 

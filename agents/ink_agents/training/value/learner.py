@@ -186,8 +186,9 @@ class ValueLearner(Learner):
         return architecture_of(weights)._asdict()
 
     @classmethod
-    def can_grow(cls, key: str, stored: Any, named: Any) -> bool:
-        return (key, stored, named) == ("design", 2, 3)  # they differ only in their features
+    def reconcile(cls, key: str, stored: Any, named: Any) -> Any:
+        """Design 3 only adds features to design 2, so it serves for both."""
+        return 3 if key == "design" and {stored, named} == {2, 3} else None
 
     def learn_from(self, teacher: Weights) -> None:
         self._teacher = teacher.checked(architecture_of(teacher).shapes)

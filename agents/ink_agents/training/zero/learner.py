@@ -146,8 +146,12 @@ class ZeroLearner(Learner):
         self.size: dict[str, int | None] = {"turns": None, "bottles": None}
         self.memory: Samples | None = None
         self.stored = 0
-        # A GPU learns from the round before while the cores play, so that neither waits.
-        self.learns_beside_play, self.unlearned = context.device != "cpu", list[Played]()
+        self.unlearned: list[Played] = []
+
+    @property
+    def learns_beside_play(self) -> bool:
+        """A GPU learns from the round before while the cores play, so that neither waits."""
+        return self.context.device != "cpu"
 
     def advance(self, progress: float, levels: Sequence[str]) -> dict[str, float]:
         rate = self.settings.learning_rate * (1 - progress)
