@@ -202,9 +202,10 @@ class GridNetwork(SparseNetwork):
         )
         # The axes that are pooled come first, where torch is quickest to pool them.
         cells = tiles[:, HEAD:].unflatten(1, (4, -1)).transpose(0, 1)
-        own = self.offer_own(cells[:, :, COLOUR_COUNT:_OWN].contiguous()) + around
+        own = self.offer_own(cells[:, :, COLOUR_COUNT:_OWN].contiguous()) + around + self.offer_area.bias
         areas = cells[:, :, _OWN:].unflatten(2, (-1, _AREA)).permute(2, 0, 1, 3).contiguous()
-        best = _highest(self.offer_pair((self.offer_area(areas) + own).relu_()))
+        pairs = (areas @ self.offer_area.weight.T + own).relu_() @ self.offer_pair.weight.T
+        best = _highest(pairs) + self.offer_pair.bias  # added last, where there are fewest rows
         hidden = self.offer(
             torch.cat([best.sum(dim=0), _highest(best), around, tiles[:, :HEAD]], dim=1)
         ).relu()
@@ -291,7 +292,8 @@ class GridNetwork(SparseNetwork):
 
         placements, k = is_crowded.nonzero(as_tuple=True)
         cells = 4 * rows_at(placer, placements // 8) + k
-        added = weighted_sums(with_zero_row(sums), rows_at(rows, placements), rows_at(alike, cells))
+        summed = torch.where(rows_at(alike, cells) > 0, rows_at(rows, placements), none)
+        added = weighted_sums(with_zero_row(sums), summed, None)
         totals = totals.index_add(0, placements, change(cells, added)).view(-1, 8, 2)
         return totals + rows_at(untouched.view(-1, 4, 2).sum(dim=1), placer)[:, None]
 
@@ -314,7 +316,7 @@ class GridNetwork(SparseNetwork):
 
 def _highest(stack: Tensor) -> Tensor:
     """`amax` over the first axis, with a quicker gradient."""
-    return functools.reduce(torch.maximum, stack.unbind())
+    return functools.reduce(lambda most, other: most + (other - most).relu_(), stack.unbind())
 
 
 def _chosen(cells: _Cells, games: Tensor) -> _Cells:

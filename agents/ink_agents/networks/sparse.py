@@ -9,6 +9,7 @@ import numpy as np
 import torch
 from numpy.typing import NDArray
 from torch import Tensor, nn
+from torch.nn.functional import embedding_bag
 
 from ink_agents.networks.grid_layout import (
     ACTION,
@@ -94,7 +95,7 @@ class CellMap:
         self._side, every = size + 2 * MARGIN, torch.arange(size * size, device=games.device)
         self._padded = (every // size + MARGIN) * self._side + every % size + MARGIN
         numbers = torch.arange(games.shape[0] + 1, device=games.device)
-        self._empty, self._numbers = numbers[-1], numbers[-1:].repeat(count * self._side**2)
+        self._empty, self._numbers = numbers[-1], numbers.new_full((count * self._side**2,), games.shape[0])
         self._numbers[self._places(games, squares)] = numbers[:-1]
 
     def at(self, games: Tensor, squares: Tensor) -> Tensor:
@@ -179,6 +180,8 @@ def rows_at(table: Tensor, indices: Tensor) -> Tensor:
 
 def weighted_sums(table: Tensor, indices: Tensor, weights: Tensor | None) -> Tensor:
     """Shape (R, width): for each row of `indices` (R, K), the weighted sum of those rows of `table`."""
+    if not (torch.is_grad_enabled() or torch.compiler.is_exporting()):  # its gradient is slow
+        return embedding_bag(indices, table, mode="sum", per_sample_weights=weights)
     rows = rows_at(table, indices.T)  # torch is quickest to sum over the first axis
     return (rows if weights is None else rows * weights.T[:, :, None]).sum(dim=0)
 
