@@ -45,12 +45,7 @@ class SparseNetwork(nn.Module, ABC):
 
     def evaluate(self, observations: Mapping[str, NDArray[Any]], legal: Legal) -> tuple[Tensor, Tensor]:
         """Logits of shape (L,) for `legal`, and values of shape (N,), from dense or sparse arrays."""
-        seen = self._tensors(observations)
-        games, actions = (
-            torch.as_tensor(each, device=seen["vector"].device).long()
-            for each in (legal.games, legal.actions)
-        )
-        return self.judge(seen, games, actions)
+        return self.judge(*self._inputs(observations, legal))
 
     def values(self, observations: Mapping[str, NDArray[Any]]) -> Tensor:
         """Shape (N,): the values alone, which takes less time."""
@@ -63,13 +58,16 @@ class SparseNetwork(nn.Module, ABC):
         # torch sums in another order at another batch size. In 64 bits and rounded, equal moves still tie.
         return (logits.round(6), values.round(7)) if values.dtype == np.float64 else (logits, values)
 
-    def _tensors(self, observations: Mapping[str, Any]) -> Seen:
+    def _inputs(self, observations: Mapping[str, Any], legal: Legal) -> tuple[Seen, Tensor, Tensor]:
+        """What `judge` takes."""
         like = next(self.parameters())
         given = {name: torch.as_tensor(array, device=like.device) for name, array in observations.items()}
-        return {
+        games, actions = (torch.as_tensor(each, device=like.device) for each in (legal.games, legal.actions))
+        seen = {
             name: tensor.to(like.dtype) if tensor.is_floating_point() else tensor
             for name, tensor in sparse_of(given).items()
         }
+        return seen, games.long(), actions.long()
 
 
 def sparse_of(observations: Seen) -> Seen:

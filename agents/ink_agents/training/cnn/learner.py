@@ -8,7 +8,7 @@ import numpy as np
 import torch
 from torch import Tensor
 
-from ink_agents.networks.grid import GridNetwork
+from ink_agents.networks.grid import GridNetwork, Prepared
 from ink_agents.planning.ranks import argmax
 from ink_agents.players.base import Agent
 from ink_agents.players.cnn import DESIGN, CnnAgent, width_of
@@ -20,19 +20,19 @@ from ink_agents.training.learner import Context, Learner
 from ink_agents.training.policy_gradient import clipped_losses, descend, gae, means_of
 from ink_agents.weights import Tensors, Weights
 from ink_env import Episodes, Task
-from ink_env.encodings import GridEncoding, Legal
+from ink_env.encodings import GridEncoding
 from ink_env.ids import GRID
 
-OBSERVATION_BYTES = 18_000  # about
+OBSERVATION_BYTES = 24_000  # about
 CHANNEL_BYTES = 2400  # about what backpropagation keeps for each game and channel
 
 
 class Rollout(NamedTuple):
     """Each list has an entry for each step, and each tensor the shape (num_steps, num_envs)."""
 
-    observations: list[dict[str, np.ndarray]]
-    legal: list[Legal]
-    choices: Tensor  # the place in the step's `legal` of the action that was played
+    observations: list[Prepared]
+    games: list[Tensor]  # of each legal action
+    choices: Tensor  # the place in the step's legal actions of the action that was played
     log_probs: Tensor
     values: Tensor  # with one more step, to bootstrap from
     rewards: Tensor
@@ -65,10 +65,10 @@ class CnnLearner(Learner):
             losses = self.update(rollout)
         return episodes | losses | {"learning_rate": learning_rate}
 
-    def policy(self, observations: dict[str, np.ndarray], legal: Legal) -> tuple[Tensor, Tensor, Tensor]:
+    def policy(self, observations: Prepared, games: Tensor) -> tuple[Tensor, Tensor, Tensor]:
         """The log-probability (L,) of each legal action, and each game's entropy and value (N,)."""
-        logits, values = self.network.evaluate(observations, legal)
-        games, zeros = torch.from_numpy(legal.games).to(values.device), torch.zeros_like(values)
+        logits, values = self.network.score(observations)
+        zeros = torch.zeros_like(values)
         highest = zeros.scatter_reduce(0, games, logits.detach(), "amax", include_self=False)
         logits = logits - highest.index_select(0, games)
         log_probs = logits - zeros.index_add(0, games, logits.exp()).log().index_select(0, games)
@@ -88,7 +88,8 @@ class CnnLearner(Learner):
                     self.encoding.legal_actions(episodes.batch),
                 )
             with clock.part("inference"):
-                log_probs, _, values = self.policy(seen, legal)
+                prepared, games = self.network.prepare(seen, legal), torch.from_numpy(legal.games).to(device)
+                log_probs, _, values = self.policy(prepared, games)
                 # The best of the log-probabilities with Gumbel noise is a sample of the policy.
                 picked = argmax(
                     log_probs.cpu().numpy() + self.context.rng.gumbel(size=len(log_probs)), legal.offsets
@@ -97,7 +98,7 @@ class CnnLearner(Learner):
                 stepped = episodes.step(legal.actions[picked], observe=False)
             choices, outcome = torch.from_numpy(picked).to(device), (stepped.rewards, stepped.terminated)
             rewards, dones = (torch.tensor(each, dtype=torch.float32, device=device) for each in outcome)
-            steps.append((seen, legal, choices, log_probs[choices], values, rewards, dones))
+            steps.append((prepared, games, choices, log_probs[choices], values, rewards, dones))
             if stepped.finals:
                 ended["win_rate"] += stepped.finals.won.tolist()
                 ended["bottles_left"] += stepped.finals.bottles_left.tolist()
@@ -122,7 +123,7 @@ class CnnLearner(Learner):
         for _ in range(settings.update_epochs):
             # A minibatch is one step of every game. Games are independent, and no observation is copied.
             for step in torch.randperm(settings.num_steps).tolist():
-                log_probs, entropies, values = self.policy(rollout.observations[step], rollout.legal[step])
+                log_probs, entropies, values = self.policy(rollout.observations[step], rollout.games[step])
                 log_ratios = log_probs[rollout.choices[step]] - rollout.log_probs[step]
                 errors = values - returns[step]
                 losses = clipped_losses(log_ratios, advantages[step], errors, entropies, settings.clip_coef)
