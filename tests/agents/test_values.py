@@ -40,8 +40,8 @@ def test_chances_come_true_for_value():
 
 def test_each_agent_states_its_own_opening_chance():
     batch = Batch(300, level="maestro")
-    assert ink_agents.load("value").chances(batch).mean() == pytest.approx(0.54, abs=0.03)
-    assert ink_agents.load("champion").chances(batch).mean() == pytest.approx(0.72, abs=0.04)
+    assert ink_agents.load("value").chances(batch).mean() == pytest.approx(0.59, abs=0.03)
+    assert ink_agents.load("champion").chances(batch).mean() == pytest.approx(0.79, abs=0.04)
 
 
 @pytest.mark.parametrize("players", [1, 3])

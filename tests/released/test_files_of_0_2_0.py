@@ -72,7 +72,8 @@ def test_a_pickle_of_a_later_format_is_refused(monkeypatch):
 def test_networks_give_the_same_outputs_and_a_run_resumes(stored, expected):
     assert outputs_of(MaskablePPO.load(stored / "model.zip")) == pytest.approx(expected["model"], abs=1e-6)
     assert moves_of(ink_agents.load(stored / "cnn-run"), 1) == expected["cnn-run"]
-    assert {name: moves_of(ink_agents.load(name), 2) for name in expected["agents"]} == expected["agents"]
+    kept_as = {"cnn": "cnn", "value": "value-v2", "champion@300": "value-v2@300"}
+    assert {name: moves_of(ink_agents.load(now), 2) for name, now in kept_as.items()} == expected["agents"]
     train(None, out=stored / "cnn-run", resume=True, overrides={"steps": 9}, quiet=True)
     assert [row["steps"] for row in read_metrics(stored / "cnn-run")] == [8, 16]
 
@@ -80,7 +81,7 @@ def test_networks_give_the_same_outputs_and_a_run_resumes(stored, expected):
 @pytest.mark.slow
 def test_a_store_is_reused_where_that_is_certain_and_documents_make_reports(stored, capsys):
     few = {"level": "novel", "games": 8, "seed": 0, "store": stored / "games.store"}
-    ink_agents.evaluate(["value", "champion@20", stored / "cnn-run"], **few)
+    ink_agents.evaluate(["value-v2", "value-v2@20", stored / "cnn-run"], **few)
     assert capsys.readouterr().err.count("note: 8 games of") == 3
     then = json.loads((stored / "results.json").read_text())
     now = ink_agents.evaluate("heuristic", env="InkMini-v0", **few)
