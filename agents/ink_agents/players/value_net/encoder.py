@@ -173,7 +173,7 @@ def _encode_costs(
         at, share = 2 * colour + (size_of(summary) > 1), min(1.0, 3 / size_of(summary))
         costs[at] = min(costs[at], share * area_score(weights, context, colour, summary))
     is_double = table.tokens_drawn >= queued_x_tokens(table)
-    urgency = 2 if crossing else np.int64(seat.inkwell > QUILLS // 2)
+    urgency = 2 if crossing else 1 if seat.inkwell > QUILLS // 2 else 0
     for colour in range(1, COLOUR_COUNT + 1):
         alone, paired = costs[2 * colour], costs[2 * colour + 1]
         cost = paired if is_double and paired < np.inf else min(alone, paired)

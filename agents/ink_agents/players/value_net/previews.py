@@ -125,7 +125,7 @@ def _encode_placement(
     for group in range(groups.count):
         groups.corners[way, group] = LAID[way, groups.corners[0, group]]
     gain, bottles, joined, absorbed = 0.0, 0, 0, 0
-    palette, wild = np.int64(seat.bottles[PALETTE]), np.int64(seat.bottles[WILD])  # after its completions
+    palette, wild = int(seat.bottles[PALETTE]), int(seat.bottles[WILD])  # after its completions
     for area in range(merge_placement(contact, groups, way, merger)):
         colour, summary, joins = merger.colours[area], merger.summaries[area], merger.absorbed[area] != 0
         kind = kind_of(context, colour, summary) * 3 + min(open_sides_of(summary), 2)
