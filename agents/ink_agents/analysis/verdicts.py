@@ -8,9 +8,9 @@ from ink_agents.players.search.lookahead import appraisal_of
 from ink_env import Batch
 from ink_env.kernels import Array
 
-TRIALS = (2, 8)  # the futures of each trial, as multiples of an appraisal's
+TRIALS = (2, 10)  # the futures of each trial, as multiples of an appraisal's
 BLOCKS = 16  # of futures, for the jackknife
-STANDARD_ERRORS = 2.0
+STANDARD_ERRORS = 3.0
 
 
 def is_costly(loss: float, turns_lost: float) -> bool:
