@@ -8,11 +8,7 @@ from ink_agents.players.value_net.feature_indices import (
     ActiveFeatures,
     activate,
 )
-from ink_agents.players.value_net.objectives import (
-    EDITED,
-    EDITED_NEXT,
-    encode_objectives,
-)
+from ink_agents.players.value_net.objectives import EDITED, EDITED_NEXT, encode_objectives
 from ink_agents.players.value_net.previews import KINDS, kind_of
 from ink_agents.players.value_net.prospects import Prospects
 from ink_env.kernels import (
