@@ -12,7 +12,7 @@ import argparse
 import numpy as np
 
 from ink_agents.evaluation.statistics import wilson
-from ink_agents.loading import weights_of
+from ink_agents.loading import load
 from ink_agents.players.champion import ChampionAgent
 from ink_agents.players.search.variations import actions_of
 from ink_agents.players.value_net.estimates import of_positions
@@ -66,7 +66,8 @@ def main() -> None:
     args = parser.parse_args()
     if args.games < 1:
         parser.error("--games must be at least 1")
-    agent = ChampionAgent(weights_of("builtin:champion") or "", effort=1)
+    agent = load("builtin:champion@1")
+    assert isinstance(agent, ChampionAgent)
     lost = list(range(TEST_START, TEST_START + args.games))
     for beam in BEAMS:
         lost = [seed for seed in lost if not finds_a_win(agent, Batch(1, seed=seed, level=args.level), beam)]

@@ -94,11 +94,12 @@ def flatten(tensors: Tensors) -> NDArray[np.float32]:
     features, width = tensors["embeddings"].shape
     design = 1 + sum(features > count for count in FEATURE_COUNTS.values())
     architecture = Architecture(design, width, len(tensors["refining"]))
-    shapes = architecture.shapes if architecture.is_known else {}
-    if not shapes or any(tensors[name].shape != shapes[name] for name in shapes):
+    if not architecture.is_known or any(
+        tensors[name].shape != shape for name, shape in architecture.shapes.items()
+    ):
         raise InkError("these tensors do not have the shapes of a value network")
     header = np.pad([*architecture, features], (0, LANES - len(architecture) - 1))
-    credits, *layers = (tensors[name].ravel() for name in shapes)
+    credits, *layers = (tensors[name].ravel() for name in architecture.shapes)
     size = EMBEDDINGS + sum(map(len, layers))
     memory = np.empty(size + CACHE_LINE, np.float32)
     network = memory[-memory.ctypes.data % CACHE_LINE // memory.itemsize :][:size]
