@@ -25,7 +25,7 @@ if TYPE_CHECKING:
     from ink_env.game import Game
     from ink_env.levels import LEVELS
 
-__version__ = "0.2.0"
+__version__ = "0.3.0"
 __all__ = [
     "LEVELS",
     "Batch",
