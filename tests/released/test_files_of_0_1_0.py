@@ -1,4 +1,4 @@
-"""What `write_samples.py` wrote with each release must still open, and play the same moves."""
+"""What `write_samples.py` wrote with release 0.1.0 must still open, and play the same moves."""
 
 import json
 import lzma

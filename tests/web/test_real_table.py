@@ -7,7 +7,7 @@ import pytest
 import ink_agents
 from ink_agents.cli.main import main
 from ink_env import Game, load_components
-from tests.helpers import play
+from tests.helpers import SAMPLES, play
 from tests.web.player import everywhere, key
 from tests.web.table import Teller, followed, opening, reveals
 
@@ -182,6 +182,16 @@ def test_hints_undo_and_the_review_work_and_the_files_open_again(player, capsys)
         assert teller.position() == game.position()
         player.play("pass")
         assert player.text("#instruction h2").startswith(question)
+
+
+def test_a_set_that_the_browser_kept_in_format_1_is_there_again(player):
+    text = (SAMPLES / "browser-tiles-1.json").read_text()
+    player.store(text, "localStorage", "ink-tiles")
+    player.click("Play", within="#rules-dialog")
+    Teller(player).begin_setup()
+    player.click("Type in your tiles")
+    path = player.tab.download(lambda: player.click("Save as a file"))
+    assert load_components(path).to_dict() == json.loads(text)["set"]
 
 
 def test_a_set_is_typed_in_saved_loaded_and_followed_with(phone):
