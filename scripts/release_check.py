@@ -2,7 +2,7 @@
 
 It builds the last commit, and installs it into clean environments outside the checkout:
 
-    wheel, sdist, git   install that way, and run the main job without the extras and then with `train`
+    wheel, sdist, git   install that way; run the main job and a contest, then training, a study and the page
     examples, docs      run those on the wheel, with all the extras, on a tiny budget
     libraries           train with each of examples/libraries on a tiny budget, then run `ink eval` on it
     tutorial            execute the notebook on a tiny budget
@@ -22,10 +22,12 @@ import tempfile
 import textwrap
 import time
 import tomllib
+import urllib.request
 import zipfile
 from collections.abc import Callable
 from functools import cached_property, partial
 from pathlib import Path
+from typing import Any
 
 ROOT = Path(__file__).resolve().parents[1]
 TIMEOUT = 3600  # seconds for one command
@@ -47,6 +49,15 @@ EXAMPLES = {
     "tree_search.py": "--games 1",
 }
 LIBRARIES = ("sb3", "torchrl", "tianshou", "rllib")
+STATIC = "agents/ink_agents/web/static"
+STUDY = """
+format = 1
+seeds = 2
+levels = ["principiante"]
+games = 4
+methods.short = { config = "ppo-quick", set = { steps = 500, validation.games = 2 } }
+methods.formula = { agent = "heuristic" }
+"""
 TUTORIAL_BUDGET = "STEPS, GAMES = 2048, 8"  # replaces the notebook's cell that is tagged "parameters"
 
 
@@ -69,6 +80,15 @@ def run(*command: object, cwd: Path, status: int = 0) -> subprocess.CompletedPro
 def expect(condition: bool, complaint: str) -> None:
     if not condition:
         raise Failure(complaint)
+
+
+def fetch(address: str, question: Any = None) -> bytes:
+    direct = urllib.request.build_opener(urllib.request.ProxyHandler({}))
+    try:
+        with direct.open(address, question and json.dumps(question).encode(), TIMEOUT) as answer:
+            return answer.read()
+    except OSError as error:
+        raise Failure(f"{address}: {error}") from None
 
 
 class Environment:
@@ -99,11 +119,41 @@ class Environment:
         self.ink("rollout heuristic --out games.jsonl --games 3 --workers 2")
         self.ink("replay games.jsonl --gif game.gif")
 
+    def hold_contest(self) -> None:
+        for name, move in {"sound": "game.legal_moves()[0]", "broken": "'resign'"}.items():
+            (self.folder / f"{name}.py").write_text(f"def agent(game):\n    return {move}\n")
+        shown = self.ink("contest broken.py sound.py heuristic --games 2 --json --report contest.html").stdout
+        forfeits = {entry["agent"]: entry["forfeits"] for entry in json.loads(shown)["ranking"]}
+        expect(forfeits == {"heuristic": 0, "sound.py": 0, "broken.py": 2}, f"the forfeits are {forfeits}")
+
     def train(self) -> None:
         for algorithm in ("ppo", "value"):
             self.ink(f"train {algorithm} --out {algorithm}-run --steps 2000 --set validation.games=4")
         self.ink("train --out ppo-run --resume --minutes 0.05")
         self.evaluate("ppo-run", "value-run")
+
+    def study(self) -> None:
+        (self.folder / "study.toml").write_text(STUDY)
+        self.ink("study study.toml --out study --workers 2")
+        for name in ("results.json", "report.html", "results.tex", "curves.svg"):
+            expect((self.folder / "study" / name).is_file(), f"the study wrote no {name}")
+
+    def visit_page(self, static: Path) -> None:
+        """Fetch every file of the page, which must be those in `static`, and get a hint in a new game."""
+        command = [str(self.folder / "venv/bin/ink"), "play", "--port", "0"]
+        with subprocess.Popen(command, cwd=self.folder, stdout=subprocess.PIPE, text=True) as server:
+            try:
+                address = re.search(r"http://127\.0\.0\.1:\d+/", next(server.stdout or iter(()), ""))
+                if not address:
+                    raise Failure("ink play ended without serving a page")
+                for file in filter(Path.is_file, static.rglob("*")):
+                    name = file.relative_to(static).as_posix()
+                    expect(fetch(address[0] + name) == file.read_bytes(), f"the server has another {name}")
+                dealt = json.loads(fetch(f"{address[0]}api/deal", {"level": "maestro", "seed": "7"}))
+                hint = json.loads(fetch(f"{address[0]}api/hint", dealt))
+                expect(bool(hint["lines"]), "the page gives no hint")
+            finally:
+                server.kill()
 
 
 def floors(pyproject: Path) -> list[str]:
@@ -200,11 +250,15 @@ class Release:
         bare = self.installed(source)
         expect("torch" not in bare.python("-m", "pip", "freeze"), "torch was installed without an extra")
         bare.play()
+        bare.hold_contest()
         for arguments, extra in {"train ppo --out run": "train", "play --port 0": "web"}.items():
             advice = bare.ink(arguments, status=2).stderr
             expect(f"[{extra}]" in advice, f"ink {arguments} does not name the {extra} extra: {advice}")
         if self.with_extras:
-            self.installed(source, "train").train()
+            full = self.installed(source, "train,web")
+            full.train()
+            full.study()
+            full.visit_page(self.clone / STATIC)
 
     def check_floors(self) -> None:
         oldest, pins = Environment(self.scratch / "floors"), self.scratch / "floors.txt"
@@ -212,13 +266,15 @@ class Release:
         extras = f"[{ALL_EXTRAS}]" if self.with_extras else ""
         oldest.install(f"ink-env{extras} @ {self.wheel}", constraints=pins)
         oldest.play()
+        oldest.hold_contest()
         if self.with_extras:
             oldest.train()
             oldest.ink("dataset games.jsonl --minari ink/floors-v0")
             oldest.ink("rollout random --games 3 --out ray.jsonl --ray --workers 2")
             search = "ppo --out search --trials 1 --steps 1 --set validation.games=2 --vary ppo.epochs=1,2"
             oldest.ink(f"tune {search}")
-            oldest.python("-c", "import ink_agents.web.server")
+            oldest.study()
+            oldest.visit_page(self.clone / STATIC)
 
     def check_newest(self) -> None:
         python = find_python(self.newest_python, self.scratch / "python")
@@ -226,9 +282,12 @@ class Release:
         print(f"    {newest.python('--version')}", end="", flush=True)
         newest.install(f"ink-env @ {self.wheel}")
         newest.play()
+        newest.hold_contest()
         if self.with_extras:
-            newest.install(f"ink-env[train] @ {self.wheel}", constraints=Path(os.devnull))
+            newest.install(f"ink-env[train,web] @ {self.wheel}", constraints=Path(os.devnull))
             newest.train()
+            newest.study()
+            newest.visit_page(self.clone / STATIC)
 
     def check_examples(self) -> None:
         self.complete.ink("rollout value --games 4 --out taught.jsonl")  # for imitate.py
