@@ -90,14 +90,17 @@ def _claim(spans: deque[tuple[int, int]]) -> tuple[int, int] | None:
         return None
 
 
+_NUMPY_TYPES = np.ndarray | np.void
+
+
 def _check_arrays(rows: int, sliced: Sequence[Any], shared: Sequence[Any]) -> None:
     for array in sliced:
-        if not isinstance(array, np.ndarray) or array.shape[:1] != (rows,):
+        if not isinstance(array, np.ndarray) or not array.ndim or len(array) != rows:
             given = f"shape {array.shape}" if isinstance(array, np.ndarray) else type(array).__name__
             raise InkError(f"each sliced argument must be a NumPy array of {rows} rows, not {given}")
     # Numba refuses to compile a write to a read-only array, except where it holds records.
     for array in (*sliced, *shared):
-        if isinstance(array, np.ndarray | np.void) and array.dtype.names and not array.flags.writeable:
+        if isinstance(array, _NUMPY_TYPES) and array.dtype.names and not array.flags.writeable:
             raise InkError("a kernel may write an array of records, and this one is read-only; pass a copy")
 
 
