@@ -5,6 +5,7 @@ from pathlib import Path
 
 import pytest
 
+from ink_agents.report.phrases import percent
 from ink_env import Game
 from tests.helpers import SAMPLES, play_randomly
 
@@ -23,7 +24,16 @@ def test_the_advice_is_legal_lines_best_first_however_the_file_was_saved(ink):
         game = Game.from_position(json.loads(text))
         for move in line["moves"]:
             game.play(move)
-    assert f"1. {'; '.join(lines[0]['moves'])}  ({chances[0]:.0%} to win)" in ink(ADVISE, POSITION).out
+    assert f"1. {'; '.join(lines[0]['moves'])}  ({percent(chances[0])} to win)" in ink(ADVISE, POSITION).out
+
+
+def test_an_estimated_chance_is_not_rounded_to_a_certainty(ink):
+    Path("easy.json").write_text(json.dumps(Game(7, "principiante").position()))
+    shown = ink(ADVISE, "easy.json").out
+    assert "(>99% to win)" in shown and "100%" not in shown
+    chances = 0, 0.004, 0.01, 0.42, 0.996, 1, None
+    assert [*map(percent, chances)] == ["0%", "<1%", "1%", "42%", ">99%", "100%", "–"]
+    assert [percent(chance, 1) for chance in (0.0004, 0.996, 0.9996)] == ["<0.1%", "99.6%", ">99.9%"]
 
 
 def test_a_table_and_a_record_get_advice_too(ink):

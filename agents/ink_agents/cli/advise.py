@@ -27,6 +27,7 @@ def run(args: argparse.Namespace) -> None:
     from ink_agents.loading import load
     from ink_agents.players.base import note_components
     from ink_agents.players.champion import ChampionAgent
+    from ink_agents.report.phrases import percent
     from ink_env import InkError
     from ink_env._checks.messages import show
     from ink_env._checks.numbers import whole_number
@@ -44,7 +45,7 @@ def run(args: argparse.Namespace) -> None:
         return
     print(f"{game}\n\nThe lines of {agent.name}, its choice first, each as far as the next reveal:")
     for number, line in enumerate(lines, 1):
-        chance = "" if line.chance is None else f"  ({line.chance:.0%} to win)"
+        chance = "" if line.chance is None else f"  ({percent(line.chance)} to win)"
         print(f"{number}. {'; '.join(line.moves)}{chance}")
     if game.players == 1 and lines[0].chance is None:
         print("No chances are given, since they have not been checked in such a game; see `ink calibrate`.")

@@ -2,6 +2,7 @@
 
 import argparse
 import re
+import sys
 from pathlib import Path
 
 from ink_agents.cli.options import check_outputs
@@ -58,6 +59,7 @@ def run(args: argparse.Namespace) -> None:
     ]
     rows = [panels[start : start + _PANELS_IN_A_ROW] for start in range(0, len(panels), _PANELS_IN_A_ROW)]
     write_atomic(args.out, figures.rendered(figures.curves(rows, args.title and printable(args.title)), kind))
+    print(f"wrote {args.out}", file=sys.stderr)
 
 
 def _metrics(logged: list[str], named: list[str] | None) -> list[str]:

@@ -57,7 +57,7 @@ def _every_move(game: Document) -> Element:
     def cells(move: Document) -> list[Content]:
         name = f"{move['number']}. {move['move']}", tag("small", f"turn {move['turn']}", class_="flush")
         luck = "" if move["luck"] is None else _minus(f"{100 * move['luck']:+.1f}")
-        chance = phrases.percent(move["chance"], ".1%")
+        chance = phrases.percent(move["chance"], 1)
         if move["best"] == move["move"]:
             return [name, chance, "", "", luck, ""]
         lost = phrases.points(move["loss"]), f"{move['turns_lost']:.2f}"
@@ -84,7 +84,8 @@ def _blunder(move: Document) -> Content:
     cost, titles = f"{move['turns_lost']:.2f} turns lost", ("Played", "Better")
     if move["loss"] is not None:
         cost = f"{phrases.points(move['loss'])} points and {cost}"
-        titles = f"Played: {move['chance'] - move['loss']:.0%}", f"Better: {move['chance']:.0%}"
+        after, before = map(phrases.percent, (move["chance"] - move["loss"], move["chance"]))
+        titles = f"Played: {after}", f"Better: {before}"
     return tag(
         "article",
         tag("h3", f"Game {move['game']}{who}. {_place(move)}"),

@@ -37,7 +37,9 @@ def _by_turn(game: Document) -> Iterator[str]:
     for turn in dict.fromkeys(move["turn"] for move in game["moves"]):
         moves = [move for move in game["moves"] if move["turn"] == turn]
         lost, luck = (sum(move[key] or 0 for move in moves) for key in ("loss", "luck"))
-        rows.append([str(turn), f"{100 * lost:.1f}", f"{100 * luck:+.1f}", f"{moves[0]['chance']:.0%}"])
+        rows.append(
+            [str(turn), f"{100 * lost:.1f}", f"{100 * luck:+.1f}", phrases.percent(moves[0]["chance"])]
+        )
         bars.append("#" * round(BAR * moves[0]["chance"]))
     yield ""
     yield from (f"{row}  {bar}".rstrip() for row, bar in zip(columns(rows), bars, strict=True))

@@ -33,8 +33,14 @@ def points(fraction: float | None, form: str = ".1f") -> str:
     return "–" if fraction is None else format(100 * fraction, form)
 
 
-def percent(chance: float | None, form: str = ".0%") -> str:
-    return "–" if chance is None else format(chance, form)
+def percent(chance: float | None, decimals: int = 0) -> str:
+    """An estimate is never rounded to a certainty."""
+    if chance is None:
+        return "–"
+    least, form = 0.01 / 10**decimals, f".{decimals}%"
+    if 0 < chance < least:
+        return f"<{least:{form}}"
+    return f">{1 - least:{form}}" if 1 - least < chance < 1 else format(chance, form)
 
 
 def player(row: Document) -> str:
@@ -63,7 +69,8 @@ def balance(game: Document) -> str:
         return f"The moves lost {game['turns_lost']:.1f} turns."
     start = game["moves"][0]["chance"] if game["moves"] else game["final_chance"]
     return (
-        f"The chance of winning began at {start:.0%}. The moves lost {100 * game['loss']:.0f} points and "
+        f"The chance of winning began at {percent(start)}. "
+        f"The moves lost {100 * game['loss']:.0f} points and "
         f"{game['turns_lost']:.1f} turns, and luck was worth {round(100 * game['luck']):+} points."
     )
 
