@@ -21,6 +21,8 @@ maximum_signature_line_length = 100
 toc_object_entries_show_parents = "hide"
 html_theme = "furo"
 html_title = f"ink-env {release}"
+html_static_path = ["style"]
+html_css_files = ["tables.css"]
 html_show_copyright = False
 html_copy_source = False
 

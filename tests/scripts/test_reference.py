@@ -68,6 +68,7 @@ def test_the_pages_have_every_command_and_algorithm_and_inherited_method():
 )
 def test_the_site_builds_only_if_its_links_lead_somewhere(tmp_path, link, sound):
     shutil.copy(check_docs.ROOT / "docs/conf.py", tmp_path)
+    shutil.copytree(check_docs.ROOT / "docs/style", tmp_path / "style")
     (tmp_path / "index.md").write_text(f"# Manual\n\n[This]({link})\n\n## Start\n\n- [Page](page.md)\n")
     (tmp_path / "page.md").write_text("# Page\n\n## A part\n")
     status = build_main(["-q", "--fail-on-warning", "-b", "dummy", str(tmp_path), str(tmp_path / "out")])
