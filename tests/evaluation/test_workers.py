@@ -1,3 +1,4 @@
+import contextlib
 import ipaddress
 import itertools
 import os
@@ -17,6 +18,7 @@ from ink_agents.matches.entrants import Entrant
 from ink_agents.matches.outcomes import Outcomes
 from ink_agents.workers import worker_pool
 from ink_agents.workers.pool import Pool
+from ink_agents.workers.processes import ProcessPool
 from ink_env import InkError, Task
 from tests import processes
 
@@ -224,3 +226,11 @@ def test_slow_agents_get_small_chunks_and_fast_ones_stay_batched():
 
     assert sizes("champion@30") == sizes(lambda game: "pass") == (1, 3)
     assert sizes("heuristic") == (CHUNK_GAMES, CHUNK_GAMES)
+
+
+def test_a_pool_that_gave_up_on_one_task_runs_the_next(monkeypatch):
+    monkeypatch.setattr("ink_agents.workers.processes.RETRIES", 0)
+    with contextlib.closing(ProcessPool(1)) as pool:
+        with pytest.raises(InkError, match="a worker died"):
+            next(pool.map(os._exit, [1]))
+        assert list(pool.map(abs, [-2])) == [2]

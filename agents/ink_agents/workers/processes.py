@@ -50,11 +50,11 @@ class ProcessPool(Pool):
             if not isinstance(running[0][1].exception(), BrokenProcessPool):
                 deaths = 0
                 yield running.popleft()[1].result()
-            elif (deaths := deaths + 1) > RETRIES:
-                raise worker_died()
             else:
                 self.close()
-                self._start()
+                self._start()  # even when giving up, or the next task would be blamed for this death
+                if (deaths := deaths + 1) > RETRIES:
+                    raise worker_died()
                 running = deque(
                     (task, future if _succeeded(future) else self._submit(function, task))
                     for task, future in running
