@@ -118,6 +118,7 @@ class Environment:
         self.evaluate("random", "greedy", "heuristic", "ppo", "value", "champion")
         self.ink("rollout heuristic --out games.jsonl --games 3 --workers 2")
         self.ink("replay games.jsonl --gif game.gif")
+        self.hold_contest()
 
     def hold_contest(self) -> None:
         for name, move in {"sound": "game.legal_moves()[0]", "broken": "'resign'"}.items():
@@ -250,7 +251,6 @@ class Release:
         bare = self.installed(source)
         expect("torch" not in bare.python("-m", "pip", "freeze"), "torch was installed without an extra")
         bare.play()
-        bare.hold_contest()
         for arguments, extra in {"train ppo --out run": "train", "play --port 0": "web"}.items():
             advice = bare.ink(arguments, status=2).stderr
             expect(f"[{extra}]" in advice, f"ink {arguments} does not name the {extra} extra: {advice}")
@@ -266,7 +266,6 @@ class Release:
         extras = f"[{ALL_EXTRAS}]" if self.with_extras else ""
         oldest.install(f"ink-env{extras} @ {self.wheel}", constraints=pins)
         oldest.play()
-        oldest.hold_contest()
         if self.with_extras:
             oldest.train()
             oldest.ink("dataset games.jsonl --minari ink/floors-v0")
@@ -282,7 +281,6 @@ class Release:
         print(f"    {newest.python('--version')}", end="", flush=True)
         newest.install(f"ink-env @ {self.wheel}")
         newest.play()
-        newest.hold_contest()
         if self.with_extras:
             newest.install(f"ink-env[train,web] @ {self.wheel}", constraints=Path(os.devnull))
             newest.train()

@@ -16,7 +16,7 @@ _SMALL = 1 << 16  # below this, the allocator keeps memory at hand itself
 _MOST_BLOCKS = 3  # of one size: a loop holds the last step's arrays, and perhaps the ones before
 
 
-def _aligned(size: int) -> memoryview:
+def aligned_bytes(size: int) -> memoryview:
     """Memory that begins a cache line, so that no vector store straddles two."""
     memory = bytearray(size + _CACHE_LINE)
     start = -np.frombuffer(memory, np.uint8).ctypes.data % _CACHE_LINE
@@ -40,7 +40,7 @@ class Recycler:
             if block[1]() is None:
                 break
         else:
-            block = [_aligned(prod(shape) * np.dtype(dtype).itemsize), None]
+            block = [aligned_bytes(prod(shape) * np.dtype(dtype).itemsize), None]
             blocks[:] = [block, *blocks[: _MOST_BLOCKS - 1]]
         # On memory that is no ndarray, every view of `array` keeps `array` itself alive.
         array: NDArray[Any] = np.ndarray(shape, dtype, block[0])

@@ -3,7 +3,6 @@
 import json
 import lzma
 import pickle
-import tarfile
 from pathlib import Path
 
 import minari
@@ -20,15 +19,8 @@ RELEASE = Path(__file__).with_name("0.1.0")
 
 
 @pytest.fixture
-def stored(tmp_path):
-    with tarfile.open(RELEASE / "stored.tar.xz") as archive:
-        archive.extractall(tmp_path, filter="data")
-    return tmp_path
-
-
-@pytest.fixture
-def expected(stored):
-    return json.loads((stored / "expected.json").read_text())
+def release():
+    return RELEASE
 
 
 def test_pickled_games_batches_and_environments_play_on(stored, expected):

@@ -3,7 +3,6 @@
 import json
 import lzma
 import pickle
-import tarfile
 from pathlib import Path
 
 import minari
@@ -31,18 +30,6 @@ def release(request):
 def kept_as(release, agent):
     name, at, effort = agent.partition("@")
     return RENAMED[release.name].get(name, name) + at + effort
-
-
-@pytest.fixture
-def stored(release, tmp_path):
-    with tarfile.open(release / "stored.tar.xz") as archive:
-        archive.extractall(tmp_path, filter="data")
-    return tmp_path
-
-
-@pytest.fixture
-def expected(stored):
-    return json.loads((stored / "expected.json").read_text())
 
 
 def unpickled(release):

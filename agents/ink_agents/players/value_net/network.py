@@ -36,6 +36,7 @@ from ink_agents.players.value_net.feature_indices import (
 from ink_agents.weights import Weights
 from ink_env import InkError
 from ink_env._checks.messages import show
+from ink_env.envs.memory import aligned_bytes
 from ink_env.kernels import Array, clear, kernel, local_array
 from ink_env.pieces import COLOUR_COUNT
 
@@ -50,7 +51,6 @@ TILE_SHARE = 0.25  # so that the sum over the tiles is of the size of the other 
 DESIGN, WIDTH, HIDDEN, FEATURES = range(LINEAR_FEATURES, LINEAR_FEATURES + 4)
 EMBEDDINGS = LINEAR_FEATURES + LANES
 SUM_FLOATS, POOLED_FLOATS = SUMS * MAX_WIDTH, POOLS[2] * MAX_WIDTH
-CACHE_LINE = 64
 
 Tensors = Mapping[str, NDArray[np.float32]]
 
@@ -101,8 +101,7 @@ def flatten(tensors: Tensors) -> NDArray[np.float32]:
     header = np.pad([*architecture, features], (0, LANES - len(architecture) - 1))
     credits, *layers = (tensors[name].ravel() for name in architecture.shapes)
     size = EMBEDDINGS + sum(map(len, layers))
-    memory = np.empty(size + CACHE_LINE, np.float32)
-    network = memory[-memory.ctypes.data % CACHE_LINE // memory.itemsize :][:size]
+    network = np.frombuffer(aligned_bytes(size * np.float32().itemsize), np.float32)
     return np.concatenate([credits, header, *layers], out=network)
 
 
