@@ -10,9 +10,9 @@ from numpy.typing import ArrayLike, NDArray
 
 from ink_env import batch_kernels as kernels
 from ink_env import deals, streams
-from ink_env._checks.numbers import as_array, numbers_below, whole_number, whole_numbers
 from ink_env._compile.structs import Array
 from ink_env._compile.threads import Serialised, check_threads, run_sliced, serialised
+from ink_env.checks.numbers import as_array, numbers_below, whole_number, whole_numbers
 from ink_env.components import Components, SetChoice, load_components, load_sets
 from ink_env.core.actions import ACTION_COUNT
 from ink_env.core.observe import highest_bytes, observation_bytes, observation_size

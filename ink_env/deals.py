@@ -7,9 +7,9 @@ from functools import lru_cache
 import numpy as np
 
 from ink_env import streams
-from ink_env._checks.numbers import whole_number
 from ink_env._compile.jit import kernel
 from ink_env._compile.structs import Array
+from ink_env.checks.numbers import whole_number
 from ink_env.components import Components
 from ink_env.core.bonuses import EFFECTS
 from ink_env.core.chance import below, mix

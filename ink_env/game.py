@@ -12,10 +12,10 @@ import numpy as np
 from numpy.typing import NDArray
 
 from ink_env import deals
-from ink_env._checks.messages import show
-from ink_env._checks.numbers import as_integer
 from ink_env._compile.structs import Array
 from ink_env._compile.threads import Serialised, serialised
+from ink_env.checks.messages import show
+from ink_env.checks.numbers import as_integer
 from ink_env.components import Components, load_components
 from ink_env.core.actions import ACTION_COUNT
 from ink_env.core.deal import deal, redraw

@@ -2,7 +2,7 @@
 
 from typing import Any
 
-from ink_env._checks.messages import show, suggest
+from ink_env.checks.messages import show, suggest
 from ink_env.errors import InkError
 
 DRAFT, MINI, GRID, SOLO = "InkDraft-v0", "InkMini-v0", "InkGrid-v0", "InkSolo-v0"

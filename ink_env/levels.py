@@ -1,6 +1,6 @@
 """The five levels of the solo game."""
 
-from ink_env._checks.messages import show, suggest
+from ink_env.checks.messages import show, suggest
 from ink_env.errors import InkError
 
 # The turns that the player and Sumi each get.

@@ -5,10 +5,10 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-from ink_env._checks.numbers import as_array, numbers_below, whole_number, whole_numbers
 from ink_env._compile.structs import Array
 from ink_env.batch import Batch
 from ink_env.batch_kernels import reveal_rows
+from ink_env.checks.numbers import as_array, numbers_below, whole_number, whole_numbers
 from ink_env.core.tokens import queued_x_tokens
 from ink_env.errors import InkError
 from ink_env.limits import MAX_BATCH

@@ -9,9 +9,9 @@ import secrets
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-from ink_env._checks.numbers import whole_number
 from ink_env._compile.jit import kernel
 from ink_env._compile.structs import Array
+from ink_env.checks.numbers import whole_number
 from ink_env.core.chance import mix
 
 # Above any seed of 48 bits, yet short enough to survive JavaScript and a spreadsheet's 15 digits.

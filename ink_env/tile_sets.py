@@ -10,12 +10,12 @@ them again, so it favours no colour. Starting tiles, cards and counts stay as th
 import random
 import re
 
-from ink_env._checks.messages import show, suggest
-from ink_env._checks.numbers import whole_number
-from ink_env._io.files import parse_toml
+from ink_env.checks.messages import show, suggest
+from ink_env.checks.numbers import whole_number
 from ink_env.components import STANDARD_FILE, Components, load_components
 from ink_env.errors import InkError
 from ink_env.pieces import COLOURS, MAX_NUMBER, MIN_NUMBER
+from ink_env.storage.files import parse_toml
 
 __all__ = ["VARIATIONS", "generate"]
 

@@ -11,11 +11,11 @@ import argparse
 
 import numpy as np
 
+from ink_agents.algorithms.value.champion import ChampionAgent
+from ink_agents.algorithms.value.network.estimates import of_positions
+from ink_agents.algorithms.value.search.variations import actions_of
 from ink_agents.evaluation.statistics import wilson
 from ink_agents.loading import load
-from ink_agents.players.champion import ChampionAgent
-from ink_agents.players.search.variations import actions_of
-from ink_agents.players.value_net.estimates import of_positions
 from ink_env import LEVELS, Batch
 from ink_env.seeds import TEST_START
 

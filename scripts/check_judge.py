@@ -17,10 +17,10 @@ from collections.abc import Iterable, Iterator
 import numpy as np
 
 import ink_agents
+from ink_agents.algorithms.value.agent import ValueAgent
 from ink_agents.analysis.judge import Judge, replay_solo
 from ink_agents.analysis.kinds import in_order, kind_of
-from ink_agents.datasets.recorded import Recorded, read_games
-from ink_agents.players.value import ValueAgent
+from ink_agents.offline.recorded import Recorded, read_games
 from ink_env import Batch, Game, InkError
 
 PLAYOUTS = 100

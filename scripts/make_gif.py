@@ -5,8 +5,8 @@ from pathlib import Path
 
 import ink_env
 from ink_agents.matches.entrants import Entrant
-from ink_env._io.outputs import check_outputs
 from ink_env.render import write_gif
+from ink_env.storage.outputs import check_outputs
 
 DEFAULT_OUT = Path(__file__).resolve().parents[1] / "docs" / "images" / "champion.gif"
 DEALS_TO_TRY = 500

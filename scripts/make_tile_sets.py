@@ -3,8 +3,8 @@
 import argparse
 from pathlib import Path
 
-from ink_env._io.files import write_atomic
 from ink_env.components import load_components
+from ink_env.storage.files import write_atomic
 from ink_env.tile_sets import file_text
 
 SHIPPED = Path(__file__).resolve().parents[1] / "configs" / "components"

@@ -13,7 +13,7 @@ from matplotlib.ticker import EngFormatter
 from ink_agents.bench.suite import FORMAT, Document
 from ink_agents.bench.table import number, to_markdown
 from ink_env import InkError
-from ink_env._io.files import read_text, write_atomic
+from ink_env.storage.files import read_text, write_atomic
 
 PAGE = Path(__file__).resolve().parents[1] / "docs" / "speed.md"
 FIGURES = re.compile(r"(?<=<!-- figures -->\n).*?(?=<!-- end of figures -->)", re.DOTALL)

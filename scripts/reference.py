@@ -25,10 +25,10 @@ from pydantic.fields import FieldInfo
 from pydantic_core import to_json
 
 from ink_agents.cli.main import COMMANDS
-from ink_agents.contests.schema import ContestDocument
+from ink_agents.evaluation.contests.schema import ContestDocument
 from ink_agents.evaluation.schema import ResultsDocument
-from ink_agents.study.file import StudyFile
-from ink_agents.training.config.files import shipped_folder
+from ink_agents.evaluation.studies.file import StudyFile
+from ink_agents.training.config.files import shipped_configs
 from ink_agents.training.config.schema import Config
 
 PACKAGES = ("ink_env", "ink_agents")
@@ -100,7 +100,7 @@ def configs() -> Iterator[str]:
                 yield f"### `[{name}]`"
             yield _table(("key", "default", "range", "meaning"), (_setting(*each) for each in fields.items()))
     yield "## Shipped configs"
-    for path in sorted(shipped_folder().glob("*.toml")):
+    for path in shipped_configs().values():
         yield f"### {path.name}\n\n```toml\n{path.read_text(encoding='utf-8')}```"
 
 

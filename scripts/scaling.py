@@ -6,10 +6,10 @@ import tempfile
 import time
 from importlib.util import find_spec
 
-from ink_agents.datasets.rollout import roll_out
 from ink_agents.matches.entrants import Entrant
-from ink_agents.workers import worker_pool
-from ink_agents.workers.pool import Pool
+from ink_agents.matches.workers import worker_pool
+from ink_agents.matches.workers.pool import Pool
+from ink_agents.offline.rollout import roll_out
 from ink_env import Task
 
 AGENTS = ("random", "heuristic", "champion")

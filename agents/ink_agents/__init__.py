@@ -6,14 +6,14 @@ from typing import TYPE_CHECKING, Any
 from ink_agents.migrations import keep_old_modules
 
 if TYPE_CHECKING:
+    from ink_agents.adapters.sb3.model import from_sb3
+    from ink_agents.agent import Agent
+    from ink_agents.algorithms.cnn.network import GridNetwork
+    from ink_agents.algorithms.sb3.grid_policy import GridPolicy
     from ink_agents.analysis import analyse
-    from ink_agents.evaluation.benchmark import evaluate
+    from ink_agents.evaluation.win_rates import evaluate
     from ink_agents.exporting import export
     from ink_agents.loading import load, load_network, planner
-    from ink_agents.networks.grid import GridNetwork
-    from ink_agents.networks.grid_policy import GridPolicy
-    from ink_agents.players.base import Agent
-    from ink_agents.players.sb3_models import from_sb3
     from ink_agents.training import train
     from ink_agents.vec_env import make_vec_env
 
@@ -33,13 +33,13 @@ __all__ = [
 ]
 
 _HOMES = {
-    "GridNetwork": "networks.grid",
-    "GridPolicy": "networks.grid_policy",
-    "Agent": "players.base",
+    "GridNetwork": "algorithms.cnn.network",
+    "GridPolicy": "algorithms.sb3.grid_policy",
+    "Agent": "agent",
     "analyse": "analysis",
-    "evaluate": "evaluation.benchmark",
+    "evaluate": "evaluation.win_rates",
     "export": "exporting",
-    "from_sb3": "players.sb3_models",
+    "from_sb3": "adapters.sb3.model",
     "load": "loading",
     "load_network": "loading",
     "planner": "loading",
@@ -53,7 +53,7 @@ def __getattr__(name: str) -> Any:
     if name not in _HOMES:
         raise AttributeError(f"module 'ink_agents' has no attribute {name!r}")
     if name in ("GridNetwork", "GridPolicy", "make_vec_env"):
-        from ink_env._checks.libraries import require
+        from ink_env.checks.libraries import require
 
         require("train", "stable_baselines3")
     return getattr(import_module(f"ink_agents.{_HOMES[name]}"), name)

@@ -5,17 +5,19 @@ import re
 from pathlib import Path
 from typing import Any
 
-from ink_agents.players.adapters import ObservingAgent, adapt
-from ink_agents.players.base import Agent
-from ink_agents.players.importing import code_for, is_reference
-from ink_agents.players.own_learners import agent_of
-from ink_agents.players.program import ProgramAgent
-from ink_agents.players.registry import AGENTS, TRAINED
-from ink_agents.programs.protocol import is_program
-from ink_agents.weights import BEST, LAST, load_weights
+from ink_agents.adapters.choosing import adapt
+from ink_agents.adapters.importing import code_for, files_of, is_reference
+from ink_agents.adapters.learners import agent_of
+from ink_agents.adapters.onnx import onnx_agent
+from ink_agents.adapters.programs.agent import ProgramAgent
+from ink_agents.adapters.programs.protocol import files_named, is_program, words_of
+from ink_agents.agent import Agent
+from ink_agents.registry import AGENTS, ALGORITHMS, SEARCHERS, TRAINED, resolved
+from ink_agents.weights import BEST, LAST, load_weights, weights_file
 from ink_env import InkError, Task
-from ink_env._checks.messages import show, suggest
+from ink_env.checks.messages import show, suggest
 from ink_env.components import BUILT_IN
+from ink_env.fingerprints import digest_of_file
 from ink_env.seeds import check_seed
 
 _WITH_EFFORT = re.compile(r"(.+)@([0-9][0-9_]{0,11})")
@@ -43,16 +45,18 @@ def load(name: str | os.PathLike[str], seed: int = 0) -> Agent:
     if built_in := _built_in(source):
         label = built_in if effort is None else f"{built_in}@{effort}"
     if (path := weights_of(name)) and is_exported(path) and effort is None:
-        return _exported(path, label, seed)
+        return onnx_agent(path, label, seed)
     if path:
-        searches = effort is not None or (built_in is not None and AGENTS[built_in].searches)
-        return _trained(path, seed, label, effort, searches)
+        return _trained(path, label, seed, effort, searches=bool(built_in and AGENTS[built_in].searches))
     if effort is not None and (built_in or code_of(label)):
-        raise InkError(f"{show(label)}: only champion, zero and runs of value and zero take an effort")
+        raise _takes_no_effort(label)
     if built_in:
-        return AGENTS[built_in].agent_class()(seed)
+        return resolved(str(AGENTS[built_in].baseline))(seed)
     if reference := code_of(label):
-        return adapt((code := code_for(reference)).attribute(reference, "agent"), label, seed, code)
+        code, named_files = code_for(reference), files_of(reference)
+        agent = adapt(code.attribute(reference, "agent"), label, seed, code)
+        agent.named_files = {**agent.named_files, **named_files}
+        return agent
     raise InkError(
         f"unknown agent {show(label)}{suggest(source, AGENTS)}; give one of {', '.join(AGENTS)}, "
         "a run directory, a weights file, FILE.py, module:attribute, or exec:COMMAND"
@@ -66,7 +70,8 @@ def planner(network: Any, effort: int = 8, *, task: Task | None = None, name: st
     `planning.Evaluator`, or its function. `effort` is as in `zero@N`. Give the `task` if the critic learned
     another reward or discount than the environment's default, and the network does not say so.
     """
-    from ink_agents.players.planner import Planner
+
+    from ink_agents.adapters.planner import Planner
 
     return Planner(load(network) if isinstance(network, str | os.PathLike) else network, effort, task, name)
 
@@ -114,6 +119,25 @@ def code_of(name: str | os.PathLike[str]) -> str | None:
     return learner or (text if names_code else None)
 
 
+def runs_users_code(name: str) -> bool:
+    """Whether loading `name` would run a user's code or program. It runs neither to find out."""
+    if is_program(name) or code_of(name):
+        return True
+    weights = weights_of(name)
+    return bool(weights and not is_exported(weights) and load_weights(weights).kind not in ALGORITHMS)
+
+
+def files_named_by(name: str) -> dict[str, str | None]:
+    """The files that a name mentions, each with its digest. It runs none of them."""
+    if is_program(name):
+        return files_named(words_of(name))
+    files = files_of(reference) if (reference := code_of(name)) else {}
+    if weights := weights_of(name):
+        file = weights_file(weights)
+        files[os.path.abspath(file)] = digest_of_file(file)
+    return files
+
+
 def _is_script(name: str | os.PathLike[str]) -> bool:
     return os.fspath(name).endswith(".py") and not os.path.isdir(name)
 
@@ -153,20 +177,16 @@ def _split_effort(name: str | os.PathLike[str]) -> tuple[str | os.PathLike[str],
     return match[1], int(match[2].replace("_", ""))
 
 
-def _exported(path: Path, name: str, seed: int) -> Agent:
-    from ink_agents.players.onnx import OnnxPolicy
-
-    agent = ObservingAgent(policy := OnnxPolicy.read(path), name, seed)
-    agent.trained_on = policy.about.trained_on
-    return agent
-
-
-def _trained(path: Path, seed: int, name: str, effort: int | None, searches: bool) -> Agent:
+def _trained(path: Path, name: str, seed: int, effort: int | None, searches: bool) -> Agent:
     weights = load_weights(path)
-    players = {entry.searches: entry for entry in AGENTS.values() if entry.kind == weights.kind}
-    if not players and not searches:
+    if effort is not None and weights.kind not in SEARCHERS:
+        raise _takes_no_effort(name)
+    if weights.kind not in ALGORITHMS:
         return agent_of(weights, None, path, name, seed)
-    searches |= False not in players and bool(players)  # a run of zero searches unless it is told not to
-    if searches not in players:
-        raise InkError(f"{show(name)}: only champion, zero and runs of value and zero take an effort")
-    return players[searches].agent_class()(path, seed, name, **({"effort": effort} if searches else {}))
+    if effort is not None or searches:
+        return resolved(SEARCHERS[weights.kind])(weights, seed, name, effort)
+    return resolved(ALGORITHMS[weights.kind].agent)(weights, seed, name)
+
+
+def _takes_no_effort(name: str) -> InkError:
+    return InkError(f"{show(name)}: only champion, zero and runs of value and zero take an effort")

@@ -2,7 +2,7 @@
 
 from typing import Any
 
-from ink_agents.players.base import note_components
+from ink_agents.agent import note_components
 from ink_env import Episodes, Task
 from ink_env.envs.solo import RowEnv
 from ink_env.envs.vector import SoloVectorEnv

@@ -5,10 +5,11 @@ import os
 from pathlib import Path
 from typing import Any
 
-from ink_env._checks.numbers import version
-from ink_env._io.files import AnyPath, read_text
-from ink_env._io.json_lines import read_objects
+from ink_agents.weights import BEST, LAST
+from ink_env.checks.numbers import version
 from ink_env.errors import InkError
+from ink_env.storage.files import AnyPath, read_text
+from ink_env.storage.json_lines import read_objects
 
 FORMAT = 1
 MANIFEST = "run.json"
@@ -18,6 +19,7 @@ SETS = "components"  # a folder, for a run that has several
 METRICS = "metrics.jsonl"
 KEPT = "checkpoints"
 TENSORBOARD = "tensorboard"
+RUN_FILES = (CONFIG, COMPONENTS, METRICS, TENSORBOARD, MANIFEST, BEST, LAST)
 
 
 def read_metrics(run_dir: AnyPath) -> list[dict[str, Any]]:
@@ -44,6 +46,15 @@ def holds_run(run_dir: AnyPath) -> bool:
     return os.path.isfile(Path(run_dir, MANIFEST))
 
 
+def files_of_weights(path: Path) -> list[Path]:
+    """A weights file or a run directory, with all of the run's own files. Some may not exist yet."""
+    folder = path if path.is_dir() else path.parent
+    if folder != path and not holds_run(folder):
+        return [path]
+    inner = [file for name in (TENSORBOARD, KEPT, SETS) for file in folder.glob(f"{name}/*")]
+    return [path, *(folder / name for name in RUN_FILES), *inner]
+
+
 def read_segments(run_dir: AnyPath) -> list[dict[str, Any]]:
     """The command, overrides and versions of the run's start and of each resume."""
     path = Path(run_dir, MANIFEST)
@@ -58,7 +69,7 @@ def read_segments(run_dir: AnyPath) -> list[dict[str, Any]]:
     if not isinstance(segments, list) or not all(
         isinstance(segment, dict)
         and "overrides" in segment
-        and all(isinstance(segment.get(key, {}), dict) for key in ("overrides", "source", "settings"))
+        and all(isinstance(segment.get(key, {}), dict) for key in ("overrides", "source", "settings", "code"))
         for segment in segments
     ):
         raise InkError(f"{path}: sittings: must be a list of objects, each with its overrides")

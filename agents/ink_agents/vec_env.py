@@ -8,9 +8,9 @@ import gymnasium
 import numpy as np
 from gymnasium.vector import AutoresetMode
 
+from ink_agents.adapters.sb3.internals import BatchVecEnv, Monitor, VecEnvIndices, VecEnvStepReturn
 from ink_agents.migrations.pickles import upgrade_vec_env
 from ink_agents.opponents import AgainstAgentsVectorEnv
-from ink_agents.sb3_internals import BatchVecEnv, Monitor, VecEnvIndices, VecEnvStepReturn
 from ink_env import Batch, Episodes, InkError
 from ink_env.envs.adapter import Adapter
 from ink_env.envs.options import check_options

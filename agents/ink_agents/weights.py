@@ -10,7 +10,7 @@ A file has at most 4 GiB. One that is truncated, or holds NaN or infinity, is re
 | `components` | the fingerprint of the set that it learned on. Playing with another set gives a note |
 | `package_version` | of the ink-env that wrote it |
 | `settings` | JSON: what the agent needs to rebuild its network |
-| `steps` | in a run's checkpoints |
+| `steps`, `env` | in a run's checkpoints: its steps so far, and the id of the environment that it learns in |
 | `validation` | in `best.safetensors`, JSON: its score |
 | `state` | in `last.safetensors`, JSON: the counts of training. The optimiser is in tensors `state/...` |
 """
@@ -29,11 +29,12 @@ from numpy.typing import NDArray
 from safetensors import SafetensorError, safe_open
 
 import ink_env
-from ink_env._checks.messages import show
-from ink_env._checks.numbers import plain
-from ink_env._io.files import AnyPath, write_atomic
+from ink_env.checks.messages import show
+from ink_env.checks.numbers import plain
 from ink_env.components import Components, load_components
 from ink_env.errors import InkError
+from ink_env.fingerprints import digest_of
+from ink_env.storage.files import AnyPath, write_atomic
 
 __all__ = ["Weights", "load_weights", "save_weights"]
 
@@ -62,6 +63,12 @@ class Weights:
     settings: dict[str, Any]  # whatever the agent needs to rebuild its network
     fingerprint: str  # of the components that it learned on; of several sets, with spaces between
     path: Path
+    env: str | None = None  # the id of the environment that it learned in, if the file says
+
+    @property
+    def digest(self) -> str:
+        """A digest of the tensors, which the file's metadata does not change."""
+        return digest_of(sorted(self.tensors.items()))
 
     def __repr__(self) -> str:
         return f"<Weights of kind {self.kind!r} from {self.path}>"
@@ -105,7 +112,7 @@ def load_weights(path: AnyPath, kind: str | None = None, *others: str) -> Weight
     if kind is not None and metadata["kind"] not in (kind, *others):
         raise InkError(f"{file}: these are weights of kind {show(metadata['kind'])}, not {kind!r}")
     settings = json_table(metadata, "settings", file)
-    return Weights(metadata["kind"], tensors, settings, metadata["components"], file)
+    return Weights(metadata["kind"], tensors, settings, metadata["components"], file, metadata.get("env"))
 
 
 def weights_file(path: AnyPath) -> Path:

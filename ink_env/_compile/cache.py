@@ -25,8 +25,8 @@ import numpy as np
 from platformdirs import user_cache_path
 
 from ink_env._compile.fingerprint import fingerprint
-from ink_env._io.files import write_atomic
 from ink_env.errors import InkError
+from ink_env.storage.files import write_atomic
 
 DAY = 24 * 60 * 60
 UNUSED_DAYS = 30

@@ -7,7 +7,7 @@ from typing import Any, Protocol
 
 import numba
 
-from ink_env._checks.libraries import expecting_internals, require_attributes
+from ink_env.checks.libraries import expecting_internals, require_attributes
 
 with expecting_internals("numba"):
     from llvmlite.binding import Linkage, parse_bitcode

@@ -15,7 +15,7 @@ from typing import Any, TypeVar, cast
 
 import numpy as np
 
-from ink_env._checks.numbers import whole_number
+from ink_env.checks.numbers import whole_number
 from ink_env.errors import InkError
 from ink_env.limits import MAX_THREADS
 

@@ -9,12 +9,12 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any, TypeAlias
 
-from ink_env._checks.messages import show
-from ink_env._checks.numbers import whole_number
-from ink_env._io.files import AnyPath, parse_toml, read_text
+from ink_env.checks.messages import show
+from ink_env.checks.numbers import whole_number
 from ink_env.errors import InkError
 from ink_env.limits import MAX_COMPONENT_SETS, MAX_TEXT
 from ink_env.pieces import COLOURS, MAX_NUMBER, MAX_PLAYERS, MAX_RESERVE_BOTTLES, MIN_NUMBER
+from ink_env.storage.files import AnyPath, parse_toml, read_text
 
 FORMAT = 1
 BUILT_IN = "builtin:"  # before a name, it says that no file or run of that name is meant
@@ -129,7 +129,7 @@ SetChoice: TypeAlias = OneSet | Sequence[OneSet]
 def load_components(source: OneSet = None) -> Components:
     """The components in a TOML file or in its table, or for None or "standard" the standard ones.
 
-    One error lists all of a file's mistakes.
+    One error lists all of a file's problems.
     """
     if source == STANDARD and os.path.isfile(STANDARD):
         raise InkError(
@@ -202,8 +202,8 @@ def dealable(cards: Iterable[tuple[int, str]], players: int) -> tuple[int, ...]:
 
 
 def _validated(table: Mapping[str, Any], source: str, toml: str = "") -> Components:
-    from ink_env._io.schemas import validated
     from ink_env.components.schema import ComponentsTable
+    from ink_env.storage.schemas import validated
 
     return components_of(vars(validated(ComponentsTable, table, source, toml)))
 

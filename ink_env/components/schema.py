@@ -6,14 +6,14 @@ from typing import Annotated, Any
 
 from pydantic import AfterValidator, BeforeValidator, PlainValidator, ValidationInfo
 
-from ink_env._checks.messages import show, suggest_or_list
-from ink_env._checks.numbers import version
-from ink_env._io.schemas import Table, between, number_between, once, short_text, sized, small_table
+from ink_env.checks.messages import show, suggest_or_list
+from ink_env.checks.numbers import version
 from ink_env.components import FORMAT, NUMBERS, dealable
 from ink_env.errors import InkError
 from ink_env.limits import MAX_CARD_NUMBER, MAX_CARDS_OF_A_COLOUR, MAX_STARTING_TILES
 from ink_env.notation.tiles import canonical_tile
 from ink_env.pieces import CARDS, COLOURS, MAX_BAG, MAX_RESERVE_BOTTLES, MAX_SUPPLY, X_TOKENS, XX_TOKENS
+from ink_env.storage.schemas import Table, between, number_between, once, short_text, sized, small_table
 
 _DEALT_OF_A_COLOUR = CARDS // 2
 _COLOUR_PAIRS = 10

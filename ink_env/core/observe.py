@@ -10,13 +10,13 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from ink_env import pieces
-from ink_env._checks.numbers import as_array
 from ink_env._compile.intrinsics import BLOCK_BYTES, clear, clear_block, copy_bytes, local_array
 from ink_env._compile.jit import kernel
 from ink_env._compile.structs import (
     Array,
     fields_of,
 )
+from ink_env.checks.numbers import as_array
 from ink_env.core.actions import MAX_LEGAL, PASS
 from ink_env.core.bonuses import EFFECTS
 from ink_env.core.deal import redraw

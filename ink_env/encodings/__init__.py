@@ -1,21 +1,18 @@
 """What a learner sees of a game, and how it names its moves. Each encoding is written once, here."""
 
 import inspect
-from pkgutil import resolve_name
 from typing import Any
 
-from ink_env._checks.messages import show, suggest
+from ink_env.checks.messages import show, suggest
 from ink_env.encodings.base import Encoding, Legal
+from ink_env.encodings.flat import FlatEncoding
 from ink_env.encodings.grid.encoding import GridEncoding
 from ink_env.errors import InkError
+from ink_env.extensions import extension
 
 __all__ = ["Encoding", "GridEncoding", "Legal", "make_encoding"]
 
-_ENCODINGS = {
-    "flat": "ink_env.encodings.flat:FlatEncoding",
-    "grid": "ink_env.encodings.grid.encoding:GridEncoding",
-    "draft": "ink_agents.draft.encoding:DraftEncoding",  # it loads its partner by name
-}
+_ENCODINGS = ("flat", "grid", "draft")
 
 
 def make_encoding(encoding: str | Encoding, **options: Any) -> Encoding:
@@ -29,7 +26,7 @@ def make_encoding(encoding: str | Encoding, **options: Any) -> Encoding:
         encoding = encoding.name
     if not isinstance(encoding, str) or encoding not in _ENCODINGS:
         raise InkError(f"unknown encoding {show(encoding)}; the encodings are {', '.join(_ENCODINGS)}")
-    kind = resolve_name(_ENCODINGS[encoding])
+    kind = {"flat": FlatEncoding, "grid": GridEncoding}.get(encoding) or extension("draft encoding")
     known = inspect.signature(kind).parameters
     for name in options.keys() - known:
         raise InkError(f"unknown option {show(name)} for the {encoding} encoding{suggest(name, known)}")

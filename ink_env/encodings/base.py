@@ -8,8 +8,8 @@ import numpy as np
 from gymnasium import spaces
 from numpy.typing import ArrayLike, NDArray
 
-from ink_env._checks.messages import show
 from ink_env.batch import Batch, Players
+from ink_env.checks.messages import show
 from ink_env.encodings.sampling import sample_masks
 from ink_env.errors import IllegalMove, InkError
 from ink_env.game import Game

@@ -7,8 +7,8 @@ from gymnasium import spaces
 from numpy.typing import ArrayLike, NDArray
 
 from ink_env import batch_kernels
-from ink_env._checks.numbers import whole_numbers
 from ink_env.batch import Batch, Players
+from ink_env.checks.numbers import whole_numbers
 from ink_env.core.actions import ACTION_COUNT, PASS
 from ink_env.core.observe import highest_bytes
 from ink_env.encodings.base import NO_MOVE, Allocate, Encoding, Legal, Numbers

@@ -2,6 +2,7 @@
 
 import threading
 from collections.abc import Mapping, Sequence
+from functools import cached_property
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -10,17 +11,17 @@ from gymnasium.vector import AutoresetMode
 from numpy.typing import ArrayLike, NDArray
 
 from ink_env import deals
-from ink_env._checks.numbers import whole_number, whole_numbers
 from ink_env._compile.structs import Array
 from ink_env._compile.threads import Serialised, check_threads, run_sliced, serialised
 from ink_env.batch import Batch, check_size
+from ink_env.checks.numbers import whole_number, whole_numbers
 from ink_env.core.observe import observation_size
 from ink_env.encodings.base import NO_MOVE, Observations, lists_of, rows_of
 from ink_env.envs import episode_kernels as kernels
 from ink_env.envs import options as checks
 from ink_env.envs.episode_kernels import DEAL_AGAIN, EPISODE, MOVE, NOBODY, SETTLE
 from ink_env.envs.memory import Recycler
-from ink_env.envs.others import announce_game, play_others
+from ink_env.envs.others import Others
 from ink_env.envs.own_rewards import Transition, checked_rewards
 from ink_env.envs.setups import changed_tasks, setups_of
 from ink_env.envs.task import Task
@@ -78,6 +79,7 @@ class Episodes(Serialised):
         self.started = self._warned = False
         self._keeps_games = keep_games or any(mover.takes_games for mover in task.movers)
         self._games: list[Game] = []
+        self._others = Others()
         self._adopt(Batch._of_state(*deals.new_state(size, task.players), [], check_threads(threads)), [task])
 
     def _adopt(self, batch: Batch, tasks: list[Task]) -> None:
@@ -93,6 +95,9 @@ class Episodes(Serialised):
         self._setups = setups_of(tasks, self._batch)
         self.tasks, self.state["task"], self._strict = tasks, followed, tasks[0].strict
         self._has_others = bool(tasks[0].movers)
+        self._others.follow(tasks)
+        if "note" in vars(self):  # a curriculum may leave InkMini-v0 for the whole game
+            self.note["env"] = self.task_of(0).env
         self._has_own_reward = any(callable(task.reward) for task in tasks)
         self._needs_python = self._has_others or self._has_own_reward or self._strict
         self._is_fused = not (self._needs_python or self._keeps_games)  # a step is then one kernel
@@ -110,6 +115,12 @@ class Episodes(Serialised):
     def game(self, row: int) -> Game:
         """The live game of an episode if games are kept, and else a copy of its position."""
         return self._games[row] if self._games else self.batch.game(row)
+
+    @cached_property
+    def note(self) -> dict[str, Any]:
+        """What a saved model needs to know of the task, as plain data. The environment's spaces carry it."""
+        task = self.task_of(0).to_dict()
+        return {key: task.get(key) for key in ("format", "env", "window", "partner", "reward", "gamma")}
 
     def task_of(self, row: int) -> Task:
         """The task of one row, which `change` may have made its own."""
@@ -210,7 +221,7 @@ class Episodes(Serialised):
             for row, move in zip(made.tolist(), moves[made].tolist(), strict=True):
                 self._games[row]._actions.append(move)
         if self._has_others:
-            play_others(self.tasks, batch, state, self._games or None, actions)
+            self._others.play(batch, state, self._games or None, actions)
         self._run(chosen, moves, stepped, SETTLE)
         if before is not None:
             self._pay_by_functions(before, stepped)
@@ -390,10 +401,10 @@ class Episodes(Serialised):
             deal = int(state["deal"][row])
             origin, history = (given[row]._origin, given[row]._actions) if row in given else (deal, [])
             self._games[row : row + 1] = [self._live_game(row, origin, history)]
-            if self._has_others:
-                announce_game(self.task_of(row), deal)
+        if self._others.remember:
+            self._others.begin(chosen.nonzero()[0], state)
         if self._has_others and (given or self.tasks[0].opponents):
-            play_others(self.tasks, batch, state, self._games or None, None)
+            self._others.play(batch, state, self._games or None, None)
 
     def _live_game(self, row: int, origin: Any, history: list[int]) -> Game:
         batch, part = self._batch, slice(row, row + 1)
@@ -450,6 +461,7 @@ class Episodes(Serialised):
             "dense_masks": self.dense_masks,
             "started": self.started,
             "warned": self._warned,
+            "others": self._others,
         }
 
     def __setstate__(self, stored: dict[str, Any]) -> None:
@@ -460,6 +472,7 @@ class Episodes(Serialised):
         self.autoreset_mode, self.dense_masks = AutoresetMode(stored["autoreset_mode"]), stored["dense_masks"]
         self.started, self._warned = stored["started"], stored["warned"]
         self._keeps_games = stored["histories"] is not None
+        self._others = stored.get("others") or Others()
         self._adopt(stored["batch"], list(stored["tasks"]))
         self._games = [
             self._live_game(row, *history) for row, history in enumerate(stored["histories"] or ())

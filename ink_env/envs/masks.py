@@ -8,7 +8,7 @@ from gymnasium import spaces
 from gymnasium.vector import AutoresetMode, VectorEnv, VectorWrapper
 from gymnasium.vector.utils import batch_space
 
-from ink_env._checks.messages import show, suggest
+from ink_env.checks.messages import show, suggest
 from ink_env.errors import InkError
 
 

@@ -11,8 +11,8 @@ from gymnasium.vector import AutoresetMode
 from numpy.typing import NDArray
 
 from ink_env import deals
-from ink_env._checks.messages import show, suggest
-from ink_env._checks.numbers import as_integer
+from ink_env.checks.messages import show, suggest
+from ink_env.checks.numbers import as_integer
 from ink_env.components import Components
 from ink_env.errors import InkError
 from ink_env.game import Game

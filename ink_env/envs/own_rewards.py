@@ -7,9 +7,9 @@ from typing import TypeAlias
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-from ink_env._checks.messages import show
-from ink_env._checks.numbers import plain
 from ink_env.batch import Batch
+from ink_env.checks.messages import show
+from ink_env.checks.numbers import plain
 from ink_env.errors import InkError
 
 

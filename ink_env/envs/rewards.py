@@ -9,9 +9,9 @@ Progress is the share of a player's bottles that the episode has placed so far.
 At a table, `win` is `table_reward`, and the winners share the 1 of `bottles`.
 """
 
-from ink_env._checks.messages import show, suggest
 from ink_env._compile.intrinsics import count_bits
 from ink_env._compile.jit import inlined_kernel, kernel
+from ink_env.checks.messages import show, suggest
 from ink_env.errors import InkError
 
 __all__ = ["REWARDS"]

@@ -6,9 +6,9 @@ from typing import Any
 import numpy as np
 
 from ink_env import deals
-from ink_env._checks.numbers import whole_number
 from ink_env._compile.structs import Array
 from ink_env.batch import Batch
+from ink_env.checks.numbers import whole_number
 from ink_env.envs.episode_kernels import DRAWN_SEAT, SETUP
 from ink_env.envs.rewards import WIN, reward_code
 from ink_env.envs.task import Task

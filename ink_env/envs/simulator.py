@@ -5,10 +5,10 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-from ink_env._checks.messages import show
 from ink_env._compile.jit import kernel
 from ink_env._compile.structs import Array
 from ink_env.batch import Batch
+from ink_env.checks.messages import show
 from ink_env.core.state import OVER, bottles_left
 from ink_env.envs.own_rewards import Transition, checked_rewards
 from ink_env.envs.rewards import ending_reward, progress, reward_code, running_reward

@@ -18,6 +18,8 @@ from ink_env.seeds import TRAINING_START
 
 __all__ = ["SoloEnv"]
 
+NOTE = "ink_task"  # the attribute of a space that says which task it is of
+
 
 class RowEnv(Adapter, gymnasium.Env[Any, Any]):
     """One row of `episodes`: a single environment, or one env of a vector environment."""
@@ -29,6 +31,9 @@ class RowEnv(Adapter, gymnasium.Env[Any, Any]):
         self.metadata = dict(self.metadata)  # vector environments write in that of their first env
         self.observation_space = observation_space or self.encoding.observation_space(self.players)
         self.action_space = gymnasium.spaces.Discrete(self.encoding.action_count)
+        # A saved model keeps its spaces. Both carry the note, since a wrapper may replace either.
+        for space in (self.observation_space, self.action_space):
+            setattr(space, NOTE, episodes.note)
 
     def _look_at(self, episodes: Episodes, row: int) -> None:
         self.episodes, self._row, self._rows = episodes, row, [row]

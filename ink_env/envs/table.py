@@ -8,7 +8,7 @@ from gymnasium.error import ResetNeeded
 from numpy.typing import NDArray
 from pettingzoo import AECEnv
 
-from ink_env._checks.messages import show
+from ink_env.checks.messages import show
 from ink_env.encodings.base import rows_of
 from ink_env.envs import options as checks
 from ink_env.envs.adapter import Adapter, info_of

@@ -5,12 +5,11 @@ import inspect
 import json
 from dataclasses import dataclass, fields
 from functools import cached_property
-from pkgutil import resolve_name
 from typing import Any
 
 from ink_env import deals, ids
-from ink_env._checks.messages import show, suggest_or_list
-from ink_env._checks.numbers import plain, real_number, whole_number
+from ink_env.checks.messages import show, suggest_or_list
+from ink_env.checks.numbers import plain, real_number, whole_number
 from ink_env.components import Components, SetChoice, load_components, load_sets
 from ink_env.encodings import Encoding, make_encoding
 from ink_env.envs import options as checks
@@ -18,7 +17,8 @@ from ink_env.envs.options import LevelChoice
 from ink_env.envs.own_rewards import RewardFunction
 from ink_env.envs.rewards import reward_code
 from ink_env.errors import InkError
-from ink_env.fingerprints import fingerprint_if_certain
+from ink_env.extensions import extension
+from ink_env.fingerprints import digest_of
 from ink_env.levels import LEVELS
 from ink_env.migrations.pickles import FORMAT as PICKLE_FORMAT
 from ink_env.migrations.pickles import check_format
@@ -180,14 +180,18 @@ class Task:
 
     @property
     def fingerprint(self) -> str | None:
-        """The same for two tasks only if they have the same episodes. None if that cannot be known."""
+        """A digest that two tasks share only if they have the same episodes.
+
+        It is None if your own code is the partner, an opponent or the reward, unless that code has a
+        `fingerprint` attribute.
+        """
         return self.to_dict()["fingerprint"]
 
     @cached_property
     def _json(self) -> str:
-        """Kept from the first time, since playing may change what an agent holds."""
-        others = {"partner": self.partner, "reward": self.reward if callable(self.reward) else None}
-        named = {key: _described(other) for key, other in others.items() if other is not None}
+        named = {"partner": _described(self.partner)} if self.partner else {}
+        if callable(self.reward):
+            named["reward"] = _described_reward(self.reward)
         opponents = list(map(_described, self.opponents or ()))
         plain_parts = {
             "encoding": self.encoding.name,
@@ -247,9 +251,14 @@ def _seated(opponents: Any, players: int | None, encoding: Encoding) -> tuple[Mo
         raise InkError(f"this table has {players - 1} seats for opponents, not {len(given)}")
     if encoding.partner:
         raise InkError(f"against agents, the learner makes all its own moves, so {encoding} does not fit")
-    return tuple(map(resolve_name("ink_agents.loading:as_agent"), given))
+    return tuple(map(extension("agent loader"), given))
 
 
-def _described(thing: Any) -> dict[str, Any]:
-    name = getattr(thing, "name", None) or getattr(thing, "__name__", type(thing).__name__)
-    return {"name": str(name), "fingerprint": fingerprint_if_certain(thing)}
+def _described(mover: Mover) -> dict[str, Any]:
+    return {"name": mover.name, "fingerprint": mover.identity}
+
+
+def _described_reward(function: RewardFunction) -> dict[str, Any]:
+    name = str(getattr(function, "__name__", type(function).__name__))
+    declared = getattr(function, "fingerprint", None)
+    return {"name": name, "fingerprint": None if declared is None else digest_of((name, str(declared)))}

@@ -5,14 +5,14 @@ from functools import cached_property
 from typing import Any
 
 import numpy as np
-from gymnasium.spaces import Discrete, MultiDiscrete
+from gymnasium.spaces import MultiDiscrete
 from gymnasium.vector import AutoresetMode, VectorEnv
 from gymnasium.vector.utils import batch_space
 from numpy.typing import ArrayLike, NDArray
 
-from ink_env._checks.messages import show
 from ink_env._compile.structs import Array
 from ink_env.batch import Batch
+from ink_env.checks.messages import show
 from ink_env.encodings.base import Observations, rows_of
 from ink_env.envs import options as checks
 from ink_env.envs.adapter import ALL_OPTIONS, Adapter, info_of
@@ -60,8 +60,8 @@ class SoloVectorEnv(Adapter, VectorEnv):
         )
         self.num_envs = len(self.episodes)
         self.metadata = {**self.metadata, "autoreset_mode": self.autoreset_mode}
-        self.single_observation_space = RowEnv(self.episodes).observation_space
-        self.single_action_space = Discrete(task.encoding.action_count)
+        first = RowEnv(self.episodes)
+        self.single_observation_space, self.single_action_space = first.observation_space, first.action_space
         self.observation_space = batch_space(self.single_observation_space, self.num_envs)
         self.action_space = MultiDiscrete(np.full(self.num_envs, task.encoding.action_count))
 

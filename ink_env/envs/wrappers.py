@@ -11,7 +11,7 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from ink_env import pieces
-from ink_env._checks.numbers import whole_number
+from ink_env.checks.numbers import whole_number
 from ink_env.envs.masks import MaskInObservation, VectorMaskInObservation
 from ink_env.envs.observations import as_records
 from ink_env.migrations import moved_class

@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator, Sequence
 from itertools import product
 
-from ink_env._checks.messages import show, suggest
+from ink_env.checks.messages import show, suggest
 from ink_env.core.actions import ACTION_COUNT, OPERAND_SIZES, SITES_PER_TILE, VERB_OF, VERBS, Verb
 from ink_env.core.painting import SITE_OFFSETS
 from ink_env.core.state import Seat

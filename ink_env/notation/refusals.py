@@ -3,8 +3,8 @@
 import numpy as np
 from numpy.typing import NDArray
 
-from ink_env._checks.messages import show
-from ink_env._checks.numbers import as_integer
+from ink_env.checks.messages import show
+from ink_env.checks.numbers import as_integer
 from ink_env.core.actions import MAX_LEGAL
 from ink_env.core.state import OVER, Seats, Table
 from ink_env.core.turn import list_legal

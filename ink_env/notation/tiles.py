@@ -3,7 +3,7 @@
 import functools
 from collections.abc import Iterable
 
-from ink_env._checks.messages import show
+from ink_env.checks.messages import show
 from ink_env.errors import InkError
 from ink_env.limits import MAX_TEXT
 from ink_env.pieces import (

@@ -7,7 +7,6 @@ from collections.abc import Iterator
 from itertools import combinations
 from typing import Any
 
-from ink_env._io.mistakes import Mistake
 from ink_env.components import NUMBERS, dealable
 from ink_env.core.painting import SITE_OFFSETS
 from ink_env.pieces import COLOUR_BITS, COLOURS, COVERED, MAX_TILES, SPOT, TOKEN, XX_TOKENS
@@ -20,8 +19,9 @@ from ink_env.positions.defaults import (
     unseen_counts,
 )
 from ink_env.positions.pieces import Square, mark_of, write_square
+from ink_env.storage.problems import Problem
 
-Mistakes = Iterator[Mistake]
+Mistakes = Iterator[Problem]
 
 _TOUCHING = [(down, right) for down, right in SITE_OFFSETS.tolist()]
 _BESIDE = ((0, 1), (1, 0), (0, -1), (-1, 0))
@@ -37,11 +37,11 @@ _PHASES_OF = {
 }
 
 
-def mistakes_in(position: Any) -> list[Mistake]:
+def problems_in(position: Any) -> list[Problem]:
     """Those of the first group that has any, since each group relies on the ones before it."""
     for group in ((_kind, _phase_fields, _cards), (_seats,), (_tokens, _supplies, _decision, _ending)):
-        if mistakes := [mistake for check in group for mistake in check(position)]:
-            return mistakes
+        if problems := [problem for check in group for problem in check(position)]:
+            return problems
     return []
 
 

@@ -1,9 +1,9 @@
 """Whether a record's hidden order is an order of what its position hides."""
 
-from ink_env._io.mistakes import report
 from ink_env.core.state import Table
 from ink_env.core.tokens import queued_x_tokens
 from ink_env.positions.pieces import face_of, letters_of, read_tile
+from ink_env.storage.problems import report
 
 
 def check_order(table: Table, bag: tuple[str, ...], x_tokens: str, xx_tokens: str) -> None:
@@ -18,5 +18,5 @@ def check_order(table: Table, bag: tuple[str, ...], x_tokens: str, xx_tokens: st
         "xx_tokens": sorted(xx_tokens[drawn - x_drawn :]) == sorted(letters_of(table["xx_unseen"].tolist())),
     }
     cause = "those still to be drawn are not the ones that the position leaves unseen"
-    if mistakes := [(("order", field), cause) for field, fits in fitting.items() if not fits]:
-        raise report(mistakes, "record")
+    if problems := [(("order", field), cause) for field, fits in fitting.items() if not fits]:
+        raise report(problems, "record")

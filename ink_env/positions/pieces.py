@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterable
 from functools import lru_cache
 
-from ink_env._checks.messages import show
+from ink_env.checks.messages import show
 from ink_env.errors import InkError
 from ink_env.limits import MAX_TEXT
 from ink_env.notation.tiles import format_tile, parse_tile

@@ -5,10 +5,8 @@ from typing import Any
 
 import numpy as np
 
-from ink_env._checks.messages import show
 from ink_env._compile.structs import Array
-from ink_env._io.mistakes import report
-from ink_env._io.schemas import validated
+from ink_env.checks.messages import show
 from ink_env.components import NUMBERS, Components, dealable
 from ink_env.core.actions import DONE, SKIP
 from ink_env.core.bonuses import EFFECTS
@@ -18,10 +16,12 @@ from ink_env.errors import InkError
 from ink_env.notation.refusals import legal_actions
 from ink_env.pieces import COLOURS
 from ink_env.positions import PHASES, RESERVES
-from ink_env.positions.checks import effects_of, mistakes_in
+from ink_env.positions.checks import effects_of, problems_in
 from ink_env.positions.defaults import fill_in, last_turn_of
 from ink_env.positions.pieces import face_of
 from ink_env.positions.schema import PositionTable
+from ink_env.storage.problems import report
+from ink_env.storage.schemas import validated
 
 
 def read_position(given: object, source: str = "position") -> tuple[Array, Array, Components]:
@@ -32,8 +32,8 @@ def read_position(given: object, source: str = "position") -> tuple[Array, Array
         raise InkError(f"{source}: this has moves, so it is a record and not a position")
     position: Any = validated(PositionTable, given, source)
     fill_in(position)
-    if mistakes := mistakes_in(position):
-        raise report(mistakes, source)
+    if problems := problems_in(position):
+        raise report(problems, source)
     tables, seats = np.zeros(1, TABLE), np.zeros((1, len(position.seats)), SEAT)
     _set_table(tables[0], position)
     _set_decision(tables[0], position)

@@ -6,9 +6,8 @@ from typing import Annotated, Any
 
 from pydantic import Field, PlainValidator
 
-from ink_env._checks.messages import show, suggest_or_list
-from ink_env._checks.numbers import version
-from ink_env._io.schemas import Table, between, number_between, short_text, sized, small_table
+from ink_env.checks.messages import show, suggest_or_list
+from ink_env.checks.numbers import version
 from ink_env.components import Components, load_components
 from ink_env.components.schema import ByColour, ByNumber, colour_letters, palette
 from ink_env.core.bonuses import EFFECTS
@@ -35,6 +34,7 @@ from ink_env.pieces import (
 )
 from ink_env.positions import FORMAT, PHASES, RESERVES
 from ink_env.positions.pieces import Square, mark_of, read_square, read_tile, squares_of
+from ink_env.storage.schemas import Table, between, number_between, short_text, sized, small_table
 
 
 def _one_of(words: Sequence[str], plural: str) -> Callable[[object], str]:

@@ -6,11 +6,11 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field
 from typing import Any
 
-from ink_env._checks.messages import show
-from ink_env._checks.numbers import as_integer, without_point
-from ink_env._io.json_lines import read_objects as read_records
+from ink_env.checks.messages import show
+from ink_env.checks.numbers import as_integer, without_point
 from ink_env.components import Components
 from ink_env.errors import InkError
+from ink_env.storage.json_lines import read_objects as read_records
 
 __all__ = ["Deal", "Record", "Start", "parse_record", "read_records"]
 
@@ -96,8 +96,8 @@ class Record:
 
 def parse_record(obj: object) -> Record:
     """Check everything in a record but whether its moves are legal."""
-    from ink_env._io.schemas import validated
     from ink_env.records.schema import RecordTable
+    from ink_env.storage.schemas import validated
 
     if not isinstance(obj, Mapping):
         raise InkError(f"a record is a JSON object (a dict), not {show(obj)}")
@@ -109,11 +109,11 @@ def parse_record(obj: object) -> Record:
 
 
 def _from_position(obj: Mapping[str, Any]) -> Record:
-    from ink_env._io.schemas import validated
     from ink_env.positions.order import check_order
     from ink_env.positions.reading import read_position
     from ink_env.positions.writing import write_position
     from ink_env.records.schema import PositionRecordTable
+    from ink_env.storage.schemas import validated
 
     record: Any = validated(PositionRecordTable, obj, "record")
     (table,), (seats,), components = read_position(record.position, "record: position")

@@ -4,9 +4,16 @@ from typing import Annotated, Any
 
 from pydantic import AfterValidator, BaseModel, BeforeValidator, Field, PlainValidator, ValidationInfo
 
-from ink_env._checks.messages import show
-from ink_env._checks.numbers import version
-from ink_env._io.schemas import (
+from ink_env.checks.messages import show
+from ink_env.checks.numbers import version
+from ink_env.components import components_of, load_components
+from ink_env.components.schema import ComponentsTable, Tile, colour_letters, palette
+from ink_env.errors import InkError
+from ink_env.levels import level_name
+from ink_env.limits import MAX_CARD_NUMBER, MAX_MOVES
+from ink_env.pieces import CARDS, MAX_BAG, MAX_PLAYERS, MAX_SOLO_TURNS, X_TOKENS, XX_TOKENS
+from ink_env.records import FORMAT_FROM_POSITION, FORMAT_WITH_TURNS
+from ink_env.storage.schemas import (
     Table,
     between,
     list_of_length,
@@ -17,13 +24,6 @@ from ink_env._io.schemas import (
     sized,
     small_table,
 )
-from ink_env.components import components_of, load_components
-from ink_env.components.schema import ComponentsTable, Tile, colour_letters, palette
-from ink_env.errors import InkError
-from ink_env.levels import level_name
-from ink_env.limits import MAX_CARD_NUMBER, MAX_MOVES
-from ink_env.pieces import CARDS, MAX_BAG, MAX_PLAYERS, MAX_SOLO_TURNS, X_TOKENS, XX_TOKENS
-from ink_env.records import FORMAT_FROM_POSITION, FORMAT_WITH_TURNS
 
 
 def _turns(value: object, info: ValidationInfo) -> int | None:

@@ -5,11 +5,11 @@ from typing import Any
 
 from PIL import Image
 
-from ink_env._io.files import AnyPath, atomic_writer
 from ink_env.render import words
 from ink_env.render.painting import frame_of
 from ink_env.render.picture import HEIGHT, WIDTH, draw_table
 from ink_env.render.view import View, view_of
+from ink_env.storage.files import AnyPath, atomic_writer
 
 _MOVE_MILLISECONDS = 600
 _END_MILLISECONDS = 4000

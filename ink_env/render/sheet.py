@@ -6,13 +6,13 @@ from collections.abc import Sequence
 
 from PIL import Image
 
-from ink_env._io.files import AnyPath
 from ink_env.components import Components, load_components
 from ink_env.notation.tiles import parse_tile
 from ink_env.pieces import COLOURS, MIN_NUMBER
 from ink_env.render import brush, sprites
 from ink_env.render.brush import FADED, PAPER, stamp, write
 from ink_env.render.view import tile_of
+from ink_env.storage.files import AnyPath
 
 _WIDTH = 1120
 _MARGIN = 30

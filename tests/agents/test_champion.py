@@ -6,10 +6,11 @@ import numpy as np
 import pytest
 
 import ink_agents
+from ink_agents.algorithms.value.champion import ChampionAgent
+from ink_agents.algorithms.value.search import decision
 from ink_agents.analysis import Judge
 from ink_agents.loading import weights_of
-from ink_agents.players.champion import ChampionAgent
-from ink_agents.players.search import decision
+from ink_agents.weights import load_weights
 from ink_env import Batch, Game, InkError
 from tests import processes
 from tests.helpers import BLANK, play, prepared_game
@@ -52,7 +53,7 @@ def test_the_default_champion_advises_as_the_judge_does_and_plays_with_more_effo
 @pytest.mark.parametrize("effort", [0, -5, 2.5, True, 10**12])
 def test_effort_is_a_positive_whole_number(effort):
     with pytest.raises(InkError, match="effort"):
-        ChampionAgent(weights_of("champion"), effort=effort)
+        ChampionAgent(load_weights(weights_of("champion")), effort=effort)
 
 
 def futures(name, *games):

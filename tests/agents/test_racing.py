@@ -3,9 +3,9 @@
 import numpy as np
 import pytest
 
-from ink_agents.players.search.params import params_for
-from ink_agents.players.search.racing import race, sign_variations
-from ink_agents.players.search.variations import VARIATION, single_moves
+from ink_agents.algorithms.value.search.params import params_for
+from ink_agents.algorithms.value.search.racing import race, sign_variations
+from ink_agents.algorithms.value.search.variations import VARIATION, single_moves
 from ink_env import Batch, Game
 from ink_env.kernels import determinize, redraw
 from tests.helpers import play

@@ -3,10 +3,15 @@
 import numpy as np
 import pytest
 
-from ink_agents.players.shortlist.linear_score import CONTEXT, LINEAR_FEATURES, painting_score, read_context
-from ink_agents.players.shortlist.macro_actions import MACRO_ACTION, MAX_MACROS
-from ink_agents.players.shortlist.ranking_cache import RANKING_CACHE
-from ink_agents.players.shortlist.selection import shortlist
+from ink_agents.algorithms.shortlist.linear_score import (
+    CONTEXT,
+    LINEAR_FEATURES,
+    painting_score,
+    read_context,
+)
+from ink_agents.algorithms.shortlist.macro_actions import MACRO_ACTION, MAX_MACROS
+from ink_agents.algorithms.shortlist.ranking_cache import RANKING_CACHE
+from ink_agents.algorithms.shortlist.selection import shortlist
 from ink_env import Batch, kernels
 from tests.helpers import prepared_game
 

@@ -7,24 +7,29 @@ import pytest
 import torch
 
 import ink_agents
-from ink_agents.loading import weights_of
-from ink_agents.players.value import ValueAgent
-from ink_agents.players.value_net.encoder import encode
-from ink_agents.players.value_net.estimates import of_actions
-from ink_agents.players.value_net.feature_indices import (
+from ink_agents.algorithms.value.learning.factors import add_anywhere, add_factors
+from ink_agents.algorithms.value.learning.module import ValueNetwork
+from ink_agents.algorithms.value.learning.pooling import pool_anywhere, pool_embeddings
+from ink_agents.algorithms.value.learning.replay_buffer import ReplayBuffer
+from ink_agents.algorithms.value.learning.rollouts import (
+    Experience,
+    RolloutTask,
+    _to_returns,
+    play_parts,
+    play_task,
+)
+from ink_agents.algorithms.value.network.encoder import encode
+from ink_agents.algorithms.value.network.estimates import of_actions
+from ink_agents.algorithms.value.network.feature_indices import (
     ACTIVE_FEATURES,
     FEATURE_COUNTS,
     FIRST_TILE,
     SUM_BITS,
     SUMS,
 )
-from ink_agents.players.value_net.network import POOLS, Architecture, flatten, forward
-from ink_agents.training.muon import Muon
-from ink_agents.training.value.factors import add_anywhere, add_factors
-from ink_agents.training.value.network import ValueNetwork
-from ink_agents.training.value.pooling import pool_anywhere, pool_embeddings
-from ink_agents.training.value.replay_buffer import ReplayBuffer
-from ink_agents.training.value.rollouts import Experience, RolloutTask, _to_returns, play_parts, play_task
+from ink_agents.algorithms.value.network.network import POOLS, Architecture, flatten, forward
+from ink_agents.algorithms.zero.muon import Muon
+from ink_agents.loading import weights_of
 from ink_agents.weights import load_weights, save_weights
 from ink_env import Batch, InkError, load_components
 from tests.helpers import BLANK, prepared_game
@@ -176,7 +181,7 @@ def test_training_improves_play(tmp_path):
 def test_weights_of_another_design_are_refused(tmp_path, settings, cause):
     save_weights(tmp_path / "next", load_weights(weights_of("value-v1")).tensors, "value", settings=settings)
     with pytest.raises(InkError, match=cause):
-        ValueAgent(tmp_path / "next")
+        ink_agents.load(tmp_path / "next")
 
 
 def test_design_1_reads_positions_as_the_weights_that_users_stored_expect():

@@ -9,9 +9,15 @@ import numpy as np
 import pytest
 
 import ink_agents
+from ink_agents.algorithms.value.network.calibration import (
+    IDENTITY,
+    LINKS,
+    Calibration,
+    Fit,
+    write_calibration,
+)
+from ink_agents.algorithms.value.network.traits import scope_of, traits_of
 from ink_agents.loading import weights_of
-from ink_agents.players.value_net.calibration import IDENTITY, LINKS, Calibration, Fit, write_calibration
-from ink_agents.players.value_net.traits import scope_of, traits_of
 from ink_env import Batch, Game, IllegalMove, InkError
 from ink_env.kernels import make_move
 from tests.helpers import SAMPLES, play

@@ -7,11 +7,11 @@ import numpy as np
 import pytest
 
 import ink_agents
-from ink_agents.calibrating import fitting
-from ink_agents.calibrating.games import Sample
+from ink_agents.algorithms.value.network.calibration import TERMS
+from ink_agents.algorithms.value.network.estimates import sigmoid
 from ink_agents.cli.main import main
-from ink_agents.players.value_net.calibration import TERMS
-from ink_agents.players.value_net.estimates import sigmoid
+from ink_agents.evaluation.calibration import fitting
+from ink_agents.evaluation.calibration.games import Sample
 from ink_env import Game, load_components
 from ink_env.components import STANDARD_FILE
 

@@ -8,12 +8,12 @@ from pathlib import Path
 import numpy as np
 import pytest
 
+from ink_agents.algorithms.baselines.heuristic import BOTTLE_COST, formula_weights, position_score
 from ink_agents.bench import suite, timing
 from ink_agents.bench.plain_scorer import placing_positions, score_placements
 from ink_agents.bench.plan import SUBJECTS, TARGETS, Subject, Target
 from ink_agents.bench.table import number, to_markdown
 from ink_agents.cli.main import main
-from ink_agents.players.heuristic import BOTTLE_COST, formula_weights, position_score
 from ink_env.core.turn import apply_action
 from tests import processes
 from tests.helpers import SAMPLES

@@ -7,9 +7,9 @@ from sb3_contrib import MaskablePPO
 from sb3_contrib.common.maskable.distributions import MaskableCategorical
 
 import ink_agents
+from ink_agents.algorithms.policy_gradient import gae
+from ink_agents.algorithms.sb3.grid_policy import LegalCategorical
 from ink_agents.matches.loop import play_games
-from ink_agents.networks.grid_policy import LegalCategorical
-from ink_agents.training.policy_gradient import gae
 from ink_agents.weights import load_weights, save_weights
 from ink_env import Batch, InkError
 from ink_env.encodings import GridEncoding

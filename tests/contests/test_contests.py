@@ -12,7 +12,7 @@ from pathlib import Path
 import pytest
 
 import ink_agents
-from ink_agents.contests.schema import ContestDocument
+from ink_agents.evaluation.contests.schema import ContestDocument
 from ink_agents.evaluation.document import read_document
 from ink_agents.report.contest_text import ranking_csv
 from ink_env import Game

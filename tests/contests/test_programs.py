@@ -12,7 +12,7 @@ import gymnasium
 import pytest
 
 import ink_agents
-from ink_agents.players import program as programs
+from ink_agents.adapters.programs import agent as programs
 from ink_env import Game, InkError
 from tests import processes
 from tests.contests.entries import DAEMON, noted_pids, program, still_running, wait_until

@@ -6,8 +6,8 @@ import pytest
 from gymnasium.utils.env_checker import check_env, data_equivalence
 from pettingzoo.test import api_test, seed_test
 
+from ink_agents.algorithms.baselines.random import RandomAgent
 from ink_agents.opponents import AgainstAgents
-from ink_agents.players.random import RandomAgent
 from ink_env import Game, IllegalMove, InkError, table_env
 from ink_env.envs.observations import unpack
 from ink_env.envs.rewards import table_reward

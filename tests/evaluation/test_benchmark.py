@@ -9,10 +9,10 @@ import numpy as np
 import pytest
 
 import ink_agents
-from ink_agents.evaluation.exports import to_csv, to_latex
 from ink_agents.evaluation.statistics import wilson
-from ink_agents.evaluation.terminal import benchmark_text
 from ink_agents.matches.deals import DEAL_SETS
+from ink_agents.report.exports import to_csv, to_latex
+from ink_agents.report.terminal import benchmark_text
 from ink_env import LEVELS, Batch, Game, InkError
 from ink_env.deals import deal_of_seed
 from ink_env.seeds import TEST_START, TRAINING_START, VALIDATION_START

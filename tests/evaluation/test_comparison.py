@@ -8,10 +8,10 @@ import pytest
 from scipy import special, stats
 
 from ink_agents import evaluate
-from ink_agents.evaluation import comparison, latex
+from ink_agents.evaluation import comparison
 from ink_agents.evaluation.methods import verdict
 from ink_agents.evaluation.statistics import paired_difference
-from ink_agents.report import write_report
+from ink_agents.report import latex, write_report
 
 TRIALS = 600
 

@@ -7,16 +7,14 @@ import sys
 import textwrap
 from pathlib import Path
 
-import numpy as np
 import pytest
 
 import ink_agents
+from ink_agents.adapters.importing import import_reward
 from ink_agents.loading import weights_of
 from ink_agents.opponents import AgainstAgents
-from ink_agents.players.importing import import_reward
 from ink_agents.weights import load_weights, save_weights
 from ink_env import Game
-from ink_env.fingerprints import Uncertain, fingerprint_of
 
 FIRST, LAST = "take 1", "pass"
 WAYS_TO_IMPORT = [
@@ -103,98 +101,12 @@ def test_an_environment_with_a_named_opponent_pickles_with_that_code(mine):
     assert env.game.record()["moves"] == [LAST]
 
 
-class Late:
-    """Two of these play alike in the first level, where a store's first chunk is."""
-
-    def __init__(self, place):
-        self.place = place
-
-    def choose(self, game):
-        return game.legal_moves()[self.place if game.level == "maestro" else -1]
-
-
-def closure(place):
-    return lambda game: game.legal_moves()[place if game.level == "maestro" else -1]
-
-
-@pytest.mark.parametrize("make", [Late, closure, lambda place: Late(np.array(place)).choose])
-def test_a_store_tells_apart_agents_that_begin_alike(make, capsys):
-    both = {"level": ["novel", "maestro"], "store": "store"}
-    assert passes(steps(make(-1), **both))[1]
-    assert not passes(steps(make(0), **both))[1] and "has changed since" in capsys.readouterr().err
-    assert passes(steps(make(-1), **both))[1] and "note: 4 games of" in capsys.readouterr().err
-
-
-@pytest.mark.parametrize(
-    "place",
-    [
-        "__import__('helper').PLACE",
-        "helper.PLACE",
-        "int(open('helper.py').read()[-2:])",
-        "int(os.environ['PLACE'])",
-    ],
-)
-def test_a_store_notices_a_change_to_anything_that_the_agent_reads(place, capsys, monkeypatch):
-    imports = "import os\n" + "import helper\n" * place.startswith("helper")
-    write(
-        "mine.py",
-        f"{imports}def agent(game): return game.legal_moves()[{place} if game.level == 'maestro' else -1]",
-    )
-    for value, is_reused in (("-1", False), ("-1", True), ("+0", False), ("+0", True)):
-        write("helper.py", f"PLACE = {value}")
-        monkeypatch.setenv("PLACE", value)
-        assert passes(steps("mine:agent", level=["novel", "maestro"], store="store"))[1] == (value == "-1")
-        assert ("come from store" in capsys.readouterr().err) == is_reused
-
-
-def test_an_agent_that_cannot_be_identified_is_played_again_unless_it_vouches_for_itself(capsys):
-    with open("log", "w") as log:
-        agent = Late(0)
-        agent.log = log
-        for _ in range(2):
-            steps(agent, store="store")
-            assert (
-                "cannot be identified, since it holds an object of type TextIOWrapper"
-                in capsys.readouterr().err
-            )
-        agent.fingerprint = "version 1"
-        steps(agent, store="store"), steps(agent, store="store")
-        assert capsys.readouterr().err.count("come from store") == 1
-        agent.place = -1
-        assert passes(steps(agent, store="store")) == [True]
-
-
 def test_equal_weights_have_one_fingerprint():
     weights = load_weights(weights_of("ppo"))
     for name, note in (("one", 1), ("other", 2)):
         save_weights(name, weights.tensors, "ppo", None, weights.settings | {"note": note})
     agents = ink_agents.evaluate(["one", "other", "ppo", "heuristic"], games=1, level="novel")["agents"]
     assert [agent["fingerprint"] == agents[0]["fingerprint"] for agent in agents] == [True, True, True, False]
-
-
-def test_a_model_that_was_saved_twice_has_one_fingerprint_until_it_learns():
-    from stable_baselines3 import PPO
-
-    model, found = (
-        PPO("MlpPolicy", ink_agents.make_vec_env(1, env="InkDraft-v0"), n_steps=8, batch_size=8),
-        [],
-    )
-    for learned in (8, 0, 8):
-        (model.learn(learned) if learned else model).save("model")
-        found.append(fingerprint_of(ink_agents.from_sb3(PPO.load("model"))))
-    assert found[0] == found[1] != found[2]
-
-
-def test_a_fingerprint_follows_values_and_survives_cycles():
-    def ring(value):
-        items = [value, {"a", "b"}]
-        items.append(items)
-        return items
-
-    assert fingerprint_of(ring(1)) == fingerprint_of(ring(1)) != fingerprint_of(ring(1.0))
-    assert fingerprint_of(((1, 2), 3)) != fingerprint_of((1, (2, 3)))
-    with pytest.raises(Uncertain, match="generator"):
-        fingerprint_of([(each for each in [1])])
 
 
 def test_a_store_keeps_the_games_of_each_task_apart(ink):

@@ -8,7 +8,7 @@ from pathlib import Path
 
 import pytest
 
-from ink_agents.players.registry import TRAINED
+from ink_agents.registry import TRAINED
 from tests import processes
 
 MINE = """

@@ -4,8 +4,8 @@ import numpy as np
 import pytest
 
 import ink_agents
-from ink_agents.matches.failures import AgentFailure
 from ink_agents.matches.loop import play_games
+from ink_agents.matches.seats import AgentFailure
 from ink_env import Batch, Game, Task
 
 

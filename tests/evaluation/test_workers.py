@@ -16,9 +16,9 @@ import ink_agents
 from ink_agents.matches.chunks import CHUNK_GAMES, Chunker
 from ink_agents.matches.entrants import Entrant
 from ink_agents.matches.outcomes import Outcomes
-from ink_agents.workers import worker_pool
-from ink_agents.workers.pool import Pool
-from ink_agents.workers.processes import ProcessPool
+from ink_agents.matches.workers import worker_pool
+from ink_agents.matches.workers.pool import Pool
+from ink_agents.matches.workers.processes import ProcessPool
 from ink_env import InkError, Task
 from tests import processes
 
@@ -146,7 +146,7 @@ def test_results_come_in_order_and_tasks_are_drawn_lazily():
 
 @pytest.mark.slow
 def test_a_task_that_always_kills_its_worker_is_given_up(monkeypatch):
-    monkeypatch.setattr("ink_agents.workers.processes.RETRIES", 1)
+    monkeypatch.setattr("ink_agents.matches.workers.processes.RETRIES", 1)
     with worker_pool(2) as pool, pytest.raises(InkError, match="a worker died"):
         list(pool.map(os._exit, [1]))
 
@@ -229,7 +229,7 @@ def test_slow_agents_get_small_chunks_and_fast_ones_stay_batched():
 
 
 def test_a_pool_that_gave_up_on_one_task_runs_the_next(monkeypatch):
-    monkeypatch.setattr("ink_agents.workers.processes.RETRIES", 0)
+    monkeypatch.setattr("ink_agents.matches.workers.processes.RETRIES", 0)
     with contextlib.closing(ProcessPool(1)) as pool:
         with pytest.raises(InkError, match="a worker died"):
             next(pool.map(os._exit, [1]))

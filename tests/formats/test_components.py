@@ -6,8 +6,8 @@ from pathlib import Path
 import pytest
 
 from ink_env import Game, InkError, load_components
-from ink_env._io.toml_text import lines_of_values
 from ink_env.components import STANDARD_FILE
+from ink_env.storage.toml_text import lines_of_values
 from ink_env.tile_sets import file_text, generate
 from tests import processes
 from tests.helpers import SAMPLES, play_randomly

@@ -5,8 +5,8 @@ import threading
 import pytest
 
 from ink_env import InkError
-from ink_env._io.files import atomic_writer, parse_toml, read_text, write_atomic
 from ink_env.limits import MAX_FILE_BYTES, MAX_NESTING
+from ink_env.storage.files import atomic_writer, parse_toml, read_text, write_atomic
 from tests import processes
 
 posix = pytest.mark.skipif(os.name != "posix", reason="needs links, modes and pipes")
@@ -112,7 +112,7 @@ def test_a_new_file_follows_the_umask(tmp_path, umask, mode):
 
 def test_a_killed_write_loses_nothing_and_a_later_one_removes_its_draft(tmp_path):
     write_atomic(tmp_path / "f", "old")
-    writer = "from ink_env._io.files import *\nwith atomic_writer('f') as f: f.write(b'new'); os._exit(9)"
+    writer = "from ink_env.storage.files import *\nwith atomic_writer('f') as f: f.write(b'new'); os._exit(9)"
     assert processes.python(writer, cwd=tmp_path).returncode == 9
     assert (tmp_path / "f").read_text() == "old"
     (tmp_path / ".f.mine.tmp").mkdir()

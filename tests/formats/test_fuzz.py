@@ -12,9 +12,9 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from ink_env import Game, IllegalMove, InkError, load_components
-from ink_env._io.files import parse_toml, read_text
 from ink_env.notation.tiles import format_tile, parse_tile
 from ink_env.records import parse_record, read_records
+from ink_env.storage.files import parse_toml, read_text
 from tests.helpers import SAMPLES, play_randomly
 
 BOX = (SAMPLES / "components-1.toml").read_bytes()

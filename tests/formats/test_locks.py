@@ -8,8 +8,8 @@ from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 
-from ink_env._io import locks
-from ink_env._io.locks import Busy, lock_beside, locked
+from ink_env.storage import locks
+from ink_env.storage.locks import Busy, lock_beside, locked
 from tests import processes
 
 OF_ANOTHER_HOST = b"filelock/2\npid=4242\nhost=node7\nmode=lease\ntoken=0a\nduration=0.2\n"
@@ -32,7 +32,7 @@ def test_a_living_holder_keeps_others_out_is_named_and_leaves_no_file(path):
 
 def test_the_lock_of_a_process_that_was_killed_on_this_host_is_taken_at_once(path, capsys):
     holder = (
-        "import pathlib; from ink_env._io.locks import locked\n"
+        "import pathlib; from ink_env.storage.locks import locked\n"
         "with locked(pathlib.Path('lock'), ''): print(flush=True); input()"
     )
     pipes = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE}

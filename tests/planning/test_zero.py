@@ -9,11 +9,11 @@ import pytest
 import torch
 
 import ink_agents
+from ink_agents.algorithms.zero.kernel import ZeroKernel
+from ink_agents.algorithms.zero.learner import ZeroLearner
+from ink_agents.algorithms.zero.network import ZeroNetwork
 from ink_agents.matches.loop import play_games
-from ink_agents.networks.zero.kernel import ZeroKernel
-from ink_agents.networks.zero.module import ZeroNetwork
 from ink_agents.training import read_metrics
-from ink_agents.training.zero.learner import ZeroLearner
 from ink_agents.weights import load_weights, save_weights
 from ink_env import Batch, Game, InkError, Task
 from ink_env.encodings import GridEncoding, Legal

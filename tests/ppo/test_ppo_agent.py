@@ -2,9 +2,9 @@ import numpy as np
 import pytest
 
 import ink_agents
+from ink_agents.algorithms.ppo.agent import PpoAgent
+from ink_agents.algorithms.ppo.scores import EMBEDDING_ROWS, Scorer
 from ink_agents.matches.loop import play_games
-from ink_agents.players.ppo import PpoAgent
-from ink_agents.players.ppo_scores import EMBEDDING_ROWS, Scorer
 from ink_agents.weights import save_weights
 from ink_env import InkError
 from tests.ppo.positions import positions
@@ -60,4 +60,4 @@ def test_weights_that_do_not_fit_are_refused(tmp_path, rows, width, outputs, ver
     tensors = {"embeddings": np.zeros((rows, width)), "output": np.zeros(outputs)}
     save_weights(tmp_path / "odd.safetensors", tensors, "ppo", None, {"policy": version})
     with pytest.raises(InkError, match=f"odd.safetensors: .*{cause}"):
-        PpoAgent(tmp_path / "odd.safetensors")
+        ink_agents.load(tmp_path / "odd.safetensors")

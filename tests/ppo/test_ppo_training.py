@@ -3,13 +3,13 @@ import pytest
 import torch
 
 import ink_agents
-from ink_agents.players.ppo import PpoAgent
+from ink_agents.algorithms.ppo.agent import PpoAgent
+from ink_agents.algorithms.ppo.learner import PpoLearner
+from ink_agents.algorithms.ppo.model import Choice, rollout_of
+from ink_agents.algorithms.ppo.samples import sample_decisions
 from ink_agents.training import load_config, read_metrics, train
 from ink_agents.training.clock import Clock
 from ink_agents.training.learner import Context, TrainingSeeds
-from ink_agents.training.ppo.learner import PpoLearner
-from ink_agents.training.ppo.model import Choice, rollout_of
-from ink_agents.training.ppo.samples import sample_decisions
 from ink_agents.weights import load_weights
 from ink_env import Batch
 from ink_env.components import load_components

@@ -9,9 +9,9 @@ from itertools import pairwise
 import pytest
 
 from ink_agents.cli.main import main
-from ink_agents.evaluation.benchmark import Benchmark
-from ink_agents.evaluation.exports import to_csv, to_latex
+from ink_agents.evaluation.win_rates import Benchmark
 from ink_agents.report import write_report
+from ink_agents.report.exports import to_csv, to_latex
 from ink_env import Game
 
 

@@ -11,10 +11,10 @@ import psutil
 import pytest
 
 from ink_agents.evaluation.document import read_document
+from ink_agents.evaluation.studies import runs as study_runs
+from ink_agents.matches.workers import processes as pools
+from ink_agents.matches.workers.pool import Pool
 from ink_agents.runs import read_metrics, read_segments
-from ink_agents.study import runs as study_runs
-from ink_agents.workers import processes as pools
-from ink_agents.workers.pool import Pool
 from tests import processes
 
 pytestmark = pytest.mark.slow

@@ -5,9 +5,9 @@ from pathlib import Path
 
 import pytest
 
-from ink_agents.study.design import load_study
-from ink_agents.study.progress import Spent, seconds_left
-from ink_agents.study.recipes import Recipe
+from ink_agents.evaluation.studies.design import load_study
+from ink_agents.evaluation.studies.progress import Spent, seconds_left
+from ink_agents.evaluation.studies.recipes import Recipe
 from ink_env import InkError
 from ink_env.components import STANDARD_FILE
 from tests.helpers import SAMPLES

@@ -1,6 +1,6 @@
 import pytest
 
-from ink_agents.training.algorithms import ALGORITHMS
+from ink_agents.registry import ALGORITHMS
 from tests.training.toy import TOY, ToyLearner
 
 

@@ -9,8 +9,8 @@ import tomli_w
 import torch
 from tensorboard.backend.event_processing.event_accumulator import EventAccumulator
 
-from ink_agents.players.heuristic import HeuristicAgent
-from ink_agents.players.random import RandomAgent
+from ink_agents.algorithms.baselines.heuristic import HeuristicAgent
+from ink_agents.algorithms.baselines.random import RandomAgent
 from ink_agents.training import load_config, loop, read_metrics, train, validation
 from ink_agents.training.clock import Clock
 from ink_agents.training.devices import find_device

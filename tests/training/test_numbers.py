@@ -12,7 +12,7 @@ import ink_agents
 from ink_agents.matches.exploration import Exploration
 from ink_agents.training import load_config, read_metrics, train
 from ink_env import Game, InkError
-from ink_env._checks.numbers import real_number, whole_numbers
+from ink_env.checks.numbers import real_number, whole_numbers
 from tests.training.toy import CONFIG, ToyLearner
 
 WHOLE = [np.int64, np.uint8, np.array, torch.tensor]

@@ -5,11 +5,11 @@ import pytest
 import torch
 
 import ink_agents
-from ink_agents.players.stock import MODELS
+from ink_agents.algorithms.sb3 import learner
+from ink_agents.algorithms.sb3.agent import MODELS
 from ink_agents.training import read_metrics, train
 from ink_agents.training.devices import torch_threads
 from ink_agents.training.learner import TrainingSeeds
-from ink_agents.training.sb3 import learner
 from ink_agents.weights import LAST, load_weights, save_weights
 from ink_env import InkError
 

@@ -97,8 +97,8 @@ def test_a_requeued_job_resumes_on_another_host_without_file_locks(
         raise OSError(getattr(errno, failure), "no locks here")
 
     monkeypatch.setattr("fcntl.flock", flock)
-    monkeypatch.setattr("ink_env._io.locks.SILENT_SECONDS", 0.05)
-    monkeypatch.setattr("ink_env._io.locks.BEAT_SECONDS", 0.02)
+    monkeypatch.setattr("ink_env.storage.locks.SILENT_SECONDS", 0.05)
+    monkeypatch.setattr("ink_env.storage.locks.BEAT_SECONDS", 0.02)
     run, left = tmp_path / "run", []
     train(command[1], lambda _: left.append((run / ".lock").read_bytes()) or False, out=run, resume=True)
     (run / ".lock").write_bytes(left[0])  # as a kill would have left it

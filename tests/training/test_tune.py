@@ -5,8 +5,8 @@ import pytest
 
 from ink_agents.cli.main import main
 from ink_agents.cli.tune import range_of
+from ink_agents.registry import ALGORITHMS
 from ink_agents.training import load_config, read_metrics, tuning
-from ink_agents.training.algorithms import ALGORITHMS
 from ink_env import InkError
 from tests.helpers import SAMPLES
 from tests.training.toy import CONFIG, TOY, ToyLearner

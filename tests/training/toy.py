@@ -5,9 +5,9 @@ import time
 
 import torch
 
+from ink_agents.algorithms.baselines.random import RandomAgent
 from ink_agents.cli.main import main
-from ink_agents.players.random import RandomAgent
-from ink_agents.training.algorithms import ALGORITHMS
+from ink_agents.registry import ALGORITHMS
 from ink_agents.training.learner import Learner
 from ink_agents.training.torch_state import pack, unpack
 

@@ -5,7 +5,7 @@ import threading
 
 import pytest
 
-from ink_agents.players.champion import Advice, ChampionAgent
+from ink_agents.algorithms.value.champion import Advice, ChampionAgent
 from ink_agents.web.app import create_app
 from tests.web.player import CASES, everywhere, key, puzzle
 from tests.web.server import serving

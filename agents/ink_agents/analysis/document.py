@@ -9,15 +9,15 @@ from typing import Any
 from ink_agents.analysis.judge import DEFAULT_JUDGE, Judge, as_recorded
 from ink_agents.analysis.results import GameAnalysis
 from ink_agents.analysis.summary import Summary
-from ink_agents.datasets.recorded import Recorded, read_games
 from ink_agents.matches.chunks import progress_bar
-from ink_agents.workers import worker_pool
-from ink_agents.workers.pool import Pool
+from ink_agents.matches.workers import worker_pool
+from ink_agents.matches.workers.pool import Pool
+from ink_agents.offline.recorded import Recorded, read_games
 from ink_env import Game, InkError
-from ink_env._checks.messages import show
-from ink_env._checks.numbers import whole_number
-from ink_env._io.files import AnyPath
+from ink_env.checks.messages import show
+from ink_env.checks.numbers import whole_number
 from ink_env.seeds import MAX_SEED
+from ink_env.storage.files import AnyPath
 
 FORMAT = 2
 

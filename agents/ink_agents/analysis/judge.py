@@ -12,20 +12,20 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
+from ink_agents.agent import note_components
+from ink_agents.algorithms.value.agent import ValueAgent
+from ink_agents.algorithms.value.champion import ADVICE_EFFORT, DIGITS, MAX_EFFORT, ChampionAgent, moves_of
+from ink_agents.algorithms.value.search.lookahead import TURN_WORTH
+from ink_agents.algorithms.value.search.variations import VARIATION, actions_of
 from ink_agents.analysis.kinds import kind_of
 from ink_agents.analysis.luck import Numbers, has_revealed
 from ink_agents.analysis.results import GameAnalysis, MoveAnalysis
 from ink_agents.analysis.verdicts import is_costly, is_mistake
-from ink_agents.datasets.recorded import Recorded
 from ink_agents.matches.entrants import Entrant
-from ink_agents.players.base import note_components
-from ink_agents.players.champion import ADVICE_EFFORT, DIGITS, MAX_EFFORT, ChampionAgent, moves_of
-from ink_agents.players.search.lookahead import TURN_WORTH
-from ink_agents.players.search.variations import VARIATION, actions_of
-from ink_agents.players.value import ValueAgent
+from ink_agents.offline.recorded import Recorded
 from ink_env import Batch, Game, InkError, Task
-from ink_env._checks.messages import show
-from ink_env._checks.numbers import whole_number
+from ink_env.checks.messages import show
+from ink_env.checks.numbers import whole_number
 from ink_env.kernels import Array
 
 DEFAULT_JUDGE = "builtin:champion"

@@ -10,10 +10,10 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.typing import NDArray
 
-from ink_agents.players.search.lookahead import look_ahead
-from ink_agents.players.search.variations import single_moves
-from ink_agents.players.shortlist.macro_actions import NO_ACTION
-from ink_agents.players.value_net.estimates import Estimates, Floats
+from ink_agents.algorithms.shortlist.macro_actions import NO_ACTION
+from ink_agents.algorithms.value.network.estimates import Estimates, Floats
+from ink_agents.algorithms.value.search.lookahead import look_ahead
+from ink_agents.algorithms.value.search.variations import single_moves
 from ink_env import Batch
 from ink_env.kernels import Array
 from ink_env.seeds import derive

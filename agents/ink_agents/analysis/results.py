@@ -7,7 +7,7 @@ are judged by the turns lost.
 from dataclasses import asdict, dataclass
 from typing import Any
 
-from ink_agents.players.search.lookahead import TURN_WORTH
+from ink_agents.algorithms.value.search.lookahead import TURN_WORTH
 
 TURNING_POINT = 0.05  # the least change in the chance of winning that is worth a mention
 COSTLY_TURNS = 0.25  # likewise for the turns lost, in a game that is all but decided

@@ -2,9 +2,9 @@
 
 import numpy as np
 
+from ink_agents.algorithms.value.champion import ChampionAgent
+from ink_agents.algorithms.value.search.lookahead import appraisal_of
 from ink_agents.analysis.results import COSTLY_TURNS, TURNING_POINT
-from ink_agents.players.champion import ChampionAgent
-from ink_agents.players.search.lookahead import appraisal_of
 from ink_env import Batch
 from ink_env.kernels import Array
 

@@ -91,7 +91,7 @@ def rollouts_on_threads(seconds: float, threads: int) -> Reading:
 
 
 def heuristic(seconds: float) -> Reading:
-    from ink_agents.players.heuristic import HeuristicAgent
+    from ink_agents.algorithms.baselines.heuristic import HeuristicAgent
 
     return at_best_batch(partial(_whole_games, play_out=HeuristicAgent().play_out), [16], seconds)
 

@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from dataclasses import dataclass
 
-from ink_agents.players.heuristic import HeuristicAgent
+from ink_agents.algorithms.baselines.heuristic import HeuristicAgent
 from ink_env import Game
 from ink_env.envs.observations import unpack
 from ink_env.kernels import ORIENTATIONS, PLACE, PLACING, SITE_OFFSETS

@@ -24,13 +24,13 @@ def configure(parser: argparse.ArgumentParser) -> None:
 
 
 def run(args: argparse.Namespace) -> None:
+    from ink_agents.agent import note_components
+    from ink_agents.algorithms.value.champion import ChampionAgent
     from ink_agents.loading import load
-    from ink_agents.players.base import note_components
-    from ink_agents.players.champion import ChampionAgent
     from ink_agents.report.phrases import percent
     from ink_env import InkError
-    from ink_env._checks.messages import show
-    from ink_env._checks.numbers import whole_number
+    from ink_env.checks.messages import show
+    from ink_env.checks.numbers import whole_number
 
     count, game = whole_number(args.lines, "the number of lines", 1, MOST_LINES), _game_in(args.file)
     if game.over:
@@ -53,7 +53,7 @@ def run(args: argparse.Namespace) -> None:
 
 def _game_in(path: str) -> "Game":
     from ink_env import Game, InkError
-    from ink_env._io.json_lines import read_objects
+    from ink_env.storage.json_lines import read_objects
 
     found = [each for _, each in islice(read_objects(path), 2)]
     if len(found) != 1:

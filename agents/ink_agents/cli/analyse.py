@@ -25,9 +25,9 @@ def configure(parser: argparse.ArgumentParser) -> None:
 def run(args: argparse.Namespace) -> None:
     from ink_agents.analysis.document import Analysis, numbered
     from ink_agents.analysis.judge import Judge
+    from ink_agents.matches.workers import worker_pool
     from ink_agents.report import write_analysis
     from ink_agents.report.analysis_text import analysis_text
-    from ink_agents.workers import worker_pool
 
     analysis = Analysis(Judge(args.judge, args.effort))
     check_outputs(args.report, inputs=(args.file, *analysis.judge.files))

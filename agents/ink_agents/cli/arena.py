@@ -31,10 +31,10 @@ def configure(parser: argparse.ArgumentParser) -> None:
 
 def run(args: argparse.Namespace) -> None:
     from ink_agents.evaluation.arena import MAX_ENTRANTS, Arena
-    from ink_agents.evaluation.terminal import arena_text
     from ink_agents.matches.deals import check_games, choose_deals
     from ink_agents.matches.entrants import seat
-    from ink_agents.workers import worker_pool
+    from ink_agents.matches.workers import worker_pool
+    from ink_agents.report.terminal import arena_text
     from ink_env import InkError, load_components
     from ink_env.pieces import MAX_PLAYERS
 

@@ -7,8 +7,8 @@ from typing import TYPE_CHECKING
 from ink_agents.cli.options import add_workers, check_outputs
 
 if TYPE_CHECKING:
-    from ink_agents.calibrating.fitting import Gap
-    from ink_agents.calibrating.games import Setting
+    from ink_agents.evaluation.calibration.fitting import Gap
+    from ink_agents.evaluation.calibration.games import Setting
 
 # For one set, and for the many games that are covered without one.
 FEWEST_GAMES, FEWEST_VARIED = 100, 400
@@ -46,19 +46,19 @@ def configure(parser: argparse.ArgumentParser) -> None:
 def run(args: argparse.Namespace) -> None:
     from functools import partial
 
+    from ink_agents.algorithms.value.champion import ADVICE_EFFORT
+    from ink_agents.algorithms.value.network import calibration
+    from ink_agents.algorithms.value.network.traits import scope_of
     from ink_agents.analysis.judge import Judge
-    from ink_agents.calibrating.fitting import TOLERANCE, check_link, fit_link
-    from ink_agents.calibrating.games import samples_of
+    from ink_agents.evaluation.calibration.fitting import TOLERANCE, check_link, fit_link
+    from ink_agents.evaluation.calibration.games import samples_of
     from ink_agents.loading import TRAINED
     from ink_agents.matches.chunks import progress_bar
-    from ink_agents.players.champion import ADVICE_EFFORT
-    from ink_agents.players.value_net import calibration
-    from ink_agents.players.value_net.traits import scope_of
+    from ink_agents.matches.workers import worker_pool
     from ink_agents.weights import weights_file
-    from ink_agents.workers import worker_pool
     from ink_env import InkError
-    from ink_env._checks.messages import show
-    from ink_env._io.files import write_atomic
+    from ink_env.checks.messages import show
+    from ink_env.storage.files import write_atomic
 
     judge, settings = Judge(args.agent, ADVICE_EFFORT), _settings(args)
     source = weights_file(judge.entrant.weights or args.agent)
@@ -100,9 +100,9 @@ def run(args: argparse.Namespace) -> None:
 
 
 def _settings(args: argparse.Namespace) -> "list[Setting]":
-    from ink_agents.calibrating.games import settings_of_set, varied_settings
+    from ink_agents.evaluation.calibration.games import settings_of_set, varied_settings
     from ink_env import load_components
-    from ink_env._checks.numbers import whole_number
+    from ink_env.checks.numbers import whole_number
     from ink_env.pieces import MAX_SOLO_TURNS
 
     is_varied = args.components is None and not args.turns
@@ -117,8 +117,8 @@ def _settings(args: argparse.Namespace) -> "list[Setting]":
 
 
 def _print_gaps(title: str, gaps: "dict[str, list[Gap | None]]") -> None:
-    from ink_agents.calibrating.fitting import BANDS
-    from ink_agents.evaluation.terminal import columns
+    from ink_agents.evaluation.calibration.fitting import BANDS
+    from ink_agents.report.terminal import columns
 
     heads = [title, *(f"{100 * band // BANDS}-{100 * (band + 1) // BANDS}%" for band in range(BANDS))]
     rows = [

@@ -14,7 +14,7 @@ import ink_agents
 from ink_agents.analysis import Judge
 from ink_agents.matches.loop import play_games
 from ink_env import Batch, Game, InkError
-from ink_env._checks.messages import show, suggest_or_list
+from ink_env.checks.messages import show, suggest_or_list
 from ink_env.ids import ENVS
 from ink_env.kernels import cache_folder
 

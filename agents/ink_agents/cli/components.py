@@ -7,11 +7,11 @@ from collections import Counter
 from collections.abc import Iterable
 from pathlib import Path
 
-from ink_env._io.files import write_atomic
-from ink_env._io.outputs import check_outputs
 from ink_env.components import NUMBERS, STANDARD_FILE, Components, load_components
 from ink_env.errors import InkError
 from ink_env.pieces import COLOURS
+from ink_env.storage.files import write_atomic
+from ink_env.storage.outputs import check_outputs
 from ink_env.tile_sets import VARIATIONS, file_text
 
 

@@ -7,7 +7,7 @@ import re
 import sys
 from pathlib import Path
 
-from ink_agents.cli.options import add_components, check_outputs
+from ink_agents.cli.options import add_components, add_resume, check_outputs
 
 MOST_WORKERS_BY_DEFAULT = 8
 
@@ -24,6 +24,7 @@ def configure(parser: argparse.ArgumentParser) -> None:
         "--seed", type=int, metavar="S", help="deal i comes from S + i (default: fresh deals)"
     )
     parser.add_argument("--store", metavar="FILE", help="keep finished games here, and reuse those it has")
+    add_resume(parser, "stored games", "ENTRY")
     parser.add_argument(
         "--workers", type=int, metavar="W", help="games at a time (default: one for each core, up to 8)"
     )
@@ -42,14 +43,14 @@ def configure(parser: argparse.ArgumentParser) -> None:
 def run(args: argparse.Namespace) -> None:
     from loky import cpu_count
 
-    from ink_agents.contests.contest import Contest
-    from ink_agents.contests.document import contest_document
-    from ink_agents.contests.rules import Limits
+    from ink_agents.evaluation.contests.contest import Contest
+    from ink_agents.evaluation.contests.document import contest_document
+    from ink_agents.evaluation.contests.rules import Limits
     from ink_agents.report.contest_page import write_contest
     from ink_agents.report.contest_text import contest_text, ranking_csv
     from ink_env import InkError, Task
-    from ink_env._io.files import write_atomic
     from ink_env.deals import check_level
+    from ink_env.storage.files import write_atomic
 
     task = Task(check_level(args.level, args.players), players=args.players, components=args.components)
     limits = Limits(**{name: given for name in vars(Limits()) if (given := getattr(args, name)) is not None})
@@ -60,18 +61,17 @@ def run(args: argparse.Namespace) -> None:
         taken: set[str] = set()
         logs = {entry: Path(args.logs, _log_name(entry.name, taken)) for entry in contest.entries}
 
-    def check(*outputs: str | Path | None) -> None:
-        read = (file for entry in contest.entries for file in (*entry.files, *entry.inputs))
-        check_outputs(*outputs, args.report, args.csv, *logs.values(), inputs=(args.components, *read))
-
-    check(args.store)
+    inputs = args.components, *(file for entry in contest.entries for file in entry.files)
+    check_outputs(args.store, args.report, args.csv, *logs.values(), inputs=inputs)
     workers = min(cpu_count(), MOST_WORKERS_BY_DEFAULT) if args.workers is None else args.workers
     try:
-        contest.run(args.store, workers, progress=True)
+        contest.run(args.store, workers, progress=True, resume=args.resume, again=args.again)
     except (KeyboardInterrupt, InkError):
         if any(contest.scores.values()):  # a ranking of some of the games would not be fair
             advice = (
-                "run the same command to go on" if args.store else "with --store FILE, a contest can resume"
+                "run the same command with --resume to go on"
+                if args.store
+                else "with --store FILE, a contest can resume"
             )
             print(f"note: {advice}", file=sys.stderr)
         raise
@@ -79,7 +79,6 @@ def run(args: argparse.Namespace) -> None:
     try:
         print(json.dumps(document) if args.json else contest_text(document), flush=True)
     finally:
-        check()  # only now is it known which other files the entries read
         if args.csv:
             write_atomic(args.csv, ranking_csv(document))
         if args.report:

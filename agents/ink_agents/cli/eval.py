@@ -10,11 +10,12 @@ from ink_agents.cli.options import (
     add_components,
     add_env,
     add_gpus,
+    add_resume,
     add_workers,
     check_outputs,
     env_options_of,
 )
-from ink_agents.players.registry import AGENTS
+from ink_agents.registry import AGENTS
 
 
 def configure(parser: argparse.ArgumentParser) -> None:
@@ -42,6 +43,7 @@ def configure(parser: argparse.ArgumentParser) -> None:
         help="also give one figure for these runs, which differ only in their training seed",
     )
     parser.add_argument("--store", metavar="FILE", help="keep finished games here, and reuse those it has")
+    add_resume(parser, "stored games")
     add_env(parser)
     add_components(parser)
     add_workers(parser)
@@ -74,11 +76,11 @@ def configure(parser: argparse.ArgumentParser) -> None:
 
 
 def run(args: argparse.Namespace) -> None:
-    from ink_agents.evaluation.benchmark import Benchmark
-    from ink_agents.evaluation.exports import files_in
     from ink_agents.evaluation.review import Review
+    from ink_agents.evaluation.win_rates import Benchmark
     from ink_agents.loading import code_of, holds_weights, is_built_in
     from ink_agents.matches.deals import choose_deals
+    from ink_agents.report.exports import files_in
     from ink_env import InkError
 
     groups = {name: runs for name, *runs in args.group}
@@ -101,12 +103,16 @@ def run(args: argparse.Namespace) -> None:
     if args.export is not None:
         check_outputs(*files_in(args.export), inputs=(*inputs, args.store))
     try:
-        benchmark.run(args.store, args.workers, args.ray, args.gpus, progress=True)
+        benchmark.run(args.store, args.workers, args.ray, args.gpus, progress=True, resume=args.resume)
     except (KeyboardInterrupt, InkError):
         document = benchmark.document()
         if document["results"]:
             _print(document, args.json)  # files are left as they were, since they may hold a whole run
-            advice = "run the same command to go on" if args.store else "with --store FILE, a run can resume"
+            advice = (
+                "run the same command with --resume to go on"
+                if args.store
+                else "with --store FILE, a run can resume"
+            )
             print(f"note: {advice}", file=sys.stderr)
         raise
     document = benchmark.document()
@@ -121,7 +127,7 @@ def run(args: argparse.Namespace) -> None:
 
 def _print(document: dict[str, Any], as_json: bool) -> None:
     from ink_agents.evaluation.document import without_games
-    from ink_agents.evaluation.terminal import benchmark_text
+    from ink_agents.report.terminal import benchmark_text
 
     if as_json:
         print(json.dumps(without_games(document)), flush=True)
@@ -130,8 +136,8 @@ def _print(document: dict[str, Any], as_json: bool) -> None:
 
 
 def _write_files(document: dict[str, Any], args: argparse.Namespace) -> None:
-    from ink_agents.evaluation import exports
-    from ink_env._io.files import write_atomic
+    from ink_agents.report import exports
+    from ink_env.storage.files import write_atomic
 
     if args.export:
         exports.export(document, args.export)

@@ -6,7 +6,7 @@ from collections.abc import Iterable
 from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
-    from ink_env._io.files import AnyPath
+    from ink_env.storage.files import AnyPath
 
 
 def add_components(parser: argparse.ArgumentParser) -> None:
@@ -17,7 +17,8 @@ def add_env(parser: argparse.ArgumentParser) -> None:
     parser.add_argument(
         "--env",
         metavar="ID",
-        help="the task and its observations: InkDraft-v0, InkMini-v0, InkGrid-v0 or InkSolo-v0 (default)",
+        help="the task and its observations: InkDraft-v0, InkMini-v0, InkGrid-v0 or InkSolo-v0 "
+        "(default: the one that the agents learned in, or else InkSolo-v0)",
     )
     parser.add_argument(
         "--env-option",
@@ -30,9 +31,9 @@ def add_env(parser: argparse.ArgumentParser) -> None:
 
 def settings_of(texts: Iterable[str], example: str) -> dict[str, Any]:
     """The values of some `key=value`. One that is not TOML is text, so it needs no quotes."""
-    from ink_env._checks.messages import show
-    from ink_env._io.files import parse_toml
+    from ink_env.checks.messages import show
     from ink_env.errors import InkError
+    from ink_env.storage.files import parse_toml
 
     def value_of(text: str) -> Any:
         if "\n" not in text:
@@ -66,6 +67,23 @@ def add_workers(parser: argparse.ArgumentParser) -> None:
     )
 
 
+def add_resume(parser: argparse.ArgumentParser, what: str, again: str | None = None) -> None:
+    """`what` is reused with --resume. `again` is the kind of thing that --again names, if it is offered."""
+    parser.add_argument(
+        "--resume",
+        action="store_true",
+        help=f"reuse the {what} of your own code, on your word that it and its data are unchanged",
+    )
+    if again:
+        parser.add_argument(
+            "--again",
+            action="append",
+            default=[],
+            metavar=again,
+            help=f"with --resume, set aside the {what} of one that has changed; may be repeated",
+        )
+
+
 def add_gpus(parser: argparse.ArgumentParser) -> None:
     parser.add_argument(
         "--gpus", type=float, default=0, metavar="G", help="that each of Ray's workers asks for, such as 0.5"
@@ -77,6 +95,6 @@ def check_outputs(*paths: "AnyPath | None", inputs: "Iterable[AnyPath | None]" =
 
     An agent's inputs are its entrant's `files`.
     """
-    from ink_env._io import outputs
+    from ink_env.storage import outputs
 
     outputs.check_outputs(*paths, inputs=inputs)

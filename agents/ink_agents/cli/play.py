@@ -27,7 +27,7 @@ def configure(parser: argparse.ArgumentParser) -> None:
 
 
 def run(args: argparse.Namespace) -> None:
-    from ink_env._checks.libraries import require
+    from ink_env.checks.libraries import require
 
     require("web", "starlette", "uvicorn")
     from ink_agents.web.app import create_app

@@ -31,16 +31,15 @@ def configure(parser: argparse.ArgumentParser) -> None:
 
 
 def run(args: argparse.Namespace) -> None:
-    from ink_env._checks.libraries import require
+    from ink_env.checks.libraries import require
 
     require("train", "matplotlib")
-    from ink_agents.evaluation.terminal import printable
-    from ink_agents.matches.inputs import files_of_weights
     from ink_agents.report import figures
     from ink_agents.report.curves import Log
-    from ink_agents.runs import read_metrics
+    from ink_agents.report.terminal import printable
+    from ink_agents.runs import files_of_weights, read_metrics
     from ink_env import InkError
-    from ink_env._io.files import write_atomic
+    from ink_env.storage.files import write_atomic
 
     labels, kind = args.labels or args.runs, Path(args.out).suffix[1:].lower()
     if len(labels) != len(args.runs):
@@ -64,7 +63,7 @@ def run(args: argparse.Namespace) -> None:
 
 def _metrics(logged: list[str], named: list[str] | None) -> list[str]:
     from ink_env import InkError
-    from ink_env._checks.messages import show, suggest_or_list
+    from ink_env.checks.messages import show, suggest_or_list
 
     for metric in named or []:
         if metric not in logged:

@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING
 from ink_agents.cli.options import check_outputs
 
 if TYPE_CHECKING:
-    from ink_agents.datasets.recorded import Recorded
+    from ink_agents.offline.recorded import Recorded
     from ink_env import Game
 
 LISTED = 20
@@ -25,7 +25,7 @@ def configure(parser: argparse.ArgumentParser) -> None:
 
 
 def run(args: argparse.Namespace) -> None:
-    from ink_agents.datasets.recorded import read_games
+    from ink_agents.offline.recorded import read_games
     from ink_env import InkError
 
     if args.list and (args.gif is not None or args.game is not None):

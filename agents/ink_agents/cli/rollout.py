@@ -44,14 +44,13 @@ def configure(parser: argparse.ArgumentParser) -> None:
 
 
 def run(args: argparse.Namespace) -> None:
-    from ink_agents.datasets.rollout import STANDARD_OUTPUT, roll_out, write_game
     from ink_agents.matches.chunks import progress_bar
     from ink_agents.matches.deals import check_games
     from ink_agents.matches.entrants import files_of, seat
     from ink_agents.matches.exploration import Exploration
-    from ink_agents.matches.inputs import files_of_task
-    from ink_agents.matches.tasks import as_seen_by, checked_options, task_for
-    from ink_agents.workers import worker_pool
+    from ink_agents.matches.tasks import as_seen_by, checked_options, files_of_task, task_for
+    from ink_agents.matches.workers import worker_pool
+    from ink_agents.offline.rollout import STANDARD_OUTPUT, roll_out, write_game
     from ink_env import InkError
     from ink_env.deals import check_level
     from ink_env.ids import env_id

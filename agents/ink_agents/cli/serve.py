@@ -13,16 +13,16 @@ def configure(parser: argparse.ArgumentParser) -> None:
 
 
 def run(args: argparse.Namespace) -> None:
-    from ink_agents.contests.host import private_streams, write
-    from ink_agents.contests.player import Player
+    from ink_agents.evaluation.contests.host import private_streams, write
     from ink_agents.loading import load
     from ink_agents.matches.loop import prepared_for_users
+    from ink_agents.matches.single import SingleSeat
     from ink_env import Game, InkError
     from ink_env.limits import MAX_RECORD_CHARACTERS
     from ink_env.seeds import check_seed
 
     with private_streams() as (questions, answers):
-        player, turn = Player(load(args.agent)), math.inf
+        player, turn = SingleSeat(load(args.agent)), math.inf
         while line := questions.readline(MAX_RECORD_CHARACTERS):
             try:
                 message = json.loads(line) if line.strip() else {}
@@ -35,6 +35,6 @@ def run(args: argparse.Namespace) -> None:
             with prepared_for_users(key):
                 # No message announces a game, and a contest puts the first question twice.
                 if game.turn < turn or (game.turn == 1 and game.position()["phase"] == "getting"):
-                    player.begin_game(key)
+                    player.begin(game, key)
                 turn = game.turn
                 write(answers, {"move": player.move(game, key)})

@@ -6,7 +6,7 @@ import shlex
 import sys
 from pathlib import Path
 
-from ink_agents.cli.options import add_gpus, add_workers, settings_of
+from ink_agents.cli.options import add_gpus, add_resume, add_workers, settings_of
 
 
 def configure(parser: argparse.ArgumentParser) -> None:
@@ -21,6 +21,7 @@ def configure(parser: argparse.ArgumentParser) -> None:
         metavar="KEY=VALUE",
         help="override a key of every method's config, such as steps=5000; may be repeated",
     )
+    add_resume(parser, "runs and games", "METHOD")
     parser.add_argument("--dry-run", action="store_true", help="check the file and list its runs, and stop")
     add_workers(parser)
     add_gpus(parser)
@@ -30,13 +31,15 @@ def configure(parser: argparse.ArgumentParser) -> None:
 
 def run(args: argparse.Namespace) -> None:
     from ink_agents.evaluation.document import without_games
-    from ink_agents.evaluation.terminal import columns
-    from ink_agents.study import benchmark, design, folder, outputs, runs, tables
-    from ink_agents.study.file import MAX_GAMES, MAX_RUNS
-    from ink_agents.workers import MAX_WORKERS
+    from ink_agents.evaluation.studies import benchmark, design, folder, runs
+    from ink_agents.evaluation.studies.file import MAX_GAMES, MAX_RUNS
+    from ink_agents.matches.workers import MAX_WORKERS
+    from ink_agents.report import study_page as outputs
+    from ink_agents.report import study_tables as tables
+    from ink_agents.report.terminal import columns
     from ink_env import InkError
-    from ink_env._checks.numbers import whole_number
-    from ink_env._io.files import check_path
+    from ink_env.checks.numbers import whole_number
+    from ink_env.storage.files import check_path
 
     check_path(args.out)
     whole_number(args.workers, "workers", 1, MAX_WORKERS)
@@ -47,10 +50,12 @@ def run(args: argparse.Namespace) -> None:
     }
     overrides, out = settings_of(args.set, "steps=5000"), Path(args.out)
     study = design.load_study(args.study, changes, overrides, is_local=args.ray is None)
+    again = runs.digests_of(study, args.again)
     if args.dry_run:
         folder.check_folder(out)
         planned = list(runs.runs_of(study, out).values())
         left = {each.label for each in runs.unfinished(planned)}
+        left |= {each.label for each in planned if each.recipe.digest in again}
         states = (
             "to train" if each.label in left else "damaged" if each.failure else "finished"
             for each in planned
@@ -65,12 +70,21 @@ def run(args: argparse.Namespace) -> None:
     command = shlex.join(["ink", "study", args.study, "--out", args.out, *options])
     where = args.workers, args.ray, args.gpus, args.quiet
     with folder.held(out, study) as lock:
+        if not args.resume:
+            runs.refuse_unvouched(study, runs.runs_of(study, out), args.again)
+        runs.set_aside(runs.runs_of(study, out), again, out)
         all_runs = runs.runs_of(study, out)
         try:
             runs.train_all(list(all_runs.values()), *where)
-            document = benchmark.benchmark_study(study, all_runs, out, command, *where)
+            document = benchmark.benchmark_study(
+                study, all_runs, out, command, args.resume, args.again, *where
+            )
         except KeyboardInterrupt:
-            print("\nnote: run the same command to go on", file=sys.stderr, end="")
+            print(
+                "\nnote: run the same command with --resume, and without --again, to go on",
+                file=sys.stderr,
+                end="",
+            )
             raise
         lock.check()
         outputs.write_outputs(document, out)

@@ -4,7 +4,7 @@ import argparse
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from ink_agents.cli.options import settings_of
+from ink_agents.cli.options import add_resume, settings_of
 
 if TYPE_CHECKING:
     from ink_agents.training.tuning import Range
@@ -29,13 +29,14 @@ def configure(parser: argparse.ArgumentParser) -> None:
         help="LOW:HIGH, LOW:HIGH:log or A,B,C; may be repeated",
     )
     parser.add_argument("--set", action="append", default=[], metavar="KEY=VALUE", help="for every trial")
+    add_resume(parser, "trials")
 
 
 def run(args: argparse.Namespace) -> None:
     from ink_env import InkError
-    from ink_env._checks.libraries import require
-    from ink_env._checks.numbers import whole_number
-    from ink_env._io.files import check_path
+    from ink_env.checks.libraries import require
+    from ink_env.checks.numbers import whole_number
+    from ink_env.storage.files import check_path
 
     require("tune", "optuna", "sqlalchemy", "torch")
     from ink_agents.training import load_config, tuning
@@ -48,9 +49,13 @@ def run(args: argparse.Namespace) -> None:
         config, ranges = tuning.stored_search(out)
     elif args.config is not None and has_budget and (ranges := args.vary):
         config = load_config(args.config, settings_of(args.set, "validation.games=100") | budget)
+    elif args.config is not None and args.resume and not (has_budget or args.vary):
+        stored, ranges = tuning.stored_definition(out)
+        budget = {key: stored.get(key) for key in budget}
+        config = load_config(args.config, settings_of(args.set, "validation.games=100") | budget)
     else:
         raise InkError("a search needs a CONFIG, --minutes or --steps, and at least one --vary")
-    study = tuning.search(config, [*map(range_of, ranges)], trials, out, args.config)
+    study = tuning.search(config, [*map(range_of, ranges)], trials, out, args.config, args.resume)
     ended = tuning.ended(study)
     errors = [trial.user_attrs["error"] for trial in ended if "error" in trial.user_attrs]
     tally = f"{len(errors)} of {len(ended)} trials failed"
@@ -66,7 +71,7 @@ def range_of(text: str) -> "Range":
     """KEY=LOW:HIGH, KEY=LOW:HIGH:log or KEY=A,B,C."""
     from ink_agents.training.tuning import Range
     from ink_env import InkError
-    from ink_env._checks.messages import show
+    from ink_env.checks.messages import show
 
     key, equals, rest = text.partition("=")
     if not equals:

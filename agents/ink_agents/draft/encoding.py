@@ -7,12 +7,12 @@ import numpy as np
 from gymnasium import spaces
 from numpy.typing import ArrayLike, NDArray
 
+from ink_agents.agent import Agent
 from ink_agents.draft.features import ACTIONS, FEATURES, choose_tiles, observe_rows
 from ink_agents.loading import as_agent
-from ink_agents.players.base import Agent
 from ink_env import Batch
-from ink_env._checks.numbers import whole_numbers
 from ink_env.batch import Players
+from ink_env.checks.numbers import whole_numbers
 from ink_env.encodings import Encoding
 from ink_env.encodings.base import NO_MOVE, Allocate, Numbers
 from ink_env.kernels import CROSS, CROSSED, PLAY, TAKE

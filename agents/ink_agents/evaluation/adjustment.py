@@ -11,14 +11,14 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
+from ink_agents.agent import track_of
+from ink_agents.algorithms.value.network.estimates import Estimates, Floats, sigmoid
+from ink_agents.algorithms.value.search.lookahead import GREEDY, SEARCHING
 from ink_agents.analysis.judge import Judge
 from ink_agents.analysis.luck import LuckMeter, has_revealed
 from ink_agents.evaluation.statistics import Z, wilson
 from ink_agents.matches.chunks import Chunk
 from ink_agents.matches.outcomes import Outcomes
-from ink_agents.players.base import track_of
-from ink_agents.players.search.lookahead import GREEDY, SEARCHING
-from ink_agents.players.value_net.estimates import Estimates, Floats, sigmoid
 from ink_env.seeds import derive
 
 # The log-odds that a player loses in each turn against the network: a stronger one, its equal, a weaker one.

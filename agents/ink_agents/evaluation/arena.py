@@ -15,10 +15,10 @@ from ink_agents.evaluation.statistics import share_interval
 from ink_agents.matches.chunks import Chunk, Chunker, play_chunk, progress_bar
 from ink_agents.matches.deals import describe_deals
 from ink_agents.matches.entrants import Entrant
-from ink_agents.matches.failures import AgentFailure
 from ink_agents.matches.outcomes import Outcomes
+from ink_agents.matches.seats import AgentFailure
 from ink_agents.matches.tasks import task_for
-from ink_agents.workers.pool import Pool
+from ink_agents.matches.workers.pool import Pool
 from ink_env import Components
 
 STRETCH = 50

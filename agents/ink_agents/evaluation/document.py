@@ -10,11 +10,11 @@ import numpy as np
 from numpy.typing import NDArray
 
 import ink_env
-from ink_agents.datasets.records import moves_of
+from ink_agents.agent import track_of
 from ink_agents.evaluation import schema
 from ink_agents.evaluation.adjustment import adjusted_difference, adjusted_rate, adjusted_results
-from ink_agents.evaluation.commands import benchmark_command, replay_command
 from ink_agents.evaluation.methods import interquartile_means, paired_groups
+from ink_agents.evaluation.reproduction import benchmark_command, replay_command
 from ink_agents.evaluation.results import Results
 from ink_agents.evaluation.statistics import across_runs, mean_interval, paired_difference, wilson
 from ink_agents.matches.deals import describe_deals
@@ -22,13 +22,13 @@ from ink_agents.matches.entrants import Entrant
 from ink_agents.matches.loop import BATCH_SIZE
 from ink_agents.matches.outcomes import Outcomes, deals_of
 from ink_agents.migrations.results import current_results
-from ink_agents.players.base import track_of
+from ink_agents.offline.records import moves_of
 from ink_agents.runs import read_metrics
 from ink_env import InkError, Task, load_components
-from ink_env._io.schemas import validated
 from ink_env.ids import MINI, SOLO
 from ink_env.kernels import EFFECTS
 from ink_env.pieces import COLOURS
+from ink_env.storage.schemas import validated
 
 Document = dict[str, Any]
 Played = dict[tuple[str, str], Outcomes]  # by agent and level

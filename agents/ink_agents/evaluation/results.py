@@ -7,16 +7,15 @@ from typing import Any
 
 import numpy as np
 
+from ink_agents.agent import track_of
 from ink_agents.evaluation.methods import Method
 from ink_agents.evaluation.review import Review
 from ink_agents.matches.entrants import Entrant
-from ink_agents.matches.inputs import files_of_task
 from ink_agents.matches.outcomes import Outcomes
-from ink_agents.matches.tasks import as_seen_by, checked_options, default_env, task_for
-from ink_agents.players.base import track_of
+from ink_agents.matches.tasks import as_seen_by, checked_options, default_env, files_of_task, task_for
 from ink_agents.runs import holds_run
 from ink_env import LEVELS, InkError, Task
-from ink_env._checks.messages import show
+from ink_env.checks.messages import show
 from ink_env.components import SetChoice
 from ink_env.ids import env_id
 from ink_env.levels import level_name
@@ -84,8 +83,6 @@ class Results:
             for entrant in self.entrants
             for name, task in self.tasks.items()
         }
-        for task in (self.task, *self._seen.values()):
-            task.to_dict()  # before any game, which may change what a partner holds
 
     def compare_only(self, methods: list[Method]) -> None:
         """Compare these with each other, and no agent by itself: a study has too many for every pair."""

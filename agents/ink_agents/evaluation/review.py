@@ -5,14 +5,14 @@ from typing import Any
 
 from ink_agents.analysis.document import Analysis
 from ink_agents.analysis.judge import DEFAULT_JUDGE, Judge
-from ink_agents.datasets.recorded import Recorded
 from ink_agents.evaluation.adjustment import luck_of
 from ink_agents.matches.chunks import Chunk, Played, play_chunk
-from ink_agents.workers.pool import Pool
+from ink_agents.matches.workers.pool import Pool
+from ink_agents.offline.recorded import Recorded
 from ink_env import InkError
-from ink_env._checks.numbers import whole_number
-from ink_env._io.files import AnyPath
+from ink_env.checks.numbers import whole_number
 from ink_env.limits import MAX_BATCH
+from ink_env.storage.files import AnyPath
 
 Luck = list[list[float]]  # for each game, its measures of luck
 

@@ -5,8 +5,8 @@ from collections.abc import Mapping
 from typing import Any
 
 from ink_env import InkError
-from ink_env._checks.libraries import require
-from ink_env._io.files import AnyPath, check_path, write_atomic
+from ink_env.checks.libraries import require
+from ink_env.storage.files import AnyPath, check_path, write_atomic
 
 
 def export(
@@ -18,7 +18,7 @@ def export(
     """
     require("export", "torch", "onnxscript", "onnxruntime")
     from ink_agents.exporting.graph import faithful_graph
-    from ink_agents.exporting.policies import policy_of
+    from ink_agents.exporting.policy import policy_of
 
     check_path(path)
     if not os.fspath(path).lower().endswith(".onnx"):

@@ -11,19 +11,20 @@ import numpy as np
 import torch
 from torch import Tensor, nn
 
-from ink_agents.exporting.policies import Policy, as_tensors
-from ink_agents.players.onnx import (
+from ink_agents.adapters.modules import as_tensors
+from ink_agents.adapters.onnx import (
     LOGITS,
     MASK,
     METADATA_KEY,
     OBSERVATION,
     OnnxPolicy,
     best_actions,
-    cannot_export,
     inputs_of,
 )
+from ink_agents.agent import cannot_export
+from ink_agents.exporting.policy import Policy
 from ink_env import Episodes, InkError
-from ink_env._checks.numbers import whole_numbers
+from ink_env.checks.numbers import whole_numbers
 from ink_env.limits import MAX_BATCH
 from ink_env.seeds import VALIDATION_START
 

@@ -1,55 +1,46 @@
 """How an agent that thinks in the engine's moves answers in the actions of an encoding."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable
+from functools import cache
 
 import numpy as np
 from numpy.typing import NDArray
 
+from ink_agents.adapters.importing import USER_ERRORS, describe
+from ink_agents.agent import Agent
 from ink_agents.draft.encoding import DraftEncoding
-from ink_agents.players.adapters import UserAgent
-from ink_agents.players.base import Agent
-from ink_agents.players.heuristic import HeuristicAgent
-from ink_agents.players.importing import USER_ERRORS, describe
-from ink_agents.players.random import RandomAgent
+from ink_agents.loading import load
 from ink_env import Batch, Game, InkError, streams
-from ink_env._checks.messages import show
+from ink_env.checks.messages import show
 from ink_env.encodings import Encoding
 from ink_env.encodings.base import NO_MOVE
-from ink_env.kernels import ACTION_COUNT, COVERING, CROSS, TAKE
-from ink_env.movers import Numbers
+from ink_env.kernels import ACTION_COUNT, COVERING, CROSS, PASS, TAKE
+from ink_env.movers import Decisions, Numbers
 from ink_env.pieces import QUILLS
 from ink_env.seeds import derive
 
-# An agent's legal moves in some games, which are so many of the rows that it was first asked about.
-Ask = Callable[[Batch, Numbers, Sequence[Game] | None], Numbers]
+Ask = Callable[[Decisions], Numbers]  # gives legal moves, and a negative number where the agent gave none
 
 
-def choose_actions(
-    agent: Agent, ask: Ask, encoding: Encoding, batch: Batch, keys: Numbers, games: Sequence[Game] | None
-) -> tuple[Numbers, Numbers]:
+def choose_actions(agent: Agent, ask: Ask, encoding: Encoding, asked: Decisions) -> tuple[Numbers, Numbers]:
     """The action in each game, and its first move. On the grid, a move outside the window has no action."""
-    if isinstance(agent, RandomAgent) and encoding.name != "flat":
-        actions = encoding.sample(batch, keys >> 1)
-        return actions, encoding.to_moves(batch, actions)
-    moves = ask(batch, np.arange(len(batch)), games)
-    if encoding.name == "flat":
-        return moves, moves
+    moves, batch = ask(asked), asked.batch
     if isinstance(encoding, DraftEncoding):
         # The learner names its tile before the token is drawn, so the agent must too.
         if len(rows := np.flatnonzero(moves == CROSS)):
-            crossed = games and [_crossed(games[row], int(keys[row])) for row in rows.tolist()]
-            shown = Batch.from_games(crossed) if crossed else encoding.crossed(batch.copy(rows))
-            moves[rows] = ask(shown, rows, crossed)
+            moves[rows] = ask(_after_crossing(asked.among(rows), encoding))
         actions = encoding.to_actions(batch, moves)
-        actions = np.where(actions == NO_MOVE, encoding.nearest(batch), actions)
-        return actions, encoding.to_moves(batch, actions)
-    actions = encoding.to_actions(batch, moves)
-    for row in np.flatnonzero(actions == NO_MOVE).tolist() if agent.scores_moves else ():
+        actions = np.where(actions < 0, encoding.nearest(batch), actions)
+        return np.where(moves < 0, moves, actions), np.where(
+            moves < 0, moves, encoding.to_moves(batch, actions)
+        )
+    actions = encoding.to_actions(batch, np.where(moves < 0, PASS, moves))
+    for row in np.flatnonzero((actions == NO_MOVE) & (moves >= 0)).tolist() if agent.scores_moves else ():
         game = batch.copy([row])
         legal = np.flatnonzero(encoding.action_masks(game))
-        actions[row] = legal[action_scores(agent, encoding, game, keys[[row]]).argmax()]
+        actions[row] = legal[action_scores(agent, encoding, game, asked.keys[[row]]).argmax()]
         moves[row] = encoding.to_moves(game, actions[[row]])[0]
-    return actions, moves
+    return np.where(moves < 0, moves, actions), moves
 
 
 def action_scores(agent: Agent, encoding: Encoding, batch: Batch, keys: Numbers) -> NDArray[np.float32]:
@@ -83,7 +74,7 @@ def _preferences(agent: Agent, batch: Batch, keys: Numbers) -> NDArray[np.float3
     try:
         scores = np.asarray(agent.preferences(batch, keys), np.float32)
     except USER_ERRORS as error:
-        if isinstance(error, InkError) or not isinstance(agent, UserAgent):
+        if isinstance(error, InkError) or not agent.is_users:
             raise
         raise InkError(f"agent {show(agent.name)}: its preferences raised {describe(error)}") from error
     if scores.shape != (batch.legal_actions()[1][-1],) or not np.isfinite(scores).all():
@@ -91,10 +82,22 @@ def _preferences(agent: Agent, batch: Batch, keys: Numbers) -> NDArray[np.float3
     return scores
 
 
+def _after_crossing(asked: Decisions, encoding: DraftEncoding) -> Decisions:
+    if not asked.games:
+        return asked._replace(batch=encoding.crossed(asked.batch))
+    games = [_crossed(game, key) for game, key in zip(asked.games, asked.keys.tolist(), strict=True)]
+    return asked._replace(batch=Batch.from_games(games), games=games)
+
+
+@cache
+def _heuristic() -> Agent:
+    return load("builtin:heuristic")
+
+
 def _crossed(game: Game, key: int) -> Game:
     """With a record, which has to name a token. It is a redrawn one."""
     game = game.redrawn(int(derive(key, streams.IMAGINED_CROSSING)))
     game.play_action(CROSS)
     while Batch.from_games([game]).tables["phase"][0] == COVERING:
-        game.play(HeuristicAgent().choose(game))
+        game.play(_heuristic().choose(game))
     return game

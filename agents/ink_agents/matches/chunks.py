@@ -2,23 +2,20 @@
 
 import sys
 import weakref
-from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import dataclass, field, replace
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, replace
 from typing import Any
 
 import numpy as np
 from tqdm import tqdm
 
+from ink_agents.agent import Agent, note_components, track_of
 from ink_agents.matches.entrants import Entrant, packed
 from ink_agents.matches.exploration import Exploration
-from ink_agents.matches.failures import AgentFailure
-from ink_agents.matches.inputs import digests_of, files_read
-from ink_agents.matches.loop import play_games, plays_one_at_a_time
+from ink_agents.matches.loop import everyone_in, play_games, plays_one_at_a_time
 from ink_agents.matches.outcomes import Outcomes
-from ink_agents.players.adapters import UserAgent
-from ink_agents.players.base import Agent, note_components, track_of
-from ink_agents.players.random import RandomAgent
-from ink_agents.workers.pool import Pool
+from ink_agents.matches.seats import AgentFailure
+from ink_agents.matches.workers.pool import Pool
 from ink_env import Batch, Task
 from ink_env.movers import Numbers
 
@@ -46,22 +43,16 @@ class Played:
 
     outcomes: Outcomes
     failure: str | None = None
-    inputs: Mapping[str, str | None] = field(
-        default_factory=dict
-    )  # the user's files that were read meanwhile
 
 
 def play_chunk(chunk: Chunk, exploration: Exploration | None = None) -> Played:
     agents = [entrant.agent for entrant in chunk.seating]
-    for agent in (*agents, *chunk.task.movers):
+    for agent in everyone_in(agents, chunk.task):
         _warm_up(agent)
-    with files_read() as read:
-        try:
-            outcomes, cause = play_games(agents, chunk.seeds, chunk.task, exploration=exploration), None
-        except AgentFailure as failure:
-            outcomes, cause = failure.finished, str(failure)
-    has_users = any(isinstance(each, UserAgent) for each in (*agents, *chunk.task.movers))
-    return Played(outcomes, cause, digests_of(read) if has_users else {})
+    try:
+        return Played(play_games(agents, chunk.seeds, chunk.task, exploration=exploration))
+    except AgentFailure as failure:
+        return Played(failure.finished, str(failure))
 
 
 class Chunker:
@@ -73,7 +64,7 @@ class Chunker:
 
     def __init__(self, seating: Sequence[Entrant], task: Task, pool: Pool) -> None:
         self._seating, agents = tuple(seating), [entrant.agent for entrant in seating]
-        everyone: list[Any] = [*agents, *task.movers]
+        everyone = everyone_in(agents, task)
         for agent in everyone:
             note_components(agent, task.sets[0])
             _warm_up(agent)  # compiles here, once, and not in every worker
@@ -81,7 +72,7 @@ class Chunker:
             packed(task, "the task's partner or reward")
             for entrant in seating:
                 entrant.pack()
-        is_ours = not any(isinstance(agent, UserAgent) for agent in everyone)
+        is_ours = not any(agent.is_users for agent in everyone)
         self._paced = plays_one_at_a_time(agents, task) or (is_ours and "search" in map(track_of, everyone))
         self._size = 1 if self._paced else CHUNK_GAMES
 
@@ -114,10 +105,10 @@ def progress_bar(total: int | None, shown: bool = True) -> Any:
     )
 
 
-def _warm_up(agent: Any) -> None:
+def _warm_up(agent: Agent) -> None:
     """Keep compiling, and loading from the cache, out of the time a game."""
     if agent not in _WARM:
         _WARM.add(agent)
-        play_games(RandomAgent(), [0])
-        if not isinstance(agent, UserAgent):
+        play_games("builtin:random", [0])
+        if not agent.is_users and not agent.takes_observations:
             agent.decide(Batch(1), np.zeros(1, np.int64))

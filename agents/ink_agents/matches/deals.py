@@ -5,8 +5,8 @@ from collections.abc import Sequence
 from typing import Any
 
 from ink_env import Components, InkError
-from ink_env._checks.messages import show, suggest
-from ink_env._checks.numbers import whole_number
+from ink_env.checks.messages import show, suggest
+from ink_env.checks.numbers import whole_number
 from ink_env.limits import MAX_BATCH
 from ink_env.seeds import TEST_START, TRAINING_START, VALIDATION_START, check_seed
 

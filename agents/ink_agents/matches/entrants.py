@@ -1,4 +1,4 @@
-"""An agent as it travels to a worker, and the fingerprint that tells whether it is still the same one."""
+"""An agent as it travels to a worker, with the files that it was made from."""
 
 import contextlib
 import multiprocessing.spawn
@@ -12,16 +12,13 @@ from typing import Any
 
 import cloudpickle
 
-from ink_agents.loading import as_agent, code_of, is_exported, weights_of
-from ink_agents.matches.inputs import files_of_code, files_of_weights
-from ink_agents.players.adapters import UserAgent
-from ink_agents.players.base import Agent
-from ink_agents.players.importing import USER_ERRORS
-from ink_agents.players.program import ProgramAgent
-from ink_agents.weights import load_weights
+from ink_agents.adapters.importing import USER_ERRORS
+from ink_agents.agent import Agent
+from ink_agents.loading import as_agent, weights_of
+from ink_agents.runs import files_of_weights
 from ink_env import InkError
-from ink_env._checks.messages import show
-from ink_env.fingerprints import Uncertain, fingerprint_of
+from ink_env.checks.messages import show
+from ink_env.fingerprints import digest_of, digest_of_file
 
 _GUARD = re.compile(rb"^[ \t]*if\b(?=.*__name__).*__main__", re.MULTILINE)
 _MOST_KEPT = 16
@@ -31,7 +28,7 @@ _loaded: dict[str, Agent] = {}  # in a worker, by the entrant's token
 class Entrant:
     """An agent given by name is loaded anew in each worker. One given as an object is pickled.
 
-    `files` are those that it was made from. Without a `fingerprint`, `doubt` says what could not be read.
+    `files` are those that it is known to be made from, which no output may replace.
     """
 
     def __init__(self, given: Any, name: str | None = None) -> None:
@@ -39,29 +36,27 @@ class Entrant:
         self._given, self._folder, self._token = given, os.getcwd(), os.urandom(8).hex()
         self._pickled: bytes | None = None
         self._script: str | None = None  # which a worker must import first
-        weights = weights_of(given) if self.source else None
-        is_code = self.source is not None and code_of(self.source) is not None
-        with (
-            files_of_code() if is_code else contextlib.nullcontext(list[Path]()) as files,
-            contextlib.redirect_stdout(sys.stderr),  # a user's module may print as it is imported
-        ):
+        with contextlib.redirect_stdout(sys.stderr):  # a user's module may print as it is imported
             agent = as_agent(given)
         self._agent: Agent | None = agent
-        self.files = files + (files_of_weights(weights) if weights else [])
-        self.files += map(Path, agent.files if isinstance(agent, ProgramAgent) else ())
-        self.name = name or agent.name
-        self.fingerprint, self.doubt = None, None
-        sources = sorted(agent.code.sources.values()) if isinstance(agent, UserAgent) and agent.code else []
-        try:
-            self.fingerprint = fingerprint_of((agent, sources))
-        except Uncertain as error:
-            self.doubt = str(error)
-        # A user's module may draw random numbers as it loads, so a worker's copy is known by its files.
-        self._made_from = (
-            self.fingerprint
-            if not isinstance(agent, UserAgent) or (weights and is_exported(weights))
-            else (sources, _digest(weights))
-        )
+        self.name, self.identity = name or agent.name, agent.identity
+        self.files = [*map(Path, (*agent.named_files, *agent.source_files))]
+        self.files += files_of_weights(self.weights) if self.weights else []
+        sources = sorted(str(digest_of_file(path)) for path in agent.source_files)
+        self._made_from = self.identity, [*agent.named_files.values()], sources
+
+    @property
+    def key(self) -> str:
+        """What a store keeps its games under. For a user's code, that is its name and its named files."""
+        agent = self.agent
+        if self.identity and not agent.is_users:
+            return self.identity
+        return digest_of((self.source or self.name, agent.seed, self.identity, [*agent.named_files.values()]))
+
+    @property
+    def fingerprint(self) -> str | None:
+        """What results show of it: nothing, for an object that does not say what it is."""
+        return self.key if self.identity or self.source else None
 
     @property
     def agent(self) -> Agent:
@@ -133,7 +128,7 @@ def seat(names: Sequence[str]) -> list[Entrant]:
     entrants: dict[str, Entrant] = {}
     seating = []
     for name in names:
-        if name not in entrants or isinstance(entrants[name].agent, UserAgent):
+        if name not in entrants or entrants[name].agent.is_users:
             entrants[name] = Entrant(name)
         seating.append(entrants[name])
     return seating
@@ -143,7 +138,3 @@ def _cannot_travel(what: str, error: BaseException) -> InkError:
     return InkError(
         f"{what} cannot be sent to workers ({error}); put it in a file, and name it as module:attribute"
     )
-
-
-def _digest(weights: Path | None) -> str | None:
-    return None if weights is None else fingerprint_of(sorted(load_weights(weights).tensors.items()))

@@ -2,20 +2,19 @@
 
 import math
 from dataclasses import dataclass
-from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
+from ink_agents.agent import Agent
 from ink_agents.matches.choices import action_scores
-from ink_agents.matches.outcomes import Outcomes
-from ink_agents.players.base import Agent
-from ink_agents.players.random import RandomAgent
+from ink_agents.matches.outcomes import Noted
+from ink_agents.matches.seats import Seat
 from ink_env import Batch, InkError, Task, streams
-from ink_env._checks.numbers import real_number
+from ink_env.checks.numbers import real_number
 from ink_env.encodings import Encoding
 from ink_env.kernels import Array, below, kernel, mix, uniform
-from ink_env.movers import Numbers
+from ink_env.movers import RESIGN, Decisions, Numbers
 
 
 @dataclass(frozen=True)
@@ -49,43 +48,28 @@ class Exploration:
             _sample_softmax(legal, offsets, scores, self.temperature, keys, actions, probabilities)
         else:
             # The random agent's own choice is uniform too, which its probabilities must show.
-            epsilon = 1.0 if isinstance(agent, RandomAgent) else self.epsilon or 0.0
+            epsilon = 1.0 if agent.is_uniform else self.epsilon or 0.0
             _sample_epsilon(legal, offsets, epsilon, keys, actions, probabilities)
         return probabilities
 
 
-class Log:
-    """Explores in the games of one batch, and keeps what their moves do not tell."""
+class ExploringSeat(Seat):
+    """A seat whose agent's answers are replaced by exploring ones. It notes the probability of each."""
 
-    def __init__(self, task: Task, games: int, exploration: Exploration | None) -> None:
-        self._encoding, self._exploration = task.encoding, exploration
-        wanted = {"actions": task.partner, "probabilities": exploration}
-        self._lists: dict[str, list[list[float]]] = {
-            name: [[] for _ in range(games)] for name in wanted if wanted[name]
-        }
+    def __init__(
+        self, agent: Agent, task: Task, seeds: Numbers, exploration: Exploration, noted: Noted
+    ) -> None:
+        super().__init__(agent, task, seeds)
+        self._exploration, self._noted = exploration, noted
 
-    def explore(
-        self, agent: Agent, batch: Batch, rows: Numbers, keys: Numbers, actions: Numbers, moves: Numbers
-    ) -> tuple[Numbers, Numbers]:
-        """The actions to play in place of the agent's, and their first moves."""
-        noted: dict[str, Any] = {"actions": actions.copy()}
-        if self._exploration:
-            noted["probabilities"] = self._exploration.apply(
-                agent, self._encoding, batch, keys, noted["actions"]
-            )
-            moves = np.where(
-                noted["actions"] == actions, moves, self._encoding.to_moves(batch, noted["actions"])
-            )
-        for name, lists in self._lists.items():
-            for row, value in zip(rows.tolist(), noted[name].tolist(), strict=True):
-                lists[row].append(value)
-        return noted["actions"], moves
-
-    def added_to(self, outcomes: Outcomes) -> Outcomes:
-        for name, lists in self._lists.items():
-            for row, values in enumerate(lists):
-                getattr(outcomes, name)[row] = np.array(values)
-        return outcomes
+    def answer(self, decisions: Decisions) -> tuple[Numbers, Numbers]:
+        own, moves = super().answer(decisions)
+        batch, encoding, actions = decisions.batch, self.task.encoding, own.copy()
+        probabilities = self._exploration.apply(self.agent, encoding, batch, decisions.keys, actions)
+        playing = own != RESIGN
+        self._noted.add(decisions.slots[playing], probabilities[playing])
+        is_own = (actions == own) | ~playing
+        return np.where(is_own, own, actions), np.where(is_own, moves, encoding.to_moves(batch, actions))
 
 
 @kernel

@@ -1,4 +1,4 @@
-"""Episodes and their agents, until they end. Benchmarks, arenas, validation and rollouts all come here.
+"""The one loop in which agents play. Benchmarks, arenas, contests, validation and rollouts all come here.
 
 An agent's random keys in a game come from that game's seed, its own seed and the step's number.
 So a game is the same alone as in any batch, on any worker.
@@ -9,23 +9,20 @@ import random
 import sys
 import time
 from collections.abc import Iterator, Sequence
-from typing import Any
+from typing import Any, cast
 
 import numpy as np
 from numpy.typing import ArrayLike
 
+from ink_agents.agent import Agent
 from ink_agents.loading import as_agent
-from ink_agents.matches.exploration import Exploration, Log
-from ink_agents.matches.failures import AgentFailure
-from ink_agents.matches.outcomes import Outcomes
-from ink_agents.matches.seats import Seat, takes_observations
+from ink_agents.matches.exploration import Exploration, ExploringSeat
+from ink_agents.matches.outcomes import Noted, Outcomes
+from ink_agents.matches.seats import AgentFailure, Seat
 from ink_agents.matches.tasks import task_for
-from ink_agents.matches.wrapped import play_behind_wrappers
-from ink_agents.players.adapters import ObservingAgent, UserAgent
-from ink_agents.players.base import Agent
 from ink_env import Episodes, InkError, Task
-from ink_env._checks.numbers import numbers_below
-from ink_env.movers import Numbers
+from ink_env.checks.numbers import numbers_below
+from ink_env.movers import RESIGN, Decisions, Numbers
 from ink_env.seeds import MAX_SEED
 
 BATCH_SIZE = 1024
@@ -63,27 +60,17 @@ def play_games(
     return Outcomes.join(parts)
 
 
+def everyone_in(seating: Sequence[Agent], task: Task) -> list[Agent]:
+    """The agents in the seats, and the task's partner or opponents."""
+    return [*seating, *cast(Sequence[Agent], task.movers)]
+
+
 def plays_one_at_a_time(seating: Sequence[Agent], task: Task) -> bool:
-    remembers = task.players > 1 and any(
-        isinstance(each, ObservingAgent) and each.has_memory for each in seating
-    )
-    return remembers or any(each.takes_games or each.follows_a_game for each in (*seating, *task.movers))
+    return any(agent.plays_alone for agent in everyone_in(seating, task))
 
 
-def _play(seating: list[Agent], seeds: Numbers, task: Task, exploration: Exploration | None) -> Outcomes:
-    began, first = time.perf_counter(), seating[0]
-    seats, log = [Seat(agent, task, seeds) for agent in seating], Log(task, len(seeds), exploration)
-    has_users = any(isinstance(each, UserAgent) for each in (*seating, *task.movers))
-    with prepared_for_users(seats[0].first_key) if has_users else contextlib.nullcontext():
-        if task.players == 1 and takes_observations(first, task) and first.wrap:  # type: ignore[attr-defined]
-            outcomes = play_behind_wrappers(seats[0], seeds, task, log)
-        else:
-            outcomes = _play_episodes(seats, seeds, task, log)
-    outcomes.seconds[:] = (time.perf_counter() - began) / len(outcomes)
-    return log.added_to(outcomes)
-
-
-def _play_episodes(seats: list[Seat], seeds: Numbers, task: Task, log: Log) -> Outcomes:
+def play_episodes(seats: Sequence[Seat], seeds: Numbers, task: Task, noted: Noted | None = None) -> Episodes:
+    """Deal a game for each seed, then ask the seats and step until all end. `noted` gets the actions."""
     episodes = Episodes(task.replace(strict=False), len(seeds), keep_games=True)  # the seats check the moves
     episodes.reset(seeds)
     for seat in seats:
@@ -94,12 +81,36 @@ def _play_episodes(seats: list[Seat], seeds: Numbers, task: Task, log: Log) -> O
         players = episodes.batch.player
         for player, seat in enumerate(seats):
             if len(rows := np.flatnonzero(going & (players == player))):
-                batch, keys = episodes.batch.copy(rows), seat.keys(rows, step)
-                answer = seat.answer(episodes, batch, rows, keys)
-                actions[rows], moves[rows] = log.explore(seat.agent, batch, rows, keys, *answer)
+                games = [episodes.game(row) for row in rows.tolist()] if seat.agent.takes_games else None
+                decisions = Decisions(episodes.batch.copy(rows), rows, seat.keys(rows, step), games)
+                actions[rows], moves[rows] = seat.answer(decisions)
+        going &= moves != RESIGN
+        if noted:
+            noted.add(np.flatnonzero(going), actions[going])
         stepped = episodes.step(actions, going, moves=moves, observe=False)
         going, step = going & ~stepped.terminated & ~stepped.truncated, step + 1
-    return Outcomes.of(episodes)
+    return episodes
+
+
+def _play(seating: list[Agent], seeds: Numbers, task: Task, exploration: Exploration | None) -> Outcomes:
+    began = time.perf_counter()
+    # A draft's actions are not its moves, so they are kept as well.
+    actions, probabilities = Noted(len(seeds)) if task.partner else None, Noted(len(seeds))
+    seats = [
+        ExploringSeat(agent, task, seeds, exploration, probabilities)
+        if exploration
+        else Seat(agent, task, seeds)
+        for agent in seating
+    ]
+    has_users = any(agent.is_users for agent in everyone_in(seating, task))
+    with prepared_for_users(seats[0].first_key) if has_users else contextlib.nullcontext():
+        outcomes = Outcomes.of(play_episodes(seats, seeds, task, actions))
+    outcomes.seconds[:] = (time.perf_counter() - began) / len(outcomes)
+    if actions:
+        actions.write_to(outcomes.actions)
+    if exploration:
+        probabilities.write_to(outcomes.probabilities)
+    return outcomes
 
 
 @contextlib.contextmanager

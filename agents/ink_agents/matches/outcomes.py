@@ -85,6 +85,21 @@ class Outcomes:
             batch.step(moves, skip=number >= self.steps)
 
 
+class Noted:
+    """A number for each step of each game, kept as the games are played."""
+
+    def __init__(self, games: int) -> None:
+        self._lists: list[list[float]] = [[] for _ in range(games)]
+
+    def add(self, rows: Numbers, values: NDArray[Any]) -> None:
+        for row, value in zip(rows.tolist(), values.tolist(), strict=True):
+            self._lists[row].append(value)
+
+    def write_to(self, column: Lists) -> None:
+        for row, values in enumerate(self._lists):
+            column[row] = np.array(values)
+
+
 def deals_of(task: Task, seeds: Numbers) -> Batch:
     """The games that these seeds begin."""
     episodes = Episodes(task.replace(encoding="flat"), len(seeds))

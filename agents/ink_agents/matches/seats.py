@@ -1,135 +1,104 @@
-"""An agent as it answers the episodes of one batch."""
+"""An agent's seat in one batch of games. This is where an agent's failure gets its consequence."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable
 from typing import Any
 
 import numpy as np
-from gymnasium.spaces import Discrete
 
+from ink_agents.adapters.importing import USER_ERRORS, describe
+from ink_agents.agent import Agent, Fault
 from ink_agents.matches.choices import choose_actions
-from ink_agents.matches.failures import blame_for_error, blame_for_illegal_move
-from ink_agents.players.adapters import ObservingAgent, UserAgent
-from ink_agents.players.base import Agent
-from ink_agents.players.importing import USER_ERRORS
-from ink_env import Batch, Episodes, Game, InkError, Task, streams
-from ink_env._checks.messages import show
-from ink_env._checks.numbers import whole_numbers
+from ink_env import Batch, Game, IllegalMove, InkError, Task, streams
+from ink_env.checks.messages import show
+from ink_env.encodings import Encoding
 from ink_env.encodings.base import NO_MOVE
-from ink_env.movers import Numbers
+from ink_env.movers import RESIGN, Decisions, Numbers
 from ink_env.seeds import derive
 
+_MOVES_SHOWN = 8
 
-def takes_observations(agent: Agent, task: Task) -> bool:
-    """Whether it is shown the task's own. One with another encoding is asked for moves, as others are."""
-    if not isinstance(agent, ObservingAgent):
-        return False
-    own, shown = agent.encoding or task.encoding, task.encoding
-    return (own.name, own.window) == (shown.name, shown.window)
+
+class AgentFailure(InkError):
+    """An agent raised an error, or chose an illegal move. `finished` has the results that were complete."""
+
+    finished: Any = None
 
 
 class Seat:
-    """It holds the agent's memory of each game, and blames it for what goes wrong."""
+    """An agent that raises is a failure. So is an illegal answer in a strict task; in another, it loses.
+
+    The slots of its player are the rows of the batch, whose games were dealt from `seeds`.
+    """
 
     def __init__(self, agent: Agent, task: Task, seeds: Numbers) -> None:
-        self.agent, self._task, self._seeds = agent, task, seeds
+        self.agent, self.task, self._seeds = agent, task, seeds
         self._streams = derive(derive(seeds, streams.AGENT), agent.seed)
+        self._player = agent.start(task)
         self.first_key = int(self._streams[0])
-        self._observes = takes_observations(agent, task)
-        self._memory: Any = None
-        self._remembered = np.arange(len(seeds))  # the rows of the memory
 
-    def keys(self, rows: Numbers, steps: Any) -> Numbers:
-        return derive(self._streams[rows], steps)
+    def keys(self, rows: Numbers, step: int) -> Numbers:
+        return derive(self._streams[rows], step)
 
     def begin(self, batch: Batch) -> None:
-        if self._observes and not self.agent.wrap:  # type: ignore[attr-defined]
-            encoding = self._task.encoding
-            self.check_spaces(encoding.observation_space(batch.players), Discrete(encoding.action_count))
-        if self.agent.follows_a_game:
-            self.guarded(batch, np.arange(1), lambda: self.agent.begin_game(self.first_key))
+        every = Decisions(batch, np.arange(len(batch)), self._streams)
+        self._guarded(every, lambda: self._player.begin(every.slots, every.keys, self._seeds))
 
-    def check_spaces(self, observations: Any, actions: Any) -> None:
-        assert isinstance(self.agent, ObservingAgent)
-        try:
-            self.agent.check_spaces(observations, actions)
-        except InkError as error:
-            raise InkError(f"agent {show(self.agent.name)}: {error}") from None
+    def answer(self, decisions: Decisions) -> tuple[Numbers, Numbers]:
+        """The actions in the task's encoding, and their first moves. Either may be NO_MOVE or RESIGN."""
+        if self._player.encoding.name == self.task.encoding.name:
+            return self._ask(decisions)
+        return choose_actions(self.agent, lambda asked: self._ask(asked)[1], self.task.encoding, decisions)
 
-    def answer(
-        self, episodes: Episodes, batch: Batch, rows: Numbers, keys: Numbers
-    ) -> tuple[Numbers, Numbers]:
-        """The actions in `rows`, of which `batch` is a copy, and their first moves."""
-        agent, encoding = self.agent, self._task.encoding
-        if self._observes:
+    def _ask(self, decisions: Decisions) -> tuple[Numbers, Numbers]:
+        """The player's actions in its own encoding, and their first moves."""
+        player, batch = self._player, decisions.batch
+        actions = self._guarded(decisions, lambda: player.act(decisions))
+        moves = player.encoding.to_moves(batch, actions)
+        if moves.min() < 0:
+            moves[actions == RESIGN] = RESIGN
+            for row in np.flatnonzero(moves == NO_MOVE).tolist() if self.task.strict else ():
+                slot, game = int(decisions.slots[row]), batch.game(row)
+                if cause := player.refusals.get(slot):
+                    raise self._failure(game, slot, f"gave no legal move: {cause}")
+                cause = _why_illegal(player.encoding, game, actions[row])
+                raise self._failure(game, slot, f"played an illegal move: {cause}")
+        return actions, moves
 
-            def act(among: Any = slice(None)) -> Numbers:
-                games = batch if among == slice(None) else batch.copy(among)
-                answer = self.act(
-                    encoding.observe(games), encoding.action_masks(games), rows[among], keys[among]
-                )
-                return whole_numbers(answer, len(games), "the actions")
-
-            actions = self.guarded(batch, rows, act, None if agent.has_memory else act)  # type: ignore[attr-defined]
-            return actions, self.first_moves(batch, rows, actions)
-
-        def ask(shown: Batch, among: Numbers, games: Sequence[Game] | None) -> Numbers:
-            def again(row: list[int]) -> Numbers:
-                return agent.decide(shown.copy(row), keys[among[row]])
-
-            moves = self.guarded(shown, rows[among], lambda: agent.moves_in(shown, keys[among], games), again)
-            if isinstance(agent, UserAgent) and not (legal := shown.are_legal(moves)).all():
-                row = int(legal.argmin())
-                raise blame_for_illegal_move(
-                    agent, shown.game(row), self._seeds[rows[among[row]]], moves[row]
-                )
-            return moves
-
-        games = [episodes.game(row) for row in rows.tolist()] if agent.takes_games else None
-        return choose_actions(agent, ask, encoding, batch, keys, games)
-
-    def act(self, observations: Any, masks: Any, rows: Numbers, keys: Numbers) -> Any:
-        """The answer of an agent that takes observations. It forgets the games that are not in `rows`."""
-        assert isinstance(self.agent, ObservingAgent)
-        if self._memory is not None and len(rows) < len(self._remembered):
-            self._memory = _rows_of_memory(self._memory, np.isin(self._remembered, rows))
-        answer, self._memory = self.agent.act(observations, masks, keys, self._memory)
-        self._remembered = rows
-        return answer
-
-    def first_moves(self, batch: Batch, rows: Numbers, actions: Numbers) -> Numbers:
-        encoding = self._task.encoding
-        moves = encoding.to_moves(batch, actions)
-        if self._task.strict and (illegal := moves == NO_MOVE).any():
-            row = int(illegal.argmax())
-            raise blame_for_illegal_move(
-                self.agent, batch.game(row), self._seeds[rows[row]], actions[row], encoding
-            )
-        return moves
-
-    def guarded(
-        self,
-        batch: Batch,
-        rows: Numbers,
-        call: Callable[[], Any],
-        again: Callable[[list[int]], Any] | None = None,
-    ) -> Any:
-        """What `call` returns. If a user's agent raises, `again` is used to find the game that makes it."""
+    def _guarded(self, decisions: Decisions, call: Callable[[], Any]) -> Any:
         try:
             return call()
         except USER_ERRORS as error:
-            if not isinstance(self.agent, UserAgent):
-                raise
-            raise blame_for_error(self.agent, batch, self._seeds[rows], error, again) from error
+            what = str(error) if isinstance(error, Fault) else f"raised {describe(error)}"
+            if (row := self._row_that_raises(decisions, error)) is None:
+                row, count = 0, len(decisions.slots)
+                what += f"\nThat was in a batch of {count} games, of which this is the first."
+            raise self._failure(decisions.batch.game(row), int(decisions.slots[row]), what) from error
 
+    def _row_that_raises(self, decisions: Decisions, error: BaseException) -> int | None:
+        """Found by asking a new player about each game alone."""
+        if len(decisions.slots) == 1 or isinstance(error, Fault):
+            return 0
+        for row in range(len(decisions.slots)):
+            try:
+                self.agent.start(self.task).act(decisions.among(np.array([row])))
+            except USER_ERRORS as other:
+                if type(other) is type(error):
+                    return row
+        return None
 
-def _rows_of_memory(memory: Any, kept: Any) -> Any:
-    if isinstance(memory, dict):
-        return {key: _rows_of_memory(part, kept) for key, part in memory.items()}
-    if isinstance(memory, list | tuple):
-        parts = [_rows_of_memory(part, kept) for part in memory]
-        return memory._make(parts) if hasattr(memory, "_make") else type(memory)(parts)
-    if memory is not None and getattr(memory, "shape", ())[:1] != kept.shape:
-        raise InkError(
-            f"a memory is made of arrays with a row for each of {len(kept)} games, not {show(memory)}"
+    def _failure(self, game: Game, slot: int, what: str) -> AgentFailure:
+        moves = game.legal_moves()
+        more = f" and {len(moves) - _MOVES_SHOWN} more" if len(moves) > _MOVES_SHOWN else ""
+        place = f"seed {self._seeds[slot]} ({game.kind}), turn {game.turn}"
+        return AgentFailure(
+            f"agent {show(self.agent.name)}, {place}: {what}\n"
+            f"{game}\nLegal moves: {'; '.join(moves[:_MOVES_SHOWN])}{more}"
         )
-    return None if memory is None else memory[kept]
+
+
+def _why_illegal(encoding: Encoding, game: Game, action: int) -> str:
+    try:
+        game.copy().play_action(action) if encoding.name == "flat" else encoding.move_of(game, action)
+    except IllegalMove as error:
+        return str(error)
+    raise AssertionError("the action is legal")

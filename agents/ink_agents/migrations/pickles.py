@@ -1,8 +1,11 @@
-"""Agents and Stable-Baselines3 batches as releases 0.1.0 and 0.2.0 pickled them."""
+"""Agents and Stable-Baselines3 batches as earlier releases pickled them."""
 
 from typing import Any
 
-from ink_agents.migrations.weights import with_header
+import numpy as np
+from gymnasium import spaces
+
+from ink_env import Task
 
 _DERIVED = ("_params", "_tuning", "_act", "_wants_keys")  # which each release works out for itself
 
@@ -13,17 +16,28 @@ def upgraded_agent(kind: type, state: dict[str, Any]) -> dict[str, Any]:
     state = {name: value for name, value in state.items() if name not in _DERIVED}
     if "_credits" in state:
         state["weights"] = state.pop("_credits")
-    if hasattr(kind, "calibration"):  # a value network, which in 0.1.0 had no header
-        state["network"] = with_header(state["network"])
-        if "effort" in state:
-            state = {"advice_effort": state["effort"]} | state
+    if "effort" in state and "network" in state:
+        state = {"advice_effort": state["effort"]} | state
     if "wrapped" in state:
-        state = {"code": None, "encoding": None} | state
+        encoding = state.pop("encoding", None)
+        state = {"code": None, "task": encoding and Task(encoding=encoding)} | state
+    if "_words" in state and "files" in state:
+        state["named_files"] = state.pop("files")
     return state
 
 
 def upgraded_sb3_model(state: dict[str, Any]) -> dict[str, Any]:
     return {"steps": [], "wrap": None, "_is_vouched_for": True} | state
+
+
+def upgraded_frame_stack(state: dict[str, Any]) -> dict[str, Any]:
+    if "axes" not in state:
+        return state
+    parts = {
+        key: (spaces.Box(-np.inf, np.inf, shape), "first" if axis == 1 else "last")
+        for key, (axis, shape) in state["axes"].items()
+    }
+    return {"count": state["count"], "parts": parts}
 
 
 def upgrade_vec_env(envs: Any) -> None:

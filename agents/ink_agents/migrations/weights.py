@@ -1,18 +1,12 @@
-"""Value networks, as release 0.1.0 pickled them."""
+"""Checkpoints from before release 0.4.0, which do not name their environment."""
 
-from importlib import import_module
-from math import prod
+from pathlib import Path
 
-import numpy as np
-from numpy.typing import NDArray
+from ink_agents import runs
 
 
-def with_header(network: NDArray[np.float32]) -> NDArray[np.float32]:
-    """A flat network from a pickle. Those of 0.1.0 have no header, and end in padding."""
-    today = import_module("ink_agents.players.value_net.network")  # of a higher layer
-    shapes = today.Architecture().shapes
-    ends = np.cumsum([prod(shape) for shape in shapes.values()])
-    if len(network) != ends[-2] + today.LANES:
-        return network
-    parts = zip(shapes, np.split(network, ends), strict=False)
-    return today.flatten({name: part.reshape(shapes[name]) for name, part in parts})
+def env_of_run(checkpoint: Path) -> str | None:
+    """The environment in the manifest of the run that holds the checkpoint. Those of 0.3.0 have one."""
+    folder = next(filter(runs.holds_run, checkpoint.absolute().parents[:2]), None)
+    task = runs.read_segments(folder)[-1].get("task") if folder else None
+    return task.get("env") if isinstance(task, dict) else None

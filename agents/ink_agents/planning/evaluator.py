@@ -9,8 +9,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 from ink_env import Batch, InkError
-from ink_env._checks.messages import show
-from ink_env._checks.numbers import whole_number
+from ink_env.checks.messages import show
+from ink_env.checks.numbers import whole_number
 from ink_env.encodings import GridEncoding, Legal
 from ink_env.limits import MAX_BATCH
 

@@ -16,7 +16,7 @@ from ink_agents.planning.evaluator import Evaluator, Floats, Numbers
 from ink_agents.planning.ranks import argmax, offsets_of, top
 from ink_agents.planning.turn import Ends, Expansion, TurnSearch
 from ink_env import Batch, InkError, Simulator, Task, reveals
-from ink_env._checks.numbers import numbers_below, real_number, whole_number
+from ink_env.checks.numbers import numbers_below, real_number, whole_number
 from ink_env.encodings import GridEncoding, Legal
 from ink_env.ids import GRID
 from ink_env.seeds import MAX_SEED, derive

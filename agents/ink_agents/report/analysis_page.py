@@ -12,9 +12,9 @@ from ink_agents.report import charts, mistakes, phrases
 from ink_agents.report.markup import Content, folded, section, table, tag
 from ink_agents.report.sheet import write_sheet
 from ink_env import Game
-from ink_env._io.files import AnyPath
 from ink_env.render import to_image
 from ink_env.render.lines import draw_lines
+from ink_env.storage.files import AnyPath
 
 
 def write_analysis(document: Document, path: AnyPath) -> None:

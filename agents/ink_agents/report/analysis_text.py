@@ -3,8 +3,8 @@
 from collections.abc import Iterator
 
 from ink_agents.evaluation.document import Document
-from ink_agents.evaluation.terminal import columns, printable
 from ink_agents.report import phrases
+from ink_agents.report.terminal import columns, printable
 
 BAR = 30  # characters for a certain win
 BLUNDERS_LISTED = 5

@@ -4,15 +4,15 @@ import json
 from collections.abc import Iterator
 from xml.etree.ElementTree import Element
 
-from ink_agents.contests.rules import PATIENCE
+from ink_agents.evaluation.contests.rules import PATIENCE
 from ink_agents.evaluation.document import Document
 from ink_agents.report import charts
 from ink_agents.report.contest_text import causes, moment, ranking_csv, summary
 from ink_agents.report.markup import Content, folded, section, table, tag
 from ink_agents.report.page import downloads
 from ink_agents.report.sheet import write_sheet
-from ink_env._io.files import AnyPath
 from ink_env.render.words import count_of
+from ink_env.storage.files import AnyPath
 
 
 def write_contest(document: Document, path: AnyPath) -> None:

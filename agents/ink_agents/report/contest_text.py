@@ -3,10 +3,10 @@
 import csv
 import io
 
-from ink_agents.contests.rules import CAUSES
+from ink_agents.evaluation.contests.rules import CAUSES
 from ink_agents.evaluation.document import Document
-from ink_agents.evaluation.exports import csv_cell, deals_phrase
-from ink_agents.evaluation.terminal import columns, printable
+from ink_agents.report.exports import csv_cell, deals_phrase
+from ink_agents.report.terminal import columns, printable
 from ink_env.render.words import count_of
 
 _CSV_COLUMNS = ("rank", "agent", "games", "wins", "ties", "forfeits", "win_rate", "low", "high")

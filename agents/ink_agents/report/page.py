@@ -6,12 +6,12 @@ from collections.abc import Iterable
 from xml.etree.ElementTree import Element
 
 from ink_agents.evaluation.document import Document, read_document, task_phrase, without_games
-from ink_agents.evaluation.exports import deals_phrase, to_csv, to_latex
 from ink_agents.report import results
 from ink_agents.report.curves import learning_curves
+from ink_agents.report.exports import deals_phrase, to_csv, to_latex
 from ink_agents.report.markup import Content, section, table, tag
 from ink_agents.report.sheet import write_sheet
-from ink_env._io.files import AnyPath
+from ink_env.storage.files import AnyPath
 
 _SECTIONS = (
     results.win_rates,

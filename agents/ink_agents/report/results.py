@@ -4,10 +4,10 @@ from collections.abc import Callable, Iterator
 from xml.etree.ElementTree import Element
 
 from ink_agents.evaluation.document import Document, task_phrase
-from ink_agents.evaluation.exports import is_adjusted, rate_rows
 from ink_agents.evaluation.methods import verdict
 from ink_agents.report import charts, mistakes, phrases
 from ink_agents.report.charts import Estimate
+from ink_agents.report.exports import is_adjusted, rate_rows
 from ink_agents.report.markup import Content, folded, section, table, tag
 from ink_env import LEVELS
 from ink_env.render.words import COLOUR_NAMES, count_of, effect_title

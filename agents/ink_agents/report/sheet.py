@@ -4,7 +4,7 @@ from pathlib import Path
 from xml.etree.ElementTree import tostring
 
 from ink_agents.report.markup import Content, tag
-from ink_env._io.files import AnyPath, write_atomic
+from ink_env.storage.files import AnyPath, write_atomic
 
 _STYLE = Path(__file__).with_name("report.css")
 _POLICY = "default-src 'none'; style-src 'unsafe-inline'; img-src data:"

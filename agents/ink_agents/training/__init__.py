@@ -4,7 +4,7 @@ from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
 from ink_agents.runs import read_metrics
-from ink_env._checks.libraries import require
+from ink_env.checks.libraries import require
 
 if TYPE_CHECKING:
     from ink_agents.training.config.files import load_config

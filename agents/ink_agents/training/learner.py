@@ -3,20 +3,20 @@
 from abc import ABC, abstractmethod
 from collections.abc import Sequence
 from dataclasses import dataclass
-from pkgutil import resolve_name
 from typing import Any, ClassVar
 
 import numpy as np
 from numpy.typing import NDArray
 
-from ink_agents.players.adapters import adapt
-from ink_agents.players.base import Agent
+from ink_agents.adapters.choosing import adapt
+from ink_agents.adapters.learners import having_learned_in
+from ink_agents.agent import Agent
+from ink_agents.matches.workers.pool import Pool
+from ink_agents.registry import ALGORITHMS, resolved
 from ink_agents.training import settings as tables
-from ink_agents.training.algorithms import ALGORITHMS
 from ink_agents.training.clock import Clock
 from ink_agents.training.config.schema import Config
 from ink_agents.weights import Tensors, Weights
-from ink_agents.workers.pool import Pool
 from ink_env.components import Components
 from ink_env.envs.own_rewards import RewardFunction
 from ink_env.envs.task import Task
@@ -162,8 +162,8 @@ class Learner(ABC):
 
     def agent(self) -> Agent:
         """The agent that a checkpoint made now would load as."""
-        return adapt(self.load_agent(*self.weights()))
+        return having_learned_in(self.env, adapt(self.load_agent(*self.weights())))
 
 
 def learner_class(config: Config) -> type[Learner]:
-    return config.own_learner or resolve_name(ALGORITHMS[config.algorithm].learner)
+    return config.own_learner or resolved(ALGORITHMS[config.algorithm].learner)

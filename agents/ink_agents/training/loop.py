@@ -13,8 +13,9 @@ from typing import Any
 import numpy as np
 import torch
 
-from ink_agents.players.adapters import ObservingAgent
-from ink_agents.players.importing import import_reward
+from ink_agents.adapters.importing import import_reward
+from ink_agents.matches.workers import MAX_WORKERS, worker_pool
+from ink_agents.matches.workers.pool import Pool
 from ink_agents.training.clock import Clock
 from ink_agents.training.config.files import ConfigSource
 from ink_agents.training.config.schema import MAX_INTEGER
@@ -25,15 +26,13 @@ from ink_agents.training.run.checkpoints import Position, Score
 from ink_agents.training.run.interrupts import deferred_signals
 from ink_agents.training.run.log import Log
 from ink_agents.training.validation import validate
-from ink_agents.workers import MAX_WORKERS, worker_pool
-from ink_agents.workers.pool import Pool
-from ink_env._checks.messages import show
-from ink_env._checks.numbers import plain, whole_number, without_point
-from ink_env._io.files import AnyPath
-from ink_env._io.locks import Lock
+from ink_env.checks.messages import show
+from ink_env.checks.numbers import plain, whole_number, without_point
 from ink_env.components import Components
 from ink_env.errors import InkError
 from ink_env.ids import SOLO
+from ink_env.storage.files import AnyPath
+from ink_env.storage.locks import Lock
 
 Callback = Callable[[dict[str, float]], bool | None]
 
@@ -113,7 +112,7 @@ def rehearse(plan: plans.Plan, checks_device: bool) -> str | None:
     with explained_lack_of_memory(), single_precision():
         learner = _new_learner(plan, "cpu", Pool())
         starts.begin(learner)
-        return learner.env if isinstance(learner.agent(), ObservingAgent) else None
+        return learner.env if learner.agent().takes_observations else None
 
 
 def _check_is_taken(plan: plans.Plan, wants_workers: bool) -> None:
@@ -138,7 +137,7 @@ def _new_learner(plan: plans.Plan, device: str, pool: Pool) -> Learner:
     rng = np.random.default_rng([config.seed, segment])
     torch.manual_seed(int(rng.integers(1 << 62)))
     seeds = TrainingSeeds(config.seed, segment)
-    reward = import_reward(config.reward)
+    reward = import_reward(config.reward, config.own_code)
     context = Context(device, config.threads, plan.sets, reward, pool, pool.workers, seeds, rng, Clock())
     made = learner_class(config)(config, context)
     for stage in filter(attrgetter("is_smaller"), config.curriculum):  # so that none fails hours from now

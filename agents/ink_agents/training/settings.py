@@ -2,7 +2,7 @@
 
 from pydantic import BaseModel, ConfigDict, model_validator
 
-from ink_env._checks.numbers import plain
+from ink_env.checks.numbers import plain
 
 
 class Settings(BaseModel):

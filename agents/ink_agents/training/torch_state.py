@@ -8,8 +8,8 @@ import numpy as np
 import torch
 
 from ink_agents.weights import Tensors, Weights
-from ink_env._checks.messages import show
-from ink_env._checks.numbers import plain
+from ink_env.checks.messages import show
+from ink_env.checks.numbers import plain
 from ink_env.errors import InkError
 
 Part = torch.nn.Module | torch.optim.Optimizer

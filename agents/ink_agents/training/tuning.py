@@ -13,19 +13,20 @@ from optuna.trial import TrialState
 from sqlalchemy import URL
 from sqlalchemy.exc import SQLAlchemyError
 
+from ink_agents.adapters.importing import USER_ERRORS, describe, is_reference
 from ink_agents.migrations.config import upgraded_config
-from ink_agents.players.importing import USER_ERRORS, describe, is_reference
 from ink_agents.runs import read_metrics
 from ink_agents.training.config.files import load_config, unambiguous
+from ink_agents.training.config.own_code import OwnCode, own_code_of
 from ink_agents.training.config.schema import STARTS, Config, paths_of
 from ink_agents.training.loop import train
 from ink_agents.training.run.starts import implied_overrides
 from ink_agents.weights import NotFinite
 from ink_env import InkError
-from ink_env._io.files import cause_of, write_atomic
-from ink_env._io.locks import locked
-from ink_env._io.outputs import check_outputs
 from ink_env.components import BUILT_IN, STANDARD
+from ink_env.storage.files import cause_of, write_atomic
+from ink_env.storage.locks import locked
+from ink_env.storage.outputs import check_outputs
 
 BEST, DATABASE = "best.toml", "study.db"
 RUNGS = 10  # the points of a trial's budget at which it is compared with the others
@@ -44,9 +45,17 @@ class Range(NamedTuple):
 
 
 def search(
-    config: Config, ranges: Sequence[Range], trials: int, out: Path, source: str | None = None
+    config: Config,
+    ranges: Sequence[Range],
+    trials: int,
+    out: Path,
+    source: str | None = None,
+    resume: bool = False,
 ) -> optuna.Study:
-    """Go on until the search in `out` has `trials` that have ended. `source` is the config's file."""
+    """Go on until the search in `out` has `trials` that have ended. `source` is the config's file.
+
+    `resume` says that the user's code and its data are what they were in the earlier trials.
+    """
     config = _portable(config)
     space = {each.key: distribution_of(each, config) for each in ranges}
     if len(space) < len(ranges):
@@ -58,7 +67,7 @@ def search(
     inputs = [source, *paths_of(config.components), *paths_of(config.validation.components)]
     check_outputs(out / BEST, out / DATABASE, inputs=inputs)
     with locked(out / ".lock", f"{out}: another process is searching here"):
-        study, config = _opened(config, sorted(each.text for each in ranges), out)
+        study, config = _opened(config, ranges, out, resume)
         while len(ended(study)) < trials:
             _run_trial(study, _draw(study, space, config), config, out)
             _save_best(study, config, out)
@@ -66,14 +75,19 @@ def search(
     return study
 
 
-def stored_search(out: Path) -> tuple[Config, list[str]]:
-    """The config and the ranges that the search in `out` began with. It never imports what they name."""
+def stored_definition(out: Path) -> tuple[dict[str, Any], list[str]]:
+    """The table of the config and the ranges that the search in `out` began with."""
     if not (out / DATABASE).is_file() or not (stored := _study_in(out).user_attrs.get("definition")):
         raise InkError(f"{out}: it holds no search to go on with; give a CONFIG, a budget and --vary")
-    table, ranges = upgraded_config(stored["config"], str(out / DATABASE)), stored["ranges"]
+    return upgraded_config(stored["config"], str(out / DATABASE)), stored["ranges"]
+
+
+def stored_search(out: Path) -> tuple[Config, list[str]]:
+    """The config and the ranges that the search in `out` began with. It never imports what they name."""
+    table, ranges = stored_definition(out)
     varied = {text.partition("=")[0].strip() for text in ranges}
     if any(key in varied or is_reference(str(table.get(key)).strip()) for key in _MAY_NAME_CODE):
-        raise InkError(f"{out}: its search names code, so give the whole command that began it")
+        raise InkError(f"{out}: its search names code, so give its CONFIG again, with --resume")
     return load_config(table), ranges
 
 
@@ -133,9 +147,10 @@ def _study_in(out: Path) -> optuna.Study:
     )
 
 
-def _opened(config: Config, ranges: list[str], out: Path) -> tuple[optuna.Study, Config]:
+def _opened(config: Config, spans: Sequence[Range], out: Path, resume: bool) -> tuple[optuna.Study, Config]:
     """The search in `out`, ready for its next trial, and the config that it began with."""
     study, whole = _study_in(out), load_config(config, implied_overrides(config))
+    ranges = sorted(each.text for each in spans)
     if stored := study.user_attrs.get("definition"):
         # The stored table is data, so it is loaded only if it names the code that the user has named.
         table = upgraded_config(stored["config"], str(out / DATABASE))
@@ -149,6 +164,7 @@ def _opened(config: Config, ranges: list[str], out: Path) -> tuple[optuna.Study,
         whole = whole if before == whole.to_dict() else load_config(config.to_dict())
     else:
         study.set_user_attr("definition", {"config": whole.to_dict(), "ranges": ranges})
+    _check_code(study, _code_of(whole, spans), out, resume)
     for cut_short in study.get_trials(states=[TrialState.RUNNING]):
         is_ours = cut_short.params.keys() <= {text.partition("=")[0] for text in ranges}
         if is_ours and "error" not in cut_short.user_attrs and not _refusal(whole, cut_short.params):
@@ -158,6 +174,33 @@ def _opened(config: Config, ranges: list[str], out: Path) -> tuple[optuna.Study,
     study.sampler = optuna.samplers.TPESampler(seed=(config.seed + len(study.trials)) % 2**32)
     study.pruner = optuna.pruners.MedianPruner(n_warmup_steps=RUNGS // 3)
     return study, whole
+
+
+def _code_of(config: Config, ranges: Sequence[Range]) -> list[OwnCode]:
+    """All the user's code that a trial may run."""
+    varied = [
+        {each.key: value} for each in ranges if each.key.strip() in _MAY_NAME_CODE for value in each.values
+    ]
+    return [own for change in varied or [{}] for own in own_code_of(load_config(config, change)).values()]
+
+
+def _check_code(study: optuna.Study, code: list[OwnCode], out: Path, resume: bool) -> None:
+    """Trials from before and after an edit must not be ranked together."""
+    now = [[own.digests, own.fingerprint] for own in code]
+    before = study.user_attrs.get("code")
+    if code and any(trial.state != TrialState.FAIL for trial in study.trials):
+        names = ", ".join(dict.fromkeys(own.name for own in code))
+        if before not in (None, now):
+            raise InkError(
+                f"{out}: your code ({names}) has changed since its trials, so new ones could not be ranked "
+                "with them. Choose another --out, or restore the code and add --resume"
+            )
+        if not resume and (before is None or any(own.fingerprint is None for own in code)):
+            raise InkError(
+                f"{out}: its trials ran your own code ({names}), and only you know whether that code or its "
+                "data have changed. If they have not, add --resume. If they have, choose another --out"
+            )
+    study.set_user_attr("code", now)
 
 
 def _draw(study: optuna.Study, space: dict[str, BaseDistribution], config: Config) -> optuna.Trial:

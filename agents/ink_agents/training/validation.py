@@ -4,10 +4,10 @@ from statistics import fmean
 
 import numpy as np
 
+from ink_agents.agent import Agent
+from ink_agents.loading import load
 from ink_agents.matches.loop import play_games
 from ink_agents.matches.tasks import as_seen_by, task_for
-from ink_agents.players.base import Agent
-from ink_agents.players.heuristic import HeuristicAgent
 from ink_agents.training.config.schema import Config
 from ink_env.components import Components
 from ink_env.ids import SOLO
@@ -34,7 +34,10 @@ def _score(agent: Agent, level: str, config: Config, components: Components, env
     """At a table the agent takes each seat in turn against `heuristic`, and a shared win counts in part."""
     games, players = config.validation.games, config.players
     seeds = VALIDATION_START + np.arange(games)
-    opponent, named = HeuristicAgent(0), None if env == SOLO else env  # else the agent says what it takes
+    opponent, named = (
+        load("builtin:heuristic"),
+        None if env == SOLO else env,
+    )  # else the agent says what it takes
     task = as_seen_by(
         agent, task_for([agent], named, level=level or None, players=players, components=components)
     )

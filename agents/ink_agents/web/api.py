@@ -5,8 +5,8 @@ import secrets
 from collections.abc import Mapping, Sequence
 from typing import Any
 
+from ink_agents.agent import note_components
 from ink_agents.analysis.judge import DEFAULT_JUDGE, Judge
-from ink_agents.players.base import note_components
 from ink_agents.web.lines import describe_lines
 from ink_agents.web.position import describe_position
 from ink_agents.web.previews import earns_bonus
@@ -21,12 +21,12 @@ from ink_agents.web.roster import Roster, as_seen
 from ink_agents.web.uploads import list_games, open_game, open_set, summary
 from ink_agents.web.warmup import Warmup
 from ink_env import LEVELS, Components, Game, InkError, load_components
-from ink_env._checks.messages import show
-from ink_env._checks.numbers import whole_number
-from ink_env._io.files import AnyPath
+from ink_env.checks.messages import show
+from ink_env.checks.numbers import whole_number
 from ink_env.levels import ALIASES, level_name
 from ink_env.limits import MAX_MOVES
 from ink_env.pieces import MAX_BAG
+from ink_env.storage.files import AnyPath
 
 Json = dict[str, Any]
 

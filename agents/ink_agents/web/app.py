@@ -19,7 +19,7 @@ from ink_agents.analysis.judge import DEFAULT_JUDGE
 from ink_agents.web.api import Api, Json
 from ink_agents.web.guard import LocalOnly
 from ink_env import Components, InkError
-from ink_env._io.files import AnyPath
+from ink_env.storage.files import AnyPath
 
 MAX_REQUEST_BYTES = 256 << 10  # a solo record takes 3 kB
 MAX_UPLOAD_BYTES = 32 << 20  # a file of about ten thousand records

@@ -3,11 +3,11 @@
 import threading
 from collections.abc import Sequence
 
+from ink_agents.agent import Agent, note_components
 from ink_agents.loading import load
-from ink_agents.players.base import Agent, note_components
-from ink_agents.players.registry import AGENTS
+from ink_agents.registry import AGENTS
 from ink_env import Components, Game, InkError
-from ink_env._checks.messages import show
+from ink_env.checks.messages import show
 from ink_env.components import BUILT_IN
 from ink_env.seeds import fresh_seed
 

@@ -6,8 +6,8 @@ import numpy as np
 from gymnasium import spaces
 from numpy.typing import ArrayLike, NDArray
 
-from ink_env._checks.numbers import whole_number, whole_numbers
 from ink_env.batch import Batch, Players
+from ink_env.checks.numbers import whole_number, whole_numbers
 from ink_env.encodings.base import Allocate, Encoding, Legal, Numbers
 from ink_env.encodings.grid import layout
 from ink_env.encodings.grid.actions import (

@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-from ink_env._checks.numbers import whole_number
+from ink_env.checks.numbers import whole_number
 from ink_env.core.cells import ORIENTATION_COUNT, ORIENTATIONS
 from ink_env.encodings.grid import layout
 from ink_env.encodings.grid.actions import ACTION_PLANES, EXTENTS, OTHER_ACTIONS

@@ -7,20 +7,20 @@ from typing import Any, NamedTuple
 
 from pydantic import ValidationError
 
+from ink_agents.adapters.importing import is_reference
+from ink_agents.adapters.learners import beside
 from ink_agents.loading import holds_weights, is_built_in
 from ink_agents.migrations.config import upgraded_config
-from ink_agents.players.importing import is_reference
-from ink_agents.players.own_learners import beside
-from ink_agents.training.config.mistakes import mistakes_in
 from ink_agents.training.config.overrides import dotted, overridden
 from ink_agents.training.config.own import check_reward_is_named, with_algorithm
+from ink_agents.training.config.problems import problems_in
 from ink_agents.training.config.schema import STARTS, Config, as_path, paths_of
-from ink_env._checks.messages import show, suggest
-from ink_env._io.files import AnyPath, parse_toml, read_text
-from ink_env._io.mistakes import report
-from ink_env._io.toml_text import Place, lines_of_values
+from ink_env.checks.messages import show, suggest
 from ink_env.components import BUILT_IN, STANDARD
 from ink_env.errors import InkError
+from ink_env.storage.files import AnyPath, parse_toml, read_text
+from ink_env.storage.problems import report
+from ink_env.storage.toml_text import Place, lines_of_values
 
 ConfigSource = AnyPath | Mapping[str, Any] | Config
 
@@ -36,7 +36,7 @@ class Written(NamedTuple):
 
 
 def load_config(source: ConfigSource | Written, overrides: Mapping[str, Any] | None = None) -> Config:
-    """The config in a file, a shipped name, a table or a `Config`. One error lists all its mistakes.
+    """The config in a file, a shipped name, a table or a `Config`. One error lists all its problems.
 
     `overrides` replace values by dotted key, as in `{"minutes": 5, "validation.games": 100}`.
     A nested table means the same as its dotted keys.
@@ -49,10 +49,10 @@ def load_config(source: ConfigSource | Written, overrides: Mapping[str, Any] | N
     try:
         config = model.model_validate(table, context={"is_warm": bool(table.get("warm_start"))})
     except ValidationError as error:
-        mistakes = mistakes_in(error, model, table.get("algorithm"))
-        if in_overrides := [mistake for mistake in mistakes if _overlaps(mistake[0], places)]:
+        problems = problems_in(error, model, table.get("algorithm"))
+        if in_overrides := [problem for problem in problems if _overlaps(problem[0], places)]:
             raise report(in_overrides, "override") from None
-        raise report(mistakes, str(file or "config"), lines_of_values(written.text)) from None
+        raise report(problems, str(file or "config"), lines_of_values(written.text)) from None
     if file and "reward" not in overrides:
         check_reward_is_named(config.reward, file)
     return _beside_its_file(config, file, places) if file else config
@@ -111,7 +111,9 @@ def shipped_folder() -> Path:
 
 
 def shipped_configs() -> dict[str, Path]:
-    return {path.stem: path for path in sorted(shipped_folder().glob("*.toml"))}
+    """Those to start from, and then the recipes of the shipped weights."""
+    patterns = "*.toml", "recipes/*.toml"
+    return {path.stem: path for pattern in patterns for path in sorted(shipped_folder().glob(pattern))}
 
 
 def read_config(source: ConfigSource) -> Written:

@@ -4,8 +4,8 @@ from collections.abc import Mapping
 from typing import Any
 
 from ink_agents.training.config.schema import OTHER_BUDGET, as_path
-from ink_env._checks.messages import show
-from ink_env._checks.numbers import as_integer
+from ink_env.checks.messages import show
+from ink_env.checks.numbers import as_integer
 from ink_env.errors import InkError
 from ink_env.limits import MAX_NESTING
 

@@ -5,12 +5,12 @@ from pathlib import Path
 from typing import Any
 
 from ink_agents import runs
-from ink_agents.players.importing import is_reference
-from ink_agents.players.own_learners import beside, check_named, import_learner, kind_of
-from ink_agents.training.algorithms import ALGORITHMS
+from ink_agents.adapters.importing import is_reference
+from ink_agents.adapters.learners import beside, check_named, import_learner, kind_of
+from ink_agents.registry import ALGORITHMS
 from ink_agents.training.config.schema import Config, algorithm_name, config_class
 from ink_agents.training.settings import Settings
-from ink_env._checks.messages import show
+from ink_env.checks.messages import show
 from ink_env.errors import InkError
 
 

@@ -2,17 +2,16 @@
 
 import os
 import re
-from pkgutil import resolve_name
 from typing import TYPE_CHECKING, Annotated, Any, ClassVar, Self
 
 from pydantic import BeforeValidator, Field, ValidationInfo, create_model, field_validator, model_validator
 
-from ink_agents.players.importing import Code, is_reference
-from ink_agents.players.own_learners import installed
-from ink_agents.training.algorithms import ALGORITHMS
+from ink_agents.adapters.importing import Code, is_reference
+from ink_agents.adapters.learners import installed
+from ink_agents.registry import ALGORITHMS, resolved
 from ink_agents.training.settings import Settings
-from ink_env._checks.messages import show
-from ink_env._checks.numbers import version
+from ink_env.checks.messages import show
+from ink_env.checks.numbers import version
 from ink_env.envs.rewards import REWARDS
 from ink_env.errors import InkError
 from ink_env.levels import LEVELS, level_name
@@ -263,7 +262,7 @@ class _CommonConfig(Settings):
 
 
 def _tables_of_algorithms() -> dict[str, Any]:
-    classes = {name: resolve_name(algorithm.settings) for name, algorithm in ALGORITHMS.items()}
+    classes = {name: resolved(algorithm.settings) for name, algorithm in ALGORITHMS.items()}
     return {name: (settings, settings()) for name, settings in classes.items()}
 
 

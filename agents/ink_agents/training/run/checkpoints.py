@@ -8,7 +8,7 @@ from pathlib import Path
 from pydantic import TypeAdapter
 
 from ink_agents import runs, weights
-from ink_agents.players.own_learners import kind_of
+from ink_agents.adapters.learners import kind_of
 from ink_agents.training.learner import Learner
 from ink_agents.weights import BEST, LAST, STATE_KEY, STATE_PREFIX
 from ink_env.errors import InkError
@@ -124,5 +124,6 @@ def _weights_of(learner: Learner) -> tuple[weights.Tensors, dict[str, str]]:
     metadata = weights.describe(kind_of(learner.config.algorithm), learner.context.components, settings)
     return tensors, metadata | {
         "steps": str(learner.steps),
+        "env": learner.env,
         "components": weights.fingerprints_of(learner.context.sets),
     }

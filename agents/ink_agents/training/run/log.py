@@ -10,8 +10,8 @@ from pathlib import Path
 from ink_agents import runs
 from ink_agents.training.run.board import Board
 from ink_agents.training.run.checkpoints import Position
-from ink_env._io.files import cause_of
 from ink_env.errors import InkError
+from ink_env.storage.files import cause_of
 
 _SECONDS_BETWEEN_LINES = 10
 

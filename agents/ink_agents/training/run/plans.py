@@ -8,18 +8,20 @@ from pathlib import Path
 from typing import Any
 
 from ink_agents import runs
-from ink_agents.matches.inputs import RUN_FILES
-from ink_agents.migrations.runs import upgraded_overrides, upgraded_segment
-from ink_agents.players.importing import is_reference
-from ink_agents.players.own_learners import kind_of
+from ink_agents.adapters.importing import is_reference
+from ink_agents.adapters.learners import kind_of
+from ink_agents.migrations.config import with_design_of_run
+from ink_agents.migrations.runs import code_of_segment, upgraded_overrides, upgraded_segment
+from ink_agents.runs import RUN_FILES
 from ink_agents.training.config.files import ConfigSource, Written, load_config, read_config, unambiguous
 from ink_agents.training.config.overrides import dotted, merged
+from ink_agents.training.config.own_code import OwnCode, own_code_of
 from ink_agents.training.config.schema import OTHER_BUDGET, STARTS, Config, paths_of
 from ink_agents.training.run.starts import implied_overrides
 from ink_agents.training.settings import Settings
 from ink_agents.weights import LAST, fingerprints_of
-from ink_env._checks.messages import show
-from ink_env._checks.numbers import plain
+from ink_env.checks.messages import show
+from ink_env.checks.numbers import plain
 from ink_env.components import BUILT_IN, STANDARD, Components, load_sets
 from ink_env.errors import InkError
 
@@ -37,11 +39,15 @@ class Plan:
     overrides: dict[str, Any]  # of that config, with those of earlier segments
     earlier: list[dict[str, Any]]
     is_new: bool  # whether there is no checkpoint to go on from
+    code: dict[str, OwnCode]
 
     def to_dict(self) -> dict[str, Any]:
         """What the manifest keeps, for a later resume to compare with."""
         settings = _identity(self.config, self.sets, self.validation_sets)
-        return _as_stored({"overrides": self.overrides, "source": self.source, "settings": settings})
+        code = {key: own.digests for key, own in self.code.items()}
+        return _as_stored(
+            {"overrides": self.overrides, "source": self.source, "settings": settings, "code": code}
+        )
 
 
 def plan(
@@ -69,7 +75,22 @@ def plan(
     if directory and not earlier:
         has_sets = len(paths_of(config.components)) > 1 or bool(config.validation.components)
         _check_vacant(directory, [runs.KEPT] * bool(config.keep_every) + [runs.SETS] * has_sets)
-    return Plan(config, *_sets_of(config), given, overrides, earlier, is_new)
+    code = own_code_of(config)
+    if directory and not is_new and code and runs.read_metrics(directory):
+        _check_same_code(
+            code, code_of_segment(earlier[-1], read_config(directory / runs.CONFIG).table), directory
+        )
+    return Plan(config, *_sets_of(config), given, overrides, earlier, is_new, code)
+
+
+def _check_same_code(code: Mapping[str, OwnCode], before: Mapping[str, Any], directory: Path) -> None:
+    """To resume is to say that the code is what it was. A named file that has changed says otherwise."""
+    for key, own in code.items():
+        if before.get(key, own.digests) != own.digests:
+            raise InkError(
+                f"{directory}: the file of its {key}, {show(own.name)}, is not the one that the run learned "
+                "with. Name or restore that file, or begin a new run with this one as its warm_start"
+            )
 
 
 def _resumed(
@@ -81,8 +102,11 @@ def _resumed(
     given, and then an earlier override.
     """
     own, kept = read_config(file), _kept(last)
+    own = own._replace(table=with_design_of_run(own.table, own.table))
     if written is None or (written.file and os.path.samefile(written.file, file)):
         written = own
+    else:
+        written = written._replace(table=with_design_of_run(written.table, own.table))
     asked = load_config(written, overrides if written is own else merged(kept, overrides))
     # It imports no code but what has been named.
     named = {"algorithm": asked.algorithm} if asked.own_learner else {}

@@ -16,15 +16,15 @@ import tomli_w
 
 import ink_env
 from ink_agents import runs
-from ink_agents.matches.inputs import RUN_FILES
+from ink_agents.runs import RUN_FILES
 from ink_agents.training.config.files import unambiguous
 from ink_agents.training.config.schema import STARTS
 from ink_agents.training.run.plans import Plan
 from ink_agents.weights import ENV_VERSION
-from ink_env._io.files import cause_of, check_unprotected, remove_drafts, write_atomic
-from ink_env._io.locks import Lock, locked
 from ink_env.components import Components
 from ink_env.errors import InkError
+from ink_env.storage.files import cause_of, check_unprotected, remove_drafts, write_atomic
+from ink_env.storage.locks import Lock, locked
 
 LOCK = ".lock"
 _PACKAGES = ("numpy", "numba", "gymnasium", "torch", "stable-baselines3", "sb3-contrib")

@@ -4,8 +4,8 @@ import contextlib
 from collections.abc import Iterator
 from typing import Any
 
+from ink_agents.adapters.learners import kind_of
 from ink_agents.loading import weights_of
-from ink_agents.players.own_learners import kind_of
 from ink_agents.training.config.schema import STARTS, Config
 from ink_agents.training.learner import Learner, learner_class
 from ink_agents.weights import Weights, load_weights

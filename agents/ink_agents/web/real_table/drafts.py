@@ -8,7 +8,6 @@ from pydantic import PlainValidator
 
 from ink_agents.web.real_table.tiles import find, offers, topped_up, typed_set
 from ink_env import Components, Game, InkError, load_components
-from ink_env._io.schemas import Table, between, short_text, sized, validated
 from ink_env.kernels import SITE_OFFSETS
 from ink_env.limits import MAX_CARD_NUMBER
 from ink_env.pieces import CARDS, COLOURS, MAX_BAG, MAX_RESERVED, MAX_SOLO_TURNS, MAX_TILES, QUILLS
@@ -17,6 +16,7 @@ from ink_env.positions.defaults import tiles_out_of_sight
 from ink_env.positions.pieces import face_of, read_square, read_tile, squares_of, write_square, write_tile
 from ink_env.records import Deal, Record
 from ink_env.render.words import COLOUR_NAMES, count_of, effect_title
+from ink_env.storage.schemas import Table, between, short_text, sized, validated
 
 Json = dict[str, Any]
 

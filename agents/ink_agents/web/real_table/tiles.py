@@ -5,7 +5,7 @@ from functools import lru_cache
 from typing import Any
 
 from ink_env import Components, InkError, load_components
-from ink_env._checks.messages import show
+from ink_env.checks.messages import show
 from ink_env.kernels import ORIENTATIONS
 from ink_env.notation.tiles import format_tile, parse_tile
 

@@ -1,0 +1,77 @@
+"""Any policy and critic of the grid encoding as an agent that searches."""
+
+import copy
+from typing import Any
+
+from ink_agents.adapters.sb3.model import Sb3Model
+from ink_agents.adapters.sb3.wrappers import TrainingEnv
+from ink_agents.planning import Evaluator
+from ink_agents.planning.agent import GridAgent
+from ink_env import InkError, Task
+from ink_env.checks.messages import show
+from ink_env.encodings import GridEncoding
+from ink_env.fingerprints import digest_of
+from ink_env.ids import GRID
+
+
+class Planner(GridAgent):
+    _digest: str | None = None
+
+    def __init__(self, network: Any, effort: int, task: Task | None, name: str) -> None:
+        super().__init__(name)
+        self._evaluator = _evaluator_of(network)
+        self._task = task = _task_of(network) if task is None else task
+        if not isinstance(task, Task) or not isinstance(task.encoding, GridEncoding):
+            raise InkError(f"a planner needs an ink_env.Task with the grid encoding, not {show(task)}")
+        self.encoding, self.trained_on = task.encoding, getattr(network, "trained_on", None)
+        self.use_effort(effort, task)
+        source = network.identity if isinstance(network, GridAgent) else getattr(network, "fingerprint", None)
+        self._digest = source and task.fingerprint and digest_of((str(source), task.fingerprint, int(effort)))
+
+    def evaluator(self) -> Evaluator:
+        return self._evaluator
+
+    def reward_task(self) -> Task:
+        return self._task
+
+    def _content(self) -> object:
+        return self._digest
+
+
+def _is_model(network: Any) -> bool:
+    return hasattr(network, "policy") and hasattr(network, "predict")
+
+
+def _evaluator_of(network: Any) -> Evaluator:
+    if isinstance(network, Evaluator):
+        return network
+    if isinstance(network, GridAgent):
+        return network.evaluator()
+    if _is_model(network):
+        network = _network_of(network)
+    if hasattr(network, "state_dict") and hasattr(network, "judge"):
+        # In 64 bits, since a benchmark must not depend on its batch size.
+        return Evaluator(copy.deepcopy(network).double().predict, sparse=True)
+    if hasattr(network, "state_dict") or not callable(network):
+        raise InkError(
+            "a planner takes cnn or zero, a GridNetwork, a model with GridPolicy, or a function of "
+            f"observations and legal actions, not {show(network)}"
+        )
+    return Evaluator(network)
+
+
+def _network_of(model: Any) -> Any:
+    if not hasattr(network := getattr(model.policy, "network", None), "judge"):
+        raise InkError("a planner takes a Stable-Baselines3 model only if its policy is GridPolicy")
+    played = Sb3Model(model, True, None, None)
+    if played.wrap or played.steps:
+        raise InkError("this model learned behind wrappers, which a search cannot repeat")
+    return network
+
+
+def _task_of(network: Any) -> Task:
+    """The task that its values are for, as far as that can be known."""
+    if not _is_model(network):
+        return network.reward_task() if isinstance(network, GridAgent) else Task.of(GRID)
+    learned = TrainingEnv(network.env).task or Sb3Model(network, True, None, None).task or Task.of(GRID)
+    return Task(encoding=learned.encoding, reward=learned.reward, gamma=network.gamma)

@@ -1,0 +1,1 @@
+"""Users' Stable-Baselines3 models as agents."""

@@ -1,0 +1,1 @@
+"""The agents that do not learn: `random`, `greedy` and `heuristic`."""

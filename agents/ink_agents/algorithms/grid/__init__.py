@@ -1,0 +1,1 @@
+"""What the grid networks of `cnn` and `zero` share."""

@@ -1,0 +1,126 @@
+"""`ink train ppo`: a PPO variant on move features, from reward alone, in solo games or by self-play."""
+
+from collections.abc import Sequence
+from typing import Any
+
+import numpy as np
+
+from ink_agents.agent import Agent
+from ink_agents.algorithms.ppo.agent import POLICY_VERSION, PpoAgent, scorer_of
+from ink_agents.algorithms.ppo.envs import SoloGames, TableGames
+from ink_agents.algorithms.ppo.model import CandidatePPO
+from ink_agents.algorithms.ppo.scores import Scorer
+from ink_agents.algorithms.ppo.settings import PpoSettings
+from ink_agents.training import torch_state
+from ink_agents.training.config.schema import Config
+from ink_agents.training.devices import check_memory, torch_threads
+from ink_agents.training.learner import Context, Learner
+from ink_agents.weights import Tensors, Weights
+
+TURN_COST = 0.07  # a table has no deadline, so without one slow play is paid almost as well
+DECISION_BYTES, DRAW_BYTES = 400, 150  # about what a rollout keeps
+
+
+class PpoLearner(Learner):
+    settings: PpoSettings
+    takes_reward = takes_several_sets = takes_tables = True
+
+    def __init__(self, config: Config, context: Context) -> None:
+        super().__init__(config, context)
+        decisions = self.settings.envs * self.settings.rollout_steps
+        each = DECISION_BYTES + DRAW_BYTES * self.settings.draws
+        check_memory(decisions * each, context.device, "ppo.envs, rollout_steps and draws")
+        self._envs: SoloGames | TableGames = (
+            SoloGames(self.settings, context, config.levels)
+            if config.players == 1
+            else TableGames(self.settings, context, config.players)
+        )
+        self.model = CandidatePPO(self._envs, self.settings, context)
+        self._checkpoints = [self._scorer()] if config.players > 1 else []
+        self._updates = 0
+        self._is_dealt = False
+
+    def advance(self, progress: float, levels: Sequence[str]) -> dict[str, float]:
+        with self.context.clock.part("environment"):
+            self._prepare(levels)
+        # The tensors are small, and torch's idle threads would spin on the cores that score the candidates.
+        with torch_threads(1):
+            rollout, endings = self.model.collect()
+            with self.context.clock.part("learning"):
+                metrics = self.model.update(rollout, progress)
+        self._updates += 1
+        self.steps += rollout.returns.numel()
+        self.games += len(endings)
+        if self._checkpoints and self._updates % self.settings.opponent_every == 0:
+            self._checkpoints = [*self._checkpoints, self._scorer()][-self.settings.opponents :]
+
+        if endings:
+            metrics["win_rate"] = float(np.mean([info["is_success"] for info in endings]))
+            metrics["bottles_left"] = float(np.mean([info["bottles_left"] for info in endings]))
+        return metrics
+
+    @classmethod
+    def load_agent(cls, tensors: Tensors, settings: dict[str, Any]) -> Agent:
+        return PpoAgent(Scorer(**tensors))
+
+    def resize_games(self, turns: int | None, bottles: int | None) -> None:
+        assert isinstance(self._envs, SoloGames)  # a table has no curriculum
+        self._envs.resize(turns, bottles)
+
+    @classmethod
+    def defaults_in(cls, config: Config) -> dict[str, Any]:
+        return {"turn_cost": TURN_COST} if config.players > 1 and not config.reward else {}
+
+    @classmethod
+    def unused_settings(cls, config: Config) -> dict[str, str]:
+        if config.players == 1:
+            unused = dict.fromkeys(("turn_cost", "opponents", "opponent_every"), "in the solo game")
+        else:
+            unused = {"spare_turn_bonus": "at a table"}
+        paying = ("win_bonus", "spare_turn_bonus", "turn_cost") if config.reward else ()
+        return dict.fromkeys(paying, "when the config names a reward") | unused
+
+    @classmethod
+    def shape_of(cls, weights: Weights) -> dict[str, Any]:
+        return {"width": len(scorer_of(weights).output)}
+
+    def warm_start(self, weights: Weights) -> None:
+        """Weights hold the policy alone, so the critic starts afresh."""
+        self.model.policy.actor.match(scorer_of(weights))
+        self._checkpoints = [self._scorer() for _ in self._checkpoints]
+
+    def weights(self) -> tuple[Tensors, dict[str, Any]]:
+        return self._scorer()._asdict(), {"policy": POLICY_VERSION}
+
+    def state(self) -> tuple[Tensors, dict[str, Any]]:
+        tensors = torch_state.pack(network=self.model.policy, optimiser=self.model.optimiser)
+        for index, scorer in enumerate(self._checkpoints):
+            tensors |= {f"opponent{index}/{name}": tensor for name, tensor in scorer._asdict().items()}
+        return tensors, {"updates": self._updates, "opponents": len(self._checkpoints)}
+
+    def restore(self, state: tuple[Tensors, dict[str, Any]]) -> None:
+        tensors, counts = state
+        torch_state.unpack(tensors, network=self.model.policy, optimiser=self.model.optimiser)
+        self._updates = int(counts["updates"])
+        like = self._scorer()._asdict()  # kernels trust these shapes
+        self._checkpoints = [
+            Scorer(
+                *(
+                    np.array(tensors[f"opponent{index}/{name}"], np.float32).reshape(like[name].shape)
+                    for name in like
+                )
+            )
+            for index in range(counts["opponents"])
+        ]
+
+    def _scorer(self) -> Scorer:
+        return self.model.policy.actor.scorer()
+
+    def _prepare(self, levels: Sequence[str]) -> None:
+        if isinstance(self._envs, SoloGames):
+            self._envs.set_level(levels)
+        else:
+            self._envs.league.members = [PpoAgent(scorer) for scorer in self._checkpoints]
+        if not self._is_dealt:
+            self._envs.reset()
+            self._is_dealt = True

@@ -1,0 +1,1 @@
+"""What the learner of `value` is made of: its games, its replay buffer and its network in torch."""

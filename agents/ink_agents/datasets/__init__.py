@@ -1,1 +1,0 @@
-"""Writing games to files of records, and reading them back as episodes."""

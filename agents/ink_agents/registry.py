@@ -1,0 +1,61 @@
+"""The built-in agents and algorithms, by name. Each is imported on first use, with its kernels.
+
+An algorithm is a folder in `algorithms/` that has a `learner.py`. For the folder `zero`, that file defines
+`ZeroLearner`, `settings.py` defines `ZeroSettings`, and `agent.py` defines `ZeroAgent`.
+"""
+
+from dataclasses import dataclass
+from pathlib import Path
+from pkgutil import resolve_name
+from typing import Any, NamedTuple
+
+TRAINED = Path(__file__).with_name("trained")
+_FOLDER = "ink_agents.algorithms"
+
+
+def resolved(place: str) -> Any:
+    """The class that a `module:Class` of this file names."""
+    return resolve_name(place)
+
+
+class Algorithm(NamedTuple):
+    """Where its classes are, each as `module:Class`."""
+
+    learner: str
+    settings: str  # for the table of a config that has the algorithm's name
+    agent: str  # made as `Class(weights, seed, name)`
+
+
+def _algorithm(name: str) -> Algorithm:
+    stem = name.capitalize()
+    return Algorithm(*(f"{_FOLDER}.{name}.{part}:{stem}{part.capitalize()}" for part in Algorithm._fields))
+
+
+_NAMES = sorted(path.parent.name for path in Path(__file__).parent.glob("algorithms/*/learner.py"))
+ALGORITHMS = {name: _algorithm(name) for name in _NAMES}
+# The agents that search with an algorithm's weights. Each is made as `Class(weights, seed, name, effort)`.
+SEARCHERS = {"value": f"{_FOLDER}.value.champion:ChampionAgent", "zero": ALGORITHMS["zero"].agent}
+
+
+@dataclass(frozen=True)
+class BuiltIn:
+    """An agent that ships: a baseline, or the weights of one of the algorithms."""
+
+    baseline: str | None = None  # made as `Class(seed)`
+    weights: str | None = None  # a file in `trained/`
+    searches: bool = False  # even when its name gives no effort
+
+
+# From the weakest to the strongest.
+AGENTS = {
+    "random": BuiltIn(f"{_FOLDER}.baselines.random:RandomAgent"),
+    "greedy": BuiltIn(f"{_FOLDER}.baselines.heuristic:GreedyAgent"),
+    "heuristic": BuiltIn(f"{_FOLDER}.baselines.heuristic:HeuristicAgent"),
+    "cnn": BuiltIn(weights="cnn.safetensors"),
+    "ppo": BuiltIn(weights="ppo.safetensors"),
+    "zero": BuiltIn(weights="zero.safetensors", searches=True),
+    "value-v1": BuiltIn(weights="value-v1.safetensors"),  # the `value` of release 0.1.0
+    "value-v2": BuiltIn(weights="value-v2.safetensors"),  # and that of 0.2.0
+    "value": BuiltIn(weights="champion.safetensors"),
+    "champion": BuiltIn(weights="champion.safetensors", searches=True),
+}
