@@ -118,11 +118,11 @@ def _settings(args: argparse.Namespace) -> "list[Setting]":
 
 def _print_gaps(title: str, gaps: "dict[str, list[Gap | None]]") -> None:
     from ink_agents.evaluation.calibration.fitting import BANDS
-    from ink_agents.report.terminal import columns
+    from ink_agents.report.tables import aligned
 
     heads = [title, *(f"{100 * band // BANDS}-{100 * (band + 1) // BANDS}%" for band in range(BANDS))]
     rows = [
         [group, *(f"{100 * gap.size:+.1f}±{100 * gap.reach:.1f}" if gap else "-" for gap in row)]
         for group, row in gaps.items()
     ]
-    print("", *columns([heads, *rows]), sep="\n")
+    print("", *aligned([heads, *rows]), sep="\n")

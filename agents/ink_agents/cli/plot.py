@@ -31,12 +31,9 @@ def configure(parser: argparse.ArgumentParser) -> None:
 
 
 def run(args: argparse.Namespace) -> None:
-    from ink_env.checks.libraries import require
-
-    require("train", "matplotlib")
     from ink_agents.report import figures
     from ink_agents.report.curves import Log
-    from ink_agents.report.terminal import printable
+    from ink_agents.report.tables import printable
     from ink_agents.runs import files_of_weights, read_metrics
     from ink_env import InkError
     from ink_env.storage.files import write_atomic

@@ -36,7 +36,7 @@ def run(args: argparse.Namespace) -> None:
     from ink_agents.matches.workers import MAX_WORKERS
     from ink_agents.report import study_page as outputs
     from ink_agents.report import study_tables as tables
-    from ink_agents.report.terminal import columns
+    from ink_agents.report.tables import aligned
     from ink_env import InkError
     from ink_env.checks.numbers import whole_number
     from ink_env.storage.files import check_path
@@ -61,7 +61,7 @@ def run(args: argparse.Namespace) -> None:
             for each in planned
         )
         rows = [[each.label, str(each.directory), state] for each, state in zip(planned, states, strict=True)]
-        return print(*columns(rows), f"{len(left)} of {len(planned)} runs are still to train.", sep="\n")
+        return print(*aligned(rows), f"{len(left)} of {len(planned)} runs are still to train.", sep="\n")
 
     options = [
         *(f"--{key}={value}" for key, value in changes.items()),

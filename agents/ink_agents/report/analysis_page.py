@@ -1,6 +1,5 @@
 """The page of an analysis: one game move by move, or the mistakes of many."""
 
-import base64
 import io
 from xml.etree.ElementTree import Element
 
@@ -8,9 +7,10 @@ from PIL import Image
 
 from ink_agents.evaluation.document import Document
 from ink_agents.migrations.analyses import current_analysis
-from ink_agents.report import charts, mistakes, phrases
+from ink_agents.report import blunders, charts, phrases
 from ink_agents.report.markup import Content, folded, section, table, tag
-from ink_agents.report.sheet import write_sheet
+from ink_agents.report.sheet import data_url, write_sheet
+from ink_agents.report.tables import as_section
 from ink_env import Game
 from ink_env.render import to_image
 from ink_env.render.lines import draw_lines
@@ -19,16 +19,18 @@ from ink_env.storage.files import AnyPath
 
 def write_analysis(document: Document, path: AnyPath) -> None:
     """Write the page for `document`, as `ink_agents.analyse` returns it."""
+    from ink_agents.report import drawings  # Matplotlib is slow to import, and only pages need it.
+
     document = current_analysis(document)
     rows, game = document["agents"], phrases.only_game(document)
-    series = range(len(rows))
+    by_kind = as_section(blunders.by_kind(rows, range(len(rows))))
     parts: list[Content]
     if game:
         summary = f"{phrases.game(game)}."
-        parts = [_chances(game), _blunders(document), mistakes.by_kind(rows, series), _every_move(game)]
+        parts = [_chances(game), _blunders(document), by_kind, _every_move(game)]
     else:
         summary = f"{sum(row['games'] for row in rows):,} solo games."
-        parts = [mistakes.by_kind(rows, series), mistakes.by_turn(rows, series), _blunders(document)]
+        parts = [by_kind, drawings.mistakes_by_turn(rows), _blunders(document)]
     title = f"INK analysis: {'; '.join(map(phrases.player, rows))}"
     write_sheet(
         path, title, "Mistakes and luck", f"{summary} {phrases.judge(document['judge'], rows)}", None, parts
@@ -73,8 +75,8 @@ def _blunders(document: Document) -> Element:
     note = (
         "Each shows the table before the move, and then both lines up to the next reveal. Changes are framed."
     )
-    blunders = document["blunders"]
-    return section("Worst blunders", note if blunders else "No move was a mistake.", map(_blunder, blunders))
+    worst = document["blunders"]
+    return section("Worst blunders", note if worst else "No move was a mistake.", map(_blunder, worst))
 
 
 def _blunder(move: Document) -> Content:
@@ -103,7 +105,7 @@ def _blunder(move: Document) -> Content:
 def _figure(image: Image.Image, title: str, moves: str) -> Element:
     stream = io.BytesIO()
     image.save(stream, "WEBP", quality=85)
-    source = f"data:image/webp;base64,{base64.b64encode(stream.getvalue()).decode()}"
+    source = data_url(stream.getvalue(), "image/webp")
     picture = tag("img", src=source, alt=f"{title}. {moves}", width=image.width, height=image.height)
     return tag("figure", tag("figcaption", title), picture, tag("small", moves))
 

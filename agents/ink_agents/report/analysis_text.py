@@ -3,8 +3,8 @@
 from collections.abc import Iterator
 
 from ink_agents.evaluation.document import Document
-from ink_agents.report import phrases
-from ink_agents.report.terminal import columns, printable
+from ink_agents.report import blunders, phrases
+from ink_agents.report.tables import aligned, as_text, printable
 
 BAR = 30  # characters for a certain win
 BLUNDERS_LISTED = 5
@@ -42,30 +42,14 @@ def _by_turn(game: Document) -> Iterator[str]:
         )
         bars.append("#" * round(BAR * moves[0]["chance"]))
     yield ""
-    yield from (f"{row}  {bar}".rstrip() for row, bar in zip(columns(rows), bars, strict=True))
+    yield from (f"{row}  {bar}".rstrip() for row, bar in zip(aligned(rows), bars, strict=True))
 
 
 def _many_games(document: Document) -> Iterator[str]:
     for row in document["agents"]:
         yield printable(f"{phrases.player(row)}: {phrases.tally(row)}")
         yield phrases.cost(row)
-        kinds = [["a game, by kind", "decisions", "mistakes", "points lost", "turns lost"]]
-        kinds += [
-            [
-                phrases.kind(part["kind"]),
-                f"{part['decisions']:.1f}",
-                f"{part['mistakes']:.2f}",
-                phrases.points(part["loss"]),
-                f"{part['turns_lost']:.2f}",
-            ]
-            for part in row["by_kind"]
-        ]
-        turns = [
-            ["by turn", *(str(part["turn"]) for part in row["by_turn"])],
-            ["points lost", *(phrases.points(part["loss"]) for part in row["by_turn"])],
-            ["turns lost", *(f"{part['turns_lost']:.2f}" for part in row["by_turn"])],
-        ]
-        yield from ["", *columns(kinds), "", *columns(turns), ""]
+        yield from ["", as_text(blunders.by_kind([row], [0])), "", as_text(blunders.by_turn(row)), ""]
     yield "Worst blunders (--game K shows a game move by move)" if document["blunders"] else "No mistakes."
     for move in document["blunders"][:BLUNDERS_LISTED]:
         place = f"game {move['game']}, turn {move['turn']}, move {move['number']}"

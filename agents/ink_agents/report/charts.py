@@ -1,6 +1,8 @@
-"""Charts as inline SVG. A series has a shape as well as a colour."""
+"""The small drawings in tables, and a game's chance of winning, as inline SVG.
 
-import math
+A series has a shape as well as a colour.
+"""
+
 from collections.abc import Callable, Mapping, Sequence
 from typing import NamedTuple
 from xml.etree.ElementTree import Element
@@ -8,7 +10,7 @@ from xml.etree.ElementTree import Element
 from ink_agents.analysis.results import MoveAnalysis
 from ink_agents.report.markup import Content, tag
 
-_COLOURS = ("#2f6596", "#c4452f", "#2e8159", "#8458b8", "#b97d0a", "#23222b", "#c2559a")
+COLOURS = ("#0072b2", "#d55e00", "#009e73", "#000000", "#cc79a7", "#e69f00", "#56b4e9")  # Okabe and Ito's
 _SHAPES = (
     "M-4.5 0a4.5 4.5 0 1 0 9 0a4.5 4.5 0 1 0-9 0",
     "M-4-4h8v8h-8z",
@@ -20,8 +22,6 @@ _SHAPES = (
 _LEFT, _RIGHT, _TOP, _BOTTOM = 46, 22, 12, 42
 _STRIP = 110
 _WIDE, _NARROW = 960, 340  # a chart is drawn for a desk and for a phone, and the style shows one
-_MARKERS_ON_A_LINE = 14
-_RATES = "Win rate by level; the table below has the figures"
 
 BAD_LUCK, MISTAKE, GOOD_LUCK = 4, 1, 2  # the series that mark them: a triangle down, a square, a triangle up
 
@@ -51,63 +51,6 @@ def swatch(series: int) -> Element:
 
 def legend(names: Mapping[int, str]) -> Element:
     return tag("p", (tag("span", swatch(series), name) for series, name in names.items()), class_="legend")
-
-
-def rate_chart(categories: Sequence[str], series: Sequence[Sequence[Estimate | None]]) -> Element:
-    """For each category, each series' rate as a bar with its interval."""
-    return _for_both_widths(_rate_columns(categories, series), _rate_rows(categories, series))
-
-
-def _rate_columns(categories: Sequence[str], series: Sequence[Sequence[Estimate | None]]) -> Element:
-    width, height = _WIDE, 320
-    ticks = _ticks(max((point.high for points in series for point in points if point), default=1))
-    y = _scale(0, ticks[-1], height - _BOTTOM, _TOP)
-    band = (width - _LEFT - _RIGHT) / len(categories)
-    pitch = min(34, 0.8 * band / len(series))
-    marks: list[Content] = [_grid(ticks, y, width, percent)]
-    for column, category in enumerate(categories):
-        middle = _LEFT + band * (column + 0.5)
-        marks.append(_label(middle, height - _BOTTOM + 24, category))
-        for index, points in enumerate(series):
-            if point := points[column]:
-                x, top = middle + pitch * (index - (len(series) - 1) / 2), y(point.value)
-                bar = f"M{x - 0.43 * pitch:.1f} {top:.1f}h{0.86 * pitch:.1f}V{y(0)}h{-0.86 * pitch:.1f}z"
-                whisker = f"M{x - 4:.1f} {y(point.low):.1f}h8m-4 0V{y(point.high):.1f}m-4 0h8"
-                marks += [
-                    tag("path", d=bar, fill=_colour(index), opacity=0.4),
-                    tag("path", d=whisker, stroke=_colour(index), class_="line"),
-                    _marker(index, x, top),
-                ]
-    return _chart(width, height, _RATES, marks)
-
-
-def _rate_rows(categories: Sequence[str], series: Sequence[Sequence[Estimate | None]]) -> Element:
-    """The bars lie down, and each category has its own axis, so that one is always in view."""
-    ticks = _ticks(max((point.high for points in series for point in points if point), default=1))
-    x, pitch = _scale(0, ticks[-1], 12, _NARROW - _RIGHT), 15
-    band = pitch * len(series) + 50
-    marks: list[Content] = []
-    for row, category in enumerate(categories):
-        top, bottom = band * row + 24, band * row + 24 + pitch * len(series)
-        marks.append(tag("text", category, x=4, y=top - 7, class_="strong"))
-        for tick in ticks:
-            marks.append(tag("path", d=f"M{x(tick):.1f} {top}V{bottom}", class_="grid"))
-            marks.append(_label(x(tick), bottom + 14, percent(tick)))
-        for index, points in enumerate(series):
-            if point := points[row]:
-                y = top + pitch * (index + 0.5)
-                whisker = f"M{x(point.low):.1f} {y - 4}v8m0-4H{x(point.high):.1f}m0-4v8"
-                marks += [
-                    tag(
-                        "path",
-                        d=f"M{x(0)} {y - 6}H{x(point.value):.1f}v12H{x(0)}z",
-                        fill=_colour(index),
-                        opacity=0.4,
-                    ),
-                    tag("path", d=whisker, stroke=_colour(index), class_="line"),
-                    _marker(index, x(point.value), y),
-                ]
-    return _chart(_NARROW, band * len(categories), _RATES, marks)
 
 
 def chance_chart(moves: Sequence[MoveAnalysis], final: float) -> Element:
@@ -144,27 +87,6 @@ def _chances(moves: Sequence[MoveAnalysis], final: float, width: int, height: in
         markers,
     ]
     return _chart(width, height, "Chance of winning by move; the list below has the turning points", marks)
-
-
-def line_chart(
-    title: str,
-    series: Mapping[int, Sequence[tuple[float, float]]],
-    name_tick: Callable[[float], str],
-    unit: str = "steps",
-) -> Element:
-    """Lines over training steps, or over another `unit`."""
-    width, height = 470, 270
-    across = _ticks(max(x for points in series.values() for x, _ in points))
-    up = _ticks(max(y for points in series.values() for _, y in points))
-    x, y = _scale(0, across[-1], _LEFT, width - _RIGHT), _scale(0, up[-1], height - _BOTTOM, _TOP)
-    marks: list[Content] = [_grid(up, y, width, name_tick), _label(width / 2, height - 4, unit)]
-    marks += [_label(x(tick), height - _BOTTOM + 18, compact(tick)) for tick in across]
-    for index, points in series.items():
-        path = " ".join(f"{x(step):.1f},{y(value):.1f}" for step, value in points)
-        marks.append(tag("polyline", points=path, stroke=_colour(index), class_="line"))
-        marked = points[:: -math.ceil(len(points) / _MARKERS_ON_A_LINE)]
-        marks += [_marker(index, x(step), y(value), 0.7) for step, value in marked]
-    return tag("figure", tag("figcaption", title), _chart(width, height, title, marks))
 
 
 def interval_strip(estimate: Estimate, low: float, high: float, reference: float, series: int) -> Element:
@@ -208,7 +130,7 @@ def histogram(counts: Sequence[int], bins: int, series: int) -> Element:
 
 
 def _colour(series: int) -> str:
-    return _COLOURS[series % len(_COLOURS)]
+    return COLOURS[series % len(COLOURS)]
 
 
 def _marker(series: int, x: float, y: float, size: float = 1) -> Element:
@@ -218,14 +140,6 @@ def _marker(series: int, x: float, y: float, size: float = 1) -> Element:
 
 def _scale(low: float, high: float, start: float, end: float) -> Scale:
     return lambda value: start + (end - start) * (value - low) / ((high - low) or 1)
-
-
-def _ticks(most: float) -> list[float]:
-    """At most six round numbers, from 0 to `most` or a little past it."""
-    most = most if most > 1e-9 else 1
-    power = 10.0 ** math.floor(math.log10(most / 5))
-    step = next(power * factor for factor in (1, 2, 5, 10) if 5.000001 * power * factor >= most)
-    return [step * index for index in range(math.ceil(most / step - 1e-5) + 1)]
 
 
 def _label(x: float, y: float, text: str, anchor: str = "middle") -> Element:

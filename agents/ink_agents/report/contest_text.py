@@ -1,12 +1,11 @@
-"""A contest's ranking for a terminal and as CSV, and the sentences that the page shares."""
-
-import csv
-import io
+"""A contest's ranking, as a table, as text for a terminal and as CSV."""
 
 from ink_agents.evaluation.contests.rules import CAUSES
 from ink_agents.evaluation.document import Document
-from ink_agents.report.exports import csv_cell, deals_phrase
-from ink_agents.report.terminal import columns, printable
+from ink_agents.report import charts
+from ink_agents.report.benchmark_tables import gap
+from ink_agents.report.phrases import deals_phrase
+from ink_agents.report.tables import MEAN, RATE, Cell, Figure, Label, Table, as_csv, as_text, printable
 from ink_env.render.words import count_of
 
 _CSV_COLUMNS = ("rank", "agent", "games", "wins", "ties", "forfeits", "win_rate", "low", "high")
@@ -33,27 +32,33 @@ def moment(forfeit: Document) -> str:
     return f"game {forfeit['game']} (seed {forfeit['seed']}), turn {forfeit['turn']}"
 
 
-def contest_text(document: Document) -> str:
-    ranking, width = document["ranking"], len(str(len(document["ranking"])))
-    rows = [[f"{'':{width}}  entry", "wins", "win rate", "95% interval", "bottles left", "forfeits", "lead"]]
-    for row, pair in zip(ranking, [*document["paired"], None], strict=True):
-        lead = f"{_lead(pair)}{'*' if row['differs_from_next'] else ' '}" if pair else ""
+def ranking_table(document: Document) -> Table:
+    rows: list[list[Cell]] = []
+    for row, pair in zip(document["ranking"], [*document["paired"], None], strict=True):
+        strip = charts.interval_strip(charts.Estimate(row["win_rate"], *row["interval"]), 0, 1, 0, 0)
         rows.append(
             [
-                f"{row['rank']:{width}}  {printable(row['agent'])}",
-                f"{row['wins']:,}",
-                f"{row['win_rate']:.1%}",
-                "{:.1f}-{:.1f}".format(*(100 * end for end in row["interval"])),
-                f"{row['mean_bottles_left']:.2f}",
-                f"{row['forfeits']:,}",
-                lead,
+                f"{row['rank']}. {row['agent']}",
+                Figure(row["win_rate"], RATE, row["interval"], drawing=strip),
+                Label(f"{row['forfeits']:,}", causes(row)),
+                pair and gap(pair),
+                Figure(row["mean_bottles_left"], MEAN),
+                pair and gap(pair, "bottles_"),
             ]
         )
-    heading, *lines = columns(rows)
-    text = [summary(document), "", heading, "-" * len(heading), *lines]
-    if document["paired"]:
-        text += ["", "The lead is over the next entry on the same deals (*: the 95% interval excludes 0)."]
-    for row in ranking:
+    note = (
+        "By wins, then by bottles left, then by forfeits. A forfeit is a loss with every bottle left. "
+        "Each gap is to the next entry, on the same deals. It is bold where its 95% interval leaves out "
+        "zero; elsewhere, luck alone may have put the two in this order."
+    )
+    columns = ["Entry", "Win rate", "Forfeits", "Gap, in points", "Bottles left", "Gap, in bottles"]
+    return Table("Ranking", note, columns, rows)
+
+
+def contest_text(document: Document) -> str:
+    text = [as_text(ranking_table(document)._replace(title=summary(document))), ""]
+    text.append("Under a figure is its 95% interval. Each gap is to the next entry, on the same deals.")
+    for row in document["ranking"]:
         if first := row["first_forfeit"]:
             text += [
                 "",
@@ -66,20 +71,14 @@ def contest_text(document: Document) -> str:
 
 
 def ranking_csv(document: Document) -> str:
-    text = io.StringIO()
-    writer = csv.writer(text)
-    writer.writerow([*_CSV_COLUMNS, *_CSV_LATER, *(f"forfeits_{cause}" for cause in CAUSES)])
+    columns = [*_CSV_COLUMNS, *_CSV_LATER]
+    rows = []
     for row in document["ranking"]:
         cells = row | dict(zip(("low", "high"), row["interval"], strict=True))
-        own = (csv_cell(cells[column]) for column in (*_CSV_COLUMNS, *_CSV_LATER))
-        writer.writerow([*own, *(row["causes"].get(cause, 0) for cause in CAUSES)])
-    return text.getvalue()
-
-
-def _lead(pair: Document) -> str:
-    if round(pair["difference"], 9):
-        return f"{100 * pair['difference']:.1f} points"
-    return f"{abs(pair['bottles_difference']):.2f} bottles"
+        rows.append(
+            [*(cells[column] for column in columns), *(row["causes"].get(cause, 0) for cause in CAUSES)]
+        )
+    return as_csv(Table("", "", [*columns, *(f"forfeits_{cause}" for cause in CAUSES)], rows))
 
 
 def _last_line(printed: str) -> list[str]:

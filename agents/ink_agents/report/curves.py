@@ -2,24 +2,15 @@
 
 from collections.abc import Sequence
 from typing import NamedTuple
-from xml.etree.ElementTree import Element
 
 import numpy as np
 from numpy.typing import NDArray
 
 from ink_agents.evaluation.document import Document
-from ink_agents.report import charts
-from ink_agents.report.markup import Content, section, tag
-from ink_env import LEVELS
 
 Log = list[Document]  # the rows of a run
 
 _MOST_POINTS = 1000
-_SETTINGS = dict(enumerate([*LEVELS, "table"]))
-_FIGURES = (
-    ("win_rate", "Win rate", charts.percent),
-    ("bottles_left", "Bottles left", charts.compact),
-)
 
 
 class Band(NamedTuple):
@@ -48,36 +39,7 @@ def band_of(logs: Sequence[Log], across: str, metric: str) -> Band | None:
     return Band(spent, values.mean(axis=0), values.min(axis=0), values.max(axis=0))
 
 
-def learning_curves(document: Document) -> Element | None:
-    runs = [agent for agent in document["agents"] if agent["learning_curve"] is not None]
-    if not runs:
-        return None
-    return section(
-        "Learning curves",
-        "Measured during training on the validation deals, which chose the checkpoint. "
-        "They are not the benchmark's deals.",
-        ((tag("h3", run["name"]), _curves(run["learning_curve"])) for run in runs),
-    )
-
-
-def _curves(rows: list[Document]) -> Content:
-    figures = []
-    shown: dict[int, str] = {}
-    for key, title, name_tick in _FIGURES:
-        series = {
-            index: points
-            for index, setting in _SETTINGS.items()
-            if (points := _points(rows, f"validation/{setting}/{key}"))
-        }
-        if series:
-            figures.append(charts.line_chart(title, series, name_tick))
-            shown |= {index: _SETTINGS[index].capitalize() for index in series}
-    if not figures:
-        return tag("p", "This run has logged no validation yet.")
-    return charts.legend(shown), tag("div", figures, class_="pair")
-
-
-def _points(rows: Log, key: str, across: str = "steps") -> list[tuple[float, float]]:
+def _points(rows: Log, key: str, across: str) -> list[tuple[float, float]]:
     """A log is a user's file, so what is not a plausible number is left out."""
     pairs = ([row.get(across, ""), row.get(key, "")] for row in rows)
     numbers = ((x, y) for x, y in pairs if all(isinstance(n, int | float) and abs(n) < 1e18 for n in (x, y)))

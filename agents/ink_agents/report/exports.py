@@ -1,14 +1,13 @@
 """A benchmark's document as CSV, as LaTeX and as a folder of files."""
 
-import csv
-import io
 import json
 from collections.abc import Iterator
 from pathlib import Path
-from typing import Any
 
 from ink_agents.evaluation.document import Document, task_phrase
-from ink_agents.report import latex
+from ink_agents.report.benchmark_tables import is_adjusted, win_rates
+from ink_agents.report.phrases import deals_phrase
+from ink_agents.report.tables import Label, Table, as_csv, as_latex
 from ink_env.storage.files import AnyPath, write_atomic
 
 _RATE = ("games", "wins", "win_rate", "low", "high")
@@ -36,13 +35,11 @@ _ADJUSTED_COLUMNS = {
 
 def to_csv(document: Document, table: str = "results") -> str:
     """One of the tables in COLUMNS."""
-    text = io.StringIO()
-    writer = csv.writer(text)
     columns = (*COLUMNS[table], *_LATER_COLUMNS.get(table, ()), "env")
     if is_adjusted(document):
         columns += _ADJUSTED_COLUMNS.get(table, ())
     columns += ("task",)
-    writer.writerow(columns)
+    rows = []
     env = document["versions"]["environment"]
     for row in _rows(document, table):
         cells = row | dict(zip(("low", "high"), row.get("interval", ()), strict=False))
@@ -53,24 +50,19 @@ def to_csv(document: Document, table: str = "results") -> str:
         if adjusted := row.get("adjusted"):
             figure = adjusted["win_rate" if table == "results" else "difference"]
             cells |= dict(zip(_ADJUSTED_COLUMNS[table], (figure, *adjusted["interval"]), strict=True))
-        writer.writerow(csv_cell(cells.get(column, "")) for column in columns)
-    return text.getvalue()
+        rows.append([cells.get(column, "") for column in columns])
+    return as_csv(Table(table, "", columns, rows))
 
 
 def to_latex(document: Document) -> str:
     """The win rates as a `tabular` in the style of booktabs."""
-    levels, deals = document["levels"], document["deals"]
+    table, deals = win_rates(document), document["deals"]
     comments = [
         f"Win rates in %, with 95% intervals, on {deals_phrase(deals)}{task_phrase(document)}.",
         latex_origin(document),
     ]
-    rows = [
-        [latex.escaped(name), track, *(latex_rate(by_level.get(level)) for level in levels)]
-        for name, track, by_level in rate_rows(document)
-    ]
-    return latex.tabular(
-        comments, "ll" + "r" * len(levels), ["Agent", "Track", *map(str.capitalize, levels)], rows
-    )
+    rows = [[label.text, label.note, *rates] for label, *rates in table.rows if isinstance(label, Label)]
+    return as_latex([Table("", "", ["Agent", "Track", *table.columns[1:]], rows)], comments, named=2)
 
 
 def latex_origin(document: Document) -> str:
@@ -78,12 +70,6 @@ def latex_origin(document: Document) -> str:
         f"ink-env {document['versions']['ink-env']}, components {document['components']['fingerprint']}."
         r" Needs \usepackage{booktabs}."
     )
-
-
-def latex_rate(result: Document | None) -> str:
-    if result is None or not result.get("complete", True):
-        return "--"
-    return latex.estimate(result["win_rate"], result["interval"])
 
 
 def export(document: Document, folder: AnyPath) -> None:
@@ -101,26 +87,6 @@ def files_in(folder: AnyPath) -> list[Path]:
     ]
 
 
-def deals_phrase(deals: Document) -> str:
-    first, games = deals["first_seed"], deals["games"]
-    named = f"{deals['name']}: " if deals["name"] else ""
-    return f"seed {first}" if games == 1 else f"{games:,} deals ({named}seeds {first} to {first + games - 1})"
-
-
-def is_adjusted(document: Document) -> bool:
-    return any("adjusted" in result for result in document["results"])
-
-
-def rate_rows(document: Document) -> Iterator[tuple[str, str, dict[str, Document]]]:
-    """The name, track and results by level of each agent, and then of each group."""
-    tracks = {agent["name"]: agent["track"] for agent in document["agents"]}
-    for name, track in tracks.items():
-        yield name, track, {row["level"]: row for row in document["results"] if row["agent"] == name}
-    for name, runs in {row["group"]: row["agents"] for row in document["groups"]}.items():
-        by_level = {row["level"]: row for row in document["groups"] if row["group"] == name}
-        yield f"{name} ({len(runs)} runs)", ", ".join(sorted({tracks[run] for run in runs})), by_level
-
-
 def _rows(document: Document, table: str) -> Iterator[Document]:
     if table in document or table == "paired_groups":  # which earlier releases lack
         yield from document.get(table, [])
@@ -131,9 +97,3 @@ def _rows(document: Document, table: str) -> Iterator[Document]:
             columns = rows
             rows = (dict(zip(columns, game, strict=True)) for game in zip(*columns.values(), strict=True))
         yield from ({"agent": result["agent"], "level": result["level"]} | row for row in rows)
-
-
-def csv_cell(value: Any) -> Any:
-    if isinstance(value, str) and (value.lstrip()[:1] in set("=+-@") or value[:1] in set("\t\r\n")):
-        return f"'{value}"  # or a spreadsheet would run it as a formula
-    return int(value) if isinstance(value, bool) else value

@@ -1,4 +1,7 @@
-"""Figures for a paper, drawn by matplotlib. A series has its own dashes and marker as well as a colour."""
+"""Charts for a page or a paper, drawn by matplotlib.
+
+A series has its own dashes and marker as well as a colour.
+"""
 
 import contextlib
 import io
@@ -13,13 +16,14 @@ from matplotlib.lines import Line2D
 from matplotlib.ticker import FuncFormatter, MaxNLocator
 
 from ink_agents.evaluation.document import Document
-from ink_agents.report.charts import compact, percent
+from ink_agents.report import tables
+from ink_agents.report.charts import COLOURS, compact, percent
 from ink_agents.report.curves import Log, band_of
 
 FORMATS = ("svg", "pdf", "png")
-AXES = {"steps": ("steps", 1), "minutes": ("seconds", 60), "games": ("games", 1)}  # a log's key, and its unit
+# For each horizontal axis, the key of a log and the size of its unit.
+AXES = {"steps": ("steps", 1), "minutes": ("seconds", 60), "games": ("games", 1), "turn": ("turn", 1)}
 WIDTH = 6.75  # inches: the text of a page with two columns
-_COLOURS = ("#0072b2", "#d55e00", "#009e73", "#000000", "#cc79a7", "#e69f00", "#56b4e9")  # Okabe and Ito's
 _DASHES = ("-", (0, (5, 2)), (0, (1, 1.2)), (0, (6, 1.5, 1, 1.5)), (0, (3, 1.2, 1, 1.2, 1, 1.2)))
 _MARKERS = "os^Dv*PXh<>pd"  # 13 and 5 have no common factor, so 65 series differ without colour
 _STYLE = {
@@ -34,6 +38,7 @@ _STYLE = {
     "svg.hashsalt": "ink",
     "pdf.fonttype": 42,  # journals refuse Type 3 fonts
 }
+_BAND = "The mean over seeds, in a band from the lowest run to the highest"
 _UNDATED = {"svg": {"Date": None}, "pdf": {"CreationDate": None}}
 
 
@@ -44,13 +49,13 @@ class Panel(NamedTuple):
     logs: Mapping[str, Sequence[Log]]  # of each label's runs
 
 
-def curves(rows: Sequence[Sequence[Panel]], title: str | None = None) -> Figure:
+def curves(rows: Sequence[Sequence[Panel]], title: str | None = None, width: float = WIDTH) -> Figure:
     """Each label's mean curve, in a band from its lowest run to its highest."""
     labels = list(dict.fromkeys(label for row in rows for panel in row for label in panel.logs))
-    columns = max(1, min(len(labels), 100 // (max(map(len, labels), default=0) + 10)))
+    columns = _legend_columns(labels, width)
     with _styled():
         height = 2.3 * len(rows) + 0.18 * -(-len(labels) // columns) + 0.3
-        figure = Figure(figsize=(WIDTH, height), layout="constrained")
+        figure = Figure(figsize=(width, height), layout="constrained")
         grid = figure.subplots(len(rows), max(map(len, rows)), squeeze=False)
         for row, places in zip(rows, grid, strict=True):
             for panel, axes in zip(row, places, strict=False):
@@ -61,7 +66,7 @@ def curves(rows: Sequence[Sequence[Panel]], title: str | None = None) -> Figure:
         figure.legend(
             [Line2D([], [], **_series(index)) for index in range(len(labels))],
             labels,
-            title="The mean over seeds, in a band from the lowest run to the highest" if is_banded else None,
+            title=textwrap.fill(_BAND, int(16 * width)) if is_banded else None,
             loc="outside lower center",
             ncols=columns,
             frameon=False,
@@ -69,6 +74,33 @@ def curves(rows: Sequence[Sequence[Panel]], title: str | None = None) -> Figure:
         )
         if title:
             figure.suptitle(title)
+    return figure
+
+
+def rates(table: tables.Table, levels: int, width: float = WIDTH) -> Figure:
+    """The win rates in the `levels` columns that follow a table's first, as bars with their intervals."""
+    labels = [row[0].text for row in table.rows if isinstance(row[0], tables.Label)]
+    columns, pitch = _legend_columns(labels, width), 0.8 / max(len(labels), 1)
+    with _styled():
+        height = levels * (0.13 * len(labels) + 0.12) + 0.18 * -(-len(labels) // columns) + 0.7
+        figure = Figure(figsize=(width, height), layout="constrained")
+        axes: Any = figure.subplots()
+        for index, row in enumerate(table.rows):
+            style = _marker(index)
+            for level, cell in enumerate(row[1 : 1 + levels]):
+                if isinstance(cell, tables.Figure) and cell.interval:
+                    place = level + pitch * (index - (len(labels) - 1) / 2)
+                    axes.barh(place, cell.value, 0.9 * pitch, color=style["color"], alpha=0.35)
+                    axes.hlines(place, *cell.interval, color=style["color"], linewidth=1.3)
+                    axes.plot(cell.value, place, clip_on=False, **style)
+        axes.set_yticks(range(levels), [str(name) for name in table.columns[1 : 1 + levels]])
+        axes.set(xlabel="games won, with 95% intervals", ylim=(levels - 0.5, -0.5))
+        axes.set_xlim(0, min(max(axes.get_xlim()[1], 0.02), 1))
+        axes.xaxis.set_major_locator(MaxNLocator(5, steps=[1, 2, 5, 10]))
+        axes.xaxis.set_major_formatter(FuncFormatter(lambda fraction, _: percent(fraction)))
+        axes.grid(axis="x")
+        handles = [Line2D([], [], **_marker(index)) for index in range(len(labels))]
+        figure.legend(handles, labels, loc="outside lower center", ncols=columns, frameon=False)
     return figure
 
 
@@ -115,14 +147,22 @@ def _styled() -> Iterator[None]:
         yield
 
 
+def _legend_columns(labels: Sequence[str], width: float) -> int:
+    return max(1, min(len(labels), int(15 * width) // (max(map(len, labels), default=0) + 10)))
+
+
 def _series(index: int) -> dict[str, Any]:
     return {
-        "color": _COLOURS[index % len(_COLOURS)],
+        "color": COLOURS[index % len(COLOURS)],
         "linestyle": _DASHES[index % len(_DASHES)],
         "marker": _MARKERS[index % len(_MARKERS)],
         "markersize": 4,
         "linewidth": 1.3,
     }
+
+
+def _marker(index: int) -> dict[str, Any]:
+    return _series(index) | {"linestyle": "none"}
 
 
 def _draw_panel(axes: Any, panel: Panel, labels: list[str]) -> None:
@@ -136,12 +176,14 @@ def _draw_panel(axes: Any, panel: Panel, labels: list[str]) -> None:
                 axes.fill_between(spent, band.low, band.high, color=style["color"], alpha=0.17, linewidth=0)
             marked = slice(None, None, -(len(spent) // 8 + 1))
             axes.plot(spent, band.mean, markevery=marked, clip_on=False, **style)
-    axes.set(title=panel.title, xlabel=f"{panel.by} of training", xlim=0)
+    axes.set(title=panel.title, xlabel="turn" if panel.by == "turn" else f"{panel.by} of training", xlim=0)
     axes.xaxis.set_major_locator(MaxNLocator(5, steps=[1, 2, 5, 10]))
     axes.xaxis.set_major_formatter(FuncFormatter(lambda number, _: compact(number)))
     if panel.metric.endswith("win_rate"):
         games = "validation" if panel.metric.startswith("validation/") else "training"
         axes.set(ylabel=f"{games} games won", ylim=(0, min(max(axes.get_ylim()[1], 0.02), 1.02)))
+        axes.yaxis.set_major_formatter(FuncFormatter(lambda fraction, _: percent(fraction)))
+    elif panel.metric == "loss" and panel.by == "turn":
         axes.yaxis.set_major_formatter(FuncFormatter(lambda fraction, _: percent(fraction)))
     elif panel.metric.endswith("bottles_left"):
         axes.set(ylabel="bottles left", ylim=0)

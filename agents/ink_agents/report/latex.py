@@ -49,11 +49,6 @@ def tabular(comments: Iterable[str], alignment: str, head: Sequence[str], *block
     return "\n".join([*lines, r"\bottomrule", r"\end{tabular}", ""])
 
 
-def estimate(value: float, interval: Sequence[float], scale: float = 100, form: str = ".1f") -> str:
-    middle, low, high = (f"{scale * each:{form}}".replace("-", "$-$") for each in (value, *interval))
-    return rf"{middle} {{\scriptsize [{low}, {high}]}}"
-
-
 def _character(character: str) -> str:
     if character in _ESCAPES or " " <= character <= "~":
         return _ESCAPES.get(character, character)

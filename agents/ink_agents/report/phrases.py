@@ -1,4 +1,4 @@
-"""The sentences of an analysis, which the terminal and the page share."""
+"""The sentences that the terminal and the pages share."""
 
 from collections.abc import Iterator, Sequence
 
@@ -8,6 +8,12 @@ from ink_env import load_components
 from ink_env.render.words import count_of, effect_title
 
 MOST_TURNING_POINTS = 12
+
+
+def deals_phrase(deals: Document) -> str:
+    first, games = deals["first_seed"], deals["games"]
+    named = f"{deals['name']}: " if deals["name"] else ""
+    return f"seed {first}" if games == 1 else f"{games:,} deals ({named}seeds {first} to {first + games - 1})"
 
 
 def only_game(document: Document) -> Document | None:

@@ -1,9 +1,12 @@
 """What every page has: its style, its heading, and a policy that lets it load nothing from elsewhere."""
 
+import base64
+from collections.abc import Iterable
 from pathlib import Path
-from xml.etree.ElementTree import tostring
+from xml.etree.ElementTree import Element, tostring
 
-from ink_agents.report.markup import Content, tag
+from ink_agents.evaluation.document import Document
+from ink_agents.report.markup import Content, section, tag
 from ink_env.storage.files import AnyPath, write_atomic
 
 _STYLE = Path(__file__).with_name("report.css")
@@ -30,3 +33,33 @@ def write_sheet(
     )
     page = tag("html", head, tag("body", header, tag("main", sections)), lang="en")
     write_atomic(path, f"<!doctype html>\n{tostring(page, encoding='unicode', method='html')}\n")
+
+
+def downloads(files: Iterable[tuple[str, str, str | bytes]]) -> Element:
+    """A link for each label, file name and contents."""
+    links = (tag("a", label, download=name, href=data_url(data)) for label, name, data in files)
+    return tag("nav", links, aria_label="Downloads")
+
+
+def data_url(data: str | bytes, kind: str = "application/octet-stream") -> str:
+    raw = data.encode(errors="backslashreplace") if isinstance(data, str) else data
+    return f"data:{kind};base64,{base64.b64encode(raw).decode()}"
+
+
+def failures(document: Document, title: str, note: str) -> Content:
+    if document["complete"] and not document["failures"]:
+        return None
+    causes = ((tag("h3", row["agent"]), tag("pre", row["message"])) for row in document["failures"])
+    warning = section(title, note, causes)
+    warning.set("class", "alarm")
+    return warning
+
+
+def facts(document: Document, **others: str) -> Element:
+    """What a document was measured with: the components, the versions and any `others`."""
+    components = document["components"]
+    found = others | {"components": f"{components['name']}, fingerprint {components['fingerprint']}"}
+    return tag(
+        "dl",
+        ((tag("dt", name), tag("dd", str(fact))) for name, fact in (found | document["versions"]).items()),
+    )

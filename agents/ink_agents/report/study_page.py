@@ -1,17 +1,18 @@
 """The files that a study writes: its document, its tables, its figures, and the page that has them all."""
 
 import json
-from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
 from xml.etree.ElementTree import Element
 
 from ink_agents.evaluation.document import Document, task_phrase
-from ink_agents.report import charts, figures, page, results
+from ink_agents.report import drawings, figures
 from ink_agents.report import study_tables as tables
-from ink_agents.report.exports import deals_phrase
-from ink_agents.report.markup import Content, folded, section, table, tag
-from ink_agents.report.sheet import write_sheet
+from ink_agents.report.benchmark_tables import comparisons, rate
+from ink_agents.report.markup import folded, section, tag
+from ink_agents.report.phrases import deals_phrase
+from ink_agents.report.sheet import data_url, downloads, facts, failures, write_sheet
+from ink_agents.report.tables import Cell, Label, Table, as_html, as_section
 from ink_env import LEVELS
 from ink_env.storage.files import write_atomic
 
@@ -88,14 +89,15 @@ def _write_page(document: Document, files: dict[str, bytes], path: Path) -> None
         summary += f" {sum(not run['failed'] for run in runs)} of {len(runs)} runs finished."
 
     def figure(name: str, text: str) -> Element:
-        links = page.downloads(
+        links = downloads(
             (kind.upper(), f"{name}.{kind}", files[f"{name}.{kind}"]) for kind in ("svg", "pdf")
         )
-        return tag("figure", page.image(files[f"{name}.svg"], text), links)
+        source = data_url(files[f"{name}.svg"], "image/svg+xml")
+        return tag("figure", tag("img", src=source, alt=text, class_="figure"), links)
 
     sections = (
-        page.failures(document, "This study is incomplete", "What failed is left out of every figure."),
-        ((_win_rates(document, task), results.comparisons(task)) for task in tasks),
+        failures(document, "This study is incomplete", "What failed is left out of every figure."),
+        ((_win_rates(document, task), as_section(comparisons(task))) for task in tasks),
         section(
             "The differences",
             "Each method less each later one, on the same deals.",
@@ -110,33 +112,13 @@ def _write_page(document: Document, files: dict[str, bytes], path: Path) -> None
         _runs(document),
         _provenance(document),
     )
-    links = page.downloads((name, name, files[name]) for name in ("results.tex", "differences.tex"))
+    links = downloads((name, name, files[name]) for name in ("results.tex", "differences.tex"))
     write_sheet(path, f"INK study: {Path(study['file']).name}", "Study report", summary, links, sections)
 
 
-def _win_rates(document: Document, task: Document) -> Element:
-    rows, levels = tables.rows_of(document, task), task["levels"]
-    estimates = [
-        [results.estimate_of(row.rates[level]) if level in row.rates else None for level in levels]
-        for row in rows
-    ]
-    cells: Iterator[list[Content]] = (
-        [
-            [charts.swatch(index), row.name],
-            *(results.rate_cell(row.rates.get(heading)) for heading in tables.headings(task)),
-            *row.sizes,
-        ]
-        for index, row in enumerate(rows)
-    )
-    note = "The mean over runs, with a 95% interval that covers the luck of training and of the deals."
-    note += " IQM is the mean of the middle half of all runs and levels." * (len(levels) > 1)
-    return section(
-        f"Win rate by method{task_phrase(task)}",
-        note,
-        charts.legend({index: row.name for index, row in enumerate(rows)}),
-        charts.rate_chart([level.capitalize() for level in levels], estimates),
-        table(["Method", *tables.titles(task), "Runs", "Steps", "Minutes"], cells),
-    )
+def _win_rates(document: Document, task: Document) -> Element | None:
+    rates = tables.win_rates(document, task)
+    return as_section(rates, drawings.rates(rates, len(task["levels"])))
 
 
 def _runs(document: Document) -> Element | None:
@@ -144,31 +126,29 @@ def _runs(document: Document) -> Element | None:
         (row["agent"], row["level"]): row for task in tables.tasks_of(document) for row in task["results"]
     }
 
-    def cells(run: Document) -> list[Content]:
-        state = "failed" if run["failed"] else "resumed" if run["segments"] > 1 else None
-        found = (results.rate_cell(rates.get((run["agent"], level))) for level in document["levels"])
-        return [[str(run["seed"]), tag("small", state, class_="flush")], *found, run["directory"]]
+    def cells(run: Document) -> list[Cell]:
+        state = "failed" if run["failed"] else "resumed" if run["segments"] > 1 else ""
+        found = (rate(rates.get((run["agent"], level))) for level in document["levels"])
+        return [Label(str(run["seed"]), state), *found, run["directory"]]
 
     head = ["Seed", *map(str.capitalize, document["levels"]), "Directory"]
     methods = [method for method in document["study"]["methods"] if method["runs"]]
     note = "A run that was resumed met other training deals than it would have without the interruption."
-    folds = [folded(method["name"], table(head, map(cells, method["runs"]))) for method in methods]
+    folds = [
+        folded(method["name"], as_html(Table("", "", head, list(map(cells, method["runs"])))))
+        for method in methods
+    ]
     return section("Each run", note, folds) if folds else None
 
 
 def _provenance(document: Document) -> Element:
-    study, components = document["study"], document["components"]
+    study = document["study"]
     runs = [run for method in study["methods"] for run in method["runs"]]
     trained_with: dict[str, dict[str, None]] = {}
     for run in runs:
         for name, fact in ((run["versions"] or {}) | {"device": run["device"]}).items():
             trained_with.setdefault(f"{name}, in training", {}).update({str(fact): None} if fact else {})
-    facts = {
-        "deals": deals_phrase(document["deals"]),
-        "components": f"{components['name']}, fingerprint {components['fingerprint']}",
-        **document["versions"],
-        **{name: ", ".join(found) for name, found in trained_with.items() if "environment" not in name},
-    }
+    training = {name: ", ".join(found) for name, found in trained_with.items() if "environment" not in name}
     commands = [task["command"] for task in tables.tasks_of(document)]
     return section(
         "To reproduce",
@@ -176,5 +156,5 @@ def _provenance(document: Document) -> Element:
         tag("pre", study["command"]),
         folded(study["file"], tag("pre", study["text"]), is_open=True),
         folded("The benchmark alone", (tag("pre", command) for command in commands)),
-        tag("dl", ((tag("dt", name), tag("dd", str(fact))) for name, fact in facts.items())),
+        facts(document, deals=deals_phrase(document["deals"]), **training),
     )

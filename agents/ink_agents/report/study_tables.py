@@ -1,12 +1,13 @@
-"""A study's document by method, as text for a terminal and as LaTeX."""
+"""A study's results by method, as tables."""
 
 from statistics import fmean
 from typing import NamedTuple
 
 from ink_agents.evaluation.document import Document, task_phrase
-from ink_agents.report import latex
-from ink_agents.report.exports import deals_phrase, latex_origin, latex_rate
-from ink_agents.report.terminal import columns, comparisons_text, rate_text, span_text
+from ink_agents.report.benchmark_tables import comparisons, rate
+from ink_agents.report.exports import latex_origin
+from ink_agents.report.phrases import deals_phrase
+from ink_agents.report.tables import Cell, Label, Table, as_latex, as_text
 
 MEAN = "IQM"
 
@@ -20,26 +21,17 @@ class Row(NamedTuple):
     rates: dict[str, Document]  # by level, and the interquartile mean if there are several
 
     @property
-    def sizes(self) -> list[str]:
+    def sizes(self) -> list[Cell]:
         """Its runs, and the steps and minutes of one."""
         count = str(len(self.runs)) + f" of {self.planned}" * (len(self.runs) < self.planned)
         if not self.runs:
-            return [count if self.planned else "-", "-", "-"]
+            return [count if self.planned else None, None, None]
         steps, seconds = (fmean(run[key] for run in self.runs) for key in ("steps", "seconds"))
         return [count, f"{steps:,.0f}", f"{seconds / 60:.1f}"]
 
 
 def tasks_of(document: Document) -> list[Document]:
     return [document, *document["other_tasks"]]
-
-
-def headings(task: Document) -> list[str]:
-    """The keys of a row's rates."""
-    return [*task["levels"], *[MEAN] * (len(task["levels"]) > 1)]
-
-
-def titles(task: Document) -> list[str]:
-    return [heading if heading == MEAN else heading.capitalize() for heading in headings(task)]
 
 
 def rows_of(document: Document, task: Document) -> list[Row]:
@@ -57,62 +49,53 @@ def rows_of(document: Document, task: Document) -> list[Row]:
     return rows
 
 
+def win_rates(document: Document, task: Document) -> Table:
+    """A row for each method that plays in `task`."""
+    means = [MEAN] * (len(task["levels"]) > 1)
+    rows: list[list[Cell]] = [
+        [
+            Label(row.name, series=series),
+            *(rate(row.rates.get(key)) for key in (*task["levels"], *means)),
+            *row.sizes,
+        ]
+        for series, row in enumerate(rows_of(document, task))
+    ]
+    title = f"Win rate with 95% interval, on {deals_phrase(task['deals'])}{task_phrase(task)}"
+    note = "The mean over runs, with a 95% interval that covers the luck of training and of the deals."
+    note += " IQM is the mean of the middle half of all runs and levels." * len(means)
+    columns = ["Method", *map(str.capitalize, task["levels"]), *means, "Runs", "Steps", "Minutes"]
+    return Table(title, note, columns, rows)
+
+
 def study_text(document: Document) -> str:
-    lines = []
-    for task in tasks_of(document):
-        table = [["method", "runs", "steps", "minutes", *headings(task)]]
-        for row in rows_of(document, task):
-            rates = [row.rates.get(heading) for heading in headings(task)]
-            table.append([row.name, *row.sizes, *map(rate_text, rates)])
-            table.append([""] * 4 + [span_text(rate["interval"]) if rate else "" for rate in rates])
-        head, *body = columns(table)
-        lines += [f"Win rate with 95% interval, on {deals_phrase(task['deals'])}{task_phrase(task)}", ""]
-        lines += [head, "-" * len(head), *body, *comparisons_text(task), ""]
-    return "\n".join(lines[:-1])
+    tables = (
+        table for task in tasks_of(document) for table in (win_rates(document, task), comparisons(task))
+    )
+    return "\n\n".join(as_text(table) for table in tables if table)
 
 
 def results_latex(document: Document) -> str:
     """A row for each method."""
-    blocks = []
-    for task in tasks_of(document):
-        blocks.append(_task_heading(document, task, 4 + len(headings(task))))
-        for row in rows_of(document, task):
-            cells = [latex_rate(row.rates.get(heading)) for heading in headings(task)]
-            blocks[-1].append(
-                [latex.escaped(row.name), *("--" if n == "-" else n for n in row.sizes), *cells]
-            )
-    head = ["Method", "Runs", "Steps", "Minutes", *titles(document)]
-    return latex.tabular(_comments(document, "Win rates in %"), "l" + "r" * (len(head) - 1), head, *blocks)
+    tables = [
+        win_rates(document, task)._replace(title=_task_name(document, task)) for task in tasks_of(document)
+    ]
+    return as_latex(tables, _comments(document, "Win rates in %"))
 
 
 def differences_latex(document: Document) -> str:
     """A row for each pair of methods at each level."""
-    head = ["Difference", "Level", "Win rate", "Bottles left", "P(improvement)"]
-    blocks = []
-    for task in tasks_of(document):
-        blocks.append(_task_heading(document, task, len(head)))
-        for pair in task["paired_groups"]:
-            chance, chances = pair["probability_of_improvement"], pair["improvement_interval"]
-            blocks[-1].append(
-                [
-                    f"{latex.escaped(pair['first'])} $-$ {latex.escaped(pair['second'])}",
-                    pair["level"].capitalize() + " (one run)" * (not pair["covers_seeds"]),
-                    latex.estimate(pair["difference"], pair["interval"], form="+.1f"),
-                    latex.estimate(pair["bottles_difference"], pair["bottles_interval"], 1, "+.2f"),
-                    "--" if chance is None else latex.estimate(chance, chances, 1, ".2f"),
-                ]
-            )
-    return latex.tabular(
-        _comments(document, "Paired differences, of win rates in points"), "llrrr", head, *blocks
-    )
+    compared = ((task, comparisons(task)) for task in tasks_of(document))
+    tables = [table._replace(title=_task_name(document, task)) for task, table in compared if table]
+    nothing = Table("", "", ["There are no two methods to compare."], [])
+    comments = _comments(document, "Paired differences, of win rates in points")
+    return as_latex(tables, comments, named=2) if tables else as_latex([nothing], comments)
 
 
-def _task_heading(document: Document, task: Document, width: int) -> list[list[str]]:
+def _task_name(document: Document, task: Document) -> str:
     """A table names its task, unless it has only the real game."""
     if not (document["other_tasks"] or task_phrase(task)):
-        return []
-    name = task["task"]["env"] + " (a reduced task)" * task["task"]["reduced"]
-    return [[rf"\multicolumn{{{width}}}{{l}}{{\emph{{{latex.escaped(name)}}}}}"]]
+        return ""
+    return task["task"]["env"] + " (a reduced task)" * task["task"]["reduced"]
 
 
 def _comments(document: Document, what: str) -> list[str]:

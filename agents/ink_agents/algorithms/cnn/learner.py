@@ -38,6 +38,18 @@ class Rollout(NamedTuple):
     rewards: Tensor
     dones: Tensor
 
+    @classmethod
+    def empty(cls, steps: int, envs: int, device: torch.device | str) -> "Rollout":
+        return cls(
+            observations=[],
+            games=[],
+            choices=torch.zeros(steps, envs, dtype=torch.long, device=device),
+            log_probs=torch.zeros(steps, envs, device=device),
+            values=torch.zeros(steps + 1, envs, device=device),
+            rewards=torch.zeros(steps, envs, device=device),
+            dones=torch.zeros(steps, envs, device=device),
+        )
+
 
 class CnnLearner(Learner):
     settings: CnnSettings
@@ -80,8 +92,9 @@ class CnnLearner(Learner):
         clock, device, episodes = self.context.clock, self.context.device, self.episodes
         if not episodes.started:
             episodes.reset(int(self.context.seeds.take(1)[0]))
-        steps, ended = [], defaultdict[str, list[float]](list)
-        for _ in range(self.settings.num_steps):
+        rollout = Rollout.empty(self.settings.num_steps, self.settings.num_envs, device)
+        ended = defaultdict[str, list[float]](list)
+        for step in range(self.settings.num_steps):
             with clock.part("environment"):
                 seen, legal = (
                     self.encoding.observe_sparse(episodes.batch),
@@ -96,20 +109,21 @@ class CnnLearner(Learner):
                 )
             with clock.part("environment"):
                 stepped = episodes.step(legal.actions[picked], observe=False)
-            choices, outcome = torch.from_numpy(picked).to(device), (stepped.rewards, stepped.terminated)
-            rewards, dones = (torch.tensor(each, dtype=torch.float32, device=device) for each in outcome)
-            steps.append((prepared, games, choices, log_probs[choices], values, rewards, dones))
+            rollout.observations.append(prepared)
+            rollout.games.append(games)
+            rollout.choices[step] = torch.from_numpy(picked)
+            rollout.log_probs[step] = log_probs[rollout.choices[step]]
+            rollout.values[step] = values
+            rollout.rewards[step] = torch.tensor(stepped.rewards)
+            rollout.dones[step] = torch.tensor(stepped.terminated)
             if stepped.finals:
                 ended["win_rate"] += stepped.finals.won.tolist()
                 ended["bottles_left"] += stepped.finals.bottles_left.tolist()
-            self.steps, self.games = self.steps + len(dones), self.games + int(dones.sum())
+            self.steps, self.games = self.steps + len(picked), self.games + int(stepped.terminated.sum())
 
         with clock.part("inference"):
-            last_values = self.network.values(self.encoding.observe_sparse(episodes.batch))
-        columns = list(zip(*steps, strict=True))
-        columns[4] += (last_values,)
-        results = {name: float(np.mean(figures)) for name, figures in ended.items()}
-        return Rollout(list(columns[0]), list(columns[1]), *map(torch.stack, columns[2:])), results
+            rollout.values[-1] = self.network.values(self.encoding.observe_sparse(episodes.batch))
+        return rollout, {name: float(np.mean(figures)) for name, figures in ended.items()}
 
     def update(self, rollout: Rollout) -> dict[str, float]:
         """Take gradient steps on the clipped objective, and return the mean of each loss."""

@@ -57,7 +57,7 @@ class FeatureEmbedding(nn.Module):
 
 
 class Actor(nn.Module):
-    """The logit of each candidate. `players.ppo_scores` computes the same without torch."""
+    """The logit of each candidate. `scores.py` computes the same without torch."""
 
     def __init__(self, width: int) -> None:
         super().__init__()

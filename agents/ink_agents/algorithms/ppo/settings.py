@@ -6,7 +6,13 @@ from ink_agents.training.settings import Settings
 
 
 class PpoSettings(Settings):
-    envs: int = Field(512, ge=2, le=16_384, description="games at once; one step of them all is a minibatch")
+    envs: int = Field(
+        512,
+        ge=2,
+        le=16_384,
+        description="The number of games played at once, which `cnn` calls `num_envs`. "
+        "One step of them all is a minibatch.",
+    )
     rollout_steps: int = Field(4, ge=1, le=1024, description="steps of each game between updates")
     epochs: int = Field(1, ge=1, le=100, description="passes over each rollout")
     draws: int = Field(8, ge=2, le=64, description="candidates sampled to stand for each decision's softmax")
@@ -16,7 +22,12 @@ class PpoSettings(Settings):
     final_learning_rate: float = Field(
         0.0001, ge=0, le=1, description="the rate at the end; it falls linearly"
     )
-    clip_range: float = Field(0.2, gt=0, le=10, description="the clip of the probability ratio")
+    clip_range: float = Field(
+        0.2,
+        gt=0,
+        le=10,
+        description="How far an update may move the probability ratio from 1. `cnn` calls this `clip_coef`.",
+    )
     entropy: float = Field(0.12, ge=0, le=10, description="weight of the entropy bonus, at the start")
     final_entropy: float = Field(0.02, ge=0, le=10, description="that weight at the end of the budget")
     gae_lambda: float = Field(0.85, ge=0, le=1, description="how far later steps count in a return")

@@ -4,6 +4,7 @@ It takes one game at a time, so all that it computes stays in the processor's ca
 of a layer that are 0, which most are.
 """
 
+from collections import namedtuple
 from collections.abc import Mapping
 from typing import Any
 
@@ -31,18 +32,33 @@ from ink_env.encodings.grid import layout
 from ink_env.kernels import Array, clear, copy_bytes, inlined_kernel, kernel, local_array, lowest_bit
 from ink_env.pieces import COLOUR_COUNT, MAX_CELLS, QUILLS
 
-# The layers, in the order of `layers_of`. Those of the residual blocks follow.
-(
-    CONTEXT, FOR_CELLS, FOR_COLOURS, FOR_TILES, CELL_IN, CELL_OUT, PAIR_IN, PAIR_OUT, COLOUR_IN, COLOUR,
-    COLOUR_OUT, OFFER_IN, OFFER_OUT, TILE_IN, TILE, TILE_LOGITS, TRUNK, VALUE, OTHER_LOGITS, AIM, HELD,
-    TOUCHED, CLOSED, JOINED, JOIN_LOGIT, SIDE_LOGITS, CENTRE, NEIGHBOUR, VERB, NAMED, CELL_LOGITS, BLOCKS,
-) = range(len(layers_of(2, 0)) + 1)  # fmt: skip
-# Rows of the scratch space: one for each cell, colour, offer or cell of the hand, and then single ones.
+# The place of each layer in the weights, by its name. Those of the residual blocks come after these.
+_NAMES = tuple(layers_of(width=2, depth=0))
+LAYER: Any = namedtuple("LAYER", _NAMES)(*range(len(_NAMES)))
+_FIRST_BLOCK = len(_NAMES)
+
+# The scratch space, whose rows are as long as the network is wide: each buffer, and how many rows it has.
 _OFFERS = len(layout.OFFERS)
-_HIDDEN, _MET, _AREAS, _COLOURS, _TILES, _HAND, _HELD, _ZEROS, _CONTEXT, _GIVEN, _AIM, _A, _B, _C, _ROWS = (
-    np.cumsum([0, MAX_CELLS, MAX_CELLS, COLOUR_COUNT, COLOUR_COUNT, _OFFERS, 4, 4, *[1] * 7]).tolist()
-)
-_JOINT, _STATE, _INNER, _OUTPUTS, _NOTHING, _LONG_ROWS = range(6)  # rows that are longer than the width
+_BUFFERS = {
+    "hidden": MAX_CELLS,  # each painted cell's embedding
+    "met": MAX_CELLS,  # what each painted cell adds to a placement that touches it
+    "areas": COLOUR_COUNT,  # the sum over each colour's areas
+    "colours": COLOUR_COUNT,  # each colour's embedding
+    "tiles": _OFFERS,  # each offered tile's embedding
+    "hand": 4,  # the embedding of each cell of the tile in hand
+    "held": 4,  # what each of those adds to a placement
+    "zeros": 1,
+    "context": 1,  # the embedding of the game as a whole
+    "given": 1,  # the context, as the present stage takes it
+    "aim": 1,  # the trunk's state, as the heads of the policy take it
+    "first": 1,  # the output of the first layer of a stage
+    "second": 1,  # the output of its second layer
+    "summed": 1,  # a sum over a tile's cells or a cell's neighbours
+}
+_STARTS = np.cumsum([0, *_BUFFERS.values()]).tolist()
+ROW: Any = namedtuple("ROW", _BUFFERS)(*_STARTS[:-1])
+# These rows are six times as long: the trunk's input, its state, a block's inside, other logits, and zeros.
+_JOINT, _STATE, _INNER, _OUTPUTS, _NOTHING, _LONG_ROWS = range(6)
 _EMPTY = MAX_CELLS  # the cell of an empty square
 
 _FIRST_COLOUR, _FIRST_FEATURE = COLOURS.start, COLOURLESS.start
@@ -92,7 +108,7 @@ class ZeroKernel:
             (legal.actions, legal.offsets),
             logits,
             values,
-            _aligned_zeros(_ROWS, _padded(self.width)),
+            _aligned_zeros(_STARTS[-1], _padded(self.width)),
             _aligned_zeros(_LONG_ROWS, _padded(6 * self.width) + 2 * LANES),
             np.full((size + 2 * MARGIN, size + 2 * MARGIN), _EMPTY),
         )
@@ -168,13 +184,13 @@ def _cells(
     network: Any, cells: Array, places: Array, grid: Array, codes: Array, looks: Array, rows: Array
 ) -> None:
     """Fill in the cells' rows, codes and looks, and the sums by colour. `places` are those in `grid`."""
-    zeros, a, b = rows[_ZEROS], rows[_A], rows[_B]
-    _dense(network, FOR_CELLS, rows[_CONTEXT], zeros, rows[_GIVEN], False)
-    clear(rows[_AREAS : _AREAS + COLOUR_COUNT])
+    zeros, first, second = rows[ROW.zeros], rows[ROW.first], rows[ROW.second]
+    _dense(network, LAYER.for_cells, rows[ROW.context], zeros, rows[ROW.given], False)
+    clear(rows[ROW.areas : ROW.areas + COLOUR_COUNT])
     for cell in range(len(cells)):
-        own, hidden, look = cells[cell], rows[_HIDDEN + cell], np.float32(0.5)
-        _read(network, CELL_IN, own[_FIRST_FEATURE:], rows[_GIVEN], a, True)
-        _dense(network, CELL_OUT, a, zeros, hidden, True)
+        own, hidden, look = cells[cell], rows[ROW.hidden + cell], np.float32(0.5)
+        _read(network, LAYER.cell_in, own[_FIRST_FEATURE:], rows[ROW.given], first, True)
+        _dense(network, LAYER.cell_out, first, zeros, hidden, True)
         colour = _colour_at(own, _FIRST_COLOUR)
         for plane in range(_SIZE, _SINGLE):
             look += own[plane] * LOOKS[plane]
@@ -182,16 +198,16 @@ def _cells(
             (colour + 1) * (own[_AVAILABLE] > 0),
             -1 - cell if own[_SINGLE] else int(look),
         )
-        area = rows[_AREAS + colour]
+        area = rows[ROW.areas + colour]
         _add_scaled(area, hidden, max(own[_AVAILABLE], WALL_SHARE) / max(8 * own[_SIZE], 1), area)
     for cell in range(len(cells)):
         for step in range(len(_NEARBY) if cells[cell, _OPEN] else 0):
             other = grid[places[2 * cell] + _NEARBY[step, 0], places[2 * cell + 1] + _NEARBY[step, 1]]
             if codes[other] == codes[cell] and looks[other] != looks[cell] and cells[other, _OPEN]:
-                area = rows[_AREAS + codes[cell] - 1]
-                _add_scaled(rows[_HIDDEN + cell], rows[_HIDDEN + other], 1.0, a)
-                _dense(network, PAIR_IN, a, zeros, b, True)
-                _dense(network, PAIR_OUT, b, area, area, False)
+                area = rows[ROW.areas + codes[cell] - 1]
+                _add_scaled(rows[ROW.hidden + cell], rows[ROW.hidden + other], 1.0, first)
+                _dense(network, LAYER.pair_in, first, zeros, second, True)
+                _dense(network, LAYER.pair_out, second, area, area, False)
 
 
 @inlined_kernel
@@ -202,38 +218,53 @@ def _add_into(joint: Array, part: int, width: int, row: Array, scale: float) -> 
 
 @kernel
 def _colours(network: Any, vector: Array, rows: Array, joint: Array, width: int) -> None:
-    zeros, a, b, own = rows[_ZEROS], rows[_A], rows[_B], local_array(BY_COLOUR, np.float32)
-    _dense(network, FOR_COLOURS, rows[_CONTEXT], zeros, rows[_GIVEN], False)
+    zeros, first, second, own = (
+        rows[ROW.zeros],
+        rows[ROW.first],
+        rows[ROW.second],
+        local_array(BY_COLOUR, np.float32),
+    )
+    _dense(network, LAYER.for_colours, rows[ROW.context], zeros, rows[ROW.given], False)
     for colour in range(COLOUR_COUNT):
         for index in range(BY_COLOUR):
             own[index] = vector[GLOBAL + index * COLOUR_COUNT + colour]
-        _read(network, COLOUR_IN, own, rows[_AREAS + colour], a, False)
-        _dense(network, COLOUR, a, rows[_GIVEN], b, True)
-        _dense(network, COLOUR_OUT, b, zeros, rows[_COLOURS + colour], False)
-        _add_into(joint, 1, width, rows[_AREAS + colour], 0.5)
-        _add_into(joint, 2, width, b, 0.5)
+        _read(network, LAYER.colour_in, own, rows[ROW.areas + colour], first, False)
+        _dense(network, LAYER.colour, first, rows[ROW.given], second, True)
+        _dense(network, LAYER.colour_out, second, zeros, rows[ROW.colours + colour], False)
+        _add_into(joint, 1, width, rows[ROW.areas + colour], 0.5)
+        _add_into(joint, 2, width, second, 0.5)
 
 
 @kernel
 def _offers(network: Any, offers: Array, rows: Array, joint: Array, width: int, scores: Array) -> None:
     """`scores` gets the three logits of each offer."""
-    zeros, a, b, summed = rows[_ZEROS], rows[_A], rows[_B], rows[_C]
-    _dense(network, FOR_TILES, rows[_CONTEXT], zeros, rows[_GIVEN], False)
+    zeros, first, second, summed = rows[ROW.zeros], rows[ROW.first], rows[ROW.second], rows[ROW.summed]
+    _dense(network, LAYER.for_tiles, rows[ROW.context], zeros, rows[ROW.given], False)
     highest, total = np.float32(-np.inf), 0.0
     for index in range(_OFFERS):
-        offer, tile, is_hand = offers[index], rows[_TILES + index], index == _OFFERS - 1
+        offer, tile, is_hand = offers[index], rows[ROW.tiles + index], index == _OFFERS - 1
         scores[3 * index], scores[3 * index + 1], scores[3 * index + 2] = 0.0, 0.0, FAR
         if offer[0] > 0:
             clear(summed)
             for corner in range(4):
-                cell, hidden = offer[HEAD + corner * OFFER_CELL :], rows[_HAND + corner] if is_hand else b
-                _read(network, OFFER_IN, cell[COLOUR_COUNT:], rows[_COLOURS + _colour_at(cell, 0)], a, True)
-                _dense(network, OFFER_OUT, a, zeros, hidden, True)
+                cell, hidden = (
+                    offer[HEAD + corner * OFFER_CELL :],
+                    rows[ROW.hand + corner] if is_hand else second,
+                )
+                _read(
+                    network,
+                    LAYER.offer_in,
+                    cell[COLOUR_COUNT:],
+                    rows[ROW.colours + _colour_at(cell, 0)],
+                    first,
+                    True,
+                )
+                _dense(network, LAYER.offer_out, first, zeros, hidden, True)
                 _add_scaled(summed, hidden, 1 / max(8 * cell[_GROUP_SIZE], 1), summed)
-            _read(network, TILE_IN, offer, rows[_GIVEN], a, False)
-            _dense(network, TILE, summed, a, tile, True)
-            _dense(network, TILE_LOGITS, tile, zeros, a, False)
-            scores[3 * index], scores[3 * index + 1], scores[3 * index + 2] = a[0], a[1], a[2]
+            _read(network, LAYER.tile_in, offer, rows[ROW.given], first, False)
+            _dense(network, LAYER.tile, summed, first, tile, True)
+            _dense(network, LAYER.tile_logits, tile, zeros, first, False)
+            scores[3 * index], scores[3 * index + 1], scores[3 * index + 2] = first[0], first[1], first[2]
             _add_into(joint, 5 if is_hand else 3, width, tile, 1.0 if is_hand else 1 / 3)
         if not is_hand:
             highest = max(highest, scores[3 * index + 2])
@@ -242,27 +273,27 @@ def _offers(network: Any, offers: Array, rows: Array, joint: Array, width: int, 
         total += scores[3 * index + 2]
     for index in range(_OFFERS - 1):
         if offers[index, 0] > 0:
-            _add_into(joint, 4, width, rows[_TILES + index], scores[3 * index + 2] / total)
+            _add_into(joint, 4, width, rows[ROW.tiles + index], scores[3 * index + 2] / total)
 
 
 @kernel
 def _trunk(network: Any, long: Array, width: int) -> float:
     """Leave the rectified state in its row, and return the value."""
     joint, state, inner, zeros = long[_JOINT], long[_STATE], long[_INNER], long[_NOTHING]
-    _dense(network, TRUNK, joint, zeros, state, False)
-    for layer in range(BLOCKS, len(network[1]), 2):
+    _dense(network, LAYER.trunk, joint, zeros, state, False)
+    for layer in range(_FIRST_BLOCK, len(network[1]), 2):
         _rectify(state, joint, 2 * width)
         _dense(network, layer, joint, zeros, inner, True)
         _dense(network, layer + 1, inner, state, state, False)
     _rectify(state, state, 2 * width)
-    _dense(network, VALUE, state, zeros, inner, False)
+    _dense(network, LAYER.value, state, zeros, inner, False)
     return inner[0] + 1 / (1 + np.exp(-4.0 * inner[1])) - 0.5
 
 
 @kernel
 def _other_logits(network: Any, offers: Array, scores: Array, long: Array) -> None:
     logits, highest, total = long[_OUTPUTS], FAR, 0.0
-    _dense(network, OTHER_LOGITS, long[_STATE], long[_NOTHING], logits, False)
+    _dense(network, LAYER.other_logits, long[_STATE], long[_NOTHING], logits, False)
     for index in range(QUILLS):
         logits[_TAKE + index] += scores[3 * index]
         logits[_RESERVE + index] += scores[3 * index + 1]
@@ -276,28 +307,28 @@ def _other_logits(network: Any, offers: Array, scores: Array, long: Array) -> No
 
 
 @inlined_kernel
-def _add_areas(cells: Array, count: int, looks: Array, rows: Array, first: int, out: Array) -> None:
+def _add_areas(cells: Array, count: int, looks: Array, rows: Array, start: int, out: Array) -> None:
     """Add the rows of the first `count` of `cells`, with each area counted once."""
     for place in range(count):
         repeats = 0
         for other in range(count):
             repeats += looks[cells[other]] == looks[cells[place]]
-        _add_scaled(out, rows[first + cells[place]], 1 / repeats, out)
+        _add_scaled(out, rows[start + cells[place]], 1 / repeats, out)
 
 
 @kernel
 def _prepare_hand(network: Any, hand: Array, count: int, rows: Array, prices: Array, held: Array) -> None:
     """What every placement shares: the prices of the sides, and the colour of each cell of the hand."""
-    zeros, a = rows[_ZEROS], rows[_A]
+    zeros, first = rows[ROW.zeros], rows[ROW.first]
     for cell in range(count):
-        _dense(network, SIDE_LOGITS, rows[_HIDDEN + cell], zeros, a, False)
-        _dense(network, TOUCHED, rows[_HIDDEN + cell], zeros, rows[_MET + cell], False)
-        prices[4 + cell] = a[0]
+        _dense(network, LAYER.side_logits, rows[ROW.hidden + cell], zeros, first, False)
+        _dense(network, LAYER.touched, rows[ROW.hidden + cell], zeros, rows[ROW.met + cell], False)
+        prices[4 + cell] = first[0]
     for corner in range(4):
         own = hand[HEAD + corner * OFFER_CELL :]
-        _dense(network, SIDE_LOGITS, rows[_HAND + corner], zeros, a, False)
-        _dense(network, HELD, rows[_HAND + corner], rows[_AIM], rows[_HELD + corner], False)
-        prices[corner], held[corner] = a[1], _colour_at(own, 0) + 1 if own[_OFFER_AVAILABLE] else -1
+        _dense(network, LAYER.side_logits, rows[ROW.hand + corner], zeros, first, False)
+        _dense(network, LAYER.held, rows[ROW.hand + corner], rows[ROW.aim], rows[ROW.held + corner], False)
+        prices[corner], held[corner] = first[1], _colour_at(own, 0) + 1 if own[_OFFER_AVAILABLE] else -1
 
 
 @kernel
@@ -311,7 +342,7 @@ def _placement(
     prices: Array,
     held: Array,
 ) -> float:
-    logit, a, b, met = 0.0, rows[_A], rows[_B], local_array(_SIDES, np.int64)
+    logit, first, second, met = 0.0, rows[ROW.first], rows[ROW.second], local_array(_SIDES, np.int64)
     for side in range(_SIDES):
         cell, corner = beside[side], laid[side]
         if cell != _EMPTY:
@@ -322,12 +353,12 @@ def _placement(
                 is_along, met[joins] = held[laid[other]] == held[corner], beside[other]
                 closed += is_along & (beside[other] != _EMPTY)
                 joins += is_along & (codes[beside[other]] == held[corner])
-            _add_one_hot(network, CLOSED, closed, rows[_HELD + corner], a)
-            _add_areas(met, joins, looks, rows, _MET, a)
-            _rectify(a, a, len(a))
-            _dense(network, JOINED, a, rows[_ZEROS], b, True)
-            _dense(network, JOIN_LOGIT, b, rows[_ZEROS], a, False)
-            logit += a[0] / joins
+            _add_one_hot(network, LAYER.closed, closed, rows[ROW.held + corner], first)
+            _add_areas(met, joins, looks, rows, ROW.met, first)
+            _rectify(first, first, len(first))
+            _dense(network, LAYER.joined, first, rows[ROW.zeros], second, True)
+            _dense(network, LAYER.join_logit, second, rows[ROW.zeros], first, False)
+            logit += first[0] / joins
     return logit
 
 
@@ -335,22 +366,33 @@ def _placement(
 def _on_cell(
     network: Any, plane: int, cell: int, beside: Array, codes: Array, looks: Array, rows: Array
 ) -> float:
-    a, b, c, met, joins = rows[_A], rows[_B], rows[_C], local_array(_SIDES, np.int64), 0
+    first, second, summed, met, joins = (
+        rows[ROW.first],
+        rows[ROW.second],
+        rows[ROW.summed],
+        local_array(_SIDES, np.int64),
+        0,
+    )
     is_square, is_cover = _SQUARE <= plane < _SQUARE + COLOUR_COUNT, plane in (_RIGHT, _DOWN)
     colour = plane - _SQUARE + 1 if is_square else 0 if is_cover else codes[cell]
     verb = _SQUARE if is_square else _RIGHT if is_cover else plane
     for side in range(len(_BESIDE_CELL) if colour else 0):
         met[joins] = beside[side]
         joins += codes[beside[side]] == colour
-    _add_one_hot(network, VERB, verb, rows[_AIM], a)
-    _add_scaled(rows[_HIDDEN + cell], rows[_HIDDEN + beside[plane - _RIGHT] if is_cover else _ZEROS], 1.0, b)
-    _dense(network, CENTRE, b, a, a, False)
-    clear(b)
-    _add_areas(met, joins, looks, rows, _HIDDEN, b)
-    _dense(network, NEIGHBOUR, b, a, a, True)
-    _dense(network, NAMED, a, rows[_ZEROS], c, True)
-    _dense(network, CELL_LOGITS, c, rows[_ZEROS], a, False)
-    return a[verb]
+    _add_one_hot(network, LAYER.verb, verb, rows[ROW.aim], first)
+    _add_scaled(
+        rows[ROW.hidden + cell],
+        rows[ROW.hidden + beside[plane - _RIGHT] if is_cover else ROW.zeros],
+        1.0,
+        summed,
+    )
+    _dense(network, LAYER.centre, summed, first, first, False)
+    clear(summed)
+    _add_areas(met, joins, looks, rows, ROW.hidden, summed)
+    _dense(network, LAYER.neighbour, summed, first, first, True)
+    _dense(network, LAYER.named, first, rows[ROW.zeros], second, True)
+    _dense(network, LAYER.cell_logits, second, rows[ROW.zeros], first, False)
+    return first[verb]
 
 
 @kernel
@@ -368,7 +410,7 @@ def _judge_rows(
 ) -> None:
     """`grid` has the cell on each square of the window and its margin."""
     (all_cells, squares, starts), (actions, offsets) = painted, legal
-    size, width = len(grid) - 2 * MARGIN, network[1][FOR_CELLS, 1]
+    size, width = len(grid) - 2 * MARGIN, network[1][LAYER.for_cells, 1]
     codes, looks = local_array(_CELL_SLOTS, np.int64), local_array(_CELL_SLOTS, np.int64)
     places, beside, held = (
         local_array(_PLACES, np.int64),
@@ -384,15 +426,15 @@ def _judge_rows(
             places[2 * cell], places[2 * cell + 1] = row + MARGIN, column + MARGIN
             grid[row + MARGIN, column + MARGIN] = cell
         clear(joint)
-        _read(network, CONTEXT, vectors[game], rows[_ZEROS], rows[_CONTEXT], True)
-        _add_into(joint, 0, width, rows[_CONTEXT], 1.0)
+        _read(network, LAYER.context, vectors[game], rows[ROW.zeros], rows[ROW.context], True)
+        _add_into(joint, 0, width, rows[ROW.context], 1.0)
         _cells(network, cells, places, grid, codes, looks, rows)
         _colours(network, vectors[game], rows, joint, width)
         _offers(network, offers[game], rows, joint, width, scores)
         values[game] = _trunk(network, long, width)
 
         if offsets[game + 1] > offsets[game]:
-            _dense(network, AIM, long[_STATE], rows[_ZEROS], rows[_AIM], False)
+            _dense(network, LAYER.aim, long[_STATE], rows[ROW.zeros], rows[ROW.aim], False)
             _other_logits(network, offers[game], scores, long)
             if offers[game, -1, 0] > 0:
                 _prepare_hand(network, offers[game, -1], len(cells), rows, prices, held)

@@ -17,7 +17,13 @@ class ZeroSettings(Settings):
     search_width: int = Field(4, ge=2, le=256, description="actions that a search tries at its root")
     noise: float = Field(0.2, ge=0, le=100, description="the scale of the Gumbel noise that chooses them")
     margin: float = Field(6.0, gt=0, le=1000, description="how far an action's logit may trail, and be tried")
-    prior_weight: float = Field(0.01, ge=0, le=100, description="of a logit, beside a value, in a choice")
+    prior_weight: float = Field(
+        0.01,
+        ge=0,
+        le=100,
+        description="The weight of an action's policy logit when the search ranks actions by value. "
+        "Raise it to trust the policy more.",
+    )
     gamma: float = Field(0.99, ge=0, le=1, description="the discount; below 1, it favours early progress")
     trace_decay: float = Field(0.7, ge=0, le=1, description="λ of the critic's returns, for each step")
     memory: int = Field(

@@ -92,8 +92,8 @@ class Contest:
         unvouched = [entry for entry in self.entries if entry.is_users and not resume and store.retire(entry)]
         if unvouched:
             print(
-                f"note: {len(unvouched):,} of the entries are code or programs that may have changed, so their "
-                "stored games are played again; if they have not, add --resume next time",
+                f"note: {len(unvouched):,} of the entries are code or programs that may have changed, so "
+                "their stored games are played again; if they have not, add --resume next time",
                 file=sys.stderr,
             )
 

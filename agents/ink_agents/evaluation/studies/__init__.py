@@ -2,4 +2,4 @@
 
 from ink_env.checks.libraries import require
 
-require("train", "torch", "sb3_contrib", "tensorboard", "tomli_w", "matplotlib")
+require("train", "torch", "sb3_contrib", "tensorboard", "tomli_w")
