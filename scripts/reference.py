@@ -141,7 +141,7 @@ def public_modules() -> list[ModuleType]:
             name = ".".join(path.relative_to(folder.parent).with_suffix("").parts).removesuffix(".__init__")
             if re.search(r"^__all__\b", path.read_text(encoding="utf-8"), re.MULTILINE):
                 names.append(name)
-    return [import_module(name) for name in sorted(names) if not re.search(r"\._|_internals$", name)]
+    return [import_module(name) for name in sorted(names) if not re.search(r"\._|[._]internals$", name)]
 
 
 def _is_ours(thing: Any) -> bool:

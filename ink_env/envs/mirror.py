@@ -8,6 +8,7 @@ import gymnasium
 
 from ink_env.batch import Batch
 from ink_env.envs.adapter import info_of
+from ink_env.envs.episode_kernels import NOBODY
 from ink_env.envs.episodes import Episodes
 from ink_env.envs.simulator import Simulator
 from ink_env.envs.solo import RowEnv
@@ -36,7 +37,7 @@ class MirrorEnv(RowEnv):
         """Expect one `reset` with this seed."""
         self._seed = seed
         self.episodes.seed([seed])
-        self.episodes.state["stream"] = seed
+        self.episodes.state["stream"], self.episodes.state["offender"] = seed, NOBODY
 
     def show(self, game: Game) -> None:
         """Stand as `game` does. The environment's own `game` stays one object, as it does in an episode."""

@@ -51,9 +51,9 @@ def test_one_game_shows_its_turning_points_and_many_their_totals(ink, games):
     assert "heuristic, Maestro: 3 games" in many and "Drafting" in many and "by turn" in many
     assert story in Page(Path("one.html")).texts
     page = Page(Path("many.html"))
-    assert {"Mistakes by kind of decision", "Mistakes by turn"} <= set(page.texts)
+    assert "Mistakes by turn" in page.texts and "Mistakes by kind of decision" in "".join(page.texts)
     sources = [image["src"] for image in page.all("img")]
-    assert len(sources) == 3 * 8 and all(source.startswith("data:") for source in sources)
+    assert len(sources) == 3 * 8 + 2 and all(source.startswith("data:") for source in sources)
     assert len(set(sources[:3])) == 3 and not page.all("script")
 
 
@@ -121,7 +121,7 @@ def test_games_without_checked_chances_are_reported_in_turns(ink, choice):
 
 def test_a_benchmark_without_checked_chances_counts_mistakes_in_turns(ink):
     line = "eval random --env-option bottles=40 --level maestro --games 2 --mistakes 2 --judge champion@100"
-    assert "Turns that random loses" in ink(f"{line} --report page.html").out
+    assert "the turns lost in a game" in ink(f"{line} --report page.html").out
     assert "Points lost" not in Page(Path("page.html")).texts
 
 

@@ -103,7 +103,6 @@ def test_a_python_entry_is_loaded_afresh_after_a_forfeit_and_sees_nothing_hidden
     true_ends = [Game(seed + number).record()["deal"]["bag"][-20:] for number in range(4)]
     assert str(seed)[:-1] not in seen
     assert all(json.loads(line)[2]["deal"]["bag"][-20:] not in true_ends for line in seen.splitlines())
-    assert "helper.py" in Path("s.jsonl").read_text()  # so that a change to it is noticed
 
 
 @pytest.mark.slow
@@ -174,9 +173,9 @@ def test_the_deals_are_fresh_and_printed(ink):
 
 
 def test_a_store_keeps_the_deals_and_the_games_of_entries_that_are_the_same(ink):
-    def games_played(*entries, games=2):
+    def games_played(*entries, games=2, flags="--resume"):
         Path("played").write_text("")
-        document = ink(f"{CONTEST} --games {games} --store s.jsonl", *entries).json
+        document = ink(f"{CONTEST} --games {games} --store s.jsonl {flags} --", *entries).json
         seeds.add(document["deals"]["first_seed"])
         return "".join(sorted(Path("played").read_text()))
 
@@ -191,7 +190,37 @@ def test_a_store_keeps_the_deals_and_the_games_of_entries_that_are_the_same(ink)
     with open("s.jsonl", "a") as store:
         store.write('{"rules": "cut o')
     assert games_played(entry("a"), entry("b", " # edited"), games=3) == "abbb"
+    assert games_played(entry("a"), entry("b", " # edited"), flags="") == "aabb"
     assert len(seeds) == 1
+
+
+def test_an_entry_whose_helper_was_mended_plays_again_unless_it_is_vouched_for(ink):
+    def forfeits(flags):
+        document = ink(f"{CONTEST} mine.py greedy --games 2 --store s.jsonl {flags}").json
+        return {row["agent"]: row["forfeits"] for row in document["ranking"]}["mine.py"]
+
+    Path("mine.py").write_text("import helper\nagent = lambda game: helper.MOVE")
+    Path("helper.py").write_text("MOVE = 'no move'")
+    assert forfeits("--resume") == 2
+    Path("helper.py").write_text("MOVE = 'pass'")
+    assert forfeits("--resume") == 2
+    assert forfeits("--resume --again mine.py") == forfeits("--resume") == 0
+    Path("helper.py").write_text("MOVE = 'no move again'")
+    assert forfeits("") == 2
+
+
+def test_an_entry_may_have_a_memory_and_a_wrap(ink):
+    Path("mine.py").write_text(
+        "import gymnasium, numpy as np\n"
+        "def agent(observations, masks, memory):\n"
+        "    assert observations.dtype == np.float32\n"
+        "    steps = np.zeros(len(masks), int) if memory is None else memory + 1\n"
+        "    return [np.flatnonzero(mask)[step % mask.sum()] for mask, step in zip(masks, steps)], steps\n"
+        "agent.wrap = lambda env: gymnasium.wrappers.DtypeObservation(env, np.float32)\n"
+    )
+    [row] = ink(f"{CONTEST} mine.py --games 3 --seed 5").json["ranking"]
+    [result] = ink_agents.evaluate("mine.py", level="principiante", games=3, seed=5)["results"]
+    assert row["forfeits"] == 0 and row["mean_bottles_left"] == result["mean_bottles_left"] < 24
 
 
 def test_the_sample_of_a_store_still_opens_and_other_files_are_left_alone(ink):
@@ -201,7 +230,13 @@ def test_the_sample_of_a_store_still_opens_and_other_files_are_left_alone(ink):
     assert "not a store of `ink contest`" in ink("contest exec:false --store other.jsonl", status=2).err
     with open("s.jsonl", "a") as store:
         store.write('{"rules": "", "seed": 1, "seats": [{"entry": 3}]}\n')
-    assert "line 5 is damaged" in ink("contest exec:false --store s.jsonl", status=2).err
+    assert "line 6 is damaged" in ink("contest exec:false --store s.jsonl", status=2).err
+
+
+def test_the_sample_of_format_2_is_reused(ink):
+    shutil.copy(SAMPLES / "contest-store-2.jsonl", "s.jsonl")
+    assert ink(f"{CONTEST} --games 1 --store s.jsonl random").json["deals"]["first_seed"] == 11
+    assert Path("s.jsonl").read_bytes() == (SAMPLES / "contest-store-2.jsonl").read_bytes()
 
 
 def test_names_and_printing_stay_text(ink):

@@ -44,7 +44,11 @@ OTHER_VALUES = {
 
 def test_a_fingerprint_covers_what_changes_episodes_and_nothing_else():
     def paid(amount):
-        return lambda step: amount * step.placed
+        def reward(step):
+            return amount * step.placed
+
+        reward.fingerprint = amount
+        return reward
 
     different = [
         {},
@@ -69,6 +73,7 @@ def test_a_fingerprint_covers_what_changes_episodes_and_nothing_else():
     assert len(set(prints)) == len(prints) and prints == [
         Task(**options).fingerprint for options in different
     ]
+    assert Task(reward=lambda step: 1).fingerprint is None
     assert Task(turns=14, strict=True, render_mode="ansi", components="standard").fingerprint == prints[0]
     assert Task.of("inkmini-v0").to_dict() == json.loads(
         json.dumps(gymnasium.make("InkMini-v0").unwrapped.task.to_dict())

@@ -83,7 +83,7 @@ def test_the_plain_figures_stay_and_gain_adjusted_ones(ink):
     assert ran.json["paired"][0]["adjusted"]["difference"] > 0
     assert "--luck-adjusted" in ran.json["command"]
     assert str(adjusted["win_rate"]) in Path("rates.csv").read_text()
-    assert f"{adjusted['win_rate']:.1%}" in Page(Path("page.html")).texts
+    assert f"{adjusted['win_rate']:.1%}" in "".join(Page(Path("page.html")).texts)
 
     resumed = ink(f"{command.removesuffix(' --json')} --store games.store --luck-adjusted")
     assert "24 games of champion@1 come from" in resumed.err
@@ -100,7 +100,7 @@ def test_a_benchmark_breaks_down_the_mistakes_of_the_games_that_it_played(ink):
     assert alone.pop("task").items() <= result["mistakes"].pop("task").items()
     assert result["mistakes"] == alone
     assert 0 <= result["adjusted"]["win_rate"] <= 1
-    assert "Mistakes by kind of decision" in Page(Path("page.html")).texts
+    assert "Mistakes by kind of decision" in "".join(Page(Path("page.html")).texts)
     assert "Drafting" in ink(command).out
 
 

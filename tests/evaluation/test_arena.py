@@ -62,7 +62,7 @@ def test_a_round_robin_plays_each_pair_as_an_arena_of_two_would(ink):
     assert random["rating_interval"][1] < greedy["rating"] < heuristic["rating_interval"][0]
     assert twin["rating"] == pytest.approx(heuristic["rating"], abs=1)
     text = ink("arena random heuristic greedy --round-robin --games 4").out
-    assert "rating" in text and "2 heuristic  100.0%" in text
+    assert "Rating" in text and "2 heuristic  100.0%" in text
 
 
 def test_rating_intervals_cover_the_true_ratings(monkeypatch):

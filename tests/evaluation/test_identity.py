@@ -5,6 +5,7 @@ import os
 import pickle
 import sys
 import textwrap
+from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
 import pytest
@@ -41,6 +42,22 @@ def steps(*agents, **options):
 
 def passes(found):
     return [each == [10, 10] for each in found]
+
+
+def test_agents_on_two_threads_keep_their_own_helpers():
+    for folder, move in (("good", FIRST), ("idle", LAST)):
+        source = (
+            "import time\ndef agent(game):\n    time.sleep(0.002)\n    import helper\n    return helper.MOVE"
+        )
+        write(f"{folder}/agent.py", source)
+        write(f"{folder}/helper.py", f"MOVE = {move!r}")
+
+    def moves(agent):
+        return {agent.choose(Game(seed=0)) for _ in range(30)}
+
+    agents = [ink_agents.load(f"{folder}/agent.py") for folder in ("good", "idle")]
+    with ThreadPoolExecutor(2) as threads:
+        assert list(threads.map(moves, agents)) == [{FIRST}, {LAST}]
 
 
 @pytest.mark.parametrize("source", WAYS_TO_IMPORT)

@@ -48,7 +48,6 @@ def inputs(mine, small_box):
         ("rollout mine.py:Mine", "mine.py"),
         ("rollout random mine:Mine", "./mine.py"),
         ("rollout mine:Mine", "helper.py"),
-        ("rollout mine:Mine", "model.bin"),
         ("rollout run", "run/last.safetensors"),
         ("rollout run", "run/best.safetensors"),
         ("rollout run@6000", "soft/last.safetensors"),

@@ -1,5 +1,7 @@
 """A benchmark gives the games of the user's own `reset` and `step` loop, for each env, option and wrapper."""
 
+from itertools import permutations
+
 import gymnasium
 import numpy as np
 import pytest
@@ -8,7 +10,14 @@ from gymnasium import spaces, wrappers
 from sb3_contrib import MaskablePPO, RecurrentPPO
 from stable_baselines3 import DQN, PPO
 from stable_baselines3.common.env_util import make_vec_env
-from stable_baselines3.common.vec_env import DummyVecEnv, SubprocVecEnv, VecFrameStack, VecNormalize
+from stable_baselines3.common.vec_env import (
+    DummyVecEnv,
+    SubprocVecEnv,
+    VecCheckNan,
+    VecFrameStack,
+    VecMonitor,
+    VecNormalize,
+)
 
 import ink_agents
 from ink_agents.opponents import AgainstAgents
@@ -140,6 +149,19 @@ def test_any_agent_that_takes_observations_plays_behind_its_wrap(wrap):
     assert benchmarked(agent) == own_loop(wrap(gymnasium.make(DRAFT)), batched(scattered))
 
 
+@pytest.mark.filterwarnings("error")
+@pytest.mark.parametrize("env", ["InkSolo-v0", "InkGrid-v0", "InkMini-v0"])
+def test_a_wrap_is_shown_the_masks_of_every_task(env):
+    def agent(observations, masks):
+        return scattered(observations, masks)
+
+    agent.wrap = wrappers.FlattenObservation
+    level = {"turns": 3}
+    assert benchmarked(agent, env, **level) == own_loop(
+        agent.wrap(gymnasium.make(env, **level)), batched(scattered)
+    )
+
+
 def test_an_agent_keeps_a_memory_of_each_game():
     def agent(observations, masks, memory):
         total = observations + (0 if memory is None else memory["total"])
@@ -151,8 +173,31 @@ def test_an_agent_keeps_a_memory_of_each_game():
 
     expected = own_loop(gymnasium.make(DRAFT, bottles=9), act)
     assert benchmarked(agent, bottles=9) == expected and len({steps for _, steps in expected}) > 2
-    with pytest.raises(InkError, match="has a wrap or a memory"):
-        AgainstAgents(agent, seat=1).reset(seed=0)
+
+
+@pytest.mark.parametrize("role", ["opponents", "partner"])
+@pytest.mark.parametrize("is_wrapped", [False, True])
+def test_a_memory_or_a_wrap_lasts_a_game_in_any_seat(role, is_wrapped):
+    counts = []
+
+    def remembering(observations, masks, memory):
+        memory = np.zeros(len(masks), int) if memory is None else memory + 1
+        counts.append(int(memory[0]))
+        return masks.argmax(axis=1), memory
+
+    def timed(observations, masks):
+        counts.append(int(observations["time"][0, 0]))
+        return masks.argmax(axis=1)
+
+    timed.wrap = lambda env: wrappers.TimeAwareObservation(wrappers.TimeLimit(env, 999), flatten=False)
+    other = timed if is_wrapped else remembering
+    env = AgainstAgents(other, seat=1) if role == "opponents" else gymnasium.make(DRAFT, partner=other)
+    for seed in (0, 1):
+        counts.clear()
+        env.reset(seed=seed)
+        for _ in range(6):
+            env.step(int(env.get_wrapper_attr("action_masks")().argmax()))
+        assert len(counts) > 1 and counts == list(range(len(counts)))
 
 
 @pytest.mark.parametrize(
@@ -216,6 +261,26 @@ def test_the_wrappers_of_a_vec_env_are_repeated_or_asked_for(kind):
     assert benchmarked(ink_agents.from_sb3(reloaded(model), wrap=stacked, preprocess=envs)) == expected
     with pytest.raises(InkError, match=r"behind VecNormalize.*preprocess="):
         benchmarked(ink_agents.from_sb3(reloaded(model), wrap=stacked))
+
+
+@pytest.mark.parametrize(
+    "order", [*permutations([VecMonitor, VecNormalize, lambda envs: VecFrameStack(envs, 2)])]
+)
+def test_every_order_of_the_stock_wrappers_gives_the_models_own_games(order):
+    envs = DummyVecEnv([lambda: gymnasium.make(DRAFT)])
+    for wrapper in (*order, VecCheckNan):
+        envs = wrapper(envs)
+    model = trained(envs)
+    model.get_vec_normalize_env().training = False
+    assert benchmarked(ink_agents.from_sb3(model)) == own_vec_loop(model, envs)
+
+
+def test_another_wrapper_of_a_vec_env_is_refused_with_what_to_pass():
+    class Mine(VecNormalize):
+        pass
+
+    with pytest.raises(InkError, match=r"behind Mine.*preprocess="):
+        ink_agents.from_sb3(trained(Mine(make_vec_env(DRAFT))))
 
 
 def test_a_loaded_model_is_refused_without_its_vec_normalize_unless_that_left_observations_alone():

@@ -41,7 +41,7 @@ def test_an_interrupted_evaluation_shows_what_it_has_and_resumes(ink, mine):
             return "pass"
     """)
     Path("stop").touch()
-    line = "eval mine:agent --games 3 --store store --json"
+    line = "eval mine:agent --games 3 --store store --resume --json"
     assert len(ink(line, status=130).json["results"]) == 4
     Path("stop").unlink()
     resumed = ink(line)
@@ -69,17 +69,39 @@ def test_changed_weights_are_played_again(ink):
     assert len(stored_games()) == 4
 
 
-def test_a_change_that_no_fingerprint_can_see_is_found_by_replaying(ink, mine):
+def test_the_games_of_own_code_are_reused_only_on_request(ink, mine):
     mine("import os\ndef agent(game): return game.legal_moves()[-os.path.getsize('weights')]")
     line = "eval mine:agent --games 3 --level novel --store store --json"
     Path("weights").write_text("1")
     assert ink(line).json["results"][0]["mean_bottles_left"] == 24
     Path("weights").write_text("")
-    changed, again = ink(line), ink(line)
-    assert "no longer repeats" in changed.err
+    changed, again = ink(line), ink(line, "--resume")
+    assert "add --resume" in changed.err
     assert "3 games of mine:agent come from" in again.err
     assert again.json["results"][0]["bottles_left"] == changed.json["results"][0]["bottles_left"]
     assert again.json["results"][0]["mean_bottles_left"] < 24
+
+
+def test_on_request_no_game_is_played_twice_unless_a_named_file_has_changed(ink, mine):
+    source = "import secrets\ndef agent(game):\n    open('played', 'w').close()\n"
+    mine(source + "    return secrets.choice(game.legal_moves())")
+    line = "eval mine.py --games 3 --level novel --store store --resume --json"
+    first = ink(line)
+    Path("played").unlink()
+    assert ink(line).json["results"][0]["bottles_left"] == first.json["results"][0]["bottles_left"]
+    assert not Path("played").exists()
+    mine(source + "    return 'pass'")
+    assert "has changed since" in ink(line).err and Path("played").exists()
+
+
+def test_a_fingerprint_vouches_for_own_code(capsys):
+    def agent(game):
+        return "pass"
+
+    for fingerprint, games in [("v1", 2), ("v1", 2), ("v2", 4)]:
+        agent.fingerprint = fingerprint
+        ink_agents.evaluate(agent, level="novel", games=2, store="store")
+        assert len(stored_games()) == games
 
 
 def test_games_with_other_components_are_not_reused(ink, small_box):
@@ -102,8 +124,9 @@ def test_a_damaged_line_is_named(ink, damage):
     assert "store, line 2: damaged" in ink("eval random --games 1 --store store", status=2).err
 
 
-def test_the_sample_of_format_1_opens(ink):
-    shutil.copy(SAMPLE, "store")
+@pytest.mark.parametrize("version", [1, 2])
+def test_the_sample_of_each_format_opens(ink, version):
+    shutil.copy(SAMPLES / f"eval-store-{version}.jsonl", "store")
     assert (
         "3 games of random come from"
         in ink("eval random --seed 0 --games 3 --level maestro --store store").err

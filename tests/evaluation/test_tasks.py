@@ -26,13 +26,29 @@ def test_a_saved_model_is_benchmarked_where_it_learned_and_refused_elsewhere():
         env, lambda seen, mask, _: model.predict(seen, action_masks=mask, deterministic=True)[0]
     )
     assert benchmarked(ink_agents.from_sb3(model), "InkMini-v0") == expected
-    for other in (None, "InkDraft-v0"):
-        with pytest.raises(
-            InkError, match=r"takes the grid encoding.* name InkMini-v0 or InkGrid-v0 with env="
-        ):
-            benchmarked(ink_agents.from_sb3(model), other)
+    assert benchmarked(ink_agents.from_sb3(model), None) == expected
     with pytest.raises(InkError, match="takes a window of 12, and not of 8"):
         benchmarked(ink_agents.from_sb3(model), "InkMini-v0", window=8)
+
+
+def test_a_saved_model_knows_its_partner():
+    env = gymnasium.make("InkDraft-v0", partner="value")
+    MaskablePPO("MlpPolicy", env, n_steps=64, seed=0).save("model")
+    model = MaskablePPO.load("model")
+    expected = own_loop(
+        env, lambda seen, mask, _: model.predict(seen, action_masks=mask, deterministic=True)[0]
+    )
+    assert benchmarked(ink_agents.from_sb3(model), None) == expected
+    assert benchmarked(ink_agents.from_sb3(model), "InkDraft-v0", partner="heuristic") != expected
+
+
+def test_an_illegal_move_of_a_function_of_the_game_loses_unless_it_is_strict():
+    lenient = ink_agents.evaluate(
+        lambda game: "take 9", level="novel", games=2, env_options={"strict": False}
+    )
+    assert lenient["complete"] and lenient["results"][0]["mean_bottles_left"] == 24
+    with pytest.raises(InkError, match="take 9"):
+        ink_agents.evaluate(lambda game: "take 9", level="novel", games=2)
 
 
 @pytest.mark.parametrize(
@@ -87,7 +103,7 @@ def test_agents_that_never_win_are_told_apart_by_their_bottles(ink):
     assert pair["difference"] == 0 and pair["bottles_difference"] == pytest.approx(greedy - random)
     assert pair["bottles_interval"][0] < greedy - random < pair["bottles_interval"][1] < 0
     shown = ink("eval greedy random --level maestro --games 40").out
-    assert f"{greedy:.2f}" in shown and f"{greedy - random:+.2f}*" in shown
+    assert f"{greedy:.2f}" in shown and f"*{greedy - random:+.2f}" in shown
 
 
 def test_the_command_for_a_worst_loss_plays_that_game_of_the_task(ink):

@@ -149,7 +149,7 @@ def test_a_model_with_grid_policy_searches_as_cnn_does():
 
 def test_a_planner_takes_the_task_of_its_model():
     envs = ink_agents.make_vec_env(1, env="InkMini-v0", window=10, reward="win")
-    task = ink_agents.planner(MaskablePPO(ink_agents.GridPolicy, envs, n_steps=64, gamma=0.9)).task()
+    task = ink_agents.planner(MaskablePPO(ink_agents.GridPolicy, envs, n_steps=64, gamma=0.9)).reward_task()
     assert (task.window, task.reward, task.gamma) == (10, "win", 0.9)
 
 

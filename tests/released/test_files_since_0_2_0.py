@@ -85,7 +85,7 @@ def test_a_store_is_reused_where_that_is_certain_and_documents_make_reports(rele
     assert capsys.readouterr().err.count("note: 8 games of") == 3
     then = json.loads((stored / "results.json").read_text())
     now = ink_agents.evaluate("heuristic", env="InkMini-v0", **few)
-    note = "from an earlier release" if release.name == "0.2.0" else "note: 8 games of"
+    note = "are played again" if release.name == "0.2.0" else "note: 8 games of"
     assert note in capsys.readouterr().err
     assert now["results"][0]["per_game"] == then["results"][0]["per_game"]
     write_report(then, stored / "report.html")

@@ -27,7 +27,7 @@ def test_names_axes_commands_and_pictures_stay_in_view(tmp_path):
     game = play(Game(seed=1, level="maestro"), "pass", "pass")
     write_analysis(ink_agents.analyse(game, effort=100), tmp_path / "analysis.html")
     pages = {
-        "benchmark.html": ["tbody th", ".chart text", "code", "pre"],
+        "benchmark.html": ["tbody th", "img", "code", "pre"],
         "analysis.html": [".chart text", "img"],
     }
     with launch("chromium") as open_tab:

@@ -11,6 +11,7 @@ import pytest
 from ink_agents.cli.main import main
 from ink_agents.evaluation.win_rates import Benchmark
 from ink_agents.report import write_report
+from ink_agents.report.curves import band_of
 from ink_agents.report.exports import to_csv, to_latex
 from ink_env import Game
 
@@ -103,9 +104,9 @@ def test_a_learning_curve_rises_with_the_win_rate_and_passes_over_other_rows(doc
     document["agents"][0]["learning_curve"] = [*rows, {"steps": 30, key: 0.5}]
     document["agents"][1]["learning_curve"] = []
     page = page_of(document)
-    [line] = page.all("polyline")
-    (x0, y0), (x1, y1) = (map(float, point.split(",")) for point in line["points"].split())
-    assert x0 < x1 and y0 > y1
+    assert band_of([document["agents"][0]["learning_curve"]], "steps", key).mean.tolist() == [0, 0.5]
+    [wide, _] = [image for image in page.all("img") if image["alt"].startswith("Validation results")]
+    assert b"steps of training" in base64.b64decode(wide["src"].split(",")[1])
     assert "This run has logged no validation yet." in page.texts
 
 

@@ -4,11 +4,11 @@ import re
 import shutil
 
 import pytest
-from ink_agents.training.algorithms import ALGORITHMS
 from sphinx.cmd.build import build_main
 
 from ink_agents.cli.main import COMMANDS
 from ink_agents.evaluation.studies.file import StudyFile
+from ink_agents.registry import ALGORITHMS
 from ink_agents.training.config.schema import Config
 from scripts import check_docs, reference
 

@@ -1,6 +1,7 @@
 """Whole studies, of a learner that takes no time."""
 
 import json
+import re
 import signal
 import subprocess
 import time
@@ -97,7 +98,9 @@ def test_a_study_writes_its_results_and_later_adds_only_what_is_new(ink, in_proc
     assert (pair["first"], pair["second"], pair["runs"]) == ("λ=0.9--a_b", "<b>$x$", [2, 2])
     assert pair["bottles_interval"][1] < 0 < pair["difference"] and document["complete"]
     assert read_document(document) == document and "4 of 4 runs done" in ran.err
-    assert r"\ensuremath{\lambda}=0.9-{}-a\_b & 2 & 300 &" in Path("out/results.tex").read_text()
+    assert re.search(
+        r"ensuremath\{\\lambda\}=0.9-\{\}-a\\_b & .* & 2 & 300 &", Path("out/results.tex").read_text()
+    )
     texts = set(ElementTree.parse("out/curves.svg").getroot().itertext())
     assert {"λ=0.9--a_b", "<b>$x$", "steps of training", "minutes of training"} <= texts
     page = Path("out/report.html").read_text(encoding="utf-8")
@@ -105,12 +108,21 @@ def test_a_study_writes_its_results_and_later_adds_only_what_is_new(ink, in_proc
 
     before = segments()
     Path("study.toml").write_text(STUDY + '[methods.greedy]\nagent = "greedy"', encoding="utf-8")
-    assert "Training 2 of 6 runs" in ink(f"{COMMAND} --seeds 3").err
+    assert "Training 2 of 6 runs" in ink(f"{COMMAND} --seeds 3 --resume").err
     assert before.items() <= segments().items()
     assert [pair["runs"] for pair in results()["paired_groups"]] == [[3, 3], [3, 1], [3, 1]]
 
     Path("copycat.py").write_text(LEARNER.replace("+= 100", "+= 150"))
     assert "4 of 4 runs are still to train" in ink(f"{COMMAND} --dry-run").out
+
+
+def test_runs_of_own_code_are_kept_only_on_request(ink, in_process):
+    ink(f"{COMMAND} --resume")
+    before = segments()
+    refusal = ink(COMMAND, status=2).err
+    assert "--resume" in refusal and "--again" in refusal and segments() == before
+    assert "Training" not in ink(f"{COMMAND} --resume").err
+    assert "Training 2 of 4 runs" in ink(f"{COMMAND} --resume --again <b>$x$").err
 
 
 def test_a_failed_run_is_counted_and_a_single_run_settles_nothing(ink, in_process):
@@ -142,7 +154,7 @@ def test_the_same_command_goes_on_after_a_kill(ink, in_process):
         process.send_signal(signal.SIGKILL)
         psutil.wait_procs(workers, timeout=5)
     Path("hold").unlink()
-    assert "Training 2 of 4 runs" in ink(COMMAND).err
+    assert "Training 2 of 4 runs" in ink(f"{COMMAND} --resume").err
     assert sorted(segments().values()) == [1, 1, 1, 2] and results()["complete"]
     assert all([row["steps"] for row in read_metrics(run)] == [100, 200, 300] for run in segments())
 

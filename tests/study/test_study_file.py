@@ -120,8 +120,11 @@ def test_a_folder_with_other_results_is_refused_and_a_studys_own_is_not(ink):
 
 
 def test_the_time_left_follows_each_recipes_own_pace():
-    short, long = (Recipe(None, {}, str(steps), steps, None, None) for steps in (100, 1000))
-    recipes = {"a": short, "b": short, "c": long, "d": Recipe(None, {}, "", None, 1.0, None)}
+    def recipe(steps, minutes=None):
+        return Recipe(None, {}, str(steps), "", steps, minutes, None, (), Path())
+
+    short, long = recipe(100), recipe(1000)
+    recipes = {"a": short, "b": short, "c": long, "d": recipe(None, 1.0)}
     spent = dict.fromkeys(recipes, Spent())
     assert seconds_left(recipes, spent, "abcd", 1) is None
     spent["a"] = Spent(0.5, 10)

@@ -4,10 +4,10 @@ import json
 import shutil
 
 import pytest
-from ink_agents.training.algorithms import ALGORITHMS
 
 import ink_agents
 from ink_agents import weights
+from ink_agents.registry import ALGORITHMS
 from ink_agents.training import load_config, read_metrics, train
 from ink_env import Game, InkError
 from tests.helpers import SAMPLES

@@ -6,10 +6,11 @@ from collections.abc import Callable, Sequence
 from typing import Any
 
 import numpy as np
+from numpy.typing import NDArray
 
 from ink_agents.adapters.importing import Code
 from ink_agents.agent import Agent, Player
-from ink_env import Batch, Game, IllegalMove, Task
+from ink_env import Batch, Game, IllegalMove, InkError, Task
 from ink_env.fingerprints import digest_of
 from ink_env.movers import Decisions, Numbers
 
@@ -82,3 +83,12 @@ def parameters_of(function: Callable[..., Any]) -> dict[str, inspect.Parameter]:
 def required_parameters(function: Callable[..., Any]) -> list[str]:
     parameters = parameters_of(function).values()
     return [each.name for each in parameters if each.default is each.empty and each.kind != each.VAR_KEYWORD]
+
+
+def best_actions(logits: NDArray[Any], masks: NDArray[np.bool_] | None) -> NDArray[np.int64]:
+    """The first of the highest in each row, among those that `masks` marks."""
+    if masks is not None:
+        logits = np.where(masks, np.maximum(logits, np.finfo(np.float32).min), -np.inf)
+    if np.isnan(logits).any():
+        raise InkError("the policy gave NaN as a logit")
+    return logits.argmax(axis=1)

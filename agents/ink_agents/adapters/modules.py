@@ -6,8 +6,7 @@ from typing import Any
 import torch
 from torch import Tensor, nn
 
-from ink_agents.adapters.base import required_parameters
-from ink_agents.adapters.onnx import best_actions
+from ink_agents.adapters.base import best_actions, required_parameters
 
 
 class Logits(nn.Module):

@@ -9,6 +9,7 @@ import numpy as np
 from gymnasium import spaces
 from numpy.typing import NDArray
 
+from ink_agents.adapters.base import best_actions
 from ink_agents.adapters.policies.agent import ObservingAgent
 from ink_agents.registry import AGENTS
 from ink_env import InkError, Task
@@ -131,12 +132,3 @@ def onnx_agent(path: AnyPath, name: str, seed: int) -> ObservingAgent:
     agent = ObservingAgent(policy, name, seed, task, content=(policy.content, partner))
     agent.trained_on = about.trained_on
     return agent
-
-
-def best_actions(logits: NDArray[Any], masks: NDArray[np.bool_] | None) -> NDArray[np.int64]:
-    """The first of the highest in each row, among those that `masks` marks."""
-    if masks is not None:
-        logits = np.where(masks, np.maximum(logits, np.finfo(np.float32).min), -np.inf)
-    if np.isnan(logits).any():
-        raise InkError("the policy gave NaN as a logit")
-    return logits.argmax(axis=1)

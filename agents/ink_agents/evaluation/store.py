@@ -35,6 +35,7 @@ _CODE_OF_A_TASK = ("partner", "reward")
 class Part(NamedTuple):
     """An agent, a partner or a reward function, as a store knows it."""
 
+    role: str
     name: str
     key: str
     is_certain: bool  # False for a user's code without a `fingerprint`
@@ -56,7 +57,7 @@ class _Line:
 
 def part_of(entrant: Entrant) -> Part:
     earlier = earlier_keys(entrant.agent, entrant.weights, is_entrant=True)
-    return Part(entrant.name, entrant.key, entrant.identity is not None, earlier)
+    return Part("agent", entrant.name, entrant.key, entrant.identity is not None, earlier)
 
 
 def parts_of(task: Task) -> list[Part]:
@@ -66,7 +67,7 @@ def parts_of(task: Task) -> list[Part]:
         files = [*getattr(thing, "named_files", {}).values()]
         key = identity or digest_of((getattr(thing, "reference", name), files))
         earlier = earlier_keys(thing, None, is_entrant=False) if role == "partner" else None
-        parts.append(Part(name, key, identity is not None, earlier))
+        parts.append(Part(role, name, key, identity is not None, earlier))
     return parts
 
 
@@ -83,7 +84,7 @@ class Store:
     def __init__(self, ledger: Ledger) -> None:
         self.path, self._ledger = ledger.path, ledger
         self._lines: defaultdict[str, list[_Line]] = defaultdict(list)  # under each of their keys
-        self._last_keys: dict[str, str] = {}  # of each name
+        self._last_keys: dict[tuple[str, str], str] = {}  # of each role and name
         self._earlier_keys: set[str] = set()  # those that an earlier release wrote
         for number, line in ledger.lines():
             try:
@@ -97,7 +98,7 @@ class Store:
 
         Those of unvouched code are set aside for good, so that no later `resume` mixes them with new ones.
         """
-        last = self._last_keys.get(part.name, part.key)
+        last = self._last_keys.get((part.role, part.name), part.key)
         earlier = part.earlier_keys
         if earlier is None:
             earlier = [last] if last in self._earlier_keys else []
@@ -164,7 +165,10 @@ class Store:
     def _take(self, given: Mapping[str, Any]) -> None:
         line = upgraded_line(given)
         keys = [line["fingerprint"], *line["task_keys"]]
-        names = [line["agent"], *(each["name"] for each in _code_of(line["task"]).values())]
+        names = [
+            ("agent", line["agent"]),
+            *((role, each["name"]) for role, each in _code_of(line["task"]).items()),
+        ]
         self._last_keys.update(zip(names, keys, strict=True))
         self._earlier_keys.update(() if "task_keys" in given else keys)
         taken = _Line(keys, line["task"].get("earlier") or _options_of(line["task"]), _chunk_of(line))

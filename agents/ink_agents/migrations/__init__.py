@@ -43,7 +43,7 @@ _MOVED = {
 class _OldModule(ModuleType):
     def __getattr__(self, name: str) -> Any:
         # Libraries search all modules for a function's name, and that must not import anything.
-        for home in _MOVED[self.__name__.partition(".")[2]] if name[0].isupper() else ():
+        for home in _MOVED[self.__name__.partition(".")[2]] if name.lstrip("_")[:1].isupper() else ():
             if hasattr(module := import_module(f"ink_agents.{home}"), name):
                 return getattr(module, name)
         raise AttributeError(name)

@@ -57,12 +57,9 @@ def by_kind(rows: Sequence[Document], series: Sequence[int], note: str = "") -> 
 
 def by_turn(row: Document) -> Table:
     """A row for each turn of one agent's games."""
-    rows: list[list[Cell]] = [
-        [
-            part["turn"],
-            None if part["loss"] is None else Figure(part["loss"], POINTS),
-            Figure(part["turns_lost"], MEAN),
-        ]
-        for part in row["by_turn"]
+    shown = {"Points lost": ("loss", POINTS)} if have_chances([row]) else {}
+    shown["Turns lost"] = "turns_lost", MEAN
+    rows = [
+        [part["turn"], *(Figure(part[key], unit) for key, unit in shown.values())] for part in row["by_turn"]
     ]
-    return Table(f"Mistakes by turn: {phrases.player(row)}", "", ["Turn", "Points lost", "Turns lost"], rows)
+    return Table(f"Mistakes by turn: {phrases.player(row)}", "", ["Turn", *shown], rows)

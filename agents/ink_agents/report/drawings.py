@@ -52,7 +52,7 @@ def learning_curves(document: Document) -> Element | None:
 def mistakes_by_turn(rows: Sequence[Document]) -> Element | None:
     if not (logs := {phrases.player(row): [row["by_turn"]] for row in rows if row["by_turn"]}):
         return None
-    panels = [figures.Panel("Chance of winning lost", "loss", "turn", logs)] * blunders.have_chances(rows)
+    panels = [figures.Panel("Points lost", "loss", "turn", logs)] * blunders.have_chances(rows)
     panels.append(figures.Panel("Turns lost", "turns_lost", "turn", logs))
     note = "The mean over all games. A player with little chance left can lose little, but still loses turns."
     return section("Mistakes by turn", note, curves([panels], "What the moves of each turn lost"))
