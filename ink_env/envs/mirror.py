@@ -42,7 +42,12 @@ class MirrorEnv(RowEnv):
     def show(self, game: Game) -> None:
         """Stand as `game` does. The environment's own `game` stays one object, as it does in an episode."""
         episodes = self.episodes
-        episodes._batch.overwrite([0], Batch.from_games([game]))
+        if episodes.started:
+            _copy_state(self._before, episodes._batch.tables, episodes._batch.seats)
+            _copy_state(episodes._batch, game._tables, game._all_seats)
+        else:
+            episodes._batch.overwrite([0], Batch.from_games([game]))
+            self._before = episodes._batch.copy()
         episodes.started, episodes.state["seat"] = True, game.player
         episodes._games = episodes._games or [episodes._live_game(0, None, [])]
         episodes._games[0]._origin, episodes._games[0]._actions = game._origin, game.history
@@ -55,11 +60,17 @@ class MirrorEnv(RowEnv):
         return self._seen()
 
     def step(self, action: Any) -> tuple[Any, float, bool, bool, dict[str, Any]]:
-        self._seed, before = None, self.episodes.batch.copy()
+        self._seed = None
         self._refuse_unless(True)
         self._play(action)
         observation, info = self._seen()
-        return observation, float(self._simulator.rewards(before, self.episodes.batch)[0]), False, False, info
+        return (
+            observation,
+            float(self._simulator.rewards(self._before, self.episodes.batch)[0]),
+            False,
+            False,
+            info,
+        )
 
     def _seen(self) -> tuple[Any, dict[str, Any]]:
         observation, mask, result = self.episodes.show_row(0)
@@ -68,3 +79,8 @@ class MirrorEnv(RowEnv):
     def _refuse_unless(self, is_same_deal: bool) -> None:
         if not is_same_deal or self.episodes.tasks != self._tasks:
             raise InkError("it changes the deal or the task; name those with env_options")
+
+
+def _copy_state(batch: Batch, tables: Any, seats: Any) -> None:
+    """NumPy copies bytes far more quickly than records."""
+    batch.tables.view("u1")[...], batch.seats.view("u1")[...] = tables.view("u1"), seats.view("u1")

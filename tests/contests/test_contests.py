@@ -235,7 +235,10 @@ def test_the_sample_of_a_store_still_opens_and_other_files_are_left_alone(ink):
 
 def test_the_sample_of_format_2_is_reused(ink):
     shutil.copy(SAMPLES / "contest-store-2.jsonl", "s.jsonl")
-    assert ink(f"{CONTEST} --games 1 --store s.jsonl random").json["deals"]["first_seed"] == 11
+    assert (
+        ink("contest random --json --move-seconds 60 --games 1 --store s.jsonl").json["deals"]["first_seed"]
+        == 11
+    )
     assert Path("s.jsonl").read_bytes() == (SAMPLES / "contest-store-2.jsonl").read_bytes()
 
 
