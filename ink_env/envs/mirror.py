@@ -29,6 +29,7 @@ class MirrorEnv(RowEnv):
         self.spec = dataclasses.replace(gymnasium.spec(task.env), max_episode_steps=task.max_episode_steps)
         self._simulator, self._play, self._tasks = simulator, play, self.episodes.tasks
         self._seed: int | None = None
+        self._before: Batch  # It holds the game as it stood at the previous decision.
 
     def _look_at(self, episodes: Episodes, row: int) -> None:
         self.episodes, self._row, self._rows, self._is_seated = episodes, row, [row], False
