@@ -164,6 +164,13 @@ class _CommonConfig(Settings):
     keep_every: int | None = Field(
         None, ge=1, le=MAX_INTEGER, description="keeps the weights of every k-th checkpoint"
     )
+    keep_every_steps: int | None = Field(
+        None,
+        ge=1,
+        le=MAX_INTEGER,
+        description="If it is set, the weights are kept in the run's `checkpoints` folder each time that "
+        "so many more steps have been trained. Use them to draw a curve of ratings.",
+    )
     warm_start: WeightsName | None = Field(
         None, description="a run, weights file or built-in agent of this algorithm, to begin from"
     )

@@ -25,7 +25,15 @@ from ink_env.checks.numbers import plain
 from ink_env.components import BUILT_IN, STANDARD, Components, load_sets
 from ink_env.errors import InkError
 
-_MAY_CHANGE = ("minutes", "steps", "threads", "device", "checkpoint_seconds", "keep_every")
+_MAY_CHANGE = (
+    "minutes",
+    "steps",
+    "threads",
+    "device",
+    "checkpoint_seconds",
+    "keep_every",
+    "keep_every_steps",
+)
 
 
 @dataclass(frozen=True)
@@ -74,7 +82,8 @@ def plan(
         raise InkError("the run has no budget: give --minutes or --steps, or set either in the config")
     if directory and not earlier:
         has_sets = len(paths_of(config.components)) > 1 or bool(config.validation.components)
-        _check_vacant(directory, [runs.KEPT] * bool(config.keep_every) + [runs.SETS] * has_sets)
+        keeps = bool(config.keep_every or config.keep_every_steps)
+        _check_vacant(directory, [runs.KEPT] * keeps + [runs.SETS] * has_sets)
     code = own_code_of(config)
     if directory and not is_new and code and runs.read_metrics(directory):
         _check_same_code(
