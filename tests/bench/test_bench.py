@@ -109,17 +109,23 @@ def test_a_stored_run_becomes_the_table_and_chart_of_a_page(tmp_path):
     assert "pgx chess" in (tmp_path / "speed.svg").read_text(encoding="utf-8")
 
 
-def test_another_checkout_is_measured_by_its_own_code(tmp_path, monkeypatch, capsys):
-    probe = tmp_path / "agents/ink_agents/bench/probe.py"
-    probe.parent.mkdir(parents=True)
-    (probe.parents[1] / "__init__.py").touch()
-    probe.write_text("print('{\"value\": 2.0}')")
+@pytest.mark.parametrize(("unit", "power"), [("bytes", 1), ("s", -1)])
+def test_another_checkout_is_measured_by_our_code_and_a_time_gives_a_speed_up(
+    tmp_path, monkeypatch, capsys, unit, power
+):
+    (tmp_path / "agents/ink_agents/bench").mkdir(parents=True)
+    (tmp_path / "agents/ink_agents/__init__.py").touch()
+    (tmp_path / "agents/ink_agents/bench/timing.py").write_text("Reading = Work = at_best_batch = rate = 0")
+    (tmp_path / "ink_env.py").write_text(
+        "import numpy\nclass Batch:\n    def __init__(self, size): self.tables = self.seats = numpy.zeros(1)"
+    )
+    monkeypatch.setitem(SUBJECTS, "state", Subject("state", "ours:state_bytes", unit=unit, rounds=1))
     monkeypatch.setattr("ink_agents.bench.suite.COMPARED", ["state"])
-    monkeypatch.setattr("ink_agents.bench.suite._ROUNDS", 1)
     monkeypatch.setattr("ink_agents.bench.suite.TARGETS", [Target("memory", "state")])
     assert main(["bench", "--json", "--against", str(tmp_path)]) == 0
-    own, ratio = (target["value"] for target in json.loads(capsys.readouterr().out)["targets"])
-    assert ratio == own / 2
+    document = json.loads(capsys.readouterr().out)
+    [target] = document["targets"]
+    assert target["value"] == pytest.approx((document["figures"]["state"]["value"] / 16) ** power)
 
 
 def test_work_between_steps_is_not_timed(monkeypatch):

@@ -1,5 +1,6 @@
 """Whole commands, each timed from the start of its process."""
 
+import contextlib
 import os
 import subprocess
 import sys
@@ -7,12 +8,22 @@ import tempfile
 import time
 from pathlib import Path
 
+import psutil
+
 from ink_agents.bench.timing import Reading
 
 _PARTS = ("environment", "inference", "learning")
 _INK = ("-m", "ink_agents")
 _FIRST_STEP = "import gymnasium; env = gymnasium.make('ink_env:InkSolo-v0'); env.reset(seed=0); env.step(0)"
 _FIRST_ADVICE = "import ink_agents, ink_env; ink_agents.load('builtin:champion').advise(ink_env.Game(0))"
+_MILLION_GAMES = "import ink_env; batch = ink_env.Batch(1_000_000); batch.step(batch.sample())"
+_JOBS = {
+    "step": ("-c", _FIRST_STEP),
+    "advice": ("-c", _FIRST_ADVICE),
+    "eval": (*_INK, "eval", "builtin:value", "builtin:heuristic", "--games", "10"),
+    "compile": (*_INK, "compile"),
+}
+_POLL_SECONDS = 0.01
 
 
 def _seconds_of(*arguments: str, **variables: str) -> float:
@@ -23,11 +34,21 @@ def _seconds_of(*arguments: str, **variables: str) -> float:
     return time.perf_counter() - start
 
 
-def peak_megabytes(of_children: bool) -> float:
-    import resource
+def _peak_megabytes_of(*arguments: str) -> float:
+    """The most memory that the process was seen to hold."""
+    peak = 0
+    with psutil.Popen([sys.executable, *arguments], stdout=subprocess.DEVNULL) as process:
+        while process.poll() is None:
+            with contextlib.suppress(psutil.Error):  # it has just ended
+                peak = max(peak, process.memory_info().rss)
+            time.sleep(_POLL_SECONDS)
+    if process.returncode:
+        raise subprocess.CalledProcessError(process.returncode, arguments)
+    return peak / 1e6
 
-    peak = resource.getrusage(resource.RUSAGE_CHILDREN if of_children else resource.RUSAGE_SELF).ru_maxrss
-    return peak * (1 if sys.platform == "darwin" else 1024) / 1e6
+
+def million_games(seconds: float) -> Reading:
+    return {"value": _peak_megabytes_of("-c", _MILLION_GAMES)}
 
 
 def help_text(seconds: float) -> Reading:
@@ -38,16 +59,17 @@ def first_step(seconds: float) -> Reading:
     return {"value": min(_seconds_of("-c", _FIRST_STEP) for _ in range(4))}
 
 
-def first_compile(seconds: float, advice: bool = False) -> Reading:
+def with_empty_cache(seconds: float, job: str) -> Reading:
     with tempfile.TemporaryDirectory() as empty:
-        return {"value": _seconds_of("-c", _FIRST_ADVICE if advice else _FIRST_STEP, INK_CACHE_DIR=empty)}
+        return {"value": _seconds_of(*_JOBS[job], INK_CACHE_DIR=empty)}
 
 
 def rollout(seconds: float, games: int) -> Reading:
     with tempfile.TemporaryDirectory() as folder:
         out = str(Path(folder, "games.jsonl"))
-        taken = _seconds_of(*_INK, "rollout", "random", "--games", str(games), "--out", out)
-    return {"value": taken, "megabytes": peak_megabytes(of_children=True)}
+        start = time.perf_counter()
+        peak = _peak_megabytes_of(*_INK, "rollout", "random", "--games", str(games), "--out", out)
+        return {"value": time.perf_counter() - start, "megabytes": peak}
 
 
 def train(seconds: float, config: str, threads: int) -> Reading:

@@ -107,11 +107,3 @@ def plain_heuristic(seconds: float) -> Reading:
 def state_bytes(seconds: float) -> Reading:
     batch = Batch(1)
     return {"value": batch.tables.nbytes + batch.seats.nbytes}
-
-
-def million_games(seconds: float) -> Reading:
-    from ink_agents.bench.commands import peak_megabytes
-
-    batch = Batch(1_000_000)
-    batch.step(batch.sample())
-    return {"value": peak_megabytes(of_children=False)}

@@ -15,7 +15,13 @@ class Subject:
     needs: tuple[str, ...] = ()  # modules
     cores: int = 1
     warm_up: dict[str, Any] | None = None  # the options of an earlier process, which fills the kernel cache
-    checkout: str | None = None  # another version of ink-env to measure, by its own code
+    checkout: str | None = None  # another version of ink-env to measure
+    rounds: int = 3  # how often it takes turns with that version
+
+    @property
+    def is_time(self) -> bool:
+        """Whether a lower figure is the better one."""
+        return self.unit in ("µs", "ms", "s")
 
 
 @dataclass(frozen=True)
@@ -28,6 +34,7 @@ class Target:
     at_least: float | None = None
     at_most: float | None = None
     key: str = "value"
+    inverted: bool = False  # for two times, so that the ratio says how many times as fast the subject is
 
 
 def _pgx(label: str, name: str, *sizes: int) -> Subject:
@@ -63,7 +70,49 @@ def _rollout(games: int) -> Subject:
     return Subject(label, "commands:rollout", {"games": games}, "s", warm_up={"games": 1})
 
 
+def _door(label: str, function: str, unit: str, needs: tuple[str, ...] = (), **options: Any) -> Subject:
+    return Subject(label, f"doors:{function}", options, unit, needs)
+
+
+def _vec_env(env: str, size: int, masked: bool) -> Subject:
+    label = f"a step of {size} `{env}` through `make_vec_env`{', with masks' * masked}, for each env"
+    return _door(label, "vec_env_step", "µs", ("sb3_contrib",), env=env, size=size, masked=masked)
+
+
+def _cold(label: str, job: str) -> Subject:
+    return Subject(f"{label}, empty cache", "commands:with_empty_cache", {"job": job}, "s", cores=2, rounds=1)
+
+
+# What users call, with how many times as fast as in release 0.3.0 each should be.
+DOORS = {
+    "legal_moves": (_door("`game.legal_moves()` with a tile in hand", "legal_moves", "µs"), 10),
+    "copy": (_door("`game.copy()`", "copy", "µs"), 4),
+    "function_game": (_door("a benchmark game of a trivial function", "function_game", "ms"), 6),
+    "wrapped_game": (_door("a benchmark game of a trivial policy with a `wrap`", "wrapped_game", "ms"), 1),
+    "draft_step": (_door("a step of one `InkDraft-v0`", "single_step", "µs", env="InkDraft-v0"), 3),
+    "draft_vec_env": (_vec_env("InkDraft-v0", 8, masked=False), 2),
+    "grid_step": (_door("a step of one `InkGrid-v0`", "single_step", "µs", env="InkGrid-v0"), 2),
+    "table_step": (_door("a step of the PettingZoo table", "table_step", "µs"), 2),
+    "solo_vec_env": (_vec_env("InkSolo-v0", 64, masked=True), 2),
+    "frame": (_door("a frame of `rgb_array`", "frame", "ms"), 4),
+    "cnn_choose": (_door("`choose` of `cnn`", "choose", "ms", ("torch",), agent="cnn"), 3),
+    "dataset": (
+        Subject(
+            "`ink dataset --env InkGrid-v0 --teacher value`, 200 games",
+            "doors:dataset",
+            {"games": 200},
+            "s",
+            warm_up={"games": 1},
+            rounds=1,
+        ),
+        3,
+    ),
+    "first_eval": (_cold("first `ink eval value heuristic`", "eval"), 2),
+    "first_advice": (_cold("first advice", "advice"), 2),
+}
+
 SUBJECTS = {
+    **{name: subject for name, (subject, _) in DOORS.items()},
     "vector": Subject("ink-env vector env", "ours:vector_env"),
     "vector_sparse": Subject("ink-env vector env, no dense masks", "ours:vector_env", {"dense_masks": False}),
     "vector_interleaved": Subject(
@@ -137,16 +186,17 @@ SUBJECTS = {
     "value_1": _value_training("one thread", 1),
     "value_2": _value_training("two threads", 2),
     "state": Subject("state of a solo game", "ours:state_bytes", unit="bytes"),
-    "million": Subject("peak memory with a million games", "ours:million_games", unit="MB"),
+    "million": Subject("peak memory with a million games", "commands:million_games", unit="MB"),
     "rollout_small": _rollout(3_000),
     "rollout_large": _rollout(30_000),
     "help": Subject("`ink --help`", "commands:help_text", unit="s"),
     "first_step": Subject("first step, warm cache", "commands:first_step", unit="s"),
-    "first_compile": Subject("first step, empty cache", "commands:first_compile", unit="s"),
-    "first_advice": Subject("first advice, empty cache", "commands:first_compile", {"advice": True}, "s"),
+    "first_compile": _cold("first step", "step"),
+    "compile": _cold("`ink compile`", "compile"),
 }
 
 TARGETS = (
+    *(Target("doors", name) for name in DOORS),
     Target("vector", "vector", "cartpole_sync", at_least=4),
     Target("peers", "vector", "jumanji_tetris", at_least=1),
     Target("peers", "vector", "open_spiel", at_least=1),
@@ -184,8 +234,22 @@ TARGETS = (
     Target("startup", "help", at_most=0.3),
     Target("startup", "first_step", at_most=2),
     Target("startup", "first_compile", at_most=60),
-    Target("startup", "first_advice"),
+    Target("compile", "compile"),
 )
 # What `--against` measures in another checkout too.
-COMPARED = ("vector", "vector_sparse", "grid", "mini", "draft", "tables", "single", "single_table", "cnn")
+COMPARED = (
+    *DOORS,
+    *(
+        "vector",
+        "vector_sparse",
+        "grid",
+        "mini",
+        "draft",
+        "tables",
+        "single",
+        "single_table",
+        "cnn",
+        "compile",
+    ),
+)
 GROUPS = tuple(dict.fromkeys(target.group for target in TARGETS))

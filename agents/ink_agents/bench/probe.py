@@ -1,9 +1,14 @@
-"""The process that takes one figure: `python -m ink_agents.bench.probe ORDER`, with the order as JSON."""
+"""The process that takes one figure: `python probe.py ORDER`, with the order as JSON.
+
+The measuring code is read from beside this file, and what it measures is imported as usual. So one piece of
+code can measure two checkouts.
+"""
 
 import json
 import os
+import runpy
 import sys
-from importlib import import_module
+from pathlib import Path
 
 
 def main(order: str) -> None:
@@ -11,7 +16,7 @@ def main(order: str) -> None:
     if cores:
         os.sched_setaffinity(0, cores)  # before any library sizes its thread pool
     module, _, name = function.partition(":")
-    reading = getattr(import_module(f"ink_agents.bench.{module}"), name)(seconds, **options)
+    reading = runpy.run_path(str(Path(__file__).with_name(f"{module}.py")))[name](seconds, **options)
     print(f"\n{json.dumps(reading)}")
 
 

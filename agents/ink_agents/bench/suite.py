@@ -14,14 +14,14 @@ from importlib.util import find_spec
 from pathlib import Path
 from typing import Any
 
-from ink_agents.bench.plan import COMPARED, SUBJECTS, TARGETS, Subject, Target
+from ink_agents.bench.plan import COMPARED, DOORS, SUBJECTS, TARGETS, Subject, Target
 
 Document = dict[str, Any]
 
 FORMAT = 1
 _PACKAGES = "ink-env numpy numba gymnasium pettingzoo jax pgx envpool jumanji open-spiel torch sb3-contrib"
 _PATIENCE = 240  # seconds; on busy cores, threads that spin while they wait can take a hundred times longer
-_ROUNDS = 3
+_PROBE = str(Path(__file__).with_name("probe.py"))
 _CAN_PIN = hasattr(os, "sched_setaffinity")
 
 
@@ -38,7 +38,9 @@ def run_bench(groups: Collection[str], seconds: float, against: str | None = Non
             own, other = _alternately([subject, replace(subject, checkout=against)], seconds, cores)
             figures[f"{name}_before"] = figures[name] | other | {"label": "the same in the other checkout"}
             figures[name] |= own
-            targets.append(Target("against", name, f"{name}_before"))
+            least = DOORS[name][1] if name in DOORS else None
+            targets = [each for each in targets if each != Target(each.group, name)]  # the new row has it all
+            targets.append(Target("against", name, f"{name}_before", least, inverted=subject.is_time))
         else:
             figures[name] |= measure(subject, seconds, cores)
     return {
@@ -58,8 +60,14 @@ def run_bench(groups: Collection[str], seconds: float, against: str | None = Non
 
 def _alternately(subjects: list[Subject], seconds: float, cores: list[int]) -> list[Document]:
     """The best reading of each. They take turns, since a machine's speed drifts by more than they differ."""
-    rounds = [[measure(subject, seconds, cores) for subject in subjects] for _ in range(_ROUNDS)]
-    return [max(readings, key=lambda each: each.get("value", 0)) for readings in zip(*rounds, strict=True)]
+    rounds = [[measure(subject, seconds, cores) for subject in subjects] for _ in range(subjects[0].rounds)]
+
+    def speed(reading: Document) -> float:
+        if "value" not in reading:
+            return 0
+        return 1 / reading["value"] if subjects[0].is_time else reading["value"]
+
+    return [max(readings, key=speed) for readings in zip(*rounds, strict=True)]
 
 
 def measure(subject: Subject, seconds: float, cores: list[int]) -> Document:
@@ -71,13 +79,14 @@ def measure(subject: Subject, seconds: float, cores: list[int]) -> Document:
         return {"status": "missing", "reason": f"it needs {subject.cores} cores"}
     pinned = cores[-subject.cores :] if _CAN_PIN else []
     variables = os.environ | {"JAX_PLATFORMS": "cpu", "OMP_NUM_THREADS": str(subject.cores)}
+    variables["PYTHONSAFEPATH"] = "1"  # so that nothing is imported from this folder or the current one
     if subject.checkout:
         folders = subject.checkout, os.path.join(subject.checkout, "agents")
-        variables |= {"PYTHONPATH": os.pathsep.join(folders), "PYTHONSAFEPATH": "1"}
+        variables["PYTHONPATH"] = os.pathsep.join(folders)
     limit = _PATIENCE + 60 * seconds
     for options in [subject.warm_up, subject.options] if subject.warm_up else [subject.options]:
         order = json.dumps([subject.function, seconds, options, pinned])
-        command = [sys.executable, "-m", "ink_agents.bench.probe", order]
+        command = [sys.executable, _PROBE, order]
         try:
             done = subprocess.run(
                 command, env=variables, capture_output=True, text=True, errors="replace", timeout=limit
@@ -95,6 +104,7 @@ def judge(target: Target, figures: Document) -> Document:
     sides = [figures[name].get(target.key) for name in (target.subject, target.against) if name]
     value = met = None
     if None not in sides:
+        sides = sides[::-1] if target.inverted else sides
         value = sides[0] / sides[1] if target.against else sides[0]
         if target.at_least is not None:
             met = value >= target.at_least

@@ -22,7 +22,9 @@ def configure(parser: argparse.ArgumentParser) -> None:
         "--seconds", type=float, default=1.0, metavar="S", help="the time of each timing (default: 1)"
     )
     parser.add_argument(
-        "--against", metavar="DIR", help="also measure the environments and cnn in another checkout"
+        "--against",
+        metavar="DIR",
+        help="also measure another checkout of ink-env, and give ratios. Their targets are for release 0.3.0",
     )
     parser.add_argument("--json", action="store_true", help="print JSON instead of a table")
 
