@@ -1,10 +1,15 @@
-"""Set up positions for tests, through the public `Game` alone."""
+"""Set up positions for tests, through the public `Game` alone, and read printed commands."""
 
+import json
 import random
+import shlex
+import sys
 from pathlib import Path
 
 import ink_env
+from ink_env.checks.commands import STOP_PARSING
 from ink_env.components import load_components
+from tests import processes
 
 SAMPLES = Path(__file__).with_name("samples")
 BLANK = "R. R. R. R."  # a tile on which neither Sumi nor a player can put a bottle
@@ -104,6 +109,20 @@ def play_randomly(game, seed=0, moves=10_000):
             break
         game.play(rng.choice(sorted(set(game.legal_moves()) - {"pass"}) or ["pass"]))
     return game
+
+
+def words_of(command):
+    """The words of a printed command. On Windows, cmd.exe itself is asked."""
+    if sys.platform != "win32":
+        return shlex.split(command)
+    echo = f'"{sys.executable}" -I -S -c "import json, sys; print(json.dumps(sys.argv[1:]))"'
+    words = json.loads(processes.run(f"{echo} {command}", shell=True).stdout)
+    return [word for word in words if word != STOP_PARSING]
+
+
+def commands_in(text):
+    """The words of each of the printed commands that are to run one after another."""
+    return [words_of(command) for command in text.split("\n" if sys.platform == "win32" else " && ")]
 
 
 def _cut_into_tiles(picture, bridges):

@@ -6,6 +6,7 @@ import pytest
 
 from ink_env import InkError
 from ink_env.limits import MAX_FILE_BYTES, MAX_NESTING
+from ink_env.storage import files
 from ink_env.storage.files import atomic_writer, parse_toml, read_text, write_atomic
 from tests import processes
 
@@ -122,3 +123,48 @@ def test_a_killed_write_loses_nothing_and_a_later_one_removes_its_draft(tmp_path
         os.utime(path, (0, 0))
     write_atomic(tmp_path / "f", "new")
     assert sorted(os.listdir(tmp_path)) == [".f.mine.tmp", "f"]
+
+
+def test_a_draft_is_an_ordinary_file_beside_its_target_and_so_gets_the_folders_access_list(tmp_path):
+    with atomic_writer(tmp_path / "f"):
+        [draft] = tmp_path.rglob("*")
+        assert draft.is_file()
+
+
+@posix
+def test_the_draft_of_a_private_file_is_private(tmp_path):
+    (tmp_path / "f").touch(0o600)
+    with atomic_writer(tmp_path / "f") as stream:
+        assert stat.S_IMODE(os.stat(stream.name).st_mode) == 0o600
+
+
+@pytest.fixture
+def reader(tmp_path, monkeypatch):
+    """An open file, which cannot be replaced until it is closed. Only Windows needs no help with that."""
+    write_atomic(tmp_path / "f", "old")
+    replace = os.replace
+
+    def replace_unless_open(source, target):
+        if not stream.closed:
+            raise PermissionError(13, "Access is denied")
+        replace(source, target)
+
+    if os.name != "nt":
+        monkeypatch.setattr(os, "replace", replace_unless_open)
+    with open(tmp_path / "f", "rb") as stream:
+        yield stream
+
+
+def test_a_write_waits_for_a_reader(tmp_path, reader):
+    threading.Timer(0.2, reader.close).start()
+    write_atomic(tmp_path / "f", "new")
+    assert (tmp_path / "f").read_text() == "new"
+
+
+def test_a_reader_that_stays_is_named_as_the_cause_and_nothing_is_lost(tmp_path, reader, monkeypatch, capsys):
+    monkeypatch.setattr(files, "_SECONDS_UNANNOUNCED", 0.05)
+    monkeypatch.setattr(files, "SECONDS_FOR_A_READER", 0.1)
+    with pytest.raises(InkError, match="f: cannot write it: another program has it open"):
+        write_atomic(tmp_path / "f", "new")
+    assert "waiting for another program to close" in capsys.readouterr().err
+    assert {path.name: path.read_text() for path in tmp_path.iterdir()} == {"f": "old"}

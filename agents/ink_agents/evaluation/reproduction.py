@@ -1,7 +1,6 @@
 """The commands that give a benchmark's figures, and one of its games, again."""
 
 import json
-import shlex
 from typing import Any
 
 from ink_agents.evaluation.results import Results
@@ -9,12 +8,16 @@ from ink_agents.matches.entrants import Entrant
 from ink_agents.matches.loop import everyone_in
 from ink_agents.matches.outcomes import Outcomes
 from ink_env import LEVELS
+from ink_env.checks.commands import command_line, in_sequence
 from ink_env.checks.numbers import plain
 from ink_env.ids import SOLO
 
 
 def benchmark_command(benchmark: Results) -> str | None:
-    """None if an agent or an option was given as an object, which no command can name."""
+    """Return the `ink eval` command that gives the figures of `benchmark` again.
+
+    The result is None if an agent or an option was given as an object, which no command can name.
+    """
     words = {entrant.name: _word(entrant.source) for entrant in benchmark.entrants}
     options = ["--games", str(len(benchmark.seeds)), "--seed", str(benchmark.seeds.start)]
     options += benchmark.review.options()
@@ -27,14 +30,18 @@ def benchmark_command(benchmark: Results) -> str | None:
 
 
 def replay_command(benchmark: Results, entrant: Entrant, level: str, game: Outcomes) -> str | None:
-    """A user's agent may sample in ways that do not repeat, so its command holds the moves that it made."""
+    """Return the commands that record and then show `game`, which `entrant` played at `level` in `benchmark`.
+
+    A user's agent may sample in ways that do not repeat, so its command holds the moves that it made.
+    The result is None if an agent or an option was given as an object.
+    """
     seed, task = int(game.seeds[0]), benchmark.task_of(entrant, level)
     file = f"loss-{level.replace(' ', '-')}-{seed}.jsonl"
     options = [*_length(benchmark, level), "--seed", str(seed), "--games", "1", "--out", file]
     if any(each.is_users for each in everyone_in([entrant.agent], task)):
         options += [f"--moves={','.join(map(str, game.moves[0].tolist()))}"]
     rollout = _shell("ink", "rollout", _word(entrant.source), *options, *_task_options(benchmark))
-    return rollout and f"{rollout} && ink replay {file}"
+    return rollout and in_sequence(rollout, command_line(["ink", "replay", file]))
 
 
 def _length(benchmark: Results, level: str) -> list[str]:
@@ -73,4 +80,4 @@ def _word(path: str | None) -> str | None:
 
 
 def _shell(*words: str | None) -> str | None:
-    return None if None in words else shlex.join(map(str, words))
+    return None if None in words else command_line(words)
