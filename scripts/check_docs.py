@@ -57,6 +57,7 @@ LEFT_OUT = {
     r"scripts/(quickstart|release_check|check_docs)\.py": "it is a part of the release check",
     r"\b(pytest|ruff|mypy)\b|\.ci/run|\btests[/.]": "CI runs it",
     r"^tensorboard\b": "it is another project's server",
+    r"^ink play\b.*--phone": "it serves the local network",
     r"^ray |--ray[ =](?!local\b|-)\S": "it needs a cluster",
     r"--device[ =](cuda|mps)": "it needs a GPU",
 }
@@ -170,7 +171,7 @@ def passes(page: Path, one_process: bool = True) -> bool:
                 *["--one-process"] * one_process,
             ],
             cwd=folder,
-            env=os.environ | {"PATH": path, "MLFLOW_DISABLE_TELEMETRY": "true"},
+            env=os.environ | {"PATH": path, "MLFLOW_DISABLE_TELEMETRY": "true", "INK_DATA_DIR": "ink-data"},
             capture_output=True,
             text=True,
             timeout=2 * TIMEOUT,

@@ -82,8 +82,9 @@ def expect(condition: bool, complaint: str) -> None:
         raise Failure(complaint)
 
 
-def fetch(address: str, question: Any = None) -> bytes:
+def fetch(address: str, question: Any = None, secret: str = "") -> bytes:
     direct = urllib.request.build_opener(urllib.request.ProxyHandler({}))
+    direct.addheaders = [("Authorization", f"Bearer {secret}")]
     try:
         with direct.open(address, question and json.dumps(question).encode(), TIMEOUT) as answer:
             return answer.read()
@@ -144,14 +145,15 @@ class Environment:
         command = [str(self.folder / "venv/bin/ink"), "play", "--port", "0"]
         with subprocess.Popen(command, cwd=self.folder, stdout=subprocess.PIPE, text=True) as server:
             try:
-                address = re.search(r"http://127\.0\.0\.1:\d+/", next(server.stdout or iter(()), ""))
-                if not address:
+                first_line = next(server.stdout or iter(()), "")
+                if not (link := re.search(r"(http://127\.0\.0\.1:\d+/)\?token=(\S+)", first_line)):
                     raise Failure("ink play ended without serving a page")
+                address, secret = link.groups()
                 for file in filter(Path.is_file, static.rglob("*")):
                     name = file.relative_to(static).as_posix()
-                    expect(fetch(address[0] + name) == file.read_bytes(), f"the server has another {name}")
-                dealt = json.loads(fetch(f"{address[0]}api/deal", {"level": "maestro", "seed": "7"}))
-                hint = json.loads(fetch(f"{address[0]}api/hint", dealt))
+                    expect(fetch(address + name) == file.read_bytes(), f"the server has another {name}")
+                dealt = json.loads(fetch(f"{address}api/deal", {"level": "maestro", "seed": "7"}, secret))
+                hint = json.loads(fetch(f"{address}api/hint", dealt, secret))
                 expect(bool(hint["lines"]), "the page gives no hint")
             finally:
                 server.kill()
@@ -378,6 +380,7 @@ def main() -> int:
         # The environments share compiled kernels. Set INK_CACHE_DIR to a warm cache to compile none.
         os.environ.setdefault("INK_CACHE_DIR", str(Path(scratch, "kernels")))
         os.environ["MINARI_DATASETS_PATH"] = str(Path(scratch, "minari"))
+        os.environ["INK_DATA_DIR"] = str(Path(scratch, "data"))
         failed = [name for name in parts if name in (args.parts or parts) and not passes(name, parts[name])]
     print(f"Failed: {', '.join(failed)}" if failed else "All passed.")
     return int(bool(failed))

@@ -3,6 +3,7 @@
 import os
 import signal
 
+import pytest
 from hypothesis import HealthCheck, settings
 
 # Tests run side by side, so libraries that each start a thread for every core would fight over them.
@@ -17,3 +18,9 @@ _UNTIMED = {"deadline": None, "database": None, "suppress_health_check": [Health
 settings.register_profile("quick", max_examples=100, derandomize=True, **_UNTIMED)
 settings.register_profile("deep", max_examples=5000, derandomize=False, **_UNTIMED)
 settings.load_profile(os.environ.get("HYPOTHESIS_PROFILE", "quick"))
+
+
+@pytest.fixture(autouse=True, scope="session")
+def _data_folder(tmp_path_factory):
+    """`ink play` must never keep a test's games among the user's own."""
+    os.environ["INK_DATA_DIR"] = str(tmp_path_factory.mktemp("data"))

@@ -35,6 +35,10 @@ NOT_TEXT = "this is not UTF-8, UTF-16 or UTF-32 text; save the file as UTF-8"
 codecs.register_error("ink_env.mark", lambda error: (UNREADABLE, error.end))
 
 
+class CannotWrite(InkError):
+    """The system refused to write a file, as it does when the disk is full or the file is in use."""
+
+
 @contextlib.contextmanager
 def open_text(path: AnyPath) -> Iterator[io.TextIOWrapper]:
     """Open the file `path` in whichever Unicode encoding it has. Bad bytes read as `UNREADABLE`.
@@ -82,7 +86,7 @@ def parse_toml(text: str, source: str) -> dict[str, Any]:
 def atomic_writer(path: AnyPath) -> Iterator[BinaryIO]:
     """Yield a binary stream that replaces `path` if the block ends well, and else leaves it as it was.
 
-    Raises `InkError` if the file cannot be written. Like `move`, it waits for a program that has it open.
+    Raises `CannotWrite` if it cannot be written. Like `move`, it waits for a program that has it open.
     """
     check_path(path)
     try:
@@ -98,11 +102,11 @@ def atomic_writer(path: AnyPath) -> Iterator[BinaryIO]:
     except OSError as error:
         missing = isinstance(error, FileNotFoundError) and not Path(path).parent.is_dir()
         cause = "its folder does not exist" if missing else cause_of(error)
-        raise InkError(f"{path}: cannot write it: {cause}") from None
+        raise CannotWrite(f"{path}: cannot write it: {cause}") from None
 
 
 def write_atomic(path: AnyPath, data: bytes | str) -> None:
-    """Replace `path` with `data` in one step, or raise `InkError`. Text is written as UTF-8."""
+    """Replace `path` with `data` in one step, or raise `CannotWrite`. Text is written as UTF-8."""
     with atomic_writer(path) as stream:
         stream.write(data.encode(errors="backslashreplace") if isinstance(data, str) else data)
 
@@ -149,10 +153,10 @@ def _retried(action: Callable[[], _Result], seconds: float) -> _Result:
 
 
 def check_unprotected(path: AnyPath) -> None:
-    """Raise `InkError` if the file `path` is write-protected, which would not stop it being replaced."""
+    """Raise `CannotWrite` if the file `path` is write-protected, which would not stop its replacement."""
     with contextlib.suppress(OSError):
         if not (os.stat(path).st_mode & 0o222 and os.access(path, os.W_OK)):
-            raise InkError(f"{path}: cannot write it: it is write-protected")
+            raise CannotWrite(f"{path}: cannot write it: it is write-protected")
 
 
 def remove_drafts(target: Path, idle_seconds: float = -math.inf) -> None:

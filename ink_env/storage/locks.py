@@ -13,7 +13,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from ink_env.errors import InkError
-from ink_env.storage.files import AnyPath, cause_of
+from ink_env.storage.files import AnyPath, CannotWrite, cause_of
 
 if TYPE_CHECKING:
     from filelock import SoftFileLease
@@ -33,7 +33,7 @@ class Lock:
         self._lease, self._busy, self._claim = lease, busy, Path(lease.lock_file).read_bytes()
 
     def check(self) -> None:
-        """Call before a write: a holder that was suspended for long may have been taken for dead."""
+        """Raise `Busy` if another process has taken over, as after a long suspension. Call before a write."""
         with contextlib.suppress(FileNotFoundError):
             if Path(self._lease.lock_file).read_bytes() == self._claim:
                 return
@@ -41,7 +41,7 @@ class Lock:
 
 
 def lock_beside(path: AnyPath) -> Path:
-    """The lock file of an output."""
+    """Return the name of the lock file of the output `path`."""
     real = Path(os.path.realpath(path))
     name = os.fsencode(real.name)
     stem = real.name if len(name) < 200 else hashlib.sha256(name).hexdigest()
@@ -50,7 +50,11 @@ def lock_beside(path: AnyPath) -> Path:
 
 @contextlib.contextmanager
 def locked(path: Path, busy: str) -> Iterator[Lock]:
-    """Hold the lock file `path` during the block, or raise `Busy` with the message `busy` and the holder."""
+    """Hold the lock file `path` during the block, and yield the `Lock`.
+
+    Raises `Busy`, with the message `busy` and the holder's name, if another process holds it, and
+    `CannotWrite` if the file cannot be made.
+    """
     from filelock import SoftFileLease, Timeout
 
     lease = SoftFileLease(path.absolute(), lease_duration=SILENT_SECONDS, heartbeat_interval=BEAT_SECONDS)
@@ -59,7 +63,7 @@ def locked(path: Path, busy: str) -> Iterator[Lock]:
     except Timeout:
         raise _refusal(lease, busy) from None
     except OSError as error:
-        raise InkError(f"{path}: cannot write it: {cause_of(error)}") from None
+        raise CannotWrite(f"{path}: cannot write it: {cause_of(error)}") from None
     try:
         yield Lock(lease, busy)
     finally:
@@ -87,7 +91,8 @@ def _acquire(lease: "SoftFileLease", path: Path) -> None:
         return
     print(f"note: {path} is taken over if its holder stays silent for {SILENT_SECONDS:g} s", file=sys.stderr)
     if not acquired_within(SILENT_SECONDS):
-        lease.force_break()  # filelock waits for ever on the empty file of one that was killed as it began
+        with contextlib.suppress(PermissionError):  # Windows keeps the file of a holder that still lives
+            lease.force_break()  # filelock waits for ever on the empty file of one killed as it began
         lease.acquire(blocking=False)
 
 

@@ -5,24 +5,27 @@ from collections.abc import Iterable
 from pathlib import Path
 
 from ink_env.errors import InkError
-from ink_env.storage.files import AnyPath, check_path, check_unprotected
+from ink_env.storage.files import AnyPath, CannotWrite, check_path, check_unprotected
 
 
 def check_outputs(*paths: AnyPath | None, inputs: Iterable[AnyPath | None] = ()) -> None:
-    """Each of `paths` must be writable, and be none of the others and none of `inputs`, under any name."""
+    """Raise `InkError` unless each of `paths` can be written without overwriting another or one of `inputs`.
+
+    A file is recognised under any of its names. There are no `inputs` by default, and a None is passed over.
+    """
     read = {_identity(path) for path in inputs if path}
     written = set()
     for path in (path for path in paths if path is not None):
         check_path(path)
         real = Path(os.path.realpath(path))
         if real.is_dir():
-            raise InkError(f"{path}: cannot write it: it is a folder")
+            raise CannotWrite(f"{path}: cannot write it: it is a folder")
         if os.path.exists(path) and not os.path.isfile(path):
             continue  # a pipe or a device
         if not real.parent.is_dir():
-            raise InkError(f"{path}: cannot write it: its folder does not exist")
+            raise CannotWrite(f"{path}: cannot write it: its folder does not exist")
         if not os.access(real.parent, os.W_OK):
-            raise InkError(f"{path}: cannot write it: its folder is read-only")
+            raise CannotWrite(f"{path}: cannot write it: its folder is read-only")
         identity = _identity(path)
         if identity in read:
             raise InkError(f"{path}: this file is also an input, and writing would overwrite it")

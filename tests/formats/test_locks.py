@@ -53,6 +53,15 @@ def test_the_lock_of_a_silent_holder_is_taken_over_whatever_its_clock_said(path,
         lock.check()
 
 
+@pytest.mark.skipif(os.name != "nt", reason="elsewhere the lock of a silent holder is taken over")
+def test_on_windows_a_silent_holder_that_still_lives_keeps_its_lock(path, monkeypatch):
+    monkeypatch.setattr(locks, "SILENT_SECONDS", 0.2)
+    path.write_bytes(OF_ANOTHER_HOST)
+    with open(path, "rb"), pytest.raises(Busy, match="process 4242 on node7"), locked(path, "busy"):
+        pass
+
+
+@pytest.mark.skipif(os.name == "nt", reason="Windows lets nobody remove the lock of a living holder")
 def test_a_holder_that_was_taken_for_dead_stops_and_leaves_its_successors_lock(path):
     with pytest.raises(Busy, match="process 4242 on node7"), locked(path, "busy") as lock:
         path.unlink()
