@@ -11,7 +11,7 @@ from typing import TYPE_CHECKING, Any
 import gymnasium
 
 from ink_env.errors import IllegalMove, InkError
-from ink_env.ids import ENVS
+from ink_env.ids import ENVS, TEXT
 from ink_env.migrations import keep_old_modules
 
 if TYPE_CHECKING:
@@ -61,6 +61,7 @@ for _id, _options in ENVS.items():
         vector_entry_point="ink_env.envs.vector:SoloVectorEnv",
         kwargs=_options,
     )
+gymnasium.register(TEXT, entry_point="ink_env.envs.text:TextEnv")
 keep_old_modules()
 
 

@@ -7,10 +7,13 @@ from ink_agents.migrations import keep_old_modules
 
 if TYPE_CHECKING:
     from ink_agents.adapters.sb3.model import from_sb3
+    from ink_agents.adapters.text.agent import from_text
+    from ink_agents.adapters.text.conversations import Reply
     from ink_agents.agent import Agent
     from ink_agents.algorithms.cnn.network import GridNetwork
     from ink_agents.algorithms.sb3.grid_policy import GridPolicy
     from ink_agents.analysis import analyse
+    from ink_agents.analysis.replies import score_reply
     from ink_agents.evaluation.win_rates import evaluate
     from ink_agents.exporting import export
     from ink_agents.loading import load, load_network, planner
@@ -21,14 +24,17 @@ __all__ = [
     "Agent",
     "GridNetwork",
     "GridPolicy",
+    "Reply",
     "analyse",
     "evaluate",
     "export",
     "from_sb3",
+    "from_text",
     "load",
     "load_network",
     "make_vec_env",
     "planner",
+    "score_reply",
     "train",
 ]
 
@@ -40,6 +46,9 @@ _HOMES = {
     "evaluate": "evaluation.win_rates",
     "export": "exporting",
     "from_sb3": "adapters.sb3.model",
+    "from_text": "adapters.text.agent",
+    "Reply": "adapters.text.conversations",
+    "score_reply": "analysis.replies",
     "load": "loading",
     "load_network": "loading",
     "planner": "loading",

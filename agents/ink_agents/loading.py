@@ -11,6 +11,7 @@ from ink_agents.adapters.learners import agent_of
 from ink_agents.adapters.onnx import onnx_agent
 from ink_agents.adapters.programs.agent import ProgramAgent
 from ink_agents.adapters.programs.protocol import files_named, is_program, words_of
+from ink_agents.adapters.text.models import ModelAgent, is_model
 from ink_agents.agent import Agent
 from ink_agents.registry import AGENTS, ALGORITHMS, SEARCHERS, TRAINED, resolved
 from ink_agents.weights import BEST, LAST, load_weights, weights_file
@@ -27,6 +28,7 @@ def load(name: str | os.PathLike[str], seed: int = 0) -> Agent:
     """A built-in agent, a run directory, a weights or ONNX file, or a user's `module:attribute`.
 
     `file.py` means `file.py:agent`, and `exec:COMMAND` is a program that answers positions.
+    `llm:MODEL` is a language model behind the server that `OPENAI_BASE_URL` names.
     `champion@20000` sets the effort of the search, in positions a decision. `RUN@20000` searches with
     the network of a value run, and `zero@0` is a policy without its search.
     `RUN@module:Class` plays a run of your own algorithm.
@@ -37,6 +39,8 @@ def load(name: str | os.PathLike[str], seed: int = 0) -> Agent:
         raise InkError(f"an agent's name is a text or a path, not {show(name)}")
     if is_program(name):
         return ProgramAgent(os.fspath(name), seed)
+    if is_model(name):
+        return ModelAgent(os.fspath(name), seed)
     run, learner = _split_learner(name)
     if learner:
         return agent_of(load_weights(run), learner, Path(run), run, seed)
@@ -95,7 +99,7 @@ def is_built_in(name: str) -> bool:
 
 def weights_of(name: str | os.PathLike[str]) -> Path | None:
     """The run directory or weights file that `name` stands for, if any."""
-    if is_program(name) or _is_script(_split_effort(name)[0]):
+    if is_program(name) or is_model(name) or _is_script(_split_effort(name)[0]):
         return None
     run, learner = _split_learner(name)
     if learner:
@@ -108,7 +112,7 @@ def weights_of(name: str | os.PathLike[str]) -> Path | None:
 
 def code_of(name: str | os.PathLike[str]) -> str | None:
     """The user's `module:attribute` that loading `name` imports, if any."""
-    if is_program(name):
+    if is_program(name) or is_model(name):
         return None
     if _is_script(name):
         return f"{os.fspath(name)}:agent"
@@ -121,7 +125,7 @@ def code_of(name: str | os.PathLike[str]) -> str | None:
 
 def runs_users_code(name: str) -> bool:
     """Whether loading `name` would run a user's code or program. It runs neither to find out."""
-    if is_program(name) or code_of(name):
+    if is_program(name) or is_model(name) or code_of(name):
         return True
     weights = weights_of(name)
     return bool(weights and not is_exported(weights) and load_weights(weights).kind not in ALGORITHMS)

@@ -7,16 +7,17 @@ from ink_env.checks.messages import show, suggest
 from ink_env.encodings.base import Encoding, Legal
 from ink_env.encodings.flat import FlatEncoding
 from ink_env.encodings.grid.encoding import GridEncoding
+from ink_env.encodings.text import TextEncoding
 from ink_env.errors import InkError
 from ink_env.extensions import extension
 
 __all__ = ["Encoding", "GridEncoding", "Legal", "make_encoding"]
 
-_ENCODINGS = ("flat", "grid", "draft")
+_ENCODINGS = ("flat", "grid", "draft", "text")
 
 
 def make_encoding(encoding: str | Encoding, **options: Any) -> Encoding:
-    """The encoding "flat", "grid" or "draft", with options such as `window`.
+    """The encoding "flat", "grid", "draft" or "text", with options such as `window`.
 
     An Encoding is returned as it is, or with the options in place of its own.
     """
@@ -26,7 +27,9 @@ def make_encoding(encoding: str | Encoding, **options: Any) -> Encoding:
         encoding = encoding.name
     if not isinstance(encoding, str) or encoding not in _ENCODINGS:
         raise InkError(f"unknown encoding {show(encoding)}; the encodings are {', '.join(_ENCODINGS)}")
-    kind = {"flat": FlatEncoding, "grid": GridEncoding}.get(encoding) or extension("draft encoding")
+    kind = {"flat": FlatEncoding, "grid": GridEncoding, "text": TextEncoding}.get(encoding) or extension(
+        "draft encoding"
+    )
     known = inspect.signature(kind).parameters
     for name in options.keys() - known:
         raise InkError(f"unknown option {show(name)} for the {encoding} encoding{suggest(name, known)}")

@@ -124,7 +124,7 @@ class Task:
         """The task that `gymnasium.make(env, **options)` plays."""
         for name in options.keys() - OPTIONS:
             raise InkError(f"unknown option {show(name)}{suggest_or_list(name, OPTIONS, 'options')}")
-        return cls(**ids.ENVS[ids.env_id(env)] | options)
+        return cls(**ids.TASKS[ids.task_id(env)] | options)
 
     def replace(self, **changes: Any) -> "Task":
         """The same task with other options. A level takes the place of turns, and the reverse."""
@@ -161,7 +161,7 @@ class Task:
         """The id of the environment that has this encoding."""
         if self.encoding.name == "grid":
             return ids.MINI if self.bottles in (4, (0, 4)) else ids.GRID
-        return ids.DRAFT if self.partner else ids.SOLO
+        return {"draft": ids.DRAFT, "text": ids.TEXT}.get(self.encoding.name, ids.SOLO)
 
     def to_dict(self) -> dict[str, Any]:
         """The task, ready for JSON. Agents and functions are named, and cannot be loaded from it.

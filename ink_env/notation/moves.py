@@ -99,7 +99,7 @@ class Notation:
             raise IllegalMove(f"{show(move)} is illegal: {cause}") from None
         return verb.first + index
 
-    def _cell_position(self, cell: int) -> Position:
+    def cell_position(self, cell: int) -> Position:
         row, column = self._tiles[cell >> 2]
         return row + (cell >> 1 & 1), column + (cell & 1)
 
@@ -107,13 +107,13 @@ class Notation:
         if operand in _WORDS:
             return _WORDS[operand][index]
         if operand == "pair":
-            row, column = self._cell_position(index >> 1)
+            row, column = self.cell_position(index >> 1)
             return f"{row},{column} {row + (index & 1)},{column + 1 - (index & 1)}"
         if operand == "site":
             tile, offset = divmod(index, SITES_PER_TILE)
             (row, column), (down, right) = self._tiles[tile], _SITE_OFFSETS[offset]
             return f"{row + down},{column + right}"
-        row, column = self._tiles[index] if operand == "tile" else self._cell_position(index)
+        row, column = self._tiles[index] if operand == "tile" else self.cell_position(index)
         return f"{row},{column}"
 
     def _read_operand(self, operand: str, words: list[str]) -> int:

@@ -44,6 +44,11 @@ def _row(texts: Sequence[str]) -> str:
     return "  " + "".join(text.ljust(_TILE_WIDTH) for text in texts)
 
 
+def tile_lines(tiles: Sequence[Tile | None], headings: Sequence[str]) -> list[str]:
+    """Tiles side by side, each under its heading."""
+    return [_row(headings), *_tiles(tiles)]
+
+
 def _tiles(tiles: Sequence[Tile | None]) -> list[str]:
     return [
         _row(
@@ -68,7 +73,10 @@ def _seat(seat: Seat, name: str) -> list[str]:
     title = (
         f"{name}: {seat.palette_bottles} palette ({seat.palette}) and {seat.wild_bottles} wild bottles left"
     )
-    lines = [title + (f", {seat.black_bottles} black placed" if seat.black_bottles else ""), *_painting(seat)]
+    lines = [
+        title + (f", {seat.black_bottles} black placed" if seat.black_bottles else ""),
+        *painting_lines(seat),
+    ]
     if seat.reserved:
         lines.append("Reserved")
     for first in range(0, len(seat.reserved), _TILES_IN_A_ROW):
@@ -77,7 +85,7 @@ def _seat(seat: Seat, name: str) -> list[str]:
     return lines
 
 
-def _painting(seat: Seat) -> list[str]:
+def painting_lines(seat: Seat) -> list[str]:
     cells = seat.cells()
     if not cells:  # its only tile is being moved
         return []

@@ -10,7 +10,8 @@ from numpy.typing import NDArray
 
 from ink_agents.adapters.importing import Code
 from ink_agents.agent import Agent, Player
-from ink_env import Batch, Game, IllegalMove, InkError, Task
+from ink_agents.weights import NotFinite
+from ink_env import Batch, Game, IllegalMove, Task
 from ink_env.fingerprints import digest_of
 from ink_env.movers import Decisions, Numbers
 
@@ -90,5 +91,5 @@ def best_actions(logits: NDArray[Any], masks: NDArray[np.bool_] | None) -> NDArr
     if masks is not None:
         logits = np.where(masks, np.maximum(logits, np.finfo(np.float32).min), -np.inf)
     if np.isnan(logits).any():
-        raise InkError("the policy gave NaN as a logit")
+        raise NotFinite("the policy gave NaN as a logit")
     return logits.argmax(axis=1)

@@ -9,6 +9,7 @@ from ink_agents.adapters.importing import USER_ERRORS, Code, describe
 from ink_agents.adapters.policies.agent import ObservingAgent
 from ink_agents.adapters.python import BatchAgent, GameAgent
 from ink_agents.adapters.sb3.model import from_sb3
+from ink_agents.adapters.text.agent import TextAgent, takes_prompts
 from ink_agents.agent import Agent
 from ink_env import InkError
 from ink_env.checks.messages import show
@@ -46,6 +47,8 @@ def _adapted(thing: Any, name: str | None, seed: int) -> Agent:
         return ObservingAgent(thing, label, seed)
     if callable(getattr(thing, "predict", None)):
         return from_sb3(thing, name=label)
+    if takes_prompts(thing):
+        return TextAgent(thing, label, seed)
     if callable(thing):
         return (GameAgent if len(required_parameters(thing)) == 1 else ObservingAgent)(thing, label, seed)
     raise InkError(

@@ -1,6 +1,7 @@
 """`ink dataset`."""
 
 import argparse
+import json
 import os
 import sys
 from collections.abc import Iterator
@@ -12,7 +13,9 @@ from ink_agents.cli.options import add_env, check_outputs, env_options_of
 def configure(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("file", metavar="FILE.jsonl", help="a file of records")
     target = parser.add_mutually_exclusive_group(required=True)
-    target.add_argument("--out", metavar="FILE.npz", help="write NumPy arrays")
+    target.add_argument(
+        "--out", metavar="FILE", help="write NumPy arrays or, with --env InkText-v0, chats as JSON Lines"
+    )
     target.add_argument("--minari", metavar="ID", help="create a local dataset, such as ink/heuristic-v0")
     parser.add_argument(
         "--reward",
@@ -31,9 +34,11 @@ def run(args: argparse.Namespace) -> None:
     from ink_agents.matches.entrants import Entrant
     from ink_agents.offline import Episode, read_episodes, to_minari, write_arrays
     from ink_env import InkError
-    from ink_env.ids import SOLO
+    from ink_env.ids import SOLO, TEXT, task_id
     from ink_env.render.words import count_of
 
+    if args.env and task_id(args.env) == TEXT:
+        return _write_chats(args)
     if args.minari and (args.teacher or args.sparse_masks):
         raise InkError("--teacher and --sparse-masks are for arrays, so they need --out in place of --minari")
     teacher = Entrant(args.teacher) if args.teacher else None
@@ -66,3 +71,24 @@ def run(args: argparse.Namespace) -> None:
     print(f"{args.out or args.minari}: {count_of(games, 'game')}, {count_of(moves, 'move')}", file=sys.stderr)
     if broken:
         raise InkError(f"{broken}. Only the games before it were converted")
+
+
+def _write_chats(args: argparse.Namespace) -> None:
+    from ink_agents.offline.chat import chats_of
+    from ink_agents.offline.recorded import read_games
+    from ink_env import InkError
+    from ink_env.storage.files import atomic_writer
+
+    if args.minari or args.teacher or args.reward or args.sparse_masks or args.env_option:
+        raise InkError(
+            "chats hold the recorded moves as they were played, so give only --out. "
+            "For a teacher's games, record them with `ink rollout TEACHER` first"
+        )
+    check_outputs(args.out, inputs=[args.file])
+    rows = 0
+    with atomic_writer(args.out) as stream:
+        for recorded in read_games(args.file):
+            for chat in chats_of(recorded):
+                stream.write(json.dumps(chat).encode() + b"\n")
+                rows += 1
+    print(f"{args.out}: {rows:,} chats, one for each move", file=sys.stderr)

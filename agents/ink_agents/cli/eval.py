@@ -24,7 +24,7 @@ def configure(parser: argparse.ArgumentParser) -> None:
         nargs="*",
         metavar="AGENT",
         help=f"{', '.join(AGENTS)}, champion@EFFORT, zero@EFFORT, a run directory, a weights file, FILE.py, "
-        "module:attribute, FILE.onnx, or exec:COMMAND",
+        "module:attribute, FILE.onnx, exec:COMMAND, or llm:MODEL",
     )
     parser.add_argument("--level", action="append", metavar="L", help="may be repeated (default: all five)")
     parser.add_argument("--games", type=int, metavar="N", help="for each agent and level (default: 2000)")
@@ -48,6 +48,18 @@ def configure(parser: argparse.ArgumentParser) -> None:
     add_components(parser)
     add_workers(parser)
     add_gpus(parser)
+    models = parser.add_argument_group(
+        "language models", "By default they play 20 games at the easiest level."
+    )
+    models.add_argument(
+        "--concurrency",
+        type=int,
+        metavar="N",
+        help="games side by side (default: 4 for llm:, 1 for a function)",
+    )
+    models.add_argument(
+        "--transcripts", metavar="DIR", help="keep their games here, with every prompt and reply, and a store"
+    )
     review = parser.add_argument_group("luck and mistakes")
     review.add_argument(
         "--luck-adjusted", action="store_true", help="add figures with the luck of the draw taken out"
@@ -76,6 +88,7 @@ def configure(parser: argparse.ArgumentParser) -> None:
 
 
 def run(args: argparse.Namespace) -> None:
+    from ink_agents.evaluation.results import SMALL_GAMES
     from ink_agents.evaluation.review import Review
     from ink_agents.evaluation.win_rates import Benchmark
     from ink_agents.loading import code_of, holds_weights, is_built_in
@@ -93,9 +106,12 @@ def run(args: argparse.Namespace) -> None:
             )
     seeds = choose_deals(args.deals, args.seed, args.games)
     review = Review(args.luck_adjusted, args.mistakes, args.judge)
+    options, may_shrink = env_options_of(args), args.games is None and args.deals is None
     benchmark = Benchmark(
-        args.agents, args.level, seeds, args.components, groups, args.env, review, env_options_of(args)
+        args.agents, args.level, seeds, args.components, groups, args.env, review, options, may_shrink
     )
+    if args.report and benchmark.conversations and not args.mistakes:  # The report quotes the worst of them.
+        benchmark.review = Review(args.luck_adjusted, SMALL_GAMES, args.judge)
     if args.export is not None:
         os.makedirs(args.export, exist_ok=True)
     inputs = benchmark.inputs()
@@ -103,14 +119,24 @@ def run(args: argparse.Namespace) -> None:
     if args.export is not None:
         check_outputs(*files_in(args.export), inputs=(*inputs, args.store))
     try:
-        benchmark.run(args.store, args.workers, args.ray, args.gpus, progress=True, resume=args.resume)
+        benchmark.run(
+            args.store,
+            args.workers,
+            args.ray,
+            args.gpus,
+            True,
+            args.resume,
+            (),
+            args.concurrency,
+            args.transcripts,
+        )
     except (KeyboardInterrupt, InkError):
         document = benchmark.document()
         if document["results"]:
             _print(document, args.json)  # files are left as they were, since they may hold a whole run
             advice = (
                 "run the same command with --resume to go on"
-                if args.store
+                if args.store or args.transcripts
                 else "with --store FILE, a run can resume"
             )
             print(f"note: {advice}", file=sys.stderr)
@@ -122,7 +148,9 @@ def run(args: argparse.Namespace) -> None:
         if document["results"]:
             _write_files(document, args)
     if benchmark.failures:
-        raise InkError("\n\n".join(benchmark.failures.values()))
+        is_kept = (args.store or args.transcripts) and benchmark.failures.keys() & benchmark.conversations
+        hints = ["Every reply so far is stored, so the same command with --resume goes on."] * bool(is_kept)
+        raise InkError("\n\n".join([*benchmark.failures.values(), *hints]))
 
 
 def _print(document: dict[str, Any], as_json: bool) -> None:

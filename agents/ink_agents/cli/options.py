@@ -17,7 +17,7 @@ def add_env(parser: argparse.ArgumentParser) -> None:
     parser.add_argument(
         "--env",
         metavar="ID",
-        help="the task and its observations: InkDraft-v0, InkMini-v0, InkGrid-v0 or InkSolo-v0 "
+        help="the task and its observations: InkDraft-v0, InkMini-v0, InkGrid-v0, InkSolo-v0 or InkText-v0 "
         "(default: the one that the agents learned in, or else InkSolo-v0)",
     )
     parser.add_argument(

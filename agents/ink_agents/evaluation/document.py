@@ -10,6 +10,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 import ink_env
+from ink_agents.adapters.text.conversations import totals
 from ink_agents.agent import track_of
 from ink_agents.evaluation import schema
 from ink_agents.evaluation.adjustment import adjusted_difference, adjusted_rate, adjusted_results
@@ -17,6 +18,7 @@ from ink_agents.evaluation.methods import interquartile_means, paired_groups
 from ink_agents.evaluation.reproduction import benchmark_command, replay_command
 from ink_agents.evaluation.results import Results
 from ink_agents.evaluation.statistics import across_runs, mean_interval, paired_difference, wilson
+from ink_agents.evaluation.transcripts import said_in
 from ink_agents.matches.deals import describe_deals
 from ink_agents.matches.entrants import Entrant
 from ink_agents.matches.loop import BATCH_SIZE
@@ -79,6 +81,7 @@ def build_document(benchmark: Results) -> Document:
         failures=[schema.Failure(agent=name, message=text) for name, text in benchmark.failures.items()],
     )
     _add_review(document, benchmark, played)
+    _add_replies(document, benchmark)
     return document.model_dump(exclude_unset=True)
 
 
@@ -103,6 +106,15 @@ def _add_review(document: schema.ResultsDocument, benchmark: Results, played: Pl
     for pair in document.paired if adjusted else []:
         sides = adjusted[pair.first, pair.level], adjusted[pair.second, pair.level]
         pair.adjusted = schema.Difference(**adjusted_difference(*sides))
+
+
+def _add_replies(document: schema.ResultsDocument, benchmark: Results) -> None:
+    entrants = {entrant.name: entrant for entrant in benchmark.entrants}
+    for result in document.results:
+        if result.agent in benchmark.conversations:
+            said = said_in(benchmark, entrants[result.agent], result.level)
+            result.replies = schema.Replies(**totals(list(said.values())))
+            result.blunders = benchmark.blunders.get((result.agent, result.level))
 
 
 def provenance(task: Task) -> Document:

@@ -35,6 +35,8 @@ def replay_command(benchmark: Results, entrant: Entrant, level: str, game: Outco
     A user's agent may sample in ways that do not repeat, so its command holds the moves that it made.
     The result is None if an agent or an option was given as an object.
     """
+    if entrant.name in benchmark.conversations:
+        return None  # Its games are in its transcripts, and a command would need its server.
     seed, task = int(game.seeds[0]), benchmark.task_of(entrant, level)
     file = f"loss-{level.replace(' ', '-')}-{seed}.jsonl"
     options = [*_length(benchmark, level), "--seed", str(seed), "--games", "1", "--out", file]

@@ -7,6 +7,8 @@ from typing import Any
 
 import numpy as np
 
+from ink_agents.adapters.text.agent import TextAgent
+from ink_agents.adapters.text.conversations import Conversations
 from ink_agents.agent import track_of
 from ink_agents.evaluation.methods import Method
 from ink_agents.evaluation.review import Review
@@ -17,12 +19,18 @@ from ink_agents.runs import holds_run
 from ink_env import LEVELS, InkError, Task
 from ink_env.checks.messages import show
 from ink_env.components import SetChoice
-from ink_env.ids import env_id
+from ink_env.ids import TEXT, task_id
 from ink_env.levels import level_name
+
+# Each call of a language model costs time or money, so by default it plays a small benchmark.
+SMALL_GAMES, SMALL_LEVEL = 20, "principiante"
 
 
 class Results:
-    """`agents` is one agent, a list of them, or a dict of them by label."""
+    """`agents` is one agent, a list of them, or a dict of them by label.
+
+    `may_shrink` says that the user chose no number of games, so that a language model plays only a few.
+    """
 
     def __init__(
         self,
@@ -34,6 +42,7 @@ class Results:
         env: str | None = None,
         review: Review | None = None,
         env_options: Mapping[str, Any] | None = None,
+        may_shrink: bool = False,
     ) -> None:
         self.seeds = seeds
         self.entrants: list[Entrant] = []
@@ -47,7 +56,15 @@ class Results:
         self.groups = {name: self._group(name, members) for name, members in (groups or {}).items()}
         if not self.entrants:
             raise InkError("name at least one agent")
-        self.env = default_env([each.agent for each in self.entrants]) if env is None else env_id(env)
+        self.env = default_env([each.agent for each in self.entrants]) if env is None else task_id(env)
+        for entrant in self.entrants if self.env == TEXT else ():
+            entrant.read_prompts()
+        readers = [each.name for each in self.entrants if isinstance(each.agent, TextAgent)]
+        self.conversations = {name: Conversations() for name in readers}
+        if readers and may_shrink:
+            self.seeds = seeds[:SMALL_GAMES]
+        if readers and level is None and not {"level", "turns"} & {*(env_options or ())}:
+            level = SMALL_LEVEL
         grouped = {run for runs in self.groups.values() for run in runs}
         others = [each.name for each in self.entrants if grouped and each.name not in grouped]
         self.methods = [Method(name, runs) for name, runs in self.groups.items()]
@@ -58,6 +75,7 @@ class Results:
         # By agent and level: the measures of luck of each seed, and the totals of the games analysed.
         self.luck: defaultdict[tuple[str, str], dict[int, list[float]]] = defaultdict(dict)
         self.mistakes: dict[tuple[str, str], dict[str, Any]] = {}
+        self.blunders: dict[tuple[str, str], list[dict[str, Any]]] = {}
         self.failures: dict[str, str] = {}
         self._parts = {
             (entrant.name, level): [Outcomes.blank(np.zeros(0, np.int64))]
@@ -101,7 +119,7 @@ class Results:
         for given, entrant in zip(self._given, self.entrants, strict=True):
             if label is None and (given is agent or (isinstance(agent, str) and given == agent)):
                 return entrant
-        entrant = Entrant(agent, label)
+        entrant = agent if isinstance(agent, Entrant) else Entrant(agent, label)
         track_of(entrant.agent)
         names, name = {each.name for each in self.entrants}, entrant.name
         for number in range(2, len(names) + 2):

@@ -35,12 +35,17 @@ class Review:
 
     def play(self, chunk: Chunk) -> tuple[Played, Luck | None]:
         played = play_chunk(chunk)
-        if not (self.judge and self.luck_adjusted):
-            return played, None
-        return played, luck_of(self.judge, chunk, played.outcomes).tolist()
+        return played, self.luck_in(chunk, played)
+
+    def luck_in(self, chunk: Chunk, played: Played) -> Luck | None:
+        return (
+            luck_of(self.judge, chunk, played.outcomes).tolist()
+            if self.judge and self.luck_adjusted
+            else None
+        )
 
     def find_mistakes(self, records: Iterable[dict[str, Any]], pool: Pool, progress: bool) -> dict[str, Any]:
-        """The totals for one agent at one level, from the very games that were scored."""
+        """The totals and the worst blunders of one agent at one level, in the games that were scored."""
         assert self.judge
         analysis, games = (
             Analysis(self.judge, one_task=True),
@@ -48,7 +53,7 @@ class Review:
         )
         for _ in analysis.run(enumerate(games), pool, progress):
             pass
-        return analysis.ending(complete=True)["agents"][0]
+        return analysis.ending(complete=True)
 
     def options(self) -> list[str]:
         """Those of `ink eval` that ask for this review."""

@@ -55,6 +55,19 @@ class PerGame(Part):
     steps: list[int]
 
 
+class Replies(Part):
+    """What an agent of prompts said in its finished games."""
+
+    calls: int = Field(description="The number of replies that it gave.")
+    unreadable: int = Field(description="The number of replies that named no move, or left a doubt.")
+    illegal: int = Field(description="The number of replies that named an illegal move.")
+    cut_off: int = Field(description="The number of replies that stopped at the limit on tokens.")
+    refused_share: float = Field(description="The share of replies of those three kinds, from 0 to 1.")
+    forfeits: int = Field(description="The number of games that it lost by using up its tries.")
+    prompt_tokens: int = Field(description="The tokens of all prompts, as its server counted them, or 0.")
+    reply_tokens: int = Field(description="The tokens of all replies, as its server counted them, or 0.")
+
+
 class Result(Rate):
     """One agent at one level."""
 
@@ -77,6 +90,12 @@ class Result(Rate):
         default=None, description="With `--mistakes`: the agent's totals in an analysis."
     )
     adjusted: AdjustedRate | None = None
+    replies: Replies | None = Field(default=None, description="Only an agent of prompts has these counts.")
+    blunders: list[dict[str, Any]] | None = Field(
+        default=None,
+        description="For an agent of prompts whose mistakes were sought, these are its worst moves as an "
+        "analysis gives them, each with the `reply` that played it and any `reasoning`.",
+    )
 
 
 class Difference(Part):
@@ -116,59 +135,100 @@ class Group(Part):
 class GroupPair(Difference):
     """The first method's figures less the second's, on the same deals and over their training seeds."""
 
-    first: str
-    second: str
-    level: str
-    runs: list[int]
-    games: int
-    bottles_difference: float
+    first: str = Field(description="The name of the method from whose figures the other's are taken.")
+    second: str = Field(description="The name of the method whose figures are taken from the first's.")
+    level: str = Field(description="The level at which both methods played.")
+    runs: list[int] = Field(
+        description="The number of runs of the first method and of the second. A fixed agent counts as one."
+    )
+    games: int = Field(description="The number of deals, each of which every run played.")
+    bottles_difference: float = Field(
+        description="The first method's mean bottles left, less the second's. Below zero favours the first."
+    )
     bottles_interval: Interval
-    probability_of_improvement: float | None = Field(description="That a run of the first wins more.")
-    improvement_interval: Interval | None
-    covers_seeds: bool = Field(description="False if a trained method has a single run.")
-    within_noise: bool
-    seeds_needed: int | None = Field(description="To show such a difference four times in five.")
+    probability_of_improvement: float | None = Field(
+        description="The chance that a run of the first method wins more games than a run of the second. "
+        "It is null if both are fixed agents, or if `covers_seeds` is false."
+    )
+    improvement_interval: Interval | None = Field(
+        description="The 95% interval of `probability_of_improvement`, or null where that is null."
+    )
+    covers_seeds: bool = Field(
+        description="It is false if a trained method has only one run. The intervals then leave out how "
+        "much that method varies from seed to seed."
+    )
+    within_noise: bool = Field(description="It is true if `interval` contains zero.")
+    seeds_needed: int | None = Field(
+        description="For a difference within the noise, the runs of each method that would show it four "
+        "times in five on these deals, if the difference and the spread between runs stayed as measured. "
+        "It is null if 1,000 runs would not, and wherever there is nothing to estimate."
+    )
 
 
 class InterquartileMean(Part):
-    """Of a method's win rates over all its runs and levels."""
+    """The mean of the middle half of a method's win rates, over all its runs and levels."""
 
-    group: str
-    runs: int
-    games: int
-    win_rate: float
+    group: str = Field(description="The name of the method.")
+    runs: int = Field(description="The number of its runs. A fixed agent counts as one.")
+    games: int = Field(description="The number of deals that each run played at each level.")
+    win_rate: float = Field(description="The interquartile mean, as a fraction from 0 to 1.")
     interval: Interval
 
 
 class StudyRun(Part):
-    seed: int
-    agent: str
-    directory: str
-    failed: bool
-    steps: int | None = None
-    seconds: float | None = None
-    segments: int | None = Field(default=None, description="More than 1 if the run was resumed.")
-    device: Any = None
-    versions: Any = None
+    """One method, trained with one seed."""
+
+    seed: int = Field(description="The seed that the run was trained with.")
+    agent: str = Field(description="The run's name in `agents`, `results` and `failures`.")
+    directory: str = Field(description="The run directory, as seen from where the study was started.")
+    failed: bool = Field(
+        description="It is true if the run could not be trained or played. It is then in no figure, and "
+        "`failures` has the cause."
+    )
+    diverged: bool = Field(
+        default=False,
+        description="It is true if training ended early because the network turned to NaN or infinity. "
+        "Such a run counts in every figure, with a checkpoint from before that.",
+    )
+    steps: int | None = Field(
+        default=None, description="The steps trained up to the last checkpoint, or null if training failed."
+    )
+    seconds: float | None = Field(
+        default=None, description="The seconds trained up to the last checkpoint, or null if training failed."
+    )
+    segments: int | None = Field(
+        default=None, description="How often training was started. It is above 1 if the run was resumed."
+    )
+    device: Any = Field(default=None, description="The device of its last start, such as `cpu`.")
+    versions: Any = Field(default=None, description="The version of each library at its last start.")
 
 
 class StudyMethod(Part):
-    name: str
-    envs: list[str]
-    agent: str | None
-    config: str | None
-    set: dict[str, Any]
-    effort: int | None
-    digest: str | None
-    runs: list[StudyRun]
+    """One row of a study's results, which is a config that was trained or a fixed agent."""
+
+    name: str = Field(description="Its name in the study file, followed by the values that were swept.")
+    envs: list[str] = Field(description="The ids of the environments in which it was benchmarked.")
+    agent: str | None = Field(description="The name that loads a fixed agent, or null for a trained method.")
+    config: str | None = Field(description="The config that was trained, or null if the method names none.")
+    set: dict[str, Any] = Field(description="The overrides of that config, by dotted key.")
+    effort: int | None = Field(
+        description="The effort of the search that played its runs, or null if they played as trained."
+    )
+    digest: str | None = Field(
+        description="A digest of all that decides its training. Methods with equal digests share their "
+        "runs. It is null for a fixed agent."
+    )
+    runs: list[StudyRun] = Field(description="Its run for each seed. A fixed agent has none.")
 
 
 class Study(Part):
-    file: str
-    text: str
-    command: str
-    seeds: list[int]
-    methods: list[StudyMethod]
+    """What `ink study` trained."""
+
+    file: str = Field(description="The path of the study file.")
+    text: str = Field(description="The whole text of that file when the study ran.")
+    command: str = Field(description="The command that runs the study again.")
+    seeds: list[int] = Field(description="The seeds that every method was trained with.")
+    methods: list[StudyMethod] = Field(description="The methods, in the order of the file.")
 
 
 class Agent(Part):

@@ -8,6 +8,7 @@ are reused only on the user's word.
 
 import contextlib
 import json
+import threading
 from collections import defaultdict
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
@@ -15,6 +16,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
+from ink_agents.adapters.text.conversations import Conversations, Exchange, GameKey
 from ink_agents.evaluation.adjustment import HANDICAPS
 from ink_agents.matches.entrants import Entrant
 from ink_agents.matches.outcomes import Outcomes
@@ -85,6 +87,8 @@ class Store:
         self.path, self._ledger = ledger.path, ledger
         self._lines: defaultdict[str, list[_Line]] = defaultdict(list)  # under each of their keys
         self._last_keys: dict[tuple[str, str], str] = {}  # of each role and name
+        self._exchanges: defaultdict[str, list[tuple[GameKey, int, Exchange]]] = defaultdict(list)
+        self._writing = threading.Lock()  # The games of a language model run on several threads.
         self._earlier_keys: set[str] = set()  # those that an earlier release wrote
         for number, line in ledger.lines():
             try:
@@ -103,10 +107,12 @@ class Store:
         if earlier is None:
             earlier = [last] if last in self._earlier_keys else []
         earlier = [key for key in earlier if self._lines.get(key)]
-        if not resume and not part.is_certain and (self._lines.get(part.key) or earlier):
+        if not resume and not part.is_certain and (self._has(part.key) or earlier):
             for key in (part.key, *earlier):
                 self.retire(part.name, key)
-            return "is your own code, which may have changed (if it has not, add --resume next time)"
+            return (
+                "is your own code or server, which may have changed (if it has not, add --resume next time)"
+            )
         for key in earlier if resume or part.earlier_keys is not None else ():
             self._write({"agent": part.name, "fingerprint": key, "now": part.key})
         if not self._lines.get(part.key) and self._lines.get(last):
@@ -135,22 +141,48 @@ class Store:
             columns = {name: getattr(outcomes, name).tolist() for name in (*_COUNTS, "won")}
             columns |= {"moves": [moves.tolist() for moves in outcomes.moves]}
             extras = {} if luck is None else {"judge": judge, "luck": luck}
-            self._ledger.append(
-                about | {"seconds": round(float(outcomes.seconds.sum()), 6)} | columns | extras
-            )
+            self._append(about | {"seconds": round(float(outcomes.seconds.sum()), 6)} | columns | extras)
+
+    def keep(self, part: Part, conversations: Conversations) -> None:
+        """Give `conversations` the stored exchanges of this agent, and store each new one as it is made."""
+        for stored in self._exchanges.get(part.key, ()):
+            conversations.add(*stored)
+
+        def add(game: GameKey, place: int, exchange: Exchange) -> None:
+            about = {
+                "agent": part.name,
+                "fingerprint": part.key,
+                "game": game[0],
+                "seed": game[1],
+                "place": place,
+            }
+            self._append(about | {"exchange": exchange.model_dump()})
+
+        conversations.on_exchange = add
 
     def retire(self, name: str, key: str) -> None:
         """Never reuse the games stored so far in which this key had a part."""
-        if self._lines.get(key):
+        if self._has(key):
             self._write({"agent": name, "fingerprint": key, "retired": True})
 
     def _write(self, line: dict[str, Any]) -> None:
-        self._ledger.append(line)
+        self._append(line)
         self._read(line)
+
+    def _append(self, line: dict[str, Any]) -> None:
+        with self._writing:
+            self._ledger.append(line)
+
+    def _has(self, key: str) -> bool:
+        return bool(self._lines.get(key) or self._exchanges.get(key))
 
     def _read(self, line: Mapping[str, Any]) -> None:
         key = line["fingerprint"]
-        if line.get("retired"):
+        if "exchange" in line:
+            game = str(line["game"]), int(line["seed"])
+            self._exchanges[key].append((game, int(line["place"]), Exchange(**line["exchange"])))
+        elif line.get("retired"):
+            self._exchanges.pop(key, None)
             for each in self._lines.pop(key, ()):
                 each.options = ""  # which no task has, so its other keys do not find it either
         elif "now" in line:

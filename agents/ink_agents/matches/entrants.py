@@ -12,7 +12,10 @@ from typing import Any
 
 import cloudpickle
 
+from ink_agents.adapters.base import required_parameters
 from ink_agents.adapters.importing import USER_ERRORS
+from ink_agents.adapters.python import GameAgent
+from ink_agents.adapters.text.agent import TextAgent
 from ink_agents.agent import Agent
 from ink_agents.loading import as_agent, weights_of
 from ink_agents.runs import files_of_weights
@@ -72,6 +75,17 @@ class Entrant:
     def weights(self) -> Path | None:
         """The run directory or the weights file that it was named by."""
         return weights_of(self._given) if self.source else None
+
+    def read_prompts(self) -> None:
+        """In `InkText-v0` a function of one argument gets the prompt, unless it calls it `game`."""
+        agent = self.agent
+        if (
+            isinstance(agent, GameAgent)
+            and not hasattr(agent.wrapped, "choose")
+            and required_parameters(agent.wrapped) != ["game"]
+        ):
+            self._agent = reader = TextAgent(agent.wrapped, agent.name, agent.seed)
+            reader.code, reader.named_files = agent.code, agent.named_files
 
     def pack(self) -> None:
         """Make it ready to be sent to workers, which may be unable to import the program that defines it."""
