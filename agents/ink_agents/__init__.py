@@ -14,6 +14,7 @@ if TYPE_CHECKING:
     from ink_agents.algorithms.sb3.grid_policy import GridPolicy
     from ink_agents.analysis import analyse
     from ink_agents.analysis.replies import score_reply
+    from ink_agents.evaluation.contests.rules import contest_limits
     from ink_agents.evaluation.win_rates import evaluate
     from ink_agents.exporting import export
     from ink_agents.loading import load, load_network, planner
@@ -26,6 +27,7 @@ __all__ = [
     "GridPolicy",
     "Reply",
     "analyse",
+    "contest_limits",
     "evaluate",
     "export",
     "from_sb3",
@@ -43,6 +45,7 @@ _HOMES = {
     "GridPolicy": "algorithms.sb3.grid_policy",
     "Agent": "agent",
     "analyse": "analysis",
+    "contest_limits": "evaluation.contests.rules",
     "evaluate": "evaluation.win_rates",
     "export": "exporting",
     "from_sb3": "adapters.sb3.model",

@@ -36,6 +36,7 @@ _MOVES = {
 }
 _ANY_MOVE = re.compile("|".join(pattern.pattern for pattern in _MOVES.values()))
 _LABEL = re.compile(r"\b(?:moves?|answer|actions?|decision|choice)(?: is| are)? ?[:=]")
+_TAKING_BACK = re.compile(rf"(?:final )?{_LABEL.pattern}|(?:or|no|wait|actually|instead|correction)\b")
 _LEAD_IN = frozenset(
     [
         "so",
@@ -100,6 +101,7 @@ class _Sentence(NamedTuple):
     moves: list[str]  # all that it mentions
     names_them: bool
     has_label: bool
+    takes_back: bool  # whether it may withdraw a move that was named before it
 
 
 def moves_in(reply: str) -> list[str]:
@@ -128,7 +130,7 @@ def moves_in(reply: str) -> list[str]:
     lists = [each.moves for each in named if each.moves]
     moves = [move for place, part in enumerate(lists) if part not in lists[:place][-1:] for move in part]
     others = [move for sentence in afterwords for move in sentence.moves if move not in moves]
-    if not moves or others or (afterwords and not labelled):
+    if not moves or others or (afterwords and not labelled) or any(each.takes_back for each in afterwords):
         mentioned = list(dict.fromkeys(moves + others))
         if len(mentioned) > 1:
             raise UnreadableReply(
@@ -193,7 +195,8 @@ def _read(sentence: str) -> _Sentence:
     moves = [_written(match[0]) for match in _ANY_MOVE.finditer(sentence)]
     words = re.findall(r"[\w']+|\?|/", _ANY_MOVE.sub(" ", sentence))
     words = [word for word in words if not _LABEL.match(f"{word}:")]
-    return _Sentence(moves, _LEAD_IN.issuperset(words) and bool(moves or labels), bool(labels))
+    names_them = _LEAD_IN.issuperset(words) and bool(moves or labels)
+    return _Sentence(moves, names_them, bool(labels), bool(_TAKING_BACK.match(sentence)))
 
 
 def _written(text: str) -> str:

@@ -146,7 +146,9 @@ def test_by_default_a_model_plays_a_few_games_and_says_first_how_many_calls_thos
 
 
 def test_a_model_plays_wherever_an_agent_does(server, ink):
-    assert ink("arena llm:small random --games 2 --json").json["games"] == 2
+    server.behave = lambda number, prompt: "a poem"
+    assert [row["wins"] for row in ink("arena llm:small random --games 2 --json").json["results"]] == [0, 2]
+    server.behave = lambda number, prompt: first_move(prompt)
     ink("rollout llm:small --games 1 --env-option turns=2 --out games.jsonl")
     assert ink_agents.load("llm:small").choose(Game(1)) == "take 1"
     assert result_of("llm:small", env="InkDraft-v0")["complete"]

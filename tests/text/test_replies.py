@@ -84,6 +84,7 @@ def test_several_moves_and_their_operands_are_read(reply, moves):
         "move: take 1\nmove: take 2 or 3",
         "move: take 2; place 0,2",
         "move: take 2\nmove: place 0,2",
+        "move: take 1\nWait, that is wrong.",
         "<think>move: take 1",
         "take 1 gives me two spots, and the other",
         "not " + " " * 3990 + "take 1 " + " " * 9,

@@ -59,6 +59,9 @@ class Outcomes:
         outcomes = cls.blank(episodes.state["deal"].copy(), batch.players)
         winners = episodes.state["winners"] | batch.tables["winners"]
         outcomes.winners[:] = winners[:, None] >> np.arange(batch.players) & 1
+        # A game that has not ended was given up by the player who was to decide, so the others win.
+        resigned = np.flatnonzero(~(batch.over | episodes.state["ended"] | episodes.state["truncated"]))
+        outcomes.winners[resigned] = np.arange(batch.players) != batch.player[resigned, None]
         outcomes.bottles[:], outcomes.turns[:] = batch.bottles_left, batch.turn
         for row in range(len(batch)):
             moves, checksum = episodes.game(row).history, 0
