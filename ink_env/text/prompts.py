@@ -65,9 +65,9 @@ def _heading(view: View) -> Iterator[str]:
 
 
 def _bottles(seat: Seat) -> str:
-    palette = f"{seat.palette_bottles} palette bottles (for {' and '.join(seat.palette)})"
+    palette = f"{words.count_of(seat.palette_bottles, 'palette bottle')} (for {' and '.join(seat.palette)})"
     black = f", and {seat.black_bottles} black ones placed" if seat.black_bottles else ""
-    return f"{palette} and {seat.wild_bottles} wild bottles left{black}"
+    return f"{palette} and {words.count_of(seat.wild_bottles, 'wild bottle')} left{black}"
 
 
 def _own_painting(game: Game, view: View) -> Iterator[str]:
