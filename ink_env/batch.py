@@ -10,7 +10,7 @@ from numpy.typing import ArrayLike, NDArray
 
 from ink_env import batch_kernels as kernels
 from ink_env import deals, streams
-from ink_env._compile.structs import Array
+from ink_env._compile.structs import Array, taken
 from ink_env._compile.threads import Serialised, check_threads, run_sliced, serialised
 from ink_env.checks.numbers import as_array, numbers_below, whole_number, whole_numbers
 from ink_env.components import Components, SetChoice, load_components, load_sets
@@ -89,8 +89,7 @@ class Batch(Serialised):
         batch._set_of = batch._places_of(game.components for game in games)
         for row, game in enumerate(games):
             with game.lock:
-                _put_rows(tables, slice(row, row + 1), game._tables)
-                _put_rows(seats, slice(row, row + 1), game._all_seats)
+                kernels.copy_rows(tables[row : row + 1], seats[row : row + 1], game._tables, game._all_seats)
         return batch
 
     @classmethod
@@ -315,9 +314,8 @@ class Batch(Serialised):
         """
         chosen = np.arange(len(self)) if rows is None else self._rows(rows)
         check_size(max(len(chosen), 1))
-        batch = self._of_state(
-            self.tables.take(chosen), self.seats.take(chosen, 0), self._sets.copy(), self.threads
-        )
+        state = taken(self.tables, chosen), taken(self.seats, chosen)
+        batch = self._of_state(*state, self._sets.copy(), self.threads)
         batch._set_of = self._set_of[chosen]
         samplers = self._streams[chosen]
         batch._streams = samplers if rows is None else derive(samplers, np.arange(len(chosen))) >> 1
@@ -328,17 +326,16 @@ class Batch(Serialised):
         if not isinstance(source, Batch):
             raise InkError("rows are overwritten from a Batch; Batch.from_games makes one of games")
         chosen = self._rows(rows)
-        taken = source.copy(
-            source_rows
-        )  # before our own lock, so that two batches cannot wait for each other
+        # This comes before our own lock, so that two batches cannot wait for each other.
+        games = source.copy(source_rows)
         if source.players != self.players:
             raise InkError(f"a game for {source.players} cannot go in a batch for {self.players} players")
-        if len(taken) != len(chosen):
-            raise InkError(f"{len(taken)} games cannot overwrite {len(chosen)} rows")
+        if len(games) != len(chosen):
+            raise InkError(f"{len(games)} games cannot overwrite {len(chosen)} rows")
         with self.lock:
-            _put_rows(self.tables, chosen, taken.tables)
-            _put_rows(self.seats, chosen, taken.seats)
-            self._set_of[chosen] = self._places_of(taken._sets)[taken._set_of]
+            _put_rows(self.tables, chosen, games.tables)
+            _put_rows(self.seats, chosen, games.seats)
+            self._set_of[chosen] = self._places_of(games._sets)[games._set_of]
 
     @serialised
     def game(self, row: int) -> Game:
@@ -346,7 +343,7 @@ class Batch(Serialised):
         chosen = self._rows([row])
         if self.tables["phase"][chosen[0]] > OVER:
             raise InkError(f"row {row}: {WAITING}")
-        state = self.tables.take(chosen), self.seats.take(chosen, 0)
+        state = taken(self.tables, chosen), taken(self.seats, chosen)
         return Game._of_state(*state, self._sets[self._set_of[chosen[0]]], None, [])
 
     def move_of(self, row: int, action: int) -> str:

@@ -37,6 +37,22 @@ def step_rows(tables: Array, seats: Array, actions: Array, skipped: Array) -> No
 
 
 @kernel
+def play_row(tables: Array, seats: Array, row: int, action: int) -> bool:
+    """Play `action` if it is legal, and tell whether it was."""
+    allowed = is_legal(tables[row], seats[row], action)
+    if allowed:
+        step(tables[row], seats[row], action)
+    return allowed
+
+
+@kernel
+def copy_rows(tables: Array, seats: Array, from_tables: Array, from_seats: Array) -> None:
+    """Both pairs are contiguous, and have the same shapes."""
+    copy_bytes(tables, from_tables, tables.nbytes)
+    copy_bytes(seats, from_seats, seats.nbytes)
+
+
+@kernel
 def move_rows(tables: Array, seats: Array, actions: Array, skipped: Array) -> None:
     for row in range(len(tables)):
         if not skipped[row]:
@@ -55,6 +71,11 @@ def count_legal_rows(tables: Array, seats: Array, counts: Array) -> None:
     legal = local_array(MAX_LEGAL, np.int16)
     for row in range(len(tables)):
         counts[row] = list_legal(tables[row], seats[row], legal)
+
+
+@kernel
+def list_row(tables: Array, seats: Array, row: int, legal: Array) -> int:
+    return list_legal(tables[row], seats[row], legal)
 
 
 @kernel

@@ -2,13 +2,15 @@
 
 import json
 from collections.abc import Iterable
+from dataclasses import astuple, replace
 from functools import lru_cache
+from typing import Any, NamedTuple
 
 import numpy as np
 
 from ink_env import streams
 from ink_env._compile.jit import kernel
-from ink_env._compile.structs import Array
+from ink_env._compile.structs import Array, zeroed
 from ink_env.checks.numbers import whole_number
 from ink_env.components import Components
 from ink_env.core.bonuses import EFFECTS
@@ -23,6 +25,7 @@ from ink_env.pieces import COLOURS, MAX_PLAYERS, MAX_ROUNDS, MAX_SOLO_TURNS
 from ink_env.records import Deal, Start
 
 DEFAULT_LEVEL = "principiante"
+_LETTER_OF_CODE = bytes(ord(COLOURS[(code - 1) % len(COLOURS)]) for code in range(256))
 
 
 def check_level(level: str | None, players: int) -> str | None:
@@ -69,7 +72,7 @@ def _codes(letters: str) -> list[int]:
 
 
 def _letters(codes: Iterable[int]) -> str:
-    return "".join(COLOURS[code - 1] for code in codes)
+    return bytes(codes).translate(_LETTER_OF_CODE).decode()
 
 
 def _counts(letters: str) -> list[int]:
@@ -114,23 +117,48 @@ def drawn_set(seed: int, count: int) -> int:
 
 
 def new_state(games: int, players: int) -> tuple[Array, Array]:
-    return np.zeros(games, TABLE), np.zeros((games, players), SEAT)
+    return zeroed((games,), TABLE), zeroed((games, players), SEAT)
 
 
 def hidden_order(table: Table) -> tuple[tuple[str, ...], str, str]:
     """The tiles still in the bag, in the order they will come, and all the X and XX tokens."""
     count = int(table["bag_count"])
-    faces = table["bag"][:count].tolist()
-    bag = tuple(tile_text(faces.pop(pick)) for pick in table["picks"][:count][::-1].tolist())
+    faces, picks = table["bag"][:count].tolist(), table["picks"][:count][::-1].tolist()
+    bag = tuple(map(tile_text, map(faces.pop, picks)))
     return bag, _letters(table["x_tokens"].tolist()), _letters(table["xx_tokens"].tolist())
 
 
+@kernel
+def _lay_out_first(tables: Array, seats: Array, boxes: Array, seed: int) -> None:
+    lay_out(tables[0], seats[0], boxes[0], MAX_ROUNDS, seed)
+
+
 def deal_of_seed(seed: int, players: int, components: Components) -> Deal:
-    (table,), (seats,) = new_state(1, players)
-    lay_out(table, seats, box_for(components, players)[0], MAX_ROUNDS, seed)
-    start = tuple(format_tile(cells[:4].tolist()) for cells in seats["cells"])
-    palettes = tuple(map(_letters, seats["palette"].tolist()))
-    return Deal(start, palettes, tuple(table["cards"].tolist()), *hidden_order(table))
+    tables, seats = new_state(1, players)
+    _lay_out_first(tables, seats, box_for(components, players), seed)
+    faces = seats["cells"][0, :, :4].tolist()
+    start = tuple(tile_text(int.from_bytes(face, "little")) for face in faces)
+    palettes = tuple(map(_letters, seats["palette"][0].tolist()))
+    return Deal(start, palettes, tuple(tables["cards"][0].tolist()), *hidden_order(tables[0]))
+
+
+class Redrawn(NamedTuple):
+    """The deal of a redrawn game. Few are ever asked for a record, so it is put into words only then.
+
+    It holds nothing of the order that was replaced.
+    """
+
+    setting: Deal | Start  # without a bag or tokens
+    drawn: tuple[str, ...]  # the tiles that had left the bag
+    table: bytes  # just after the redraw
+
+    def deal(self) -> Deal | Start:
+        unseen, x_tokens, xx_tokens = hidden_order(np.frombuffer(self.table, TABLE)[0])
+        return replace(self.setting, bag=self.drawn + unseen, x_tokens=x_tokens, xx_tokens=xx_tokens)
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        deal = self.deal()
+        return type(deal), astuple(deal)
 
 
 def _order_bag(table: Table, bag: tuple[str, ...]) -> None:

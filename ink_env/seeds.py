@@ -33,16 +33,23 @@ def fresh_seed() -> int:
 
 @kernel
 def _mix_rows(keys: Array, counters: Array, mixed: Array) -> None:
-    for row in range(len(keys)):
-        mixed[row] = mix(keys[row], counters[row])
+    """An array of one number serves every row."""
+    for row in range(len(mixed)):
+        mixed[row] = mix(keys[row * (len(keys) > 1)], counters[row * (len(counters) > 1)])
 
 
 def derive(keys: ArrayLike, counters: ArrayLike) -> NDArray[np.int64]:
-    """Independent random keys, one for each broadcast pair of key and counter."""
-    pairs = np.array(np.broadcast_arrays(np.asarray(keys, np.int64), np.asarray(counters, np.int64)))
-    mixed = np.empty(pairs[0].size, np.int64)
-    _mix_rows(pairs[0].reshape(-1), pairs[1].reshape(-1), mixed)
-    return mixed.reshape(pairs[0].shape)
+    """Make independent random keys, one for each pair of a key and a counter.
+
+    `keys` and `counters` are whole numbers or arrays of them, and are broadcast against each other. The
+    result has their common shape, and the same pair always gives the same key.
+    """
+    keys, counters = np.array(keys, np.int64), np.array(counters, np.int64)
+    if keys.ndim and counters.ndim and keys.shape != counters.shape:
+        keys, counters = np.array(np.broadcast_arrays(keys, counters))
+    mixed = np.empty(keys.shape or counters.shape, np.int64)
+    _mix_rows(keys.ravel(), counters.ravel(), mixed.ravel())
+    return mixed
 
 
 @kernel

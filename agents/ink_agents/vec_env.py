@@ -12,13 +12,17 @@ from ink_agents.adapters.sb3.internals import BatchVecEnv, Monitor, VecEnvIndice
 from ink_agents.migrations.pickles import upgrade_vec_env
 from ink_agents.opponents import AgainstAgentsVectorEnv
 from ink_env import Batch, Episodes, InkError
+from ink_env.encodings.base import rows_of
 from ink_env.envs.adapter import Adapter
+from ink_env.envs.episodes import Stepped
 from ink_env.envs.options import check_options
 from ink_env.envs.solo import RowEnv
 from ink_env.envs.vector import SoloVectorEnv
 from ink_env.ids import ENVS, MINI, SOLO, env_id
 
 __all__ = ["InkVecEnv", "make_vec_env"]
+
+_CUT_SHORT = "TimeLimit.truncated"
 
 
 def make_vec_env(
@@ -128,7 +132,10 @@ class InkVecEnv(Adapter, BatchVecEnv):
         seeds, all_options = self.pending_reset()
         games = [check_options(options, "game").get("game") for options in all_options]
         observations, infos = self.native.reset(seed=seeds, options={"game": games})
-        self.reset_infos = _by_env(infos, range(self.num_envs))
+        columns = {
+            key: each if each.ndim > 1 else each.tolist() for key, each in infos.items() if key[0] != "_"
+        }
+        self.reset_infos = [{key: each[row] for key, each in columns.items()} for row in range(self.num_envs)]
         self.clear_pending_reset()
         self._tally.restart(slice(None))
         return observations
@@ -137,18 +144,19 @@ class InkVecEnv(Adapter, BatchVecEnv):
         self._actions = actions
 
     def step_wait(self) -> VecEnvStepReturn:
-        observations, rewards, terminated, truncated, batched = self.native.step(self._actions)
-        dones, infos = terminated | truncated, _by_env(batched, range(self.num_envs))
-        self._tally.returns += rewards
+        seats = self.native._seats()  # the reset that ends a step draws others
+        stepped = self.episodes.step(self._actions)
+        dones, infos = stepped.terminated | stepped.truncated, _infos_of(stepped, self.native._seats())
+        self._tally.returns += stepped.rewards
         self._tally.lengths += 1
-        if ended := np.flatnonzero(dones).tolist():
-            for row, info in zip(ended, _by_env(batched["final_info"], ended), strict=True):
-                self.reset_infos[row], infos[row] = infos[row], info
-                info["terminal_observation"] = batched["final_obs"][row]
+        if finals := stepped.finals:
+            rows = dones.nonzero()[0]
+            last_infos = _infos_of(finals, None if seats is None else seats[rows])
+            for index, (row, info) in enumerate(zip(rows.tolist(), last_infos, strict=True)):
+                self.reset_infos[row], infos[row] = _reset_info(infos[row]), info
+                info["terminal_observation"] = rows_of(finals.observations, index)
                 info["episode"] = self._tally.finish(row)
-        for info, is_cut_short in zip(infos, (truncated & ~terminated).tolist(), strict=True):
-            info["TimeLimit.truncated"] = is_cut_short
-        return observations, rewards.astype(np.float32), dones, infos
+        return stepped.observations, stepped.rewards.astype(np.float32), dones, infos
 
     def action_masks(self) -> np.ndarray:
         """Shape (num_envs, actions): which actions are legal."""
@@ -204,11 +212,25 @@ class InkVecEnv(Adapter, BatchVecEnv):
             env.tally = self._tally
 
     def _is_all(self, indices: VecEnvIndices) -> bool:
-        return list(self.rows_of(indices)) == list(range(self.num_envs))
+        return indices is None or list(self.rows_of(indices)) == list(range(self.num_envs))
 
 
-def _by_env(infos: dict[str, Any], rows: Sequence[int]) -> list[dict[str, Any]]:
-    """The infos of a vector environment as a dict for each of `rows`, without those of a same-step reset."""
-    keys = [key for key in infos if not key.startswith(("_", "final_"))]
-    columns = [infos[key].tolist() if infos[key].ndim == 1 else infos[key] for key in keys]
-    return [{key: column[row] for key, column in zip(keys, columns, strict=True)} for row in rows]
+def _reset_info(info: dict[str, Any]) -> dict[str, Any]:
+    """It is kept for a whole episode, and a view of the masks would keep all of those alive with it."""
+    del info[_CUT_SHORT]
+    if "action_mask" in info:
+        info["action_mask"] = info["action_mask"].copy()
+    return info
+
+
+def _infos_of(stepped: Stepped, seats: np.ndarray | None) -> list[dict[str, Any]]:
+    """An info for each row. Dicts that are written out are made several times as quickly as by `zip`."""
+    columns = stepped.illegal, stepped.won, stepped.bottles_left, stepped.truncated > stepped.terminated
+    infos = [
+        {"illegal": illegal, "is_success": won, "bottles_left": bottles, _CUT_SHORT: is_cut_short}
+        for illegal, won, bottles, is_cut_short in zip(*map(np.ndarray.tolist, columns), strict=True)
+    ]
+    for name, values in (("action_mask", stepped.masks), ("seat", None if seats is None else seats.tolist())):
+        for info, value in () if values is None else zip(infos, values, strict=True):
+            info[name] = value
+    return infos

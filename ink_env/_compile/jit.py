@@ -4,8 +4,8 @@ Kernels release the GIL and never allocate, so they run without reference counti
 Scratch space comes from the stack, through `local_array` and `local_record`.
 """
 
-import contextlib
-from collections.abc import Callable, Iterator
+from collections.abc import Callable
+from contextlib import AbstractContextManager
 from typing import Any, TypeVar, cast
 
 from ink_env._compile.cache import KernelCache
@@ -30,16 +30,20 @@ def _compiled(function: Function, inlined: bool) -> Function:
     return cast(Function, new_dispatcher(function, inlined, KernelCache(function) if is_ours else None))
 
 
-@contextlib.contextmanager
-def watch_compiler(on_start: Callable[[], None], on_end: Callable[[], None]) -> Iterator[None]:
-    """Within the block, call these around each compilation or load from the cache. The calls may nest."""
+class _Listener(event.Listener):
+    def __init__(self, on_start: Callable[[], None], on_end: Callable[[], None]) -> None:
+        self._on_start, self._on_end = on_start, on_end
 
-    class Listener(event.Listener):
-        def on_start(self, _: object) -> None:
-            on_start()
+    def on_start(self, _: object) -> None:
+        self._on_start()
 
-        def on_end(self, _: object) -> None:
-            on_end()
+    def on_end(self, _: object) -> None:
+        self._on_end()
 
-    with event.install_listener("numba:compiler_lock", Listener()):
-        yield
+
+def watch_compiler(on_start: Callable[[], None], on_end: Callable[[], None]) -> AbstractContextManager[Any]:
+    """Return a context within which `on_start` and `on_end` are called around each compilation.
+
+    Loading a kernel from the cache counts as one. The calls may nest.
+    """
+    return event.install_listener("numba:compiler_lock", _Listener(on_start, on_end))

@@ -4,6 +4,7 @@ The classes have no instances. A kernel gets a NumPy record, and reads its field
 """
 
 from collections.abc import Iterator
+from math import prod
 from typing import (
     Annotated,
     Any,
@@ -63,6 +64,23 @@ def fields_of(struct: type[Struct]) -> list[Any]:
         item, *shape = get_args(hint)[1:] or [hint]
         fields.append((name, item if isinstance(item, str) else dtype_of(item), *shape))
     return fields
+
+
+def zeroed(shape: tuple[int, ...], dtype: np.dtype) -> Array:
+    """`np.zeros(shape, dtype)`, without NumPy's look at each field of the records."""
+    return np.ndarray(shape, dtype, np.zeros(prod(shape) * dtype.itemsize, np.uint8))
+
+
+def copied(records: Array) -> Array:
+    """`records.copy()`, which NumPy would make field by field, ten times more slowly."""
+    return np.ndarray(records.shape, records.dtype, bytearray(records.tobytes()))
+
+
+def taken(records: Array, rows: Array) -> Array:
+    """`records[rows]` of a contiguous array, taken as bytes for the same reason."""
+    shape = len(rows), *records.shape[1:]
+    raw = records.view(np.uint8).reshape(len(records), prod(shape[1:]) * records.itemsize)
+    return np.ndarray(shape, records.dtype, raw.take(rows, 0))
 
 
 def dtype_of(struct: type[Struct]) -> np.dtype:

@@ -90,7 +90,7 @@ def _claim(spans: deque[tuple[int, int]]) -> tuple[int, int] | None:
         return None
 
 
-_NUMPY_TYPES = np.ndarray | np.void
+_NUMPY_TYPES = np.ndarray, np.void
 
 
 def _check_arrays(rows: int, sliced: Sequence[Any], shared: Sequence[Any]) -> None:
@@ -100,7 +100,7 @@ def _check_arrays(rows: int, sliced: Sequence[Any], shared: Sequence[Any]) -> No
             raise InkError(f"each sliced argument must be a NumPy array of {rows} rows, not {given}")
     # Numba refuses to compile a write to a read-only array, except where it holds records.
     for array in (*sliced, *shared):
-        if isinstance(array, _NUMPY_TYPES) and array.dtype.names and not array.flags.writeable:
+        if isinstance(array, _NUMPY_TYPES) and not array.flags.writeable and array.dtype.names:
             raise InkError("a kernel may write an array of records, and this one is read-only; pass a copy")
 
 

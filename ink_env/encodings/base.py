@@ -87,6 +87,15 @@ class Encoding(ABC):
     def _sample(self, batch: Batch, streams: Numbers, actions: Numbers) -> None:
         sample_masks(streams, self.action_masks(batch).view(np.uint8), actions)
 
+    def _move_in_row(self, batch: Batch, row: int, action: int) -> int:
+        """`to_moves` for one row. A single environment calls it at each step, with a checked row."""
+        return int(self.to_moves(batch if len(batch) == 1 else batch.copy([row]), [action])[0])
+
+    def _show_row(self, batch: Batch, row: int, player: int | None) -> tuple[Observations, NDArray[np.int8]]:
+        """One row's observation and mask, likewise."""
+        game = batch if len(batch) == 1 else batch.copy([row])
+        return rows_of(self.observe(game, player), 0), self.action_masks(game)[0].view(np.int8)
+
     def left_to_partner(self, batch: Batch) -> NDArray[np.bool_]:
         """Shape (N,): whether the next move is the partner's to choose."""
         return np.zeros(len(batch), np.bool_)

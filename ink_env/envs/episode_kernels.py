@@ -1,6 +1,6 @@
 """The kernels of `Episodes`: a game, and the episode around it."""
 
-from typing import Annotated
+from typing import Annotated, Any
 
 import numpy as np
 
@@ -195,13 +195,42 @@ def step_row(
 ) -> tuple[bool, tuple[float, bool, bool, bool, bool, int]]:
     """`step_rows` for one row, without the cost of arrays. It first tells whether the move was made."""
     table, players, episode = tables[row], seats[row], episodes[row]
-    if stages:
+    if stages & MOVE:
         _move(table, players, episode, move)
+    if stages & SETTLE:
         _settle(table, players, episode, setups[episode.task, 0])
     _show(table, players, episode, seen, mask)
     reward, bottles = episode.rewards[episode.seat], bottles_left(players[episode.seat])
     illegal, won = episode.offender != NOBODY, episode.winners >> episode.seat & 1 == 1
-    return stages != 0 and episode.moved, (reward, episode.ended, episode.truncated, illegal, won, bottles)
+    is_made = stages & MOVE != 0 and episode.moved
+    return is_made, (reward, episode.ended, episode.truncated, illegal, won, bottles)
+
+
+@kernel
+def show_player(tables: Array, seats: Array, episodes: Array, player: int, seen: Array, mask: Array) -> None:
+    """What `player` sees of the first row. The mask is empty while another decides."""
+    observe(tables[0], seats[0], player, seen)
+    if episodes[0].ended or player == tables[0].player:
+        _show(tables[0], seats[0], episodes[0], seen[:0], mask)
+    else:
+        clear(mask)
+
+
+@kernel
+def standing(tables: Array, seats: Array, episodes: Array) -> tuple[Any, ...]:
+    """Of the first row: who decides, the offender, the winners, and each seat's reward and bottles.
+
+    A kernel can return only tuples of a fixed length, so both have four entries.
+    """
+    episode, players, paid = episodes[0], seats[0], episodes[0].rewards
+    last = len(players) - 1
+    left = (
+        bottles_left(players[0]),
+        bottles_left(players[1]),
+        bottles_left(players[min(2, last)]),
+        bottles_left(players[last]),
+    )
+    return tables[0].player, episode.offender, episode.winners, (paid[0], paid[1], paid[2], paid[3]), left
 
 
 @kernel

@@ -11,12 +11,12 @@ from gymnasium.vector import AutoresetMode
 from numpy.typing import ArrayLike, NDArray
 
 from ink_env import deals
-from ink_env._compile.structs import Array
+from ink_env._compile.structs import Array, copied
 from ink_env._compile.threads import Serialised, check_threads, run_sliced, serialised
 from ink_env.batch import Batch, check_size
 from ink_env.checks.numbers import whole_number, whole_numbers
 from ink_env.core.observe import observation_size
-from ink_env.encodings.base import NO_MOVE, Observations, lists_of, rows_of
+from ink_env.encodings.base import NO_MOVE, Observations, lists_of
 from ink_env.envs import episode_kernels as kernels
 from ink_env.envs import options as checks
 from ink_env.envs.episode_kernels import DEAL_AGAIN, EPISODE, MOVE, NOBODY, SETTLE
@@ -99,8 +99,8 @@ class Episodes(Serialised):
         if "note" in vars(self):  # a curriculum may leave InkMini-v0 for the whole game
             self.note["env"] = self.task_of(0).env
         self._has_own_reward = any(callable(task.reward) for task in tasks)
-        self._needs_python = self._has_others or self._has_own_reward or self._strict
-        self._is_fused = not (self._needs_python or self._keeps_games)  # a step is then one kernel
+        needs_python = self._has_others or self._has_own_reward or self._strict or self._keeps_games
+        self._is_fused = not needs_python  # a step is then one kernel
 
     def __len__(self) -> int:
         return len(self.state)
@@ -246,14 +246,19 @@ class Episodes(Serialised):
             else action_number(action)
         )
         with self.lock:
-            if self._needs_python or not self.started:
+            is_shared = self._has_others and len(self.state) > 1  # the others are asked about every row
+            if self._strict or self._has_own_reward or is_shared or not self.started:
                 actions = np.full(len(self), number if abs(number) < 1 << 62 else NO_MOVE)
                 self.step(actions, [row], observe=False)
                 return self.show_row(row, observe)
-            move = number if 0 <= number < self._widths[1] else NO_MOVE
+            action = move = number if 0 <= number < self._widths[1] else NO_MOVE
             if not self._is_flat:
-                move = int(self.encoding.to_moves(self._batch, np.full(len(self), move))[self._row(row)])
-            return self.show_row(row, observe, move, MOVE | SETTLE)
+                move = self.encoding._move_in_row(self._batch, self._row(row), action)
+            if not self._has_others:
+                return self.show_row(row, observe, move, MOVE | SETTLE)
+            self.show_row(row, False, move, MOVE)
+            self._others.play(self._batch, self.state, self._games or None, np.array([action]))
+            return self.show_row(row, observe, NO_MOVE, SETTLE)
 
     def show_row(
         self, row: int, observe: bool = True, move: int = NO_MOVE, stages: int = 0
@@ -267,11 +272,13 @@ class Episodes(Serialised):
         )
         if is_made and self._games:
             self._games[row]._actions.append(move)
-        elif result[3] and not self._warned:
+        elif result[3] and not self._warned and stages != MOVE:  # a warning may raise, so the step ends first
             self._warn()
         if observe and not self._is_flat:
-            rows = None if len(self) == 1 else [row]
-            seen, mask = rows_of(self.observe(rows), 0), self.action_masks(rows)[0].view(np.int8)
+            seat = int(self.state["seat"][row]) if self.tasks[0].opponents else None
+            seen, mask = self.encoding._show_row(self.batch, row, seat)
+            if result[3]:  # a forfeit has ended the episode, and not the game
+                mask = self.encoding.ended_mask.astype(np.int8)
         return seen, mask, result
 
     @serialised
@@ -296,6 +303,16 @@ class Episodes(Serialised):
         if self._warned:  # else nobody has forfeited
             masks[state["offender"] != NOBODY] = self.encoding.ended_mask
         return masks
+
+    def mask_of_row(self, row: int) -> Flags:
+        """Return what `action_masks` gives for one `row`. Raises `InkError` if there is no such row."""
+        if not self._is_flat:
+            return self.action_masks(None if len(self) == 1 else [row])[0]
+        with self.lock:
+            batch, mask = self.batch, np.empty(self._widths[1], np.int8)
+            arrays = batch.tables, batch.seats, self.state, self._setups
+            kernels.step_row(*arrays, self._row(row), NO_MOVE, 0, _NO_OBSERVATION, mask)
+        return mask.view(np.bool_)
 
     @serialised
     def legal_actions(self) -> tuple[Array, Numbers]:
@@ -390,9 +407,8 @@ class Episodes(Serialised):
             batch.tables, batch.seats = deals.new_state(*batch.seats.shape)
         elif self._games:
             for game in [self._games[row] for row in rows]:
-                game._adopt(
-                    game._tables.copy(), game._all_seats.copy(), game.components, game._origin, game._actions
-                )
+                state_alone = copied(game._tables), copied(game._all_seats)
+                game._adopt(*state_alone, game.components, game._origin, game._actions)
         for row, game in given.items():
             batch.overwrite([row], Batch.from_games([game]))
             state["all_bottles"][row], is_given[row] = game.components.bottles, True

@@ -7,6 +7,7 @@ from typing import Any
 import gymnasium
 
 from ink_env.batch import Batch
+from ink_env.batch_kernels import copy_rows
 from ink_env.envs.adapter import info_of
 from ink_env.envs.episode_kernels import NOBODY
 from ink_env.envs.episodes import Episodes
@@ -44,8 +45,9 @@ class MirrorEnv(RowEnv):
         """Stand as `game` does. The environment's own `game` stays one object, as it does in an episode."""
         episodes = self.episodes
         if episodes.started:
-            _copy_state(self._before, episodes._batch.tables, episodes._batch.seats)
-            _copy_state(episodes._batch, game._tables, game._all_seats)
+            now = episodes._batch.tables, episodes._batch.seats
+            copy_rows(self._before.tables, self._before.seats, *now)
+            copy_rows(*now, game._tables, game._all_seats)
         else:
             episodes._batch.overwrite([0], Batch.from_games([game]))
             self._before = episodes._batch.copy()
@@ -80,8 +82,3 @@ class MirrorEnv(RowEnv):
     def _refuse_unless(self, is_same_deal: bool) -> None:
         if not is_same_deal or self.episodes.tasks != self._tasks:
             raise InkError("it changes the deal or the task; name those with env_options")
-
-
-def _copy_state(batch: Batch, tables: Any, seats: Any) -> None:
-    """NumPy copies bytes far more quickly than records."""
-    batch.tables.view("u1")[...], batch.seats.view("u1")[...] = tables.view("u1"), seats.view("u1")

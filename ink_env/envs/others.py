@@ -2,18 +2,22 @@
 
 from collections.abc import Sequence
 from itertools import count
+from typing import Any
 
 import numpy as np
 
 from ink_env import streams
 from ink_env._compile.structs import Array
 from ink_env.batch import Batch
+from ink_env.encodings.base import NO_MOVE
 from ink_env.envs.episode_kernels import NOBODY, play_rows
 from ink_env.envs.task import Task
 from ink_env.errors import IllegalMove
 from ink_env.game import Game
 from ink_env.movers import Decisions, Mover, Numbers, Player, ask_each
 from ink_env.seeds import derive
+
+_MOVES_A_CALL = 16  # few turns have more, and those take another call
 
 
 class MoverFailure(IllegalMove):
@@ -46,7 +50,9 @@ class Others:
     def play(self, batch: Batch, state: Array, games: list[Game] | None, actions: Numbers | None) -> None:
         """Play on in every row until a learner decides. `actions` are those that the learners just played."""
         movers = self._movers
-        if self._tasks[0].partner:
+        if actions is not None and self._tasks[0].partner and hasattr(movers[0], "finish_turns"):
+            _finish_by_formula(movers[0], batch, games, np.where(state["moved"], actions, NO_MOVE))
+        elif self._tasks[0].partner:
             self._finish_turns(batch, state, games, actions)
         elif games is None and hasattr(movers[0], "play_out") and len(set(map(type, movers))) == 1:
             movers[0].play_out(batch, state["seat"])  # a formula needs no keys, so one kernel plays its turns
@@ -109,6 +115,18 @@ class Others:
     def __getstate__(self) -> dict[str, object]:
         """`follow` restores the rest. A player that remembers nothing is simply started again."""
         return {"_players": [(mover, player) for mover, player in self._players if mover.remembers]}
+
+
+def _finish_by_formula(partner: Any, batch: Batch, games: list[Game] | None, actions: Numbers) -> None:
+    """A formula needs no keys, so one kernel plays all of its part."""
+    moves, counts = np.empty((len(actions), _MOVES_A_CALL), np.int16), np.empty(len(actions), np.int64)
+    while True:
+        partner.finish_turns(batch, actions, moves, counts)
+        made = counts.tolist()
+        for row, game in enumerate(games or ()):
+            game._actions += moves[row, : made[row]].tolist()
+        if _MOVES_A_CALL not in made:
+            return
 
 
 def _play(batch: Batch, games: list[Game] | None, rows: Numbers, moves: Numbers) -> int:

@@ -92,7 +92,7 @@ class RowEnv(Adapter, gymnasium.Env[Any, Any]):
 
     def action_masks(self) -> NDArray[np.bool_]:
         """Shape (actions,): which actions are legal. Once the episode has ended, `pass` is marked."""
-        return self.episodes.action_masks(None if len(self.episodes) == 1 else self._rows)[0]
+        return self.episodes.mask_of_row(self._row)
 
     def legal_actions(self) -> NDArray[np.int64]:
         """Shape (legal actions,): those that `action_masks` marks, ascending."""

@@ -9,9 +9,9 @@ from numpy.typing import NDArray
 from pettingzoo import AECEnv
 
 from ink_env.checks.messages import show
-from ink_env.encodings.base import rows_of
 from ink_env.envs import options as checks
 from ink_env.envs.adapter import Adapter, info_of
+from ink_env.envs.episode_kernels import show_player, standing
 from ink_env.envs.episodes import Episodes
 from ink_env.envs.observations import observation_space
 from ink_env.envs.task import Task
@@ -72,27 +72,28 @@ class TableEnv(Adapter, AECEnv[str, Observation, Any]):
         game = checks.check_options(options, "game").get("game")
         self.episodes.reset(None if seed is None else [seed], games=None if game is None else {0: game})
         self.agents = self.possible_agents.copy()
-        self.rewards = dict.fromkeys(self.agents, 0.0)
         self._cumulative_rewards = dict.fromkeys(self.agents, 0.0)
         self.terminations = dict.fromkeys(self.agents, False)
         self.truncations = dict.fromkeys(self.agents, False)
         self._skip_agent_selection = None
+        self.episodes.state["rewards"] = 0
         self._follow_the_game(ended=False, truncated=False)
 
     def observe(self, agent: str) -> Observation:
         """The game from the seat of `agent`. The mask is empty while another decides; `pass` at the end."""
         if agent not in self.possible_agents:
             raise InkError(f"there is no agent {show(agent)}; they are {', '.join(self.possible_agents)}")
-        episodes, game, player = self.episodes, self.game, self.possible_agents.index(agent)
-        is_flat = episodes.encoding.name == "flat"  # which one game gives sooner than a batch
-        if player != game.player or episodes.state["ended"][0]:
-            mask = episodes.encoding.ended_mask & episodes.state["ended"][0]
-        else:
-            mask = game.action_mask() if is_flat else episodes.action_masks()[0]
-        seen = (
-            game.observe(player) if is_flat else rows_of(episodes.encoding.observe(episodes.batch, player), 0)
-        )
-        return {"observation": seen, "action_mask": mask.view(np.int8)}
+        episodes, player = self.episodes, self.possible_agents.index(agent)
+        with episodes.lock:
+            batch, state = episodes.batch, episodes.state
+            if episodes._is_flat:
+                seen, mask = np.empty(episodes._widths[0], np.uint8), np.empty(episodes._widths[1], np.int8)
+                show_player(batch.tables, batch.seats, state, player, seen, mask)
+            else:
+                seen, mask = episodes.encoding._show_row(batch, 0, player)
+                if player != self.game.player or state["ended"][0]:
+                    mask[:] = episodes.encoding.ended_mask & state["ended"][0]
+        return {"observation": seen, "action_mask": mask}
 
     @property
     def state_space(self) -> spaces.Space[Any]:
@@ -112,10 +113,7 @@ class TableEnv(Adapter, AECEnv[str, Observation, Any]):
             self._was_dead_step(action)
             return
         ended, truncated = self.episodes.step_row(0, action, observe=False)[2][1:3]
-        rewards = dict(zip(self.possible_agents, self.episodes.state["rewards"][0].tolist(), strict=False))
         self._cumulative_rewards[agent] = 0.0
-        self.rewards = {name: rewards[name] for name in self.agents}
-        self._accumulate_rewards()
         self._follow_the_game(ended, truncated)
 
     def render(self) -> Any:
@@ -125,19 +123,20 @@ class TableEnv(Adapter, AECEnv[str, Observation, Any]):
         """There is nothing to release."""
 
     def _follow_the_game(self, ended: bool, truncated: bool) -> None:
-        game, state = self.game, self.episodes.state
-        offender, winners = (int(state["offender"][0]), int(state["winners"][0])) if ended else (None, 0)
-        self.infos = {
-            agent: info_of(None, player == offender, winners >> player & 1 == 1, bottles)
-            for player, (agent, bottles) in enumerate(
-                zip(self.possible_agents, game.bottles_left, strict=True)
-            )
-            if agent in self.agents
-        }
+        episodes, self.rewards, self.infos = self.episodes, {}, {}
+        batch = episodes._batch
+        decider, offender, winners, paid, left = standing(batch.tables, batch.seats, episodes.state)
+        for player, agent in enumerate(self.possible_agents):
+            if agent in self.agents:
+                self.rewards[agent] = paid[player]
+                self._cumulative_rewards[agent] += paid[player]
+                self.infos[agent] = info_of(
+                    None, player == offender, winners >> player & 1 == 1, left[player]
+                )
         if ended:
             self.terminations = dict.fromkeys(self.agents, True)
         else:
-            self.agent_selection = self.possible_agents[game.player]
+            self.agent_selection = self.possible_agents[decider]
             if self.agent_selection not in self.agents:  # it was cut short, and nobody can move for it
                 truncated, self.agent_selection = True, self.agents[0]
         if truncated:

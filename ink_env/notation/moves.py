@@ -63,6 +63,12 @@ class Notation:
         corners = zip(seat["rows"][:count].tolist(), seat["columns"][:count].tolist(), strict=True)
         self._tiles = [(row + down, column + right) for row, column in corners]
 
+    @classmethod
+    def of_one_tile(cls, top: int, left: int) -> "Notation":
+        notation = cls.__new__(cls)
+        notation._tiles = [(top, left)]
+        return notation
+
     def write(self, action: int) -> str:
         if not 0 <= action < ACTION_COUNT:
             raise IllegalMove(f"there is no action {action}; actions run from 0 to {ACTION_COUNT - 1}")

@@ -1,7 +1,9 @@
 import random
+import time
 
 import numpy as np
 import pytest
+from numba.core.compiler_lock import global_compiler_lock
 
 import ink_agents
 from ink_agents.matches.loop import play_games
@@ -163,3 +165,15 @@ def test_an_sb3_model_is_played_with_its_masks():
         action, _ = model.predict(observation, action_masks=env.unwrapped.action_masks(), deterministic=True)
         observation = env.step(action)[0]
     assert play_games(ink_agents.from_sb3(model), [3]).moves[0].tolist() == env.unwrapped.game.history
+
+
+def test_the_time_of_a_game_leaves_out_compiling():
+    waits = [0.6]
+
+    def slow_to_compile(game):
+        while waits:
+            with global_compiler_lock:
+                time.sleep(waits.pop())
+        return game.legal_moves()[0]
+
+    assert 0 < play_games(slow_to_compile, [0]).seconds[0] < 0.5

@@ -5,6 +5,7 @@ import json
 import pickle
 import random
 
+import numpy as np
 import pytest
 
 from ink_env import Game, IllegalMove, InkError
@@ -113,3 +114,41 @@ def test_a_move_from_another_moment_is_accepted_only_if_it_is_listed():
 def test_a_record_with_an_illegal_move_names_it():
     with pytest.raises(InkError, match=r"move 2 .*place 5,5 0"):
         Game.from_record(prepared_record(moves=["take 1", "place 5,5 0"]))
+
+
+@pytest.mark.parametrize("players", [1, 3])
+def test_the_listed_texts_are_those_of_the_legal_actions(players):
+    for seed in range(4):
+        game, choose = Game(seed, players=players), random.Random(seed).choice
+        while not game.over and game.turn < 15:
+            moves = game.legal_moves()
+            assert moves == [game.move_of(action) for action in game.legal_actions()]
+            game.play(choose(moves))
+
+
+def test_a_redrawn_game_holds_nothing_of_the_order_that_it_replaced():
+    seed = 987_654_321_987
+    game = Game(seed)
+    for _ in range(12):
+        game.play(game.legal_moves()[0])
+    other_order = Game.from_record(game.redrawn(1).record())
+    assert other_order.record() != game.record()
+
+    def contents(redrawn):
+        """All that a search through its attributes could find. The bag's spent picks show drawn tiles."""
+        table = np.frombuffer(bytearray(redrawn._origin.table), redrawn._tables.dtype)
+        assert table.tobytes() == redrawn._tables.tobytes()
+        table["picks"][0, table["bag_count"][0] :] = 0
+        rest = {name: value for name, value in vars(redrawn).items() if not name.startswith(("_tab", "lock"))}
+        return table.tobytes(), repr(rest | {"_origin": redrawn._origin[:2]})
+
+    assert contents(game.redrawn(2)) == contents(other_order.redrawn(2))
+    assert game.redrawn(2).seed is None
+
+
+def test_a_redrawn_game_that_is_played_on_keeps_a_true_record():
+    game = Game(3).redrawn(4)
+    while not game.over:
+        game.play(game.legal_moves()[0])
+    for each in (game, pickle.loads(pickle.dumps(game))):
+        assert Game.from_record(each.record()).position() == game.position()

@@ -12,6 +12,7 @@ from ink_env import Batch, Game, IllegalMove, Task, streams
 from ink_env.checks.messages import show
 from ink_env.checks.numbers import as_integer, plain, whole_numbers
 from ink_env.encodings.base import NO_MOVE
+from ink_env.kernels import mix
 from ink_env.movers import Decisions, Numbers
 from ink_env.seeds import derive
 
@@ -30,7 +31,7 @@ class GameAgent(UserAgent):
     def answer(self, game: Game, key: int) -> Any:
         """Its move as it gave it."""
         choose = getattr(self.wrapped, "choose", self.wrapped)
-        return self.call(choose, game.redrawn(int(derive(key, streams.AGENT_REDRAW))))
+        return self.call(choose, game.redrawn(mix(key, streams.AGENT_REDRAW)))
 
     def action_of(self, game: Game, answer: Any) -> int:
         if isinstance(answer, str):
@@ -45,15 +46,17 @@ class GamePlayer(Player):
 
     def act(self, decisions: Decisions) -> Numbers:
         batch, slots, keys, games = decisions
-        moves = np.full(len(slots), NO_MOVE)
-        for row, key in enumerate(keys.tolist()):
-            game = games[row] if games else batch.game(row)
-            answer = self.agent.answer(game, key)
-            try:
-                moves[row] = self.agent.action_of(game, answer)
-            except IllegalMove as error:
-                self.refusals[int(slots[row])] = str(error)
-        return moves
+        games = games or [batch.game(row) for row in range(len(slots))]
+        return np.array(list(map(self.move_in, games, slots.tolist(), keys.tolist())), np.int64)
+
+    def move_in(self, game: Game, slot: int, key: int) -> int:
+        """What `act` answers for one decision."""
+        answer = self.agent.answer(game, key)
+        try:
+            return self.agent.action_of(game, answer)
+        except IllegalMove as error:
+            self.refusals[slot] = str(error)
+            return NO_MOVE
 
 
 class BatchAgent(UserAgent):

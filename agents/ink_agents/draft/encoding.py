@@ -8,7 +8,7 @@ from gymnasium import spaces
 from numpy.typing import ArrayLike, NDArray
 
 from ink_agents.agent import Agent
-from ink_agents.draft.features import ACTIONS, FEATURES, choose_tiles, observe_rows
+from ink_agents.draft.features import ACTIONS, FEATURES, choose_tile, choose_tiles, observe_rows
 from ink_agents.loading import as_agent
 from ink_env import Batch
 from ink_env.batch import Players
@@ -55,6 +55,15 @@ class DraftEncoding(Encoding):
         given = whole_numbers(moves, len(batch), "moves")
         plays = (given >= PLAY) & (given < PLAY + len(ACTIONS) - QUILLS)
         return np.where(given < CROSS, given - TAKE, np.where(plays, QUILLS + given - PLAY, NO_MOVE))
+
+    def _move_in_row(self, batch: Batch, row: int, action: int) -> int:
+        return choose_tile(batch.tables, batch.seats, row, action)
+
+    def _show_row(self, batch: Batch, row: int, player: int | None) -> tuple[Any, NDArray[np.int8]]:
+        tables, observations = batch.tables[row : row + 1], np.empty((1, len(FEATURES)), np.float32)
+        players = tables["player"].astype(np.int64) if player is None else np.array([player])
+        observe_rows(tables, batch.seats[row : row + 1], players, observations)
+        return observations[0], self.ended_mask.astype(np.int8)
 
     def left_to_partner(self, batch: Batch) -> NDArray[np.bool_]:
         return (batch.tables["phase"] > CROSSED) & ~batch.over

@@ -47,8 +47,6 @@ class Played:
 
 def play_chunk(chunk: Chunk, exploration: Exploration | None = None) -> Played:
     agents = [entrant.agent for entrant in chunk.seating]
-    for agent in everyone_in(agents, chunk.task):
-        _warm_up(agent)
     try:
         return Played(play_games(agents, chunk.seeds, chunk.task, exploration=exploration))
     except AgentFailure as failure:
@@ -67,9 +65,10 @@ class Chunker:
         everyone = everyone_in(agents, task)
         for agent in everyone:
             note_components(agent, task.sets[0])
-            _warm_up(agent)  # compiles here, once, and not in every worker
-        if not pool.in_process:  # so that what cannot be sent is refused now
-            packed(task, "the task's partner or reward")
+        if not pool.in_process:
+            for agent in everyone:
+                _warm_up(agent)
+            packed(task, "the task's partner or reward")  # so that what cannot be sent is refused now
             for entrant in seating:
                 entrant.pack()
         is_ours = not any(agent.is_users for agent in everyone)
@@ -106,7 +105,7 @@ def progress_bar(total: int | None, shown: bool = True) -> Any:
 
 
 def _warm_up(agent: Agent) -> None:
-    """Keep compiling, and loading from the cache, out of the time a game."""
+    """Compile here, once, and not in every worker."""
     if agent not in _WARM:
         _WARM.add(agent)
         play_games("builtin:random", [0])

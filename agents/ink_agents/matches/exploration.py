@@ -56,6 +56,8 @@ class Exploration:
 class ExploringSeat(Seat):
     """A seat whose agent's answers are replaced by exploring ones. It notes the probability of each."""
 
+    answers_singly = False
+
     def __init__(
         self, agent: Agent, task: Task, seeds: Numbers, exploration: Exploration, noted: Noted
     ) -> None:

@@ -9,6 +9,7 @@ import random
 import sys
 import time
 from collections.abc import Iterator, Sequence
+from itertools import count
 from typing import Any, cast
 
 import numpy as np
@@ -22,6 +23,7 @@ from ink_agents.matches.seats import AgentFailure, Seat
 from ink_agents.matches.tasks import task_for
 from ink_env import Episodes, InkError, Task
 from ink_env.checks.numbers import numbers_below
+from ink_env.kernels import watch_compiler
 from ink_env.movers import RESIGN, Decisions, Numbers
 from ink_env.seeds import MAX_SEED
 
@@ -75,6 +77,8 @@ def play_episodes(seats: Sequence[Seat], seeds: Numbers, task: Task, noted: Note
     episodes.reset(seeds)
     for seat in seats:
         seat.begin(episodes.batch)
+    if len(seeds) == 1 and all(seat.answers_singly for seat in seats):
+        return _played_singly(seats, episodes)
     going, (actions, moves) = np.ones(len(seeds), np.bool_), np.zeros((2, len(seeds)), np.int64)
     step = 0
     while going.any():
@@ -92,25 +96,56 @@ def play_episodes(seats: Sequence[Seat], seeds: Numbers, task: Task, noted: Note
     return episodes
 
 
+def _played_singly(seats: Sequence[Seat], episodes: Episodes) -> Episodes:
+    game = episodes.game(0)
+    for step in count():
+        move = seats[game.player].answer_one(episodes, step)
+        _, terminated, truncated, *_ = episodes.step_row(0, move, observe=False)[2]
+        if terminated or truncated:
+            break
+    return episodes
+
+
 def _play(seating: list[Agent], seeds: Numbers, task: Task, exploration: Exploration | None) -> Outcomes:
-    began = time.perf_counter()
     # A draft's actions are not its moves, so they are kept as well.
     actions, probabilities = Noted(len(seeds)) if task.partner else None, Noted(len(seeds))
-    seats = [
-        ExploringSeat(agent, task, seeds, exploration, probabilities)
-        if exploration
-        else Seat(agent, task, seeds)
-        for agent in seating
-    ]
+    stopwatch = _Stopwatch()
     has_users = any(agent.is_users for agent in everyone_in(seating, task))
-    with prepared_for_users(seats[0].first_key) if has_users else contextlib.nullcontext():
-        outcomes = Outcomes.of(play_episodes(seats, seeds, task, actions))
-    outcomes.seconds[:] = (time.perf_counter() - began) / len(outcomes)
+    with stopwatch.running():
+        seats = [
+            ExploringSeat(agent, task, seeds, exploration, probabilities)
+            if exploration
+            else Seat(agent, task, seeds)
+            for agent in seating
+        ]
+        with prepared_for_users(seats[0].first_key) if has_users else contextlib.nullcontext():
+            outcomes = Outcomes.of(play_episodes(seats, seeds, task, actions))
+    outcomes.seconds[:] = stopwatch.seconds / len(outcomes)
     if actions:
         actions.write_to(outcomes.actions)
     if exploration:
         probabilities.write_to(outcomes.probabilities)
     return outcomes
+
+
+class _Stopwatch:
+    """It stands still while Numba compiles a kernel, or loads one."""
+
+    def __init__(self) -> None:
+        self.seconds, self._compilations, self._since = 0.0, 0, 0.0
+
+    @contextlib.contextmanager
+    def running(self) -> Iterator[None]:
+        self._since = time.perf_counter()
+        with watch_compiler(lambda: self._note(1), lambda: self._note(-1)):
+            yield
+        self._note(0)
+
+    def _note(self, change: int) -> None:
+        now = time.perf_counter()
+        if not self._compilations:
+            self.seconds += now - self._since
+        self._compilations, self._since = self._compilations + change, now
 
 
 @contextlib.contextmanager

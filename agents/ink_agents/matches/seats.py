@@ -6,12 +6,14 @@ from typing import Any
 import numpy as np
 
 from ink_agents.adapters.importing import USER_ERRORS, describe
+from ink_agents.adapters.python import GamePlayer
 from ink_agents.agent import Agent, Fault
 from ink_agents.matches.choices import choose_actions
-from ink_env import Batch, Game, IllegalMove, InkError, Task, streams
+from ink_env import Batch, Episodes, Game, IllegalMove, InkError, Task, streams
 from ink_env.checks.messages import show
 from ink_env.encodings import Encoding
 from ink_env.encodings.base import NO_MOVE
+from ink_env.kernels import mix
 from ink_env.movers import RESIGN, Decisions, Numbers
 from ink_env.seeds import derive
 
@@ -57,18 +59,37 @@ class Seat:
         if moves.min() < 0:
             moves[actions == RESIGN] = RESIGN
             for row in np.flatnonzero(moves == NO_MOVE).tolist() if self.task.strict else ():
-                slot, game = int(decisions.slots[row]), batch.game(row)
-                if cause := player.refusals.get(slot):
-                    raise self._failure(game, slot, f"gave no legal move: {cause}")
-                cause = _why_illegal(player.encoding, game, actions[row])
-                raise self._failure(game, slot, f"played an illegal move: {cause}")
+                raise self._refusal(batch.game(row), int(decisions.slots[row]), actions[row])
         return actions, moves
+
+    @property
+    def answers_singly(self) -> bool:
+        """Whether `answer_one` may stand in for `answer`."""
+        return isinstance(self._player, GamePlayer) and self.task.encoding.name == "flat"
+
+    def answer_one(self, episodes: Episodes, step: int) -> int:
+        """The move in a batch of one game. Arrays would cost more there than a simple agent does."""
+        assert isinstance(self._player, GamePlayer)
+        game = episodes.game(0)
+        try:
+            move = self._player.move_in(game, 0, mix(self.first_key, step))
+        except USER_ERRORS as error:
+            raise self._failure(game, 0, _what_happened(error)) from error
+        if self.task.strict and not episodes.batch.are_legal([move])[0]:
+            raise self._refusal(game, 0, move)
+        return move
+
+    def _refusal(self, game: Game, slot: int, action: int) -> AgentFailure:
+        if cause := self._player.refusals.get(slot):
+            return self._failure(game, slot, f"gave no legal move: {cause}")
+        cause = _why_illegal(self._player.encoding, game, action)
+        return self._failure(game, slot, f"played an illegal move: {cause}")
 
     def _guarded(self, decisions: Decisions, call: Callable[[], Any]) -> Any:
         try:
             return call()
         except USER_ERRORS as error:
-            what = str(error) if isinstance(error, Fault) else f"raised {describe(error)}"
+            what = _what_happened(error)
             if (row := self._row_that_raises(decisions, error)) is None:
                 row, count = 0, len(decisions.slots)
                 what += f"\nThat was in a batch of {count} games, of which this is the first."
@@ -94,6 +115,10 @@ class Seat:
             f"agent {show(self.agent.name)}, {place}: {what}\n"
             f"{game}\nLegal moves: {'; '.join(moves[:_MOVES_SHOWN])}{more}"
         )
+
+
+def _what_happened(error: BaseException) -> str:
+    return str(error) if isinstance(error, Fault) else f"raised {describe(error)}"
 
 
 def _why_illegal(encoding: Encoding, game: Game, action: int) -> str:

@@ -16,9 +16,7 @@ def moves_of(outcomes: Outcomes, task: Task) -> list[list[str]]:
     """Each game's moves as text."""
     batch, texts = outcomes.starts(task), [list[str]() for _ in outcomes.seeds]
     for rows, moves in outcomes.replay(batch):
-        for row, text in zip(
-            rows.tolist(), move_texts(batch.seats[rows], batch.player[rows], moves), strict=True
-        ):
+        for row, text in zip(rows.tolist(), move_texts(batch.tables, batch.seats, rows, moves), strict=True):
             texts[row].append(text)
     return texts
 

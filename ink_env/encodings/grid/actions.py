@@ -90,16 +90,21 @@ def _list_actions(tables: Array, seats: Array, row: int, size: int, moves: Array
     return count
 
 
+@inlined_kernel
+def write_mask(tables: Array, seats: Array, row: int, size: int, mask: Array) -> None:
+    moves, actions = local_array(MAX_LEGAL, np.int16), local_array(MAX_LEGAL, np.int32)
+    count = _list_actions(tables, seats, row, size, moves, actions)
+    clear(mask)
+    mask[_PLANE_COUNT * size * size + _PASS] = count == 0
+    for action in actions[:count]:
+        if action != NO_MOVE:
+            mask[np.uint64(action)] = True
+
+
 @kernel
 def mask_rows(tables: Array, seats: Array, masks: Array, size: int) -> None:
-    moves, actions = local_array(MAX_LEGAL, np.int16), local_array(MAX_LEGAL, np.int32)
     for row in range(len(tables)):
-        mask, count = masks[row], _list_actions(tables, seats, row, size, moves, actions)
-        clear(mask)
-        mask[_PLANE_COUNT * size * size + _PASS] = count == 0
-        for action in actions[:count]:
-            if action != NO_MOVE:
-                mask[np.uint64(action)] = True
+        write_mask(tables, seats, row, size, masks[row])
 
 
 @kernel
@@ -157,14 +162,18 @@ def list_rows(tables: Array, seats: Array, starts: Array, counts: Array, actions
 
 
 @kernel
+def translate_row(tables: Array, seats: Array, row: int, given: int, size: int, to_moves: bool) -> int:
+    """The legal move of the given action or, without `to_moves`, the action of the given legal move."""
+    moves, actions = local_array(MAX_LEGAL, np.int16), local_array(MAX_LEGAL, np.int32)
+    for index in range(_list_actions(tables, seats, row, size, moves, actions)):
+        if actions[index] != NO_MOVE and given == (actions[index] if to_moves else moves[index]):
+            return moves[index] if to_moves else actions[index]
+    return NO_MOVE
+
+
+@kernel
 def translate_rows(
     tables: Array, seats: Array, given: Array, found: Array, size: int, to_moves: bool
 ) -> None:
-    """Find the legal move of each given action or, without `to_moves`, the action of each legal move."""
-    moves, actions = local_array(MAX_LEGAL, np.int16), local_array(MAX_LEGAL, np.int32)
     for row in range(len(tables)):
-        found[row] = NO_MOVE
-        for index in range(_list_actions(tables, seats, row, size, moves, actions)):
-            if actions[index] != NO_MOVE and given[row] == (actions[index] if to_moves else moves[index]):
-                found[row] = moves[index] if to_moves else actions[index]
-                break
+        found[row] = translate_row(tables, seats, row, given[row], size, to_moves)

@@ -16,9 +16,10 @@ from ink_env.encodings.grid.actions import (
     list_rows,
     mask_rows,
     sample_rows,
+    translate_row,
     translate_rows,
 )
-from ink_env.encodings.grid.observation import observe_rows, observe_sparse_rows
+from ink_env.encodings.grid.observation import DECIDER, observe_rows, observe_sparse_rows, show_row
 from ink_env.encodings.grid.symmetry import Symmetry
 from ink_env.encodings.grid.window import MAX_WINDOW, MIN_WINDOW, OUTSIDE
 
@@ -64,10 +65,7 @@ class GridEncoding(Encoding):
     ) -> dict[str, NDArray[np.float32]]:
         """A dict of arrays in the shapes above, each with a first axis of N games."""
         seen = {name: allocate((len(batch), *shape), np.float32) for name, shape in self._shapes.items()}
-        planes = seen["planes"].reshape(len(batch), len(self.PLANES), self.window**2)
-        batch.run(
-            observe_rows, (batch.observers(player), planes, seen["offers"], seen["vector"]), self.window
-        )
+        batch.run(observe_rows, (batch.observers(player), *seen.values()))
         return seen
 
     def observe_sparse(self, batch: Batch, player: Players = None) -> dict[str, NDArray[Any]]:
@@ -115,6 +113,15 @@ class GridEncoding(Encoding):
 
     def to_actions(self, batch: Batch, moves: ArrayLike) -> Numbers:
         return self._translate(batch, moves, to_moves=False)
+
+    def _move_in_row(self, batch: Batch, row: int, action: int) -> int:
+        return translate_row(batch.tables, batch.seats, row, action, self.window, True)
+
+    def _show_row(self, batch: Batch, row: int, player: int | None) -> tuple[Any, NDArray[np.int8]]:
+        seen = {name: np.empty(shape, np.float32) for name, shape in self._shapes.items()}
+        mask, observer = np.empty(self.action_count, np.int8), DECIDER if player is None else player
+        show_row(batch.tables, batch.seats, row, observer, *seen.values(), mask)
+        return seen, mask
 
     def symmetry(self, orientation: int = 0, shift: int = 0) -> Symmetry:
         """One of 8 orientations with one of 5 colour shifts, to augment observations, masks and actions."""

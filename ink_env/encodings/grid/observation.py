@@ -32,6 +32,7 @@ from ink_env.core.state import (
 )
 from ink_env.core.tokens import queued_x_tokens
 from ink_env.encodings.grid import layout
+from ink_env.encodings.grid.actions import write_mask
 from ink_env.encodings.grid.window import OUTSIDE, cell_position, square_at, window_origin
 from ink_env.move_features.survey import (
     GROUPS,
@@ -56,6 +57,7 @@ from ink_env.pieces import (
     TOKEN,
 )
 
+DECIDER = -1  # in place of a player, whoever decides
 # A count is divided by its scale, and stops at 1.
 SIZE_SCALE, SPOT_SCALE, SIDE_SCALE, RESERVE_SCALE = 8, 6, 6, 12
 
@@ -238,9 +240,10 @@ def _mark_sites(seat: Seat, survey: Survey, size: int, plane: Array) -> None:
 
 
 @kernel
-def _write_planes(hand: int, seat: Seat, survey: Survey, areas: Areas, size: int, planes: Array) -> None:
-    """`planes` has the shape (planes, size * size)."""
-    shown = local_record(SHOWN)
+def _write_planes(hand: int, seat: Seat, survey: Survey, areas: Areas, grids: Array) -> None:
+    """`grids` has the shape (planes, size, size)."""
+    shown, size = local_record(SHOWN), grids.shape[1]
+    planes = grids.reshape(_PLANES, size * size)
     count = _list_cells(hand, seat, survey, areas, size, shown.squares, shown.features)
     # A plane at a time: the values of one square lie a power of two apart, and would evict each other.
     for index in range(_PLANES):
@@ -338,17 +341,37 @@ def _write_all_but_planes(
     return hand
 
 
+@inlined_kernel
+def _observe(table: Table, seats: Seats, player: int, offers: Array, planes: Array, vector: Array) -> None:
+    survey, areas = local_record(SURVEY), local_record(AREAS)
+    hand = _write_all_but_planes(table, seats, player, survey, areas, offers, vector)
+    _write_planes(hand, seats[player], survey, areas, planes)
+
+
 @kernel
 def observe_rows(
-    tables: Array, seats: Array, players: Array, planes: Array, offers: Array, vectors: Array, size: int
+    tables: Array, seats: Array, players: Array, offers: Array, planes: Array, vectors: Array
 ) -> None:
-    survey, areas = local_record(SURVEY), local_record(AREAS)
     for row in range(len(tables)):
-        player = players[row]
-        hand = _write_all_but_planes(
-            tables[row], seats[row], player, survey, areas, offers[row], vectors[row]
-        )
-        _write_planes(hand, seats[row, player], survey, areas, size, planes[row])
+        _observe(tables[row], seats[row], players[row], offers[row], planes[row], vectors[row])
+
+
+@kernel
+def show_row(
+    tables: Array,
+    seats: Array,
+    row: int,
+    player: int,
+    offers: Array,
+    planes: Array,
+    vector: Array,
+    mask: Array,
+) -> None:
+    """One row's observation and mask. `player` may be DECIDER."""
+    _observe(
+        tables[row], seats[row], tables[row].player if player == DECIDER else player, offers, planes, vector
+    )
+    write_mask(tables, seats, row, planes.shape[1], mask)
 
 
 @kernel

@@ -18,7 +18,9 @@ from ink_agents.algorithms.shortlist.macro_actions import (
 from ink_agents.algorithms.shortlist.preferences import macros_from
 from ink_agents.algorithms.shortlist.ranking_cache import RANKING_CACHE, RankingCache, clear_cache
 from ink_agents.algorithms.shortlist.selection import shortlist
+from ink_agents.draft.features import choose_tile
 from ink_env import Batch
+from ink_env.encodings.base import NO_MOVE
 from ink_env.kernels import (
     CROSSED,
     DONE,
@@ -174,6 +176,25 @@ def _play_out_rows(tables: Array, seats: Array, others: Array, placements: Array
         placements[row] = cache.placements
 
 
+@kernel
+def _finish_rows(
+    tables: Array, seats: Array, actions: Array, moves: Array, counts: Array, weights: Array
+) -> None:
+    macros, cache = local_array(MAX_MACROS, MACRO_ACTION), local_record(RANKING_CACHE)
+    clear_cache(cache)
+    for row in range(len(tables)):
+        table, count = tables[row], 0
+        while actions[row] != NO_MOVE and CROSSED <= table.phase < OVER and count < moves.shape[1]:
+            if table.phase == CROSSED:
+                move = choose_tile(tables, seats, row, actions[row])
+            else:
+                move = opening_action(macros[_choose(table, seats[row], weights, macros, cache)])
+            step(table, seats[row], move)
+            moves[row, count] = move
+            count += 1
+        counts[row] = count
+
+
 class FormulaAgent(Agent):
     track = "features"
 
@@ -198,6 +219,14 @@ class FormulaAgent(Agent):
         placements = np.empty(len(batch), np.int64)
         batch.run(_play_out_rows, [np.full(len(batch), until, np.int64), placements], self.weights)
         return int(placements.sum())
+
+    def finish_turns(self, batch: Batch, actions: NDArray[np.int64], moves: Array, counts: Array) -> None:
+        """As the draft's partner, play out the turn that each row's action began, in one kernel.
+
+        A row whose action is NO_MOVE is left alone. Each row's moves are written to its row of `moves`, and
+        their number to `counts`. A row stops early if it runs out of room there.
+        """
+        batch.run(_finish_rows, (actions, moves, counts), self.weights)
 
     def _content(self) -> object:
         return self.weights

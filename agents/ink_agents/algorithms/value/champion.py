@@ -34,6 +34,7 @@ class Advice:
 
     moves: tuple[str, ...]
     chance: float | None  # None where it would be an estimate that has not been checked, as at a table
+    margin: float = 0.0  # the turns that are expected to be left over when the last bottle goes down
 
 
 class ChampionAgent(ValueAgent):
@@ -91,6 +92,11 @@ class ChampionAgent(ValueAgent):
         """Shape (N,): what each game's variation is worth. Hints and analyses all come from here."""
         return appraisal_of(batch, variations, self.futures(batch, variations))
 
+    def rounded_chances(self, appraised: Estimates, batch: Batch) -> NDArray[np.float64]:
+        """Shape (N,): the chances of some appraisals, as users see them. Only a decided game has 0 or 1."""
+        chances, least = self.calibration.chances("appraisal", appraised, batch), 10.0**-DIGITS
+        return np.where(appraised.settled, chances, chances.clip(least, 1 - least)).round(DIGITS)
+
     def advise(self, game: Game, count: int = LINES_ADVISED) -> list[Advice]:
         """Up to `count` variations that begin with different moves. A position always gets the same.
 
@@ -107,11 +113,12 @@ class ChampionAgent(ValueAgent):
         for row, sequel in zip(np.flatnonzero(goes_on), self.offers(starts.copy(goes_on), 1), strict=True):
             offered[row], lines[row][1:] = sequel[0], actions_of(sequel[0])
         appraised = self.appraise(starts, offered)
-        chances = self.calibration.chances("appraisal", appraised, starts).round(DIGITS).tolist()
+        chances = self.rounded_chances(appraised, starts).tolist()
+        margins = appraised.margins.round(DIGITS).tolist()
         rivals = sorted(range(1, len(offered)), key=lambda row: (-chances[row], -appraised.margins[row]))
         is_known = appraised.settled | self.calibration.is_checked("appraisal", batch)
         return [
-            Advice(moves_of(game, lines[row]), chances[row] if is_known[row] else None)
+            Advice(moves_of(game, lines[row]), chances[row] if is_known[row] else None, margins[row])
             for row in (0, *rivals)
         ]
 

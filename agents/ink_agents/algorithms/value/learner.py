@@ -103,16 +103,15 @@ class ValueLearner(Learner):
     def _round(self, tasks: list[RolloutTask], executor: Executor) -> tuple[list[Experience], Losses]:
         """Play the tasks, and learn from the round before: side by side, if there are cores for it."""
         context, clock = self.context, self.context.clock
+        learn = clock.part("learning")(self._learn)
         if context.threads == context.workers == 1:
-            with clock.part("learning"):
-                losses = self._learn()
+            losses = learn()
             with clock.part("environment"):
                 return self._play(tasks, executor), losses
-        learning = executor.submit(self._learn)
+        learning = executor.submit(learn)
         with clock.part("environment"):
             experiences = self._play(tasks, executor)
-        with clock.part("learning"):
-            return experiences, learning.result()
+        return experiences, learning.result()
 
     def _play(self, tasks: list[RolloutTask], executor: Executor) -> list[Experience]:
         """Threads take a part at a time. Workers take whole tasks, since each task carries the network."""
