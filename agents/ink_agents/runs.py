@@ -19,22 +19,31 @@ SETS = "components"  # a folder, for a run that has several
 METRICS = "metrics.jsonl"
 KEPT = "checkpoints"
 TENSORBOARD = "tensorboard"
+DIVERGED = "diverged"  # the key that marks a segment in the manifest
 RUN_FILES = (CONFIG, COMPONENTS, METRICS, TENSORBOARD, MANIFEST, BEST, LAST)
 
 
 def read_metrics(run_dir: AnyPath) -> list[dict[str, Any]]:
-    """The rows of a run's log, oldest first. A last line that is still being written is left out.
+    """Read the log of a run, which may still be training.
+
+    - `run_dir` is the run directory.
+
+    Returns a dict for each update, oldest first. A last line that is still being written is left out.
 
     | key | meaning |
     |---|---|
-    | `steps`, `games`, `seconds` | totals so far |
-    | `progress`, `stage` | the share of the budget that is spent, and the curriculum's stage, from 0 |
-    | `steps_per_second` | in this update |
-    | `train/...` | the algorithm's own figures |
-    | `time/...` | total seconds in `environment`, `inference`, `learning`, `validation` and `checkpoints` |
-    | `validation/win_rate`, `validation/bottles_left` | means over the levels, in rows with a validation |
-    | `validation/LEVEL/...` | the same for one level, or for `table` |
-    | `validation/setN/...` | the same for one of several sets, counted from 1 |
+    | `steps`, `games`, `seconds` | These are the decisions, games and seconds of training so far. |
+    | `progress` | This is the share of the budget that is spent, from 0 to 1. |
+    | `stage` | This is the stage of the curriculum, counted from 0. |
+    | `steps_per_second` | This is the speed of this one update. |
+    | `train/NAME` | These are the algorithm's own figures, such as its losses. |
+    | `time/PART` | These are the seconds so far in each part, such as `learning`. Parts may overlap. |
+    | `validation/win_rate` | A row with a validation has the mean win rate over its levels and sets. |
+    | `validation/bottles_left` | It has the mean number of bottles left too. Fewer is better. |
+    | `validation/LEVEL/...` | These are the same two figures at one level, or at the `table`. |
+    | `validation/SET/...` | With several sets, these are the two figures for the set of that name. |
+
+    Raises `InkError` if the folder is not a run, or if its log is damaged.
     """
     path = Path(run_dir, METRICS)
     if holds_run(run_dir) and not path.exists():
@@ -44,6 +53,11 @@ def read_metrics(run_dir: AnyPath) -> list[dict[str, Any]]:
 
 def holds_run(run_dir: AnyPath) -> bool:
     return os.path.isfile(Path(run_dir, MANIFEST))
+
+
+def has_diverged(run_dir: AnyPath) -> bool:
+    """Whether the run ended because its network turned to NaN or infinity, and was not resumed since."""
+    return holds_run(run_dir) and any(last.get(DIVERGED) for last in read_segments(run_dir)[-1:])
 
 
 def files_of_weights(path: Path) -> list[Path]:

@@ -117,7 +117,9 @@ def test_a_run_on_several_sets_validates_on_others_and_keeps_copies(algorithm, c
     for number in (1, 2):
         levels, other = ["principiante", "maestro"], generate(number + 1)
         results = ink_agents.evaluate("run", level=levels, games=2, seed=1 << 61, components=other)["results"]
-        assert row[f"validation/set{number}/bottles_left"] == sum(r["mean_bottles_left"] for r in results) / 2
+        assert (
+            row[f"validation/{other.name}/bottles_left"] == sum(r["mean_bottles_left"] for r in results) / 2
+        )
     capsys.readouterr()
     ink_agents.load("run").choose(Game(0, components=generate(1)))
     assert "trained on other" not in capsys.readouterr().err

@@ -1,5 +1,9 @@
+import dataclasses
+import errno
 import itertools
 import json
+import os
+import threading
 import time
 
 import numba
@@ -11,10 +15,12 @@ from tensorboard.backend.event_processing.event_accumulator import EventAccumula
 
 from ink_agents.algorithms.baselines.heuristic import HeuristicAgent
 from ink_agents.algorithms.baselines.random import RandomAgent
+from ink_agents.runs import has_diverged
+from ink_agents.training import clock as clocks
 from ink_agents.training import load_config, loop, read_metrics, train, validation
 from ink_agents.training.clock import Clock
 from ink_agents.training.devices import find_device
-from ink_agents.weights import load_weights
+from ink_agents.weights import NotFinite, load_weights
 from ink_env import InkError, load_components
 from ink_env.seeds import TRAINING_START, VALIDATION_START
 from tests.training.toy import CONFIG, ToyLearner
@@ -82,6 +88,43 @@ def test_compiling_is_not_on_the_clock():
             assert clock.seconds == start
         time.sleep(0.01)
     assert clock.seconds >= start + 0.01
+
+
+@pytest.mark.parametrize(("processor_seconds", "counted"), [(0, clocks.LONGEST_GAP_SECONDS), (3600, 3600)])
+def test_an_hour_of_sleep_is_not_on_the_clock_but_an_hour_in_one_kernel_is(
+    monkeypatch, processor_seconds, counted
+):
+    clock, wall, processor = Clock(), time.perf_counter, time.process_time
+    monkeypatch.setattr(clocks, "TICK_SECONDS", 1000)
+    with clock.running(), clock.part("learning"):
+        monkeypatch.setattr(time, "perf_counter", lambda: wall() + 3600)
+        monkeypatch.setattr(time, "process_time", lambda: processor() + processor_seconds)
+    assert clock.seconds == pytest.approx(counted, abs=1) == clock.parts["learning"]
+
+
+def test_waiting_for_workers_is_on_the_clock(monkeypatch):
+    monkeypatch.setattr(clocks, "TICK_SECONDS", 0.005)
+    monkeypatch.setattr(clocks, "LONGEST_GAP_SECONDS", 0.1)
+    with (clock := Clock()).running():
+        time.sleep(0.4)
+    assert clock.seconds > 0.2
+
+
+def test_parts_that_run_side_by_side_are_each_counted(monkeypatch):
+    now = [0.0]
+    monkeypatch.setattr(time, "perf_counter", lambda: now[0])
+
+    def spend(seconds):
+        now[0] += seconds
+
+    with (clock := Clock()).running():
+        with clock.part("environment"):
+            beside = threading.Thread(target=clock.part("learning")(spend), args=[1.5])
+            beside.start()
+            beside.join()
+            spend(0.3)
+        spend(0.2)
+    assert clock.split() == "environment 90%, learning 75%, other 10% (some of these ran side by side)"
 
 
 def test_a_resumed_run_keeps_its_counts_optimiser_and_schedule_and_gets_new_deals(run, toy):
@@ -182,6 +225,79 @@ def test_a_run_that_diverges_keeps_its_last_sound_checkpoint(run, monkeypatch):
     with pytest.raises(InkError, match="NaN"):
         train(CONFIG, out=run, overrides={"checkpoint_seconds": 0})
     assert load_weights(run).tensors["bias"] == 2
+
+
+@pytest.mark.parametrize("is_nan", [True, False])
+def test_an_error_is_a_divergence_if_the_weights_have_turned_to_nan(run, monkeypatch, is_nan):
+    advance = ToyLearner.advance
+
+    def failing(self, *arguments):
+        if self.games == 2:
+            self.network.bias.data.fill_(np.nan if is_nan else 0)
+            raise ZeroDivisionError
+        return advance(self, *arguments)
+
+    with monkeypatch.context() as patch, pytest.raises(NotFinite if is_nan else ZeroDivisionError):
+        patch.setattr(ToyLearner, "advance", failing)
+        train(CONFIG, out=run)
+    assert has_diverged(run) == is_nan
+    assert train(CONFIG, out=run, resume=True).finished and not has_diverged(run)
+
+
+@pytest.fixture
+def refused(monkeypatch):
+    """A set of the names of files that cannot be replaced."""
+    names, replace = set(), os.replace
+
+    def refusing(source, target):
+        if os.path.basename(target) in names:
+            raise OSError(errno.ENOSPC, "No space left on device")
+        replace(source, target)
+
+    monkeypatch.setattr(os, "replace", refusing)
+    return names
+
+
+def test_saves_and_logs_that_fail_for_a_while_end_no_run_and_lose_nothing(run, refused, monkeypatch, capsys):
+    script_validation(monkeypatch, 0.1, 0.6, 0.3, 0.5, 0.2)
+    monkeypatch.setattr(ToyLearner, "weights", lambda self: ({"games": np.array(self.games)}, {}))
+    log, aside = run / "metrics.jsonl", run / "aside"
+
+    def meddle(row):
+        if row["games"] == 1:
+            refused.update(["best.safetensors", "last.safetensors"])
+            log.rename(aside)
+            log.mkdir()
+        elif row["games"] == 4:
+            refused.clear()
+            log.rmdir()
+            aside.rename(log)
+
+    assert train(CONFIG, meddle, out=run, overrides={"validation.every": 0.1}, quiet=True).finished
+    assert load_weights(run).tensors == {"games": 2} and column(run, "games") == [1, 2, 3, 4, 5]
+    assert capsys.readouterr().err.count("Training goes on") == 3  # once for each file
+
+
+def test_a_last_save_that_fails_is_an_error(run, refused):
+    with pytest.raises(InkError, match=r"last\.safetensors: cannot write it: no space"):
+        train(CONFIG, lambda _: refused.add("last.safetensors"), out=run)
+
+
+def test_weights_are_kept_every_so_many_steps_and_a_resume_may_change_that(run):
+    train(CONFIG, out=run, overrides={"keep_every_steps": 250})
+    train(CONFIG, out=run, resume=True, overrides={"steps": 700, "keep_every_steps": 100})
+    kept = sorted((run / "checkpoints").iterdir())
+    assert [int(path.stem.removeprefix("step-")) for path in kept] == [300, 500, 600, 700]
+    assert load_weights(kept[0]).kind == "ppo"
+
+
+def test_validation_logs_each_set_under_its_name_and_tells_namesakes_apart():
+    names = ["held/out", "twin", "twin", "maestro", ""]
+    sets = [dataclasses.replace(load_components(), name=name) for name in names]
+    metrics = validation.validate(RandomAgent(0), load_config(CONFIG), sets)
+    assert [key.split("/")[1] for key in metrics if key.endswith("/win_rate")] == [
+        *("principiante", "maestro", "held-out", "twin #2", "twin #3", "maestro #4", "set #5", "win_rate")
+    ]
 
 
 def test_a_run_keeps_its_own_copy_of_the_components(tmp_path, run):

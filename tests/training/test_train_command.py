@@ -14,6 +14,7 @@ import tomli_w
 import ink_agents
 from ink_agents.cli.main import main
 from ink_agents.training import load_config, read_metrics, train
+from ink_agents.training.run import checkpoints, interrupts
 from ink_agents.weights import load_weights
 from ink_env import Game, InkError
 from tests import processes
@@ -86,6 +87,38 @@ def test_a_signal_saves_and_exits_and_until_then_the_run_is_locked(
     assert "Go on with --resume" in said and "Traceback" not in said
     resume_for_two_updates(run, command)
     assert len(toy) == 2
+
+
+@posix_only
+@pytest.mark.parametrize("names", ["INT INT", "TERM TERM", "USR1 TERM TERM", "HUP USR2"])
+def test_signals_that_come_twice_or_from_a_scheduler_wait_for_the_save(
+    tmp_path, command, toy, monkeypatch, names
+):
+    numbers, passed_on = [signal.Signals[f"SIG{name}"] for name in names.split()], []
+    monkeypatch.setattr(signal, "raise_signal", passed_on.append)
+
+    def send():
+        for number in numbers:
+            assert callable(signal.getsignal(number))  # or it would end the tests
+            os.kill(os.getpid(), number)
+
+    with contextlib.ExitStack() as stack:
+        hang_up = signal.signal(signal.SIGHUP, signal.SIG_DFL)  # The tests may run under nohup.
+        stack.callback(signal.signal, signal.SIGHUP, hang_up)
+        stack.enter_context(contextlib.suppress(KeyboardInterrupt))
+        advance = toy_module.ToyLearner.advance
+        monkeypatch.setattr(toy_module.ToyLearner, "advance", lambda *given: send() or advance(*given))
+        train(command[1], out=tmp_path / "run")
+    assert checkpoints.position_of(tmp_path / "run").steps == 100
+    assert passed_on == numbers[:1] * (names != "INT INT")
+
+
+def test_a_later_ctrl_c_stops_at_once(monkeypatch):
+    monkeypatch.setattr(interrupts, "ECHO_SECONDS", -1)
+    with pytest.raises(KeyboardInterrupt), interrupts.deferred_signals(quiet=True):
+        signal.raise_signal(signal.SIGINT)
+        signal.raise_signal(signal.SIGINT)
+        pytest.fail("the second was held back")
 
 
 @posix_only

@@ -1,7 +1,11 @@
+import errno
 import lzma
+import os
+import sqlite3
 
 import optuna
 import pytest
+from sqlalchemy.engine.default import DefaultDialect
 
 from ink_agents.cli.main import main
 from ink_agents.cli.tune import range_of
@@ -43,6 +47,30 @@ def test_an_interrupted_search_resumes_its_trial_and_repeats_none(tmp_path, toy,
     assert load_config(tmp_path / "best.toml").seed == study.best_params["seed"]
     with pytest.raises(InkError, match="another config, budget or ranges"):
         tuning.search(config, RANGES[:1], 4, tmp_path)
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("full", ["study.db", "last.safetensors"])
+def test_a_full_disk_ends_a_search_with_its_cause_and_costs_no_trial(tmp_path, toy, monkeypatch, full):
+    config, replace = load_config(CONFIG), os.replace
+
+    def refuse_files(source, target):
+        if toy and os.path.basename(target) == full:
+            raise OSError(errno.ENOSPC, "The disk is full")
+        replace(source, target)
+
+    def refuse_rows(self, cursor, statement, *rest):
+        if toy and full == "study.db" and statement.startswith(("INSERT", "UPDATE")):
+            raise sqlite3.OperationalError("database or disk is full")
+        execute(self, cursor, statement, *rest)
+
+    execute = DefaultDialect.do_execute
+    with monkeypatch.context() as patch, pytest.raises(InkError, match=f"{full}: .*disk is full"):
+        patch.setattr(os, "replace", refuse_files)
+        patch.setattr(DefaultDialect, "do_execute", refuse_rows)
+        tuning.search(config, RANGES, 1, tmp_path)
+    [trial] = tuning.ended(tuning.search(config, RANGES, 1, tmp_path))
+    assert (trial.state.name, trial.user_attrs["run"]) == ("COMPLETE", "trial-0")
 
 
 @pytest.mark.slow

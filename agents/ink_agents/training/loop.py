@@ -4,7 +4,7 @@ import contextlib
 import math
 import sys
 import time
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Iterator, Mapping
 from dataclasses import dataclass
 from operator import attrgetter
 from pathlib import Path
@@ -26,12 +26,13 @@ from ink_agents.training.run.checkpoints import Position, Score
 from ink_agents.training.run.interrupts import deferred_signals
 from ink_agents.training.run.log import Log
 from ink_agents.training.validation import validate
+from ink_agents.weights import NotFinite
 from ink_env.checks.messages import show
 from ink_env.checks.numbers import plain, whole_number, without_point
 from ink_env.components import Components
 from ink_env.errors import InkError
 from ink_env.ids import SOLO
-from ink_env.storage.files import AnyPath
+from ink_env.storage.files import AnyPath, CannotWrite
 from ink_env.storage.locks import Lock
 
 Callback = Callable[[dict[str, float]], bool | None]
@@ -41,12 +42,12 @@ Callback = Callable[[dict[str, float]], bool | None]
 class Outcome:
     """Where a run stands when `train` returns."""
 
-    directory: Path
-    steps: int
-    games: int
-    seconds: float
-    win_rate: float | None  # of the best checkpoint, on the validation deals
-    finished: bool  # False if the callback stopped the run before its budget was spent
+    directory: Path  # This is the run directory, which loads as an agent.
+    steps: int  # These are the decisions that the run has learned from, over all its resumes.
+    games: int  # These are the training games that it has finished.
+    seconds: float  # This is its time of training, without start-up, compiling and sleep.
+    win_rate: float | None  # The best checkpoint won this share of the validation games, if any were played.
+    finished: bool  # This is False if the callback stopped the run before its budget was spent.
 
 
 def train(
@@ -60,11 +61,31 @@ def train(
     ray: str | bool | None = None,
     quiet: bool = False,
 ) -> Outcome:
-    """Train into the run directory `out`, by default a new one under ./runs.
+    """Train an agent, as `ink train` does.
 
-    `config` and `overrides` are as for `load_config`; to resume with the run's own config, pass None.
-    `callback` gets each row of the log, and stops the run by returning False. Ctrl-C saves the run and
-    then raises KeyboardInterrupt.
+    ```
+    outcome = train("ppo", out="runs/first", overrides={"minutes": 3})
+    agent = ink_agents.load(outcome.directory)
+    ```
+
+    - `config` is the name of a shipped config, a TOML file, a dict or a `Config`. To resume with the run's
+      own config, pass None.
+    - `callback` is called with each new row of the log, and stops the run by returning False. By default
+      there is none.
+    - `out` is the run directory. By default it is a new folder under `./runs`.
+    - `overrides` replaces keys of the config, such as `{"validation.games": 100}`. By default there are none.
+    - `resume` goes on from the last checkpoint in `out`, and starts the run if there is none. By default it
+      is False, and a folder that already holds a run is refused.
+    - `workers` is the number of processes that play, for an algorithm that can use several. It is 1 by
+      default.
+    - `ray` plays on Ray instead: True for a local instance, or a cluster's address. By default Ray is unused.
+    - `quiet` hides the lines of progress on standard error. By default they are shown.
+
+    Returns an `Outcome`, which says where the run stands.
+
+    Raises `InkError` for a bad config or argument, if another process is training in `out`, if the network
+    turns to NaN or infinity, or if the run cannot be saved at its start or its end. Ctrl-C saves the run and
+    then raises `KeyboardInterrupt`.
     """
     if out is None and resume:
         raise InkError("name the run directory to resume")
@@ -167,6 +188,18 @@ def _periods(progress: float, every: float) -> int:
     return int(progress / every + 1e-9)  # 0.3 / 0.1 is a hair under 3
 
 
+def _is_divergence(error: BaseException | None, learner: Learner) -> bool:
+    """A network that has turned to NaN often fails in some other way before it is next saved."""
+    while error is not None:
+        if isinstance(error, NotFinite):
+            return True
+        error = error.__context__
+    try:
+        return not all(np.isfinite(plain(each)).all() for each in learner.weights()[0].values())
+    except Exception:  # The first error is the one to report.
+        return False
+
+
 class _Loop:
     def __init__(
         self,
@@ -188,7 +221,11 @@ class _Loop:
         self.validation_sets, self.lock = validation_sets, lock
         self.config, self.clock = learner.config, learner.context.clock
         self.clock.parts.update(position.time_split)
+        self.clock.overlap = position.time_overlap
         self.saved_at = 0.0
+        self.unsaved_best: checkpoints.Contents | None = None
+        self.owes_a_kept_copy = False
+        self.warnings: set[str] = set()
         self.validated_progress = self.progress
 
     def run(self, callback: Callback | None, signals: list[int]) -> Outcome:
@@ -196,17 +233,33 @@ class _Loop:
             if self.progress >= 1:
                 self.log.say("Its budget is already spent; give a larger one to go on.")
             self.save()
-            while self.progress < 1 and not signals:
-                row = self.update(signals)
-                try:
-                    verdict = callback(row) if callback else None
-                except BaseException:
-                    self.save()
-                    raise
-                if verdict is not None and not verdict:
-                    break
-            self.save()
+            with self.noting_divergence():
+                while self.progress < 1 and not signals:
+                    row = self.update(signals)
+                    try:
+                        verdict = callback(row) if callback else None
+                    except BaseException:
+                        self.save()
+                        raise
+                    if verdict is not None and not verdict:
+                        break
+                self.save()
         return self.outcome()
+
+    @contextlib.contextmanager
+    def noting_divergence(self) -> Iterator[None]:
+        try:
+            yield
+        except Exception as error:
+            if not _is_divergence(error, self.learner):
+                raise
+            self.lock.check()
+            self.attempt(self.save_best)
+            segments.record_divergence(self.directory)
+            raise NotFinite(
+                f"{self.directory}: training diverged to NaN or infinity by step {self.learner.steps:,}, and "
+                "the last sound checkpoint stands. A lower learning rate is the usual cure"
+            ) from error
 
     @property
     def progress(self) -> float:
@@ -219,7 +272,7 @@ class _Loop:
         if any(stage.is_smaller for stage in self.config.curriculum):
             stage = self.config.stage_at(position.stage)
             learner.resize_games(stage.turns, stage.bottles)
-        start = self.clock.seconds
+        start, steps_before = self.clock.seconds, position.steps
         name = type(learner).__name__
         metrics = learner.advance(self.progress, self.config.levels_at(position.stage))
         figures = _figures(metrics, f"{name}.advance")
@@ -244,13 +297,16 @@ class _Loop:
         }
         self.lock.check()
         self.log.add(row)
+        self.attempt(self.log.flush)
         if scores:
             self.follow_curriculum(scores["validation/win_rate"])
-        if scores or time.monotonic() - self.saved_at >= self.config.checkpoint_seconds:
+        every = self.config.keep_every_steps
+        is_milestone = every is not None and position.steps // every > steps_before // every
+        if scores or is_milestone or time.monotonic() - self.saved_at >= self.config.checkpoint_seconds:
             position.checkpoints += 1
-            if self.config.keep_every and position.checkpoints % self.config.keep_every == 0:
-                checkpoints.keep(self.directory, learner)
-            self.save()
+            is_kth = self.config.keep_every is not None and position.checkpoints % self.config.keep_every == 0
+            self.owes_a_kept_copy |= is_milestone or is_kth
+            self.save(may_fail=True)
         return row
 
     def follow_curriculum(self, win_rate: float = 0.0) -> None:
@@ -282,16 +338,51 @@ class _Loop:
         score = Score(scores["validation/win_rate"], scores["validation/bottles_left"])
         if score.beats(self.best):
             self.lock.check()
-            checkpoints.save_best(self.directory, self.learner, score)
-            self.best = score
+            self.best, self.unsaved_best = score, checkpoints.as_best(self.learner, score)
+            self.attempt(self.save_best)
         return scores
 
-    def save(self) -> None:
+    def save(self, may_fail: bool = False) -> None:
+        """Each file is tried, whichever others fail. What `may_fail` is written with the next save."""
         self.lock.check()
-        self.position.time_split, self.position.log_bytes = dict(self.clock.parts), self.log.size
+        failures = []
         with self.clock.part("checkpoints"):
-            checkpoints.save_last(self.directory, self.learner, self.position)
+            for write in (self.log.flush, self.save_best, self.save_kept_copy, self.save_last):
+                try:
+                    if may_fail:
+                        self.attempt(write)
+                    else:
+                        write()
+                except CannotWrite as failure:
+                    failures.append(failure)
         self.saved_at = time.monotonic()
+        if failures:
+            raise failures[-1]
+
+    def attempt(self, write: Callable[[], None]) -> None:
+        """A full disk, or a reader that holds a file open, may have gone by the next time."""
+        try:
+            write()
+        except CannotWrite as failure:
+            if str(failure) not in self.warnings:
+                self.warnings.add(str(failure))
+                self.log.say(f"warning: {failure}. Training goes on, and will try again.", is_warning=True)
+
+    def save_best(self) -> None:
+        if self.unsaved_best:
+            checkpoints.save_best(self.directory, self.unsaved_best)
+            self.unsaved_best = None
+
+    def save_kept_copy(self) -> None:
+        if self.owes_a_kept_copy:
+            checkpoints.keep(self.directory, self.learner)
+            self.owes_a_kept_copy = False
+
+    def save_last(self) -> None:
+        position, clock = self.position, self.clock
+        position.time_split, position.time_overlap = dict(clock.parts), clock.overlap
+        position.log_bytes = self.log.size
+        checkpoints.save_last(self.directory, self.learner, position)
 
     def outcome(self) -> Outcome:
         position = self.position

@@ -1,14 +1,16 @@
 """Searching for good settings with Optuna, on the validation deals. Needs the `tune` extra."""
 
+import contextlib
 import os
 import sys
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from pathlib import Path
 from typing import Any, NamedTuple
 
 import optuna
 import tomli_w
 from optuna.distributions import BaseDistribution, CategoricalDistribution, FloatDistribution, IntDistribution
+from optuna.exceptions import StorageInternalError
 from optuna.trial import TrialState
 from sqlalchemy import URL
 from sqlalchemy.exc import SQLAlchemyError
@@ -24,13 +26,14 @@ from ink_agents.training.run.starts import implied_overrides
 from ink_agents.weights import NotFinite
 from ink_env import InkError
 from ink_env.components import BUILT_IN, STANDARD
-from ink_env.storage.files import cause_of, write_atomic
+from ink_env.storage.files import CannotWrite, cause_of, write_atomic
 from ink_env.storage.locks import locked
 from ink_env.storage.outputs import check_outputs
 
 BEST, DATABASE = "best.toml", "study.db"
 RUNGS = 10  # the points of a trial's budget at which it is compared with the others
 MOST_REFUSED = 1000  # draws in a row
+_DATABASE_ERRORS = (SQLAlchemyError, StorageInternalError)
 _MAY_NAME_CODE = ("algorithm", "reward")
 
 
@@ -66,7 +69,7 @@ def search(
         raise InkError(f"{out}: cannot make a folder here: {cause_of(error)}") from None
     inputs = [source, *paths_of(config.components), *paths_of(config.validation.components)]
     check_outputs(out / BEST, out / DATABASE, inputs=inputs)
-    with locked(out / ".lock", f"{out}: another process is searching here"):
+    with locked(out / ".lock", f"{out}: another process is searching here"), _explained_failures(out):
         study, config = _opened(config, ranges, out, resume)
         while len(ended(study)) < trials:
             _run_trial(study, _draw(study, space, config), config, out)
@@ -75,9 +78,25 @@ def search(
     return study
 
 
+@contextlib.contextmanager
+def _explained_failures(out: Path) -> Iterator[None]:
+    """Any call of Optuna's may meet a full disk, or a database that is locked or damaged."""
+    try:
+        yield
+    except _DATABASE_ERRORS as error:
+        cause: BaseException = error
+        while cause.__cause__:  # SQLite's own words are the clearest.
+            cause = cause.__cause__
+        raise InkError(
+            f"{out / DATABASE}: Optuna cannot use it: {cause}. Once that is mended, the same command goes on"
+        ) from None
+
+
 def stored_definition(out: Path) -> tuple[dict[str, Any], list[str]]:
     """The table of the config and the ranges that the search in `out` began with."""
-    if not (out / DATABASE).is_file() or not (stored := _study_in(out).user_attrs.get("definition")):
+    with _explained_failures(out):
+        stored = (out / DATABASE).is_file() and _study_in(out).user_attrs.get("definition")
+    if not stored:
         raise InkError(f"{out}: it holds no search to go on with; give a CONFIG, a budget and --vary")
     return upgraded_config(stored["config"], str(out / DATABASE)), stored["ranges"]
 
@@ -243,6 +262,8 @@ def _run_trial(study: optuna.Study, trial: optuna.Trial, config: Config, out: Pa
             news = f"score {value:.4f}"
     except NotFinite:  # pruned, since the sampler learns to avoid such settings, and nothing from a failure
         news = "diverged"
+    except (CannotWrite, *_DATABASE_ERRORS):  # The settings are not at fault, so the trial is left to go on.
+        raise
     except USER_ERRORS as error:
         cause = str(error) if isinstance(error, InkError) else describe(error)
         trial.set_user_attr("error", cause)

@@ -14,6 +14,8 @@ from tensorboard.compat.proto.event_pb2 import Event, SessionLog
 from tensorboard.compat.proto.summary_pb2 import Summary
 from tensorboard.summary.writer.record_writer import RecordWriter
 
+from ink_agents.training.run.growing import GrowingFile
+
 _LENGTH, _CHECKSUM = 8, 4  # bytes. A record is its length, a checksum, the event and another checksum
 
 
@@ -26,7 +28,7 @@ class Board:
             _cut(earlier, first_step)
         # Files are read in the order of their names.
         seconds, nanoseconds = divmod(time.time_ns(), 10**9)
-        self._path = folder / f"events.out.tfevents.{seconds:010}.{nanoseconds:09}.{os.getpid()}"
+        self.file = GrowingFile(folder / f"events.out.tfevents.{seconds:010}.{nanoseconds:09}.{os.getpid()}")
         self._write(
             Event(file_version="brain.Event:2"),
             # For a TensorBoard that is open already, and has read the steps that were cut.
@@ -38,10 +40,9 @@ class Board:
         self._write(Event(step=step, summary=Summary(value=values)))
 
     def _write(self, *events: Event) -> None:
-        with open(self._path, "ab") as stream:
-            for event in events:
-                event.wall_time = time.time()
-                RecordWriter(stream).write(event.SerializeToString())
+        for event in events:
+            event.wall_time = time.time()
+            RecordWriter(self.file).write(event.SerializeToString())
 
 
 def _cut(file: Path, first_step: int) -> None:

@@ -1,9 +1,12 @@
 """A run's checkpoints. Each is one weights file, replaced in one step, so a crash never leaves half."""
 
+import contextlib
+import copy
 import dataclasses
 import json
 from dataclasses import dataclass, field
 from pathlib import Path
+from typing import Any
 
 from pydantic import TypeAdapter
 
@@ -12,6 +15,8 @@ from ink_agents.adapters.learners import kind_of
 from ink_agents.training.learner import Learner
 from ink_agents.weights import BEST, LAST, STATE_KEY, STATE_PREFIX
 from ink_env.errors import InkError
+
+Contents = tuple[weights.Tensors, dict[str, str]]  # the tensors and the metadata of a weights file
 
 
 @dataclass
@@ -22,6 +27,7 @@ class Position:
     games: int = 0
     seconds: float = 0.0
     time_split: dict[str, float] = field(default_factory=dict)
+    time_overlap: float = 0.0  # of the parts of that split
     stage: int = 0  # of the curriculum
     log_bytes: int = 0  # the part of the log that led to this point
     checkpoints: int = 0  # saved after an update
@@ -53,15 +59,22 @@ def save_last(directory: Path, learner: Learner, position: Position) -> None:
     weights.write_file(directory / LAST, tensors, metadata)
 
 
-def save_best(directory: Path, learner: Learner, score: Score) -> None:
+def as_best(learner: Learner, score: Score) -> Contents:
+    """The best checkpoint, as a copy that can wait to be saved while the learner goes on."""
     tensors, metadata = _weights_of(learner)
-    metadata["validation"] = json.dumps(dataclasses.asdict(score))
-    weights.write_file(directory / BEST, tensors, metadata)
+    return {name: _copy_of(tensor) for name, tensor in tensors.items()}, metadata | {
+        "validation": json.dumps(dataclasses.asdict(score))
+    }
+
+
+def save_best(directory: Path, contents: Contents) -> None:
+    weights.write_file(directory / BEST, *contents)
 
 
 def keep(directory: Path, learner: Learner) -> None:
     """A copy of the weights that no later checkpoint replaces."""
-    (directory / runs.KEPT).mkdir(exist_ok=True)
+    with contextlib.suppress(OSError):  # Writing the file then fails too, with a clearer error.
+        (directory / runs.KEPT).mkdir(exist_ok=True)
     weights.write_file(
         directory / runs.KEPT / f"step-{learner.steps:012d}.safetensors", *_weights_of(learner)
     )
@@ -119,7 +132,12 @@ def best_score(directory: Path) -> Score | None:
         raise InkError(f"{cause}. Delete it to resume from the last checkpoint") from None
 
 
-def _weights_of(learner: Learner) -> tuple[weights.Tensors, dict[str, str]]:
+def _copy_of(tensor: Any) -> Any:
+    """A learner may hand over torch's tensors as well as arrays."""
+    return copy.deepcopy(tensor.detach() if hasattr(tensor, "detach") else tensor)
+
+
+def _weights_of(learner: Learner) -> Contents:
     tensors, settings = learner.weights()
     metadata = weights.describe(kind_of(learner.config.algorithm), learner.context.components, settings)
     return tensors, metadata | {

@@ -23,7 +23,7 @@ from ink_agents.training.run.plans import Plan
 from ink_agents.weights import ENV_VERSION
 from ink_env.components import Components
 from ink_env.errors import InkError
-from ink_env.storage.files import cause_of, check_unprotected, remove_drafts, write_atomic
+from ink_env.storage.files import CannotWrite, cause_of, check_unprotected, remove_drafts, write_atomic
 from ink_env.storage.locks import Lock, locked
 
 LOCK = ".lock"
@@ -50,7 +50,7 @@ def held(directory: Path, segment: Plan) -> Iterator[Lock]:
     try:
         directory.mkdir(parents=True, exist_ok=True)
     except (OSError, ValueError) as error:
-        raise InkError(f"{directory}: cannot make a run directory here: {cause_of(error)}") from None
+        raise CannotWrite(f"{directory}: cannot make a run directory here: {cause_of(error)}") from None
     with locked(directory / LOCK, f"{directory}: another process is training in this run directory") as lock:
         if (runs.read_segments(directory) if runs.holds_run(directory) else []) != segment.earlier:
             raise InkError(f"{directory}: another process has just trained in this run directory")
@@ -76,8 +76,7 @@ def record(directory: Path, segment: Plan, device: str, task: dict[str, Any]) ->
             **{package: metadata.version(package) for package in _PACKAGES},
         },
     }
-    manifest = {"format": runs.FORMAT, "sittings": [*segment.earlier, entry]}
-    write_atomic(directory / runs.MANIFEST, json.dumps(manifest, indent=2) + "\n")
+    _write_manifest(directory, [*segment.earlier, entry])
     config, training, validation = segment.config, [], []
     if config.components is not None:
         training = _copy_sets(directory, segment.sets, "training")
@@ -86,6 +85,17 @@ def record(directory: Path, segment: Plan, device: str, task: dict[str, Any]) ->
     table = config.with_sets(training, validation).to_dict()
     table |= {key: unambiguous(table[key]) for key in STARTS if key in table}
     write_atomic(directory / runs.CONFIG, tomli_w.dumps(table))
+
+
+def record_divergence(directory: Path) -> None:
+    """Write down that the present segment has ended with a network that turned to NaN or infinity."""
+    *earlier, last = runs.read_segments(directory)
+    _write_manifest(directory, [*earlier, last | {runs.DIVERGED: True}])
+
+
+def _write_manifest(directory: Path, entries: list[dict[str, Any]]) -> None:
+    manifest = {"format": runs.FORMAT, "sittings": entries}
+    write_atomic(directory / runs.MANIFEST, json.dumps(manifest, indent=2) + "\n")
 
 
 def _copy_sets(directory: Path, sets: list[Components], use: str) -> list[str]:
