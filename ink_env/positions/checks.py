@@ -161,7 +161,7 @@ def _tokens(position: Any) -> Mistakes:
             ("token",),
             f"the queue has {x_queued} X and then XX tokens, and by tokens_drawn this is token {drawn}",
         )
-    for field, count in zip(("x_unseen", "xx_unseen"), unseen_counts(position), strict=True):
+    for field, count in zip(("x_unseen", "xx_unseen"), unseen_counts(position, drawn), strict=True):
         if (given := len(getattr(position, field))) != count:
             yield (field,), f"{count} are unseen in turn {position.turn} with {drawn} drawn, not {given}"
 

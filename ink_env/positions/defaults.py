@@ -15,7 +15,10 @@ _TOKEN_WITHIN = ((), (0, 1), (2, 3), (0, 2), (1, 3), (0, 1, 2, 3))  # the cells 
 
 
 def fill_in(position: Any) -> None:
-    """Give each field of a `PositionTable` that was left out a value. Nothing here can fail."""
+    """Give each field of a `PositionTable` that was left out a value. Nothing here can fail.
+
+    `tokens_drawn` gets the least of its `possible_draws`, so that the other fields can be checked.
+    """
     box = position.components
     _default(position, "mover", position.player)
     _default(position, "squares", dict(zip(COLOURS, box.squares, strict=True)))
@@ -23,10 +26,10 @@ def fill_in(position: Any) -> None:
     _default(position, "spot_tokens", box.spot_tokens)
     for seat in position.seats:
         _default(seat, "pinned", surely_pinned(seat))
-    _default(position, "tokens_drawn", tokens_in_sight(position))
+    _default(position, "tokens_drawn", min(possible_draws(position), default=tokens_in_sight(position)))
     crosses, colour = position.token or (0, "")
     sumi_colour = (position.sumi and position.sumi.colour) or ""
-    x_count, xx_count = unseen_counts(position)
+    x_count, xx_count = unseen_counts(position, position.tokens_drawn)
     _default(position, "x_unseen", _left_of(box.x_tokens, x_count, sumi_colour + colour * (crosses == 1)))
     _default(position, "xx_unseen", _left_of(box.xx_tokens, xx_count, colour * (crosses == 2)))
     if position.sumi:
@@ -46,11 +49,35 @@ def queued_x_tokens(position: Any) -> int:
     return 1 if len(position.seats) == 1 else 3 * len(position.seats)
 
 
-def unseen_counts(position: Any) -> tuple[int, int]:
-    """How many X tokens, and how many XX tokens, have not been turned up."""
-    x_drawn = min(position.tokens_drawn, queued_x_tokens(position))
+def unseen_counts(position: Any, drawn: int) -> tuple[int, int]:
+    """How many X tokens, and how many XX tokens, are unseen once so many of the queue have been `drawn`."""
+    x_drawn = min(drawn, queued_x_tokens(position))
     sumi_drawn = position.turn if len(position.seats) == 1 else 0
-    return X_TOKENS - x_drawn - sumi_drawn, XX_TOKENS - (position.tokens_drawn - x_drawn)
+    return X_TOKENS - x_drawn - sumi_drawn, XX_TOKENS - (drawn - x_drawn)
+
+
+def possible_draws(position: Any) -> list[int]:
+    """The values of `tokens_drawn` that fit the rest of a position that is not yet filled in.
+
+    A token that fits nowhere is discarded, so more may have been drawn than are in sight.
+    """
+    if position.tokens_drawn is not None:
+        return [position.tokens_drawn]
+    players, x_queued = len(position.seats), queued_x_tokens(position)
+    mover = position.player if position.mover is None else position.mover
+    turns_begun = players * (position.turn - 1) + mover + (position.phase != "getting")
+    most = max(turns_begun - players, 0)  # A player crosses at most once a turn, and never in the first.
+    effect_of_card = dict(position.components.blue_cards + position.components.red_cards)
+    effects = [effect or effect_of_card.get(number) for number, effect in position.cards]
+    if turns_begun and "smudge_opponents" in effects:
+        most = x_queued + XX_TOKENS
+
+    def fits(drawn: int) -> bool:
+        piles = zip((position.x_unseen, position.xx_unseen), unseen_counts(position, drawn), strict=True)
+        is_in_order = position.token is None or (position.token[0] == 1) == (drawn <= x_queued)
+        return is_in_order and all(pile is None or len(pile) == count for pile, count in piles)
+
+    return list(filter(fits, range(tokens_in_sight(position), min(most, x_queued + XX_TOKENS) + 1)))
 
 
 def tokens_in_sight(position: Any) -> int:

@@ -17,7 +17,7 @@ from ink_env.notation.refusals import legal_actions
 from ink_env.pieces import COLOURS
 from ink_env.positions import PHASES, RESERVES
 from ink_env.positions.checks import effects_of, problems_in
-from ink_env.positions.defaults import fill_in, last_turn_of
+from ink_env.positions.defaults import fill_in, last_turn_of, possible_draws
 from ink_env.positions.pieces import face_of
 from ink_env.positions.schema import PositionTable
 from ink_env.storage.problems import report
@@ -31,6 +31,7 @@ def read_position(given: object, source: str = "position") -> tuple[Array, Array
     if "moves" in given:
         raise InkError(f"{source}: this has moves, so it is a record and not a position")
     position: Any = validated(PositionTable, given, source)
+    draws = possible_draws(position)
     fill_in(position)
     if problems := problems_in(position):
         raise report(problems, source)
@@ -42,6 +43,12 @@ def read_position(given: object, source: str = "position") -> tuple[Array, Array
     if position.phase != "over" and not set(legal_actions(tables[0], seats[0]).tolist()) - {DONE, SKIP}:
         cause = f"there is nothing to choose in {position.phase!r} here, so the game would have moved on"
         raise report([(("phase",), cause)], source)
+    if len(draws) > 1:
+        cause = (
+            f"missing; it could be from {draws[0]} to {draws[-1]} here. Count the tokens that have left the "
+            "queue, with any that were discarded because they fitted nowhere"
+        )
+        raise report([(("tokens_drawn",), cause)], source)
     return tables, seats, position.components
 
 

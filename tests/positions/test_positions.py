@@ -125,6 +125,22 @@ def test_what_a_person_would_not_know_may_be_left_out():
     assert play_randomly(game).over
 
 
+@pytest.mark.parametrize("left_out", [["tokens_drawn"], ["tokens_drawn", "x_unseen", "xx_unseen"]])
+def test_the_tokens_drawn_are_derived_or_asked_for_and_never_guessed(positions, left_out):
+    derived = asked = 0
+    for game in positions[::3]:
+        whole = game.position()
+        try:
+            read = Game.from_position({key: whole[key] for key in whole if key not in left_out})
+        except InkError as error:
+            assert "tokens_drawn: missing; it could be from" in str(error)
+            asked += 1
+        else:
+            assert read.position()["tokens_drawn"] == whole["tokens_drawn"]
+            derived += 1
+    assert derived and bool(asked) == ("x_unseen" in left_out)
+
+
 def test_a_game_rebuilt_from_an_observation_has_a_position():
     game = Batch.from_observations([play_randomly(Game(3), moves=20).observe()]).game(0)
     assert np.array_equal(Game.from_position(game.position()).observe(), game.observe())
@@ -160,6 +176,7 @@ def changed(seat=None, **fields):
         (changed(bag=["Po* Po Po Po"]), r"bag\[0\]: nothing lies on a tile in the bag"),
         (changed(bag=["Po Po Po Po"] * 251), "bag: the list's length must be 0 to 250"),
         (changed(x_unseen="PB"), "x_unseen: 11 are unseen"),
+        (changed(turn=5), "tokens_drawn: missing; it could be from 1 to 3"),
         (changed(tokens_drawn=0), "tokens_drawn: 1 are in the paintings"),
         (changed(squares={"p": 5}), "squares.P: the box has only 4"),
         (changed({"painting": ["0,0: P.* Bo Go Y."]}), r"painting\[0\]: .* not on a plain cell"),
