@@ -1,6 +1,7 @@
 """`ink calibrate`."""
 
 import dataclasses
+import json
 from pathlib import Path
 
 import numpy as np
@@ -10,7 +11,7 @@ import ink_agents
 from ink_agents.algorithms.value.network.calibration import TERMS
 from ink_agents.algorithms.value.network.estimates import sigmoid
 from ink_agents.cli.main import main
-from ink_agents.evaluation.calibration import fitting
+from ink_agents.evaluation.calibration import fitting, games
 from ink_agents.evaluation.calibration.games import Sample
 from ink_env import Game, load_components
 from ink_env.components import STANDARD_FILE
@@ -48,6 +49,21 @@ def test_a_set_without_chances_gets_them_and_the_standard_set_keeps_its_own(caps
     assert mine.advise(Game(seed=1)) == built_in.advise(Game(seed=1))
     other = dataclasses.replace(load_components("box.toml"), wild_bottles=1)
     assert mine.advise(Game(seed=1, turns=2, components=other))[0].chance is None
+
+
+def test_two_commands_on_one_file_keep_both_fits(monkeypatch):
+    line, others = "calibrate champion --games 100 --out both.safetensors --turns", ["3"]
+
+    def samples_of(*_):
+        if others:  # The other command runs from start to end while this one plays.
+            assert main([*line.split(), others.pop()]) == 0
+        return games_won_with(0.0, count=10)
+
+    monkeypatch.setattr(games, "samples_of", samples_of)
+    monkeypatch.setattr(fitting, "check_link", lambda *_: {"all": [fitting.Gap(0, 0.01)] * fitting.BANDS})
+    assert main([*line.split(), "2"]) == 0
+    fits = json.loads(Path("both.calibration.json").read_text())["fits"]
+    assert [fit["scope"]["turns"] for fit in fits] == [[2, 2], [3, 3], [1, 14]]  # and the champion's own
 
 
 @pytest.mark.parametrize(

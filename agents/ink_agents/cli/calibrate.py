@@ -59,6 +59,7 @@ def run(args: argparse.Namespace) -> None:
     from ink_env import InkError
     from ink_env.checks.messages import show
     from ink_env.storage.files import write_atomic
+    from ink_env.storage.locks import lock_beside, locked
 
     judge, settings = Judge(args.agent, ADVICE_EFFORT), _settings(args)
     source = weights_file(judge.entrant.weights or args.agent)
@@ -67,11 +68,14 @@ def run(args: argparse.Namespace) -> None:
     weights, target = source.read_bytes(), Path(args.out or source)
     if target.suffix != source.suffix:
         raise InkError(f"--out names a weights file, such as mine.safetensors, not {show(args.out)}")
-    is_copy = not target.exists()
-    if not is_copy and target.read_bytes() != weights:
-        raise InkError(f"{target}: this file holds other weights; name a new one")
     check_outputs(calibration.calibration_file(target), inputs=[args.components])
-    earlier = calibration.read_calibration(source if is_copy else target, judge.agent.network).fits
+
+    def earlier_fits() -> tuple[calibration.Fit, ...]:
+        if target.exists() and target.read_bytes() != weights:
+            raise InkError(f"{target}: this file holds other weights; name a new one")
+        return calibration.read_calibration(target if target.exists() else source, judge.agent.network).fits
+
+    earlier_fits()  # What is wrong with the files is said before the games are played.
 
     samples = samples_of(judge, settings[0])  # compiles here, and not in every worker
     with worker_pool(args.workers, args.ray) as pool, progress_bar(len(settings) - 1) as bar:
@@ -92,11 +96,13 @@ def run(args: argparse.Namespace) -> None:
         print(f"Not stored, as unchecked or out by over {100 * TOLERANCE:.0f} points: {', '.join(failed)}.")
     if not links:
         raise InkError("no link passed its check, so nothing was written")
-    if is_copy:
-        write_atomic(target, weights)
-    kept = (fit for fit in earlier if fit.scope != scope or fit.links.keys() - links.keys())
-    fitted = calibration.Calibration((calibration.Fit(scope, links), *kept))
-    print(f"wrote {calibration.write_calibration(target, judge.agent.network, fitted)}")
+    # Another command may have stored its own fit meanwhile, so the file is read again under a lock.
+    with locked(lock_beside(calibration.calibration_file(target)), f"{target}: its links are being written"):
+        kept = [fit for fit in earlier_fits() if fit.scope != scope or fit.links.keys() - links.keys()]
+        if not target.exists():
+            write_atomic(target, weights)
+        fitted = calibration.Calibration((calibration.Fit(scope, links), *kept))
+        print(f"wrote {calibration.write_calibration(target, judge.agent.network, fitted)}")
 
 
 def _settings(args: argparse.Namespace) -> "list[Setting]":
