@@ -4,6 +4,7 @@ import json
 from pathlib import Path
 
 import pytest
+from scipy import stats
 
 import ink_agents
 from ink_agents.report import write_analysis
@@ -32,6 +33,14 @@ def test_the_json_has_every_move_and_totals_that_add_up(ink, games):
     assert (row["agent"], row["level"], row["games"]) == ("heuristic", "maestro", 3)
     for parts in ([row], row["by_kind"], row["by_turn"]):
         assert 3 * sum(part["loss"] for part in parts) == pytest.approx(sum(move["loss"] for move in moves))
+    for part in row["by_kind"]:
+        losses = [
+            sum(move["loss"] for move in game["moves"] if move["kind"] == part["kind"])
+            for game in document["games"]
+        ]
+        reach = stats.t.ppf(0.975, 2) * stats.sem(losses)
+        ends = [max(part["loss"] - reach, 0), part["loss"] + reach]
+        assert part["loss_interval"] == pytest.approx(ends, abs=1e-6)
     worst = document["blunders"][0]
     assert worst["loss"] == pytest.approx(max(move["loss"] for move in moves), abs=0.02)
     assert worst["record"]["moves"] == games[worst["game"]]["moves"][: worst["number"] - 1]

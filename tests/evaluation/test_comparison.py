@@ -150,10 +150,24 @@ def test_a_document_from_before_groups_were_compared_still_makes_a_report():
 
 def test_the_verdict_says_what_would_settle_a_difference():
     pair = {"first": "a", "second": "b", "covers_seeds": True, "within_noise": True, "difference": 0.02}
-    pair |= {"seeds_needed": 12, "bottles_interval": [0.1, 0.9]}
-    assert "About 12 seeds" in verdict(pair) and "b leaves fewer bottles" in verdict(pair)
+    pair |= {"seeds_needed": 12, "bottles_interval": [0.1, 0.9], "interval": [-0.1, 0.1], "runs": [3, 3]}
+    assert "stayed as measured, about 12 seeds" in verdict(pair) and "b leaves fewer bottles" in verdict(pair)
     assert "more games" in verdict(pair | {"seeds_needed": None})
-    assert "One run says nothing" in verdict(pair | {"covers_seeds": False})
+    assert "seeds" not in verdict(pair | {"seeds_needed": None, "runs": [1, 1]})  # two fixed agents
+    alone = verdict(pair | {"covers_seeds": False, "interval": [0.5, 0.7], "difference": 0.62})
+    assert "a wins more often" in alone and "One run says nothing" in alone and "noise" not in alone
+
+
+def test_seeds_are_advised_wherever_more_of_the_same_would_show_the_difference():
+    random, settled = np.random.default_rng(0), 0
+    for deals in random.normal(size=(100, 400)):
+        first, second = table(random, deals, 2, 0.25, 0.1), table(random, deals, 1, 0, 0)
+        if comparison.rate_difference(first, second)[0] > 0:
+            continue
+        if comparison.rate_difference(np.tile(first, (3, 1)), second)[0] > 0:
+            settled += 1
+            assert comparison.seeds_needed(first, second) is not None
+    assert settled > 10
 
 
 def test_any_name_becomes_plain_latex():

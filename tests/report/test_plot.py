@@ -1,8 +1,10 @@
 import json
 from pathlib import Path
+from xml.etree import ElementTree
 
 import pytest
 
+from ink_agents.report import figures
 from ink_agents.report.curves import band_of
 from tests.evaluation.conftest import in_a_scratch_folder, ink  # noqa: F401
 
@@ -36,11 +38,29 @@ def test_a_mistake_is_named(ink, line, message):  # noqa: F811
     assert message in ink(f"plot {line}", status=2).err
 
 
-def test_a_band_spans_the_runs_where_all_have_been_measured():
+def test_a_band_goes_on_to_the_end_of_the_longest_run():
     def log(*points):
         return [{"seconds": seconds, "loss": loss} for seconds, loss in points]
 
-    band = band_of([log((0, 0), (4, 4)), log((1, -1), (3, 5), (9, 5))], "seconds", "loss")
-    assert [each.tolist() for each in band] == [[1, 3, 4], [0, 4, 4.5], [-1, 3, 4], [1, 5, 5]]
+    band = band_of([log((0, 0), (4, 4)), log((1, -1), (3, 5), (9, 8))], "seconds", "loss")
+    assert [each.tolist() for each in band] == [[1, 3, 4, 9], [0, 4, 4.75, 6], [-1, 3, 4, 4], [1, 5, 5.5, 8]]
     apart = band_of([log((1, 2)), log((3, 4))], "seconds", "loss")
-    assert [each.tolist() for each in apart] == [[2], [3], [2], [4]]
+    assert [each.tolist() for each in apart] == [[3], [3], [2], [4]]
+
+
+def test_a_figure_says_which_runs_it_could_not_draw(ink):  # noqa: F811
+    Path("new").mkdir()
+    Path("new/metrics.jsonl").write_text(json.dumps(ROWS[0]) + "\n")
+    ink("plot run new new --labels a a b --out a.svg")
+    text = " ".join(" ".join(ElementTree.parse("a.svg").getroot().itertext()).split())
+    assert "The curve of a has only the 1 of its 2 runs" in text and "b has no such measurement" in text
+
+
+def test_stacked_differences_share_their_zero_lines():
+    def pair(low, high):
+        ends = {"difference": (low + high) / 2, "interval": [low, high]}
+        names = {"first": "a", "second": "b", "covers_seeds": True}
+        return names | ends | {f"bottles_{key}": value for key, value in ends.items()}
+
+    axes = figures.differences([("Novel", [pair(0.5, 0.7)]), ("Maestro", [pair(-0.02, 0.01)])]).axes
+    assert [each.get_xlim() for each in axes[:2]] == [each.get_xlim() for each in axes[2:]]

@@ -74,11 +74,11 @@ def test_the_page_needs_nothing_else_and_carries_its_figures_as_files(document, 
     links = [attributes[key] for _, attributes in page.tags for key in ("href", "src") if key in attributes]
     assert all(link.startswith("data:") for link in links)
     assert not re.search(r"url\(|@import", "".join(page.texts))
-    files = {
-        link["download"]: base64.b64decode(link["href"].split(",")[1]).decode() for link in page.all("a")
-    }
+    files = {link["download"]: base64.b64decode(link["href"].split(",")[1]) for link in page.all("a")}
     assert json.loads(files["results.json"])["paired"] == document["paired"]
-    assert (files["results.csv"], files["results.tex"]) == (to_csv(document), to_latex(document))
+    assert files["results.csv"].decode() == to_csv(document)
+    assert files["results.tex"].decode() == to_latex(document)
+    assert files["win_rates.pdf"].startswith(b"%PDF") and b"on 12 deals" in files["win_rates.svg"]
 
 
 def test_names_stay_text(document, page_of):
@@ -96,6 +96,7 @@ def test_a_benchmark_that_was_cut_short_says_so(document, page_of):
     failures = [{"agent": "random", "message": "seed 3\nboard"}]
     texts = page_of(document | {"complete": False, "paired": [], "groups": [], "failures": failures}).texts
     assert {"This benchmark is incomplete", "seed 3\nboard", "only 12 games"} <= set(texts)
+    assert "It finished no game." in texts and not any(text.startswith("No losses") for text in texts)
 
 
 def test_a_learning_curve_rises_with_the_win_rate_and_passes_over_other_rows(document, page_of):

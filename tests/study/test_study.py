@@ -4,6 +4,7 @@ import json
 import re
 import signal
 import subprocess
+import sys
 import time
 from pathlib import Path
 from xml.etree import ElementTree
@@ -31,11 +32,14 @@ class Copycat(Learner):
         plays: str = "random"
         fault: str = ""
 
+    is_nan = False
+
     def advance(self, progress, levels):
         if self.config.seed == 2 and self.steps:
             assert self.settings.fault != "raises", "out of ink"
             if self.settings.fault == "crashes":
                 os._exit(1)
+            self.is_nan = self.settings.fault == "diverges"
             while os.path.exists("hold"):
                 open("held", "w").close()
                 time.sleep(0.05)
@@ -43,7 +47,9 @@ class Copycat(Learner):
         return {}
 
     def weights(self):
-        return {"seed": np.array([self.config.seed])}, {"plays": self.settings.plays}
+        is_doomed = self.settings.fault == "diverges" and self.config.seed == 2
+        plays = "random" if is_doomed else self.settings.plays
+        return {"seed": np.array([np.nan if self.is_nan else self.config.seed])}, {"plays": plays}
 
     @classmethod
     def load_agent(cls, tensors, settings):
@@ -86,6 +92,14 @@ def in_process(monkeypatch):
 
 def results(folder="out"):
     return json.loads(Path(folder, "results.json").read_text())
+
+
+def words_in(name):
+    """The text of one of a study's files, without its line breaks."""
+    path = Path("out", name)
+    if path.suffix == ".svg":
+        return " ".join(" ".join(ElementTree.parse(path).getroot().itertext()).split())
+    return re.sub(r"\} \\\\\n\\multicolumn\S+scriptsize", "", path.read_text(encoding="utf-8"))
 
 
 def segments():
@@ -131,8 +145,36 @@ def test_a_failed_run_is_counted_and_a_single_run_settles_nothing(ink, in_proces
     assert "1 of 4 failed" in ran.err and "out of ink" in ran.err and "1 of 2" in ran.out
     assert not document["complete"] and [each["agent"] for each in document["failures"]] == ["<b>$x$/seed-2"]
     [pair] = document["paired_groups"]
-    assert pair["runs"] == [2, 1] and pair["within_noise"] and not pair["covers_seeds"]
+    assert pair["runs"] == [2, 1] and not pair["covers_seeds"]
+    for name in ("results.tex", "differences.tex", "win_rates.svg", "differences.svg", "curves.svg"):
+        assert "(1 of 2 runs)" in words_in(name) and "Runs that failed are left out" in words_in(name), name
     assert "out of ink" in Path("out/report.html").read_text(encoding="utf-8")
+
+
+def test_a_run_that_diverges_counts_is_marked_and_gets_no_second_chance(ink, in_process):
+    study = STUDY.replace('"heuristic"', '"heuristic", learner.fault = "diverges"')
+    Path("study.toml").write_text(study, encoding="utf-8")
+    ran, document = ink(COMMAND), results()
+    assert document["complete"] and "seed-2 diverged" in ran.err and "(1 diverged)" in ran.out
+    assert [(run["diverged"], run["steps"]) for run in document["study"]["methods"][0]["runs"]] == [
+        (False, 300),
+        (True, 100),
+    ]
+    [sound, diverged], [pair] = document["groups"][0]["win_rates"], document["paired_groups"]
+    assert sound > diverged == 0 and pair["runs"] == [2, 2] and pair["difference"] == pytest.approx(sound / 2)
+    for name in ("results.tex", "differences.tex", "win_rates.svg", "differences.svg", "curves.svg"):
+        assert "(1 diverged)" in words_in(name), name
+    assert "Training" not in ink(f"{COMMAND} --resume").err and set(segments().values()) == {1}
+
+
+def test_one_seed_claims_nothing_about_seeds_and_calls_no_wide_gap_noise(ink, in_process):
+    ran = ink(f"{COMMAND} --seeds 1 --games 100")
+    [pair] = results()["paired_groups"]
+    assert pair["interval"][0] > 0 and not pair["within_noise"] and not pair["covers_seeds"]
+    assert "(1 run)" in ran.out and "noise" not in ran.out
+    for name in ("results.tex", "differences.tex", "win_rates.svg", "differences.svg", "report.html"):
+        assert "cover only the luck of the deals" in words_in(name), name
+    assert "games won" in words_in("curves.svg") and "bottles left" in words_in("curves.svg")
 
 
 def test_a_run_that_crashes_python_ends_no_other(ink, monkeypatch):
@@ -165,6 +207,20 @@ def test_methods_that_train_alike_share_their_runs_and_one_curve(ink, in_process
     assert len(segments()) == 2 and pair["difference"] == pair["bottles_difference"] == 0
     assert pair["bottles_interval"][1] < 0.1  # run by run, the luck of training drops out
     assert "<b>$x$" not in set(ElementTree.parse("out/curves.svg").getroot().itertext())
+
+
+def test_a_program_runs_from_the_folder_of_the_study_file(ink):
+    Path("paper").mkdir()
+    Path("paper/move.txt").write_text("pass")
+    Path("paper/entry.py").write_text(
+        "import json, sys\n"
+        "for line in sys.stdin:\n"
+        "    print(json.dumps({'move': open('move.txt').read()}), flush=True)\n"
+    )
+    agent = json.dumps(f'exec:"{Path(sys.executable).as_posix()}" entry.py')
+    Path("paper/study.toml").write_text(f'games = 2\nlevels = "novel"\nmethods.mine.agent = {agent}')
+    document = ink("study paper/study.toml --out out --json").json
+    assert document["complete"] and document["results"][0]["mean_bottles_left"] == 24
 
 
 def test_methods_are_compared_within_their_own_task(ink):

@@ -3,33 +3,46 @@
 import json
 import math
 from collections import Counter, defaultdict
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import asdict
 from typing import Any
+
+from scipy import special
 
 from ink_agents.analysis.kinds import in_order
 from ink_agents.analysis.results import GameAnalysis, MoveAnalysis
 from ink_env import Game
 
 BLUNDERS_KEPT = 8
-Z = 1.959964
 
 
 class _Totals:
-    """The losses of some moves."""
+    """The losses of some of the moves of each game, such as those of one kind."""
 
     def __init__(self) -> None:
         self.decisions = self.mistakes = 0
-        self.loss = self.turns_lost = 0.0
+        self.loss = self.turns_lost = self.squared_loss = self.squared_turns = 0.0
 
-    def add(self, move: MoveAnalysis, is_calibrated: bool) -> None:
-        self.decisions += 1
-        self.mistakes += move.is_mistake
-        self.loss += _or_nan(move.loss if is_calibrated else None)
-        self.turns_lost += move.turns_lost
+    def add(self, moves: Sequence[MoveAnalysis], is_calibrated: bool) -> None:
+        """The moves of one game go together, so the intervals count each game once."""
+        loss = sum(move.loss or 0 for move in moves) if is_calibrated else math.nan
+        turns_lost = sum(move.turns_lost for move in moves)
+        self.decisions += len(moves)
+        self.mistakes += sum(move.is_mistake for move in moves)
+        self.loss += loss
+        self.turns_lost += turns_lost
+        self.squared_loss += loss**2
+        self.squared_turns += turns_lost**2
 
-    def per_game(self, games: int) -> dict[str, float | None]:
-        return {name: _or_none(total / games) for name, total in vars(self).items()}
+    def per_game(self, games: int) -> dict[str, Any]:
+        return {
+            "decisions": self.decisions / games,
+            "mistakes": self.mistakes / games,
+            "loss": _or_none(self.loss / games),
+            "turns_lost": self.turns_lost / games,
+            "loss_interval": _interval(self.loss, self.squared_loss, games),
+            "turns_lost_interval": _interval(self.turns_lost, self.squared_turns, games),
+        }
 
 
 class _Player:
@@ -40,16 +53,16 @@ class _Player:
         self.whole = _Totals()
         self.by_kind: defaultdict[str, _Totals] = defaultdict(_Totals)
         self.by_turn: defaultdict[int, _Totals] = defaultdict(_Totals)
-        self.luck = self.squared_loss = self.squared_turns = 0.0
+        self.luck = 0.0
 
     def add(self, game: GameAnalysis) -> None:
         self.results[game.result] += 1
-        self.luck += _or_nan(game.luck)
-        self.squared_loss += _or_nan(game.loss) ** 2
-        self.squared_turns += game.turns_lost**2
-        for move in game.moves:
-            for totals in (self.whole, self.by_kind[move.kind], self.by_turn[move.turn]):
-                totals.add(move, game.calibrated)
+        self.luck += math.nan if game.luck is None else game.luck
+        self.whole.add(game.moves, game.calibrated)
+        for kind in {move.kind for move in game.moves}:
+            self.by_kind[kind].add([move for move in game.moves if move.kind == kind], game.calibrated)
+        for turn in {move.turn for move in game.moves}:
+            self.by_turn[turn].add([move for move in game.moves if move.turn == turn], game.calibrated)
 
     def to_dict(self) -> dict[str, Any]:
         games = self.results.total()
@@ -58,8 +71,6 @@ class _Player:
             "won": self.results["won"],
             "unfinished": self.results["unfinished"],
             **self.whole.per_game(games),
-            "loss_interval": _interval(self.whole.loss, self.squared_loss, games),
-            "turns_lost_interval": _interval(self.whole.turns_lost, self.squared_turns, games),
             "luck": _or_none(self.luck / games),
             "by_kind": [
                 {"kind": kind, **self.by_kind[kind].per_game(games)} for kind in in_order(set(self.by_kind))
@@ -106,19 +117,17 @@ class Summary:
         }
 
 
-def _or_nan(figure: float | None) -> float:
-    """So that one game without chances leaves the whole sum without them."""
-    return math.nan if figure is None else figure
-
-
 def _or_none(total: float) -> float | None:
+    """A game without chances adds NaN, and so leaves the whole sum without them."""
     return None if math.isnan(total) else total
 
 
 def _interval(total: float, squares: float, games: int) -> list[float] | None:
-    """The 95% interval of a mean over games, by the normal approximation. One game has none."""
+    """Student's 95% interval for a mean over games. One game has none."""
     if games < 2 or math.isnan(total):
         return None
     mean = total / games
-    reach = Z * math.sqrt(max(squares / games - mean**2, 0) / (games - 1))
+    reach = float(special.stdtrit(games - 1, 0.975)) * math.sqrt(
+        max(squares / games - mean**2, 0) / (games - 1)
+    )
     return [max(mean - reach, 0.0), mean + reach]

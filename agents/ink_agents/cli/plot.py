@@ -1,14 +1,12 @@
 """`ink plot`."""
 
 import argparse
-import re
 import sys
 from pathlib import Path
 
 from ink_agents.cli.options import check_outputs
 
 MAX_LABELS = 64
-_LEVEL_WIN_RATE = re.compile(r"validation/(\w+)/win_rate")
 _PANELS_IN_A_ROW = 2
 
 
@@ -51,7 +49,8 @@ def run(args: argparse.Namespace) -> None:
         logs.setdefault(printable(label), []).append(read_metrics(folder))
     logged = dict.fromkeys(key for each in logs.values() for log in each for row in log for key in row)
     panels = [
-        figures.Panel(_title(metric), metric, args.by, logs) for metric in _metrics(list(logged), args.metric)
+        figures.Panel(_titles().get(metric, metric), metric, args.by, logs)
+        for metric in _metrics(list(logged), args.metric)
     ]
     rows = [panels[start : start + _PANELS_IN_A_ROW] for start in range(0, len(panels), _PANELS_IN_A_ROW)]
     write_atomic(args.out, figures.rendered(figures.curves(rows, args.title and printable(args.title)), kind))
@@ -65,10 +64,13 @@ def _metrics(logged: list[str], named: list[str] | None) -> list[str]:
     for metric in named or []:
         if metric not in logged:
             raise InkError(f"no run has logged {show(metric)}{suggest_or_list(metric, logged, 'metrics')}")
-    if metrics := named or [key for key in logged if _LEVEL_WIN_RATE.fullmatch(key)]:
+    if metrics := named or [key for key in _titles() if key in logged]:
         return metrics
     raise InkError("no run has been validated yet; name a --metric")
 
 
-def _title(metric: str) -> str:
-    return level[1].capitalize() if (level := _LEVEL_WIN_RATE.fullmatch(metric)) else metric
+def _titles() -> dict[str, str]:
+    """By the key of each level's win rate."""
+    from ink_env import LEVELS
+
+    return {f"validation/{level}/win_rate": level.capitalize() for level in (*LEVELS, "table")}

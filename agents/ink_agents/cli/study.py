@@ -2,7 +2,6 @@
 
 import argparse
 import json
-import shlex
 import sys
 from pathlib import Path
 
@@ -38,6 +37,7 @@ def run(args: argparse.Namespace) -> None:
     from ink_agents.report import study_tables as tables
     from ink_agents.report.tables import aligned
     from ink_env import InkError
+    from ink_env.checks.commands import command_line
     from ink_env.checks.numbers import whole_number
     from ink_env.storage.files import check_path
 
@@ -56,18 +56,17 @@ def run(args: argparse.Namespace) -> None:
         planned = list(runs.runs_of(study, out).values())
         left = {each.label for each in runs.unfinished(planned)}
         left |= {each.label for each in planned if each.recipe.digest in again}
-        states = (
-            "to train" if each.label in left else "damaged" if each.failure else "finished"
+        rows = [
+            [each.label, str(each.directory), "to train" if each.label in left else each.ending()]
             for each in planned
-        )
-        rows = [[each.label, str(each.directory), state] for each, state in zip(planned, states, strict=True)]
+        ]
         return print(*aligned(rows), f"{len(left)} of {len(planned)} runs are still to train.", sep="\n")
 
     options = [
         *(f"--{key}={value}" for key, value in changes.items()),
         *(f"--set={each}" for each in args.set),
     ]
-    command = shlex.join(["ink", "study", args.study, "--out", args.out, *options])
+    command = command_line(["ink", "study", args.study, "--out", args.out, *options])
     where = args.workers, args.ray, args.gpus, args.quiet
     with folder.held(out, study) as lock:
         if not args.resume:

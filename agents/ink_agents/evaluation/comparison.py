@@ -55,9 +55,11 @@ def mean_difference(first: ArrayLike, second: ArrayLike, matched: bool = False) 
 
 
 def seeds_needed(first: ArrayLike, second: ArrayLike, matched: bool = False) -> int | None:
-    """The runs of each method that would show the difference four times in five, were it as measured.
+    """The runs of each method that would show the difference four times in five.
 
-    None if `MOST_SEEDS` would not, since the difference is tiny or the deals are too few.
+    It assumes that the difference and the spread between runs are as measured. The new runs play the same
+    deals, so the luck of those widens the interval but is not drawn again. Returns None if `MOST_SEEDS`
+    would not be enough, since the difference is tiny or the deals are too few.
     """
     terms = _terms(first, second, matched)
     gap, deals = abs(sum(term.mean() for term in terms)), _deals_error(terms)
@@ -65,7 +67,7 @@ def seeds_needed(first: ArrayLike, second: ArrayLike, matched: bool = False) -> 
     runs = np.arange(max(map(len, terms)) + 1, MOST_SEEDS + 1)
     errors = spread / np.sqrt(runs)
     reaches = np.hypot(special.stdtrit(runs - 1, 0.975) * errors, Z * deals)
-    enough = runs[gap >= reaches + special.ndtri(POWER) * np.hypot(errors, deals)]
+    enough = runs[gap >= reaches + special.ndtri(POWER) * errors]
     return int(enough[0]) if len(enough) else None
 
 

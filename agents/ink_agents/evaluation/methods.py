@@ -50,16 +50,26 @@ def interquartile_means(
 def verdict(pair: Mapping[str, Any]) -> str:
     """What an entry of `paired_groups` shows, in a sentence or two."""
     first, second = pair["first"], pair["second"]
+    (low, high), better = pair["interval"], first if pair["difference"] > 0 else second
     if not pair["covers_seeds"]:
-        return "One run says nothing about the spread over seeds. Train at least three."
+        finding = "The difference in wins is within the noise."
+        if not low <= 0 <= high:
+            finding = f"In these runs {better} wins more often, by more than the luck of the deals."
+        return f"{finding} One run says nothing about the spread over seeds, so train at least three."
     if not pair["within_noise"]:
-        return f"{first if pair['difference'] > 0 else second} wins more often."
+        return f"{better} wins more often."
+    assumption = "If it and the spread between seeds stayed as measured"
     if pair["seeds_needed"]:
-        advice = f"About {pair['seeds_needed']} seeds would settle a difference of this size."
-    elif pair["difference"]:
-        advice = "More seeds alone would not settle a difference of this size; it needs more games."
-    else:
+        advice = f"{assumption}, about {pair['seeds_needed']} seeds would show it four times in five."
+    elif not pair["difference"]:
         advice = "Both won equally often."
+    elif max(pair["runs"]) == 1:
+        advice = "It would take more games to show a difference of this size."
+    else:
+        advice = (
+            f"{assumption}, it would take more games or over {comparison.MOST_SEEDS:,} seeds to show it. "
+            "Both are rough estimates, so more seeds may yet find a larger difference."
+        )
     low, high = pair["bottles_interval"]
     bottles = "" if low <= 0 <= high else f" {first if high < 0 else second} leaves fewer bottles, though."
     return f"The difference in wins is within the noise. {advice}{bottles}"
@@ -90,6 +100,6 @@ def _pair(first: Method, second: Method, level: str, played: Played) -> schema.G
         probability_of_improvement=chance if has_runs else None,
         improvement_interval=list(chances) if has_runs else None,
         covers_seeds=covers_seeds,
-        within_noise=is_noise or not covers_seeds,
+        within_noise=is_noise,
         seeds_needed=comparison.seeds_needed(*won, matched) if is_noise and has_runs else None,
     )

@@ -18,7 +18,14 @@ from ink_env.storage.files import AnyPath
 
 
 def write_analysis(document: Document, path: AnyPath) -> None:
-    """Write the page for `document`, as `ink_agents.analyse` returns it."""
+    """Write the report of an analysis, as one HTML file that needs no others.
+
+    - `document` is what `ink_agents.analyse` returns or `ink analyse --json` prints. The page goes through
+      a single game move by move, and adds up the mistakes of several.
+    - `path` is the file to write. One that exists is replaced in a single step.
+
+    Raises `InkError` if the file cannot be written.
+    """
     from ink_agents.report import drawings  # Matplotlib is slow to import, and only pages need it.
 
     document = current_analysis(document)

@@ -1,13 +1,13 @@
 """The tables of a benchmark's document. They lay figures out, and compute none."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Mapping
 from dataclasses import replace
 
 from ink_agents.evaluation.document import Document, task_phrase
 from ink_agents.evaluation.methods import verdict
 from ink_agents.report import charts
 from ink_agents.report.charts import Estimate
-from ink_agents.report.phrases import deals_phrase
+from ink_agents.report.phrases import deals_phrase, interval_coverage
 from ink_agents.report.tables import (
     MEAN,
     MEAN_GAP,
@@ -20,7 +20,7 @@ from ink_agents.report.tables import (
     Table,
     Unit,
 )
-from ink_env.render.words import COLOUR_NAMES, effect_title
+from ink_env.render.words import COLOUR_NAMES, count_of, effect_title
 
 _BLACK = 3  # This series marks what belongs to no one agent.
 
@@ -29,15 +29,18 @@ def rate(row: Document | None) -> Figure | None:
     """The win rate of a result, a group or a part of a result."""
     if row is None:
         return None
-    warning = "" if row.get("complete", True) else f"only {row['games']:,} games"
-    return Figure(row["win_rate"], RATE, row["interval"], warning=warning)
+    return Figure(row["win_rate"], RATE, row["interval"], warning=_shortfall(row))
+
+
+def _shortfall(row: Document) -> str:
+    return "" if row.get("complete", True) else f"only {count_of(row['games'], 'game')}"
 
 
 def gap(pair: Document, prefix: str = "") -> Figure:
     """A pair's difference in win rate, or in bottles left with the prefix `bottles_`."""
     low, high = pair[f"{prefix}interval"]
-    stands_out = pair.get("covers_seeds", True) and not low <= 0 <= high
-    return Figure(pair[f"{prefix}difference"], MEAN_GAP if prefix else POINTS_GAP, (low, high), stands_out)
+    unit, warning = MEAN_GAP if prefix else POINTS_GAP, "" if pair.get("covers_seeds", True) else "one run"
+    return Figure(pair[f"{prefix}difference"], unit, (low, high), not low <= 0 <= high, warning)
 
 
 def is_adjusted(document: Document) -> bool:
@@ -63,9 +66,10 @@ def win_rates(document: Document) -> Table:
     if not document["components"]["standard"]:
         title += f", with the components {document['components']['name']!r}"
     note = "The share of games won. Under each agent is its track: what it decides from."
-    if document["groups"]:
-        note += " A group's interval also covers the spread between its training runs."
-    return Table(title, note, _level_columns(document, "Agent"), rows)
+    footnotes = ["A group's interval also covers the spread between its training runs."] * bool(
+        document["groups"]
+    )
+    return Table(title, note, _level_columns(document, "Agent"), rows, footnotes)
 
 
 def bottles_left(document: Document) -> Table:
@@ -85,7 +89,9 @@ def time_per_game(document: Document) -> Table:
         unit = Unit(1, ",.2f", " s") if seconds >= 0.9995 else Unit(1000, ".3g", " ms")
         return Figure(seconds, unit, details=(f"{result['mean_turns']:.1f} turns",))
 
-    note = "The mean time and length of a game. Times depend on the machine and on its load."
+    note = (
+        "The mean time and length of a game, without compiling. Times depend on the machine and on its load."
+    )
     return _by_level(document, "Time per game", note, cell)
 
 
@@ -121,8 +127,8 @@ def adjusted_differences(document: Document, pairs: list[Document]) -> Table | N
     return _differences(document, pairs, title, note, lambda pair: gap(pair["adjusted"]))
 
 
-def comparisons(document: Document) -> Table | None:
-    """The differences between groups of runs."""
+def comparisons(document: Document, names: Mapping[str, str] | None = None) -> Table | None:
+    """The differences between groups of runs. `names` has what to call each, in place of its plain name."""
     if not (pairs := document.get("paired_groups")):
         return None
     rates = _with_strips([(gap(pair), _BLACK) for pair in pairs])
@@ -131,14 +137,22 @@ def comparisons(document: Document) -> Table | None:
     for pair, *gaps in zip(pairs, rates, bottles, strict=True):
         chance = pair["probability_of_improvement"]
         improvement = None if chance is None else Figure(chance, MEAN, pair["improvement_interval"])
-        level = pair["level"].capitalize() + " (one run)" * (not pair["covers_seeds"])
-        rows.append([_pair_name(pair), level, *gaps, improvement, Sentence(verdict(pair))])
+        name = _pair_name(renamed(pair, names or {}))
+        rows.append([name, pair["level"].capitalize(), *gaps, improvement, Sentence(verdict(pair))])
     note = (
-        "On the same deals, with 95% intervals that also cover the spread between training runs. "
+        "Each is the first method less the second, on the same deals, with its 95% interval. "
         "P(improvement) is the chance that a run of the first wins more than a run of the second."
     )
     columns: list[Cell] = ["Difference", "Level", "Win rate", "Bottles left", "P(improvement)"]
-    return Table(f"Methods compared{task_phrase(document)}", note, [*columns, Sentence("In words")], rows)
+    coverage = interval_coverage(
+        has_several=any(max(pair["runs"]) > 1 for pair in pairs),
+        has_single=not all(pair["covers_seeds"] for pair in pairs),
+    )
+    return Table(f"Methods compared{task_phrase(document)}", note, columns, rows, [coverage])
+
+
+def renamed(pair: Document, names: Mapping[str, str]) -> Document:
+    return pair | {side: names.get(pair[side], pair[side]) for side in ("first", "second")}
 
 
 def interquartile_means(document: Document) -> Table | None:
@@ -184,7 +198,10 @@ def _level_columns(document: Document, first: str) -> list[Cell]:
 
 
 def _by_level(document: Document, title: str, note: str, cell: Callable[[Document], Figure]) -> Table:
-    cells = {(result["agent"], result["level"]): cell(result) for result in document["results"]}
+    cells = {
+        (result["agent"], result["level"]): replace(cell(result), warning=_shortfall(result))
+        for result in document["results"]
+    }
     rows: list[list[Cell]] = [
         [
             Label(agent["name"], series=series),

@@ -37,6 +37,7 @@ def by_kind(rows: Sequence[Document], series: Sequence[int], note: str = "") -> 
         bar = None if index is None else charts.bar(part[key], most, index)
         return Figure(part[key], unit, part.get(f"{key}_interval"), details=details, drawing=bar)
 
+    has_intervals = any(row["games"] > 1 for row in rows)
     labels = [
         Label(phrases.player(row), phrases.tally(row), index) for row, index in zip(rows, series, strict=True)
     ]
@@ -49,7 +50,8 @@ def by_kind(rows: Sequence[Document], series: Sequence[int], note: str = "") -> 
     ]
     return Table(
         f"Mistakes by kind of decision: the {measure} lost in a game",
-        f"Under each figure is the number of mistakes in a game. {note}",
+        f"Under each figure {'are its 95% interval and' if has_intervals else 'is'} the number of mistakes "
+        f"in a game. {note}",
         ["Decision", *labels],
         [*body, ["All", *map(cell, rows)]],
     )

@@ -62,7 +62,9 @@ def to_latex(document: Document) -> str:
         latex_origin(document),
     ]
     rows = [[label.text, label.note, *rates] for label, *rates in table.rows if isinstance(label, Label)]
-    return as_latex([Table("", "", ["Agent", "Track", *table.columns[1:]], rows)], comments, named=2)
+    return as_latex(
+        [Table("", "", ["Agent", "Track", *table.columns[1:]], rows, table.footnotes)], comments, named=2
+    )
 
 
 def latex_origin(document: Document) -> str:

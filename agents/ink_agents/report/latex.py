@@ -40,13 +40,21 @@ def escaped(text: str) -> str:
     return re.sub(r"([-',])(?=\1)", r"\1{}", letters)  # two of these would be set as one dash or quote
 
 
-def tabular(comments: Iterable[str], alignment: str, head: Sequence[str], *blocks: list[list[str]]) -> str:
-    """Cells are LaTeX already. A rule comes before each block of rows."""
+def tabular(
+    comments: Iterable[str],
+    alignment: str,
+    head: Sequence[str],
+    *blocks: list[list[str]],
+    footnotes: Iterable[str] = (),
+) -> str:
+    """Cells are LaTeX already, and `footnotes` are lines of plain text. A rule comes before each block."""
     lines = [f"% {ascii(comment)[1:-1] if not comment.isprintable() else comment}" for comment in comments]
     lines += [rf"\begin{{tabular}}{{{alignment}}}", r"\toprule", " & ".join(head) + r" \\"]
     for rows in blocks:
         lines += [r"\midrule", *(" & ".join(row) + r" \\" for row in rows)]
-    return "\n".join([*lines, r"\bottomrule", r"\end{tabular}", ""])
+    lines.append(r"\bottomrule")
+    lines += [rf"\multicolumn{{{len(head)}}}{{l}}{{\scriptsize {escaped(line)}}} \\" for line in footnotes]
+    return "\n".join([*lines, r"\end{tabular}", ""])
 
 
 def _character(character: str) -> str:

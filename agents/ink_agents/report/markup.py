@@ -37,13 +37,26 @@ def section(title: str, note: str, *content: Content) -> Element:
     return tag("section", tag("h2", title), tag("p", note, class_="note"), content)
 
 
-def table(columns: Sequence[Content], rows: Iterable[Sequence[Content]]) -> Element:
-    """The first cell of each row heads it."""
+def table(
+    columns: Sequence[Content],
+    rows: Iterable[Sequence[Content]],
+    names: Sequence[str] = (),
+    sentences: Sequence[str] = (),
+) -> Element:
+    """The first cell of each row heads it, and the row's sentence, if it has one, stands under it.
+
+    On a phone each row becomes a card, in which every cell has the name of its column. Those are the
+    `columns` themselves, unless `names` gives them as plain text.
+    """
     head = tag("thead", tag("tr", (tag("th", column, scope="col") for column in columns)))
-    body = (
-        tag("tr", tag("th", first, scope="row"), (tag("td", cell) for cell in rest)) for first, *rest in rows
-    )
-    return tag("div", tag("table", head, tag("tbody", body)), class_="scrolls", tabindex="0")
+    labels, body = [str(name) for name in names or columns][1:], []
+    for index, (first, *rest) in enumerate(rows):
+        cells = (tag("td", cell, data_column=label) for cell, label in zip(rest, labels, strict=True))
+        body.append(tag("tr", tag("th", first, scope="row"), cells))
+        if sentences and sentences[index]:
+            body.append(tag("tr", tag("td", sentences[index], colspan=len(columns)), class_="words"))
+    grid = tag("table", head, tag("tbody", body), class_="cards" if len(columns) > 2 else None)
+    return tag("div", grid, class_="scrolls", tabindex="0")
 
 
 def folded(title: Content, *content: Content, is_open: bool = False) -> Element:

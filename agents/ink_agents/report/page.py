@@ -5,7 +5,7 @@ from xml.etree.ElementTree import Element
 
 from ink_agents.evaluation.document import Document, read_document, task_phrase, without_games
 from ink_agents.report import benchmark_tables as tables
-from ink_agents.report import blunders, charts, phrases
+from ink_agents.report import blunders, charts, phrases, replies
 from ink_agents.report.exports import to_csv, to_latex
 from ink_agents.report.markup import Content, folded, section, table, tag
 from ink_agents.report.sheet import downloads, facts, failures, write_sheet
@@ -15,7 +15,17 @@ from ink_env.storage.files import AnyPath
 
 
 def write_report(document: Document, path: AnyPath) -> None:
-    """Write the page for `document`, the figures of a benchmark as `ink eval --json` prints them."""
+    """Write a benchmark's report, as one HTML file that needs no others.
+
+    ```
+    write_report(ink_agents.evaluate(["heuristic", "greedy"]), "report.html")
+    ```
+
+    - `document` is what `evaluate` returns or `ink eval --json` prints, from this or any earlier release.
+    - `path` is the file to write. One that exists is replaced in a single step.
+
+    Raises `InkError` if `document` is not a results document, or if the file cannot be written.
+    """
     from ink_agents.report import drawings  # Matplotlib is slow to import, and only pages need it.
 
     document = read_document(document)
@@ -26,6 +36,8 @@ def write_report(document: Document, path: AnyPath) -> None:
     sections = (
         failures(document, "This benchmark is incomplete", "Some results are missing or cover fewer games."),
         as_section(rates, drawings.rates(rates, len(document["levels"]))),
+        as_section(replies.replies(document)),
+        replies.own_words(document),
         as_section(tables.comparisons(document)),
         as_section(tables.interquartile_means(document)),
         as_section(tables.rate_differences(document, pairs)),
@@ -76,7 +88,10 @@ def _worst_losses(document: Document) -> Element:
             if result["agent"] == name
             for loss in result["worst_losses"]
         ]
-        return tag("ul", items, class_="losses") if items else tag("p", "No losses.")
+        if items:
+            return tag("ul", items, class_="losses")
+        games = sum(result["games"] for result in document["results"] if result["agent"] == name)
+        return tag("p", f"No losses in {count_of(games, 'game')}." if games else "It finished no game.")
 
     names = enumerate(agent["name"] for agent in document["agents"])
     return section(

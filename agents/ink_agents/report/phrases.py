@@ -16,6 +16,15 @@ def deals_phrase(deals: Document) -> str:
     return f"seed {first}" if games == 1 else f"{games:,} deals ({named}seeds {first} to {first + games - 1})"
 
 
+def interval_coverage(has_several: bool, has_single: bool) -> str:
+    """What some intervals allow for, given whether any trained method has several runs, and any just one."""
+    if not has_several:
+        seeds = " With one run a method, they say nothing of the spread between training seeds."
+        return "The intervals cover only the luck of the deals." + seeds * has_single
+    exception = ", except that the spread of a method with one run is unknown" * has_single
+    return f"The intervals cover the luck of the deals and the spread between training seeds{exception}."
+
+
 def only_game(document: Document) -> Document | None:
     """The game of an analysis that covers just one."""
     return document["games"][0] if sum(row["games"] for row in document["agents"]) == 1 else None

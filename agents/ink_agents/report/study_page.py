@@ -1,19 +1,22 @@
 """The files that a study writes: its document, its tables, its figures, and the page that has them all."""
 
 import json
+from collections import Counter
+from functools import partial
 from pathlib import Path
-from typing import Any
 from xml.etree.ElementTree import Element
 
 from ink_agents.evaluation.document import Document, task_phrase
 from ink_agents.report import drawings, figures
 from ink_agents.report import study_tables as tables
-from ink_agents.report.benchmark_tables import comparisons, rate
+from ink_agents.report.benchmark_tables import rate, renamed
+from ink_agents.report.curves import Log
 from ink_agents.report.markup import folded, section, tag
 from ink_agents.report.phrases import deals_phrase
-from ink_agents.report.sheet import data_url, downloads, facts, failures, write_sheet
-from ink_agents.report.tables import Cell, Label, Table, as_html, as_section
+from ink_agents.report.sheet import downloads, facts, failures, write_sheet
+from ink_agents.report.tables import Cell, Label, Sentence, Table, as_html, as_section
 from ink_env import LEVELS
+from ink_env.render.words import count_of
 from ink_env.storage.files import write_atomic
 
 MOST_PAIRS_DRAWN = 15  # at a level; past that, only those with the first method
@@ -21,94 +24,109 @@ MOST_PAIRS_DRAWN = 15  # at a level; past that, only those with the first method
 
 def write_outputs(document: Document, out: Path) -> None:
     write_atomic(out / "results.json", json.dumps(document) + "\n")
+    charts = [(tables.win_rates(document, task), len(task["levels"])) for task in tables.tasks_of(document)]
+    rates, curves, differences = figures.rates(charts), _curves(document), _differences(document)
     files = {
         "results.tex": tables.results_latex(document).encode(),
         "differences.tex": tables.differences_latex(document).encode(),
+        **{f"win_rates.{kind}": figures.rendered(rates, kind) for kind in ("svg", "pdf")},
+        **curves.files,
+        **differences.files,
     }
-    for name, figure in {"curves": _curves(document), "differences": _differences(document)}.items():
-        files |= {f"{name}.{kind}": figures.rendered(figure, kind) for kind in ("svg", "pdf")}
     for name, data in files.items():
         write_atomic(out / name, data)
-    _write_page(document, files, out / "report.html")
+    _write_page(document, files, curves.element, differences.element, out / "report.html")
 
 
 def _titled(document: Document, task: Document, title: str) -> str:
     return f"{title}, {task['task']['env']}" if document["other_tasks"] or task_phrase(task) else title
 
 
-def _curves(document: Document) -> Any:
-    """A row of panels for each level that was both validated and benchmarked, or else for each validated."""
+def _curves(document: Document) -> drawings.Drawing:
+    """Both measures are always drawn, since the bottles left show progress where almost nothing is won."""
     rows = []
+    series: dict[str, int] = {}
     for task in tables.tasks_of(document):
         curves = {agent["name"]: agent["learning_curve"] or [] for agent in task["agents"]}
-        logs = {label: [curves[run["agent"]] for run in runs] for label, runs in _trainings(document, task)}
-        logged = {key for log in curves.values() for row in log for key in row}
-        metrics = {level: f"validation/{level}/win_rate" for level in (*LEVELS, "table")}
-        validated = [level for level in metrics if metrics[level] in logged and logs]
-        # A method that was validated only at other levels must not go missing.
-        shown = [level for level in validated if level in task["levels"]]
-        for log, *_ in logs.values():
-            own = [level for level in validated if any(metrics[level] in row for row in log)]
-            shown += [] if set(own) & set(shown) else own
-        for level in shown:
-            title, metric = _titled(document, task, level.capitalize()), metrics[level]
-            if not any(row.get(metric) for log in curves.values() for row in log):  # nothing was ever won
-                metric = f"validation/{level}/bottles_left"
-            rows.append([figures.Panel(title, metric, by, logs) for by in ("steps", "minutes")])
-    return figures.curves(rows) if rows else figures.notice("No method of this study was trained.")
+        trainings = _trainings(document, task)
+        logs = {label: [curves[run["agent"]] for run in row.runs] for label, row in trainings.items()}
+        series |= {label: tables.series_of(document, row.name) for label, row in trainings.items()}
+        for level in _levels_to_draw(logs, task["levels"]):
+            title = _titled(document, task, level.capitalize())
+            for metric in (f"validation/{level}/win_rate", f"validation/{level}/bottles_left"):
+                rows.append([figures.Panel(title, metric, by, logs) for by in ("steps", "minutes")])
+    description = "Validation results against steps and against minutes"
+    if not rows:
+        return drawings.drawing("curves", description, partial(figures.notice, "No run was validated."))
+    notes = ["The games are on validation deals, and not on the benchmark's.", *tables.caveats(document)]
+    return drawings.curves("curves", description, rows, notes=notes, series=series)
 
 
-def _trainings(document: Document, task: Document) -> list[tuple[str, list[Document]]]:
+def _levels_to_draw(logs: dict[str, list[Log]], benchmarked: list[str]) -> list[str]:
+    """Those that were validated and benchmarked. A method that has none of them brings its own."""
+    levels, validated = (*LEVELS, "table"), []
+    for runs in logs.values():
+        keys = {key for log in runs for row in log for key in row}
+        validated.append({level for level in levels if f"validation/{level}/win_rate" in keys})
+    shown = {level for own in validated for level in own if level in benchmarked}
+    for own in validated:
+        if not own & shown:
+            shown |= own
+    return [level for level in levels if level in shown]
+
+
+def _trainings(document: Document, task: Document) -> dict[str, tables.Row]:
     """Runs that several methods share are drawn once. Their validation knew nothing of a method's effort."""
     methods = {method["name"]: method for method in document["study"]["methods"]}
-    found: dict[str, tuple[str, list[Document]]] = {}
+    found: dict[str, tuple[str, tables.Row]] = {}
     rows = (row for row in tables.rows_of(document, task) if row.runs)
     for row in sorted(rows, key=lambda row: methods[row.name]["effort"] is not None):
-        label = row.name if methods[row.name]["effort"] is None else f"the runs of {row.name}, as validated"
-        found.setdefault(methods[row.name]["digest"], (label, row.runs))
-    return list(found.values())
+        label = row.label if methods[row.name]["effort"] is None else f"the runs of {row.label}, as validated"
+        found.setdefault(methods[row.name]["digest"], (label, row))
+    return dict(found.values())
 
 
-def _differences(document: Document) -> Any:
-    blocks = []
-    for task in tables.tasks_of(document):
+def _differences(document: Document) -> drawings.Drawing:
+    blocks, notes, tasks = [], [], tables.tasks_of(document)
+    for task in tasks:
+        labels = tables.labels_of(document, task)
         for level in task["levels"]:
-            pairs = [pair for pair in task["paired_groups"] if pair["level"] == level]
+            pairs = [renamed(pair, labels) for pair in task["paired_groups"] if pair["level"] == level]
             if len(pairs) > MOST_PAIRS_DRAWN:
                 pairs = [pair for pair in pairs if pair["first"] == pairs[0]["first"]]
+                notes = ["Only the pairs with the first method are drawn."]
             blocks += [(_titled(document, task, level.capitalize()), pairs)] * bool(pairs)
-    return figures.differences(blocks) if blocks else figures.notice("There are no two methods to compare.")
+    description = "The differences between methods; the tables above have the figures"
+    if not blocks:
+        nothing = partial(figures.notice, "There are no two methods to compare.")
+        return drawings.drawing("differences", description, nothing)
+    notes += [
+        f"Every run played the same {deals_phrase(document['deals'])}.",
+        tables.coverage([row for task in tasks for row in tables.rows_of(document, task)]),
+        *tables.caveats(document),
+    ]
+    return drawings.drawing("differences", description, partial(figures.differences, blocks, notes))
 
 
-def _write_page(document: Document, files: dict[str, bytes], path: Path) -> None:
+def _write_page(
+    document: Document, files: dict[str, bytes], curves: Element, differences: Element, path: Path
+) -> None:
     study, tasks = document["study"], tables.tasks_of(document)
     runs = [run for method in study["methods"] for run in method["runs"]]
     summary = f"Solo games against Sumi on {deals_phrase(document['deals'])}"
     summary += f", with the {document['components']['name']} tiles."
     if runs:
-        summary += f" {sum(not run['failed'] for run in runs)} of {len(runs)} runs finished."
-
-    def figure(name: str, text: str) -> Element:
-        links = downloads(
-            (kind.upper(), f"{name}.{kind}", files[f"{name}.{kind}"]) for kind in ("svg", "pdf")
+        states = Counter(map(_state, runs))
+        finished = len(runs) - states["failed"] - states["diverged"]
+        summary += f" {finished} of {count_of(len(runs), 'run')} finished"
+        summary += (
+            "".join(f", {states[each]} {each}" for each in ("diverged", "failed") if states[each]) + "."
         )
-        source = data_url(files[f"{name}.svg"], "image/svg+xml")
-        return tag("figure", tag("img", src=source, alt=text, class_="figure"), links)
-
     sections = (
-        failures(document, "This study is incomplete", "What failed is left out of every figure."),
-        ((_win_rates(document, task), as_section(comparisons(task))) for task in tasks),
-        section(
-            "The differences",
-            "Each method less each later one, on the same deals.",
-            figure("differences", "The differences between methods; the tables above have the figures"),
-        ),
-        section(
-            "Learning curves",
-            "Measured during training on the validation deals, which chose each run's checkpoint. "
-            "They are not the benchmark's deals.",
-            figure("curves", "Validation win rates against steps and against minutes"),
-        ),
+        failures(document, "This study is incomplete", "What failed is left out, and its method is marked."),
+        ((_win_rates(document, task), as_section(tables.comparisons(document, task))) for task in tasks),
+        section("The differences", "Each method less each later one, on the same deals.", differences),
+        section("Learning curves", "The validation during training, which chose each checkpoint.", curves),
         _runs(document),
         _provenance(document),
     )
@@ -121,17 +139,22 @@ def _win_rates(document: Document, task: Document) -> Element | None:
     return as_section(rates, drawings.rates(rates, len(task["levels"])))
 
 
+def _state(run: Document) -> str:
+    if run["failed"]:
+        return "failed"
+    return "diverged" if run.get("diverged") else "resumed" if run["segments"] > 1 else ""
+
+
 def _runs(document: Document) -> Element | None:
     rates = {
         (row["agent"], row["level"]): row for task in tables.tasks_of(document) for row in task["results"]
     }
 
     def cells(run: Document) -> list[Cell]:
-        state = "failed" if run["failed"] else "resumed" if run["segments"] > 1 else ""
         found = (rate(rates.get((run["agent"], level))) for level in document["levels"])
-        return [Label(str(run["seed"]), state), *found, run["directory"]]
+        return [Label(f"Seed {run['seed']}", _state(run)), *found, Sentence(run["directory"])]
 
-    head = ["Seed", *map(str.capitalize, document["levels"]), "Directory"]
+    head = ["Run", *map(str.capitalize, document["levels"])]
     methods = [method for method in document["study"]["methods"] if method["runs"]]
     note = "A run that was resumed met other training deals than it would have without the interruption."
     folds = [
@@ -149,12 +172,12 @@ def _provenance(document: Document) -> Element:
         for name, fact in ((run["versions"] or {}) | {"device": run["device"]}).items():
             trained_with.setdefault(f"{name}, in training", {}).update({str(fact): None} if fact else {})
     training = {name: ", ".join(found) for name, found in trained_with.items() if "environment" not in name}
-    commands = [task["command"] for task in tables.tasks_of(document)]
+    commands = [task["command"] for task in tables.tasks_of(document) if task["command"]]
     return section(
         "To reproduce",
         "On one machine's CPU, a run with a budget of steps repeats exactly, unless it was resumed.",
         tag("pre", study["command"]),
         folded(study["file"], tag("pre", study["text"]), is_open=True),
-        folded("The benchmark alone", (tag("pre", command) for command in commands)),
+        folded("The benchmark alone", (tag("pre", command) for command in commands)) if commands else None,
         facts(document, deals=deals_phrase(document["deals"]), **training),
     )

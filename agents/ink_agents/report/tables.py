@@ -2,6 +2,7 @@
 
 import csv
 import io
+import textwrap
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from typing import NamedTuple, TypeAlias
@@ -21,6 +22,7 @@ class Unit(NamedTuple):
 
 
 RATE, POINTS, POINTS_GAP = Unit(100, ".1f", "%"), Unit(100, ".1f"), Unit(100, "+.1f")
+_FOOTNOTE_LETTERS = 90  # on a line
 MEAN, MEAN_GAP = Unit(1, ".2f"), Unit(1, "+.2f")
 
 
@@ -54,7 +56,7 @@ class Label(NamedTuple):
 
 
 class Sentence(NamedTuple):
-    """Words that end a row. Text gives them a line of their own, and LaTeX leaves them out."""
+    """Words that end a row. Text and pages give them a line of their own, and LaTeX leaves them out."""
 
     text: str
 
@@ -67,6 +69,7 @@ class Table(NamedTuple):
     note: str
     columns: Sequence[Cell]
     rows: Sequence[Sequence[Cell]]  # The first cell of a row names it.
+    footnotes: Sequence[str] = ()  # Every format but CSV must show them, since the table misleads without.
 
 
 def printable(text: str) -> str:
@@ -97,6 +100,7 @@ def as_text(table: Table) -> str:
     body.insert(1, "-" * max(map(len, lines)))
     if any(isinstance(cell, Figure) and cell.stands_out for row in table.rows for cell in row):
         body.append("* The 95% interval leaves out zero.")
+    body += _footnote_lines([table])
     return "\n".join([printable(table.title), "", *body] if table.title else body)
 
 
@@ -118,17 +122,28 @@ def as_latex(tables: Sequence[Table], comments: Iterable[str], named: int = 1) -
         title = rf"\multicolumn{{{len(head)}}}{{l}}{{\emph{{{latex.escaped(table.title)}}}}}"
         rows = [[_latex_cell(cell) for cell in _without_sentences(row)] for row in table.rows]
         blocks.append([[title], *rows] if table.title else rows)
-    return latex.tabular(comments, "l" * named + "r" * (len(head) - named), head, *blocks)
+    alignment = "l" * named + "r" * (len(head) - named)
+    return latex.tabular(comments, alignment, head, *blocks, footnotes=_footnote_lines(tables))
 
 
 def as_html(table: Table) -> Element:
-    rows = ([_html_cell(cell) for cell in row] for row in table.rows)
-    return markup.table([_html_cell(cell) for cell in table.columns], rows)
+    rows = ([_html_cell(cell) for cell in _without_sentences(row)] for row in table.rows)
+    sentences = [" ".join(cell.text for cell in row if isinstance(cell, Sentence)) for row in table.rows]
+    columns = _without_sentences(table.columns)
+    grid = markup.table([*map(_html_cell, columns)], rows, [*map(_text_cell, columns)], sentences)
+    return tag(
+        "div", grid, tag("p", " ".join(table.footnotes), class_="footnote") if table.footnotes else None
+    )
 
 
 def as_section(table: Table | None, *above: Content) -> Element | None:
     """The table in a page, under its title, its note and whatever is given as `above`."""
     return table and markup.section(table.title, table.note, above, as_html(table))
+
+
+def _footnote_lines(tables: Sequence[Table]) -> list[str]:
+    notes = dict.fromkeys(note for table in tables for note in table.footnotes)
+    return textwrap.wrap(" ".join(map(printable, notes)), _FOOTNOTE_LETTERS, break_on_hyphens=False)
 
 
 def _without_sentences(row: Sequence[Cell]) -> list[Cell]:
@@ -174,6 +189,4 @@ def _html_cell(cell: Cell) -> Content:
         marker = None if cell.series is None else charts.swatch(cell.series)
         note = tag("small", cell.note, class_="flush" if marker is None else None) if cell.note else None
         return marker, cell.text, note
-    if isinstance(cell, Sentence):
-        return tag("p", cell.text, class_="words")
     return "–" if cell is None else str(cell)

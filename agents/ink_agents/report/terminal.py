@@ -2,7 +2,7 @@
 
 from ink_agents.evaluation.document import Document
 from ink_agents.report import benchmark_tables as tables
-from ink_agents.report import blunders
+from ink_agents.report import blunders, replies
 from ink_agents.report.phrases import deals_phrase
 from ink_agents.report.tables import MEAN, RATE, Cell, Figure, Table, Unit, as_text
 
@@ -15,6 +15,7 @@ def benchmark_text(document: Document) -> str:
     shown = [
         tables.win_rates(document),
         tables.bottles_left(document),
+        replies.replies(document),
         tables.rate_differences(document, pairs),
         tables.bottles_differences(document, pairs),
         tables.time_per_game(document),

@@ -121,7 +121,7 @@ class _Designer:
     def fixed(self, name: str, agent: str, envs: tuple[str, ...]) -> Method:
         """A baseline plays every task of the study, unless it is given one."""
         agent = self.agent_named(agent)
-        player = Entrant(agent).agent
+        player = fixed_entrant(agent, name, self.file).agent
         envs = envs or (default_env([player]),)
         for env in envs:
             task_for([player], env)
@@ -221,6 +221,12 @@ class _Designer:
     def stop_at_problems(self) -> None:
         if self.problems:
             raise report(self.problems, str(self.file), lines_of_values(self.text))
+
+
+def fixed_entrant(agent: str, name: str, file: Path) -> Entrant:
+    """A program runs from the folder of the study's `file`, like every other path that the file names."""
+    with contextlib.chdir(file.parent if is_program(agent) else os.curdir):
+        return Entrant(agent, name)
 
 
 def _if_anywhere(folder: Path, name: str) -> str:

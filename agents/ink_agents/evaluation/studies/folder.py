@@ -20,7 +20,7 @@ KIND = "ink study"
 MARKER = "study.json"
 FILES = (  # the results, which each run of the study replaces
     *("results.json", "report.html", "results.tex", "differences.tex"),
-    *(f"{name}.{kind}" for name in ("curves", "differences") for kind in ("svg", "pdf")),
+    *(f"{name}.{kind}" for name in ("win_rates", "curves", "differences") for kind in ("svg", "pdf")),
 )
 
 

@@ -25,6 +25,8 @@ class Watched(Protocol):
     directory: Path
     failure: str | None
 
+    def ending(self) -> str: ...
+
 
 class Spent(NamedTuple):
     share: float = 0.0  # of the budget
@@ -63,7 +65,7 @@ class Progress:
         self._running.remove(run.label)
         self._left.remove(run.label)
         self._spent[run.label] = _spent(run.directory)
-        self._say(f"{run.label} {'failed' if run.failure else 'finished'}. {self._summary()}.")
+        self._say(f"{run.label} {run.ending()}. {self._summary()}.")
 
     def refresh(self) -> None:
         running = list(self._running)

@@ -18,8 +18,10 @@ from ink_agents.evaluation.studies.recipes import Recipe, digest_of, plan_of
 from ink_agents.matches.workers import worker_pool
 from ink_agents.matches.workers.pool import Pool
 from ink_agents.matches.workers.processes import ProcessPool
+from ink_agents.runs import has_diverged
 from ink_agents.training.loop import train
 from ink_agents.training.run import checkpoints
+from ink_agents.weights import NotFinite
 from ink_env import InkError
 from ink_env.checks.messages import show, suggest_or_list
 
@@ -37,9 +39,19 @@ class Run:
     working_folder: str = ""  # from which its paths are seen
 
     def is_finished(self) -> bool:
-        """By its last checkpoint, which is written after the last validation. A damaged one is an error."""
+        """By its last checkpoint, which is written after the last validation. A damaged one is an error.
+
+        A run that diverged is finished too. Resuming it would give it a second chance that no other has.
+        """
         position = checkpoints.position_of(self.directory)
-        return position.progress(self.recipe.steps, self.recipe.minutes) >= 1
+        return position.progress(self.recipe.steps, self.recipe.minutes) >= 1 or self.has_diverged()
+
+    def has_diverged(self) -> bool:
+        return has_diverged(self.directory)
+
+    def ending(self) -> str:
+        """How a run that has no training left came to its end."""
+        return "failed" if self.failure else "diverged" if self.has_diverged() else "finished"
 
 
 def runs_of(study: Study, out: Path) -> dict[tuple[str, int], Run]:
@@ -176,7 +188,7 @@ def _train(run: Run) -> str | None:
                 {} if config is None else config, out=run.directory, overrides=seeded, resume=True, quiet=True
             )
     except InkError as error:
-        return str(error)
+        return None if isinstance(error, NotFinite) and run.has_diverged() else str(error)
     except USER_ERRORS as error:
         return describe(error)
     return None
