@@ -27,10 +27,10 @@ def write_gif(record: Mapping[str, Any], path: AnyPath) -> None:
     samples = Image.new("RGB", (WIDTH, HEIGHT * _PALETTE_SAMPLES))
     for index in range(_PALETTE_SAMPLES):
         view = views[(len(views) - 1) * index // (_PALETTE_SAMPLES - 1)]
-        samples.paste(draw_table(view, frames), (0, HEIGHT * index))
+        samples.paste(Image.fromarray(draw_table(view, frames)), (0, HEIGHT * index))
     palette = samples.quantize(255, Image.Quantize.MEDIANCUT)
     images = (
-        draw_table(view, frames, caption).quantize(palette=palette, dither=Image.Dither.NONE)
+        Image.fromarray(draw_table(view, frames, caption)).quantize(palette=palette, dither=Image.Dither.NONE)
         for view, caption in zip(views, captions, strict=True)
     )
     durations = [_MOVE_MILLISECONDS] * (len(views) - 1) + [_END_MILLISECONDS]

@@ -2,8 +2,11 @@
 
 import functools
 from collections.abc import Iterable
+from typing import Any
 
 from PIL import Image, ImageColor, ImageDraw, ImageFont
+
+from ink_env.render.canvas import Canvas
 
 PAPER = "#f3ecdd"
 SHEET = "#fffcf4"
@@ -28,6 +31,16 @@ def blend(colour: str, other: str, share: float) -> str:
 @functools.lru_cache(maxsize=256)
 def _font(size: int) -> ImageFont.FreeTypeFont | ImageFont.ImageFont:
     return ImageFont.load_default(max(size, 1))  # Pillow's own, so the system needs no fonts
+
+
+@functools.lru_cache(maxsize=1024)
+def _glyphs(text: str, size: int, offset: Point) -> Image.Image:
+    """A mask with the middle of the text's baseline at `offset` from its centre. Fonts are slow to draw."""
+    font = _font(size)
+    across, down = int(font.getlength(text)) // 2 + size // 4 + 2, size + 2
+    mask, at = Image.new("L", (2 * across, 2 * down)), (across + offset[0], down + offset[1])
+    ImageDraw.Draw(mask).text(at, text, 255, font, "ms", stroke_width=round(size / 45))
+    return mask
 
 
 class Brush:
@@ -60,18 +73,22 @@ class Brush:
     def letters(self, centre: Point, text: str, size: float, fill: str) -> None:
         """Bold text, centred on the height of a capital."""
         pixels = round(size * self._scale)
-        [point] = self._points([(centre[0], centre[1] + 0.35 * size)])
-        self._draw.text(point, text, fill, _font(pixels), "ms", stroke_width=round(pixels / 45))
+        [(x, y)] = self._points([(centre[0], centre[1] + 0.35 * size)])
+        mask = _glyphs(text, pixels, (x % 1, y % 1))
+        self._image.paste(fill, (int(x) - mask.width // 2, int(y) - mask.height // 2), mask)
 
-    def finish(self) -> Image.Image:
-        return self._image.reduce(self._fineness)
+    def finish(self, part: tuple[int, int, int, int] | None = None) -> Image.Image:
+        """The sprite, or the `part` of it that a box in pixels gives."""
+        box: Any = part and tuple(edge * self._fineness for edge in part)
+        return (self._image.crop(box) if box else self._image).reduce(self._fineness)
 
     def _points(self, points: Iterable[Point]) -> list[Point]:
         return [(x * self._scale, y * self._scale) for x, y in points]
 
 
-def stamp(image: Image.Image, sprite: Image.Image, centre: Point) -> None:
-    image.paste(sprite, (round(centre[0] - sprite.width / 2), round(centre[1] - sprite.height / 2)), sprite)
+def stamp(image: Image.Image | Canvas, sprite: Image.Image, centre: Point) -> None:
+    width, height = sprite.size
+    image.paste(sprite, (round(centre[0] - width / 2), round(centre[1] - height / 2)), sprite)
 
 
 @functools.lru_cache(maxsize=1024)
@@ -84,7 +101,7 @@ def _lettering(text: str, size: int, bold: bool) -> Image.Image:
 
 
 def write(
-    image: Image.Image,
+    image: Image.Image | Canvas,
     at: Point,
     text: str,
     size: int,

@@ -2,10 +2,9 @@
 
 from collections.abc import Iterable
 
-from PIL import Image
-
 from ink_env.render import sprites
-from ink_env.render.brush import COLOURS, FADED, INK, PLAYER_COLOURS, RULE, SHEET, stamp, write
+from ink_env.render.brush import COLOURS, FADED, INK, PLAYER_COLOURS, SHEET, stamp, write
+from ink_env.render.canvas import Canvas
 from ink_env.render.view import LaidTile, Seat, View
 
 Frame = tuple[int, int, int, int]  # left, top, right, bottom: in cells of a painting, or in pixels
@@ -21,13 +20,10 @@ def frame_of(tiles: Iterable[LaidTile]) -> Frame:
     return min(columns), min(rows), max(columns) + 2, max(rows) + 2
 
 
-def draw_seat(image: Image.Image, view: View, player: int, box: Frame, frame: Frame | None) -> None:
-    """`frame` fixes the cells on show, so that an animation holds still."""
+def draw_seat(image: Canvas, view: View, player: int, box: Frame, frame: Frame | None) -> None:
+    """Draw on the seat's panel. `frame` fixes the cells on show, so that an animation holds still."""
     seat = view.seats[player]
     left, top, right, bottom = box
-    lit = view.sumi is None and (player in view.winners if view.phase == "over" else player == view.player)
-    panel = sprites.panel(right - left, bottom - top, PLAYER_COLOURS[player] if lit else RULE)
-    image.paste(panel, (left, top), panel)
     left, top, right, bottom = left + _MARGIN, top + _MARGIN, right - _MARGIN, bottom - _MARGIN
     if view.sumi:
         bottom -= _draw_bottles(image, seat, (left + 4, top, right - 4, bottom))
@@ -38,7 +34,7 @@ def draw_seat(image: Image.Image, view: View, player: int, box: Frame, frame: Fr
     _draw_painting(image, seat, (left, top, right, bottom), frame or frame_of(seat.painting))
 
 
-def _draw_painting(image: Image.Image, seat: Seat, box: Frame, frame: Frame) -> None:
+def _draw_painting(image: Canvas, seat: Seat, box: Frame, frame: Frame) -> None:
     left, top, right, bottom = box
     columns, rows = frame[2] - frame[0], frame[3] - frame[1]
     size = max(1, min(_LARGEST_CELL, (right - left) // columns, (bottom - top) // rows))
@@ -48,7 +44,7 @@ def _draw_painting(image: Image.Image, seat: Seat, box: Frame, frame: Frame) -> 
         image.paste(sprite, (x + size * (laid.column - frame[0]), y + size * (laid.row - frame[1])), sprite)
 
 
-def _draw_bottles(image: Image.Image, seat: Seat, box: Frame) -> int:
+def _draw_bottles(image: Canvas, seat: Seat, box: Frame) -> int:
     """Both reserves along the bottom, bottle by bottle. Returns the height used."""
     left, _, right, bottom = box
     width = (right - left) // 2
@@ -68,7 +64,7 @@ def _draw_bottles(image: Image.Image, seat: Seat, box: Frame) -> int:
     return 58
 
 
-def _draw_counts(image: Image.Image, seat: Seat, player: int, box: Frame) -> int:
+def _draw_counts(image: Canvas, seat: Seat, player: int, box: Frame) -> int:
     """The reserves as numbers along the top. Returns the height used."""
     left, top, right, _ = box
     stamp(image, sprites.inkwell(str(player), PLAYER_COLOURS[player]), (left + 11, top + 8))
@@ -81,7 +77,7 @@ def _draw_counts(image: Image.Image, seat: Seat, player: int, box: Frame) -> int
     return 28
 
 
-def _draw_reserved(image: Image.Image, seat: Seat, box: Frame) -> int:
+def _draw_reserved(image: Canvas, seat: Seat, box: Frame) -> int:
     """The reserved tiles along the bottom. Returns the height used."""
     left, _, right, bottom = box
     label = write(image, (left + 4, bottom - 8), "Reserved", 12, FADED) + 12

@@ -13,6 +13,7 @@ from PIL import Image
 from ink_env.pieces import QUILLS
 from ink_env.render import sprites, words
 from ink_env.render.brush import FADED, INK, PAPER, PLAYER_COLOURS, RULE, SEAL, SHEET, Point, stamp, write
+from ink_env.render.canvas import Canvas
 from ink_env.render.painting import Frame, draw_seat
 from ink_env.render.view import View, view_of
 
@@ -27,25 +28,26 @@ _GAP = 10
 
 
 def to_image(game: "Game") -> Image.Image:
-    """The table as an RGB image of 960 by 576 pixels."""
-    return draw_table(view_of(game))
+    """Return a picture of the table in `game`, as an RGB image of 960 by 576 pixels."""
+    return Image.fromarray(to_rgb(game))
 
 
 def to_rgb(game: "Game") -> NDArray[np.uint8]:
-    """The table as an array of shape (576, 960, 3)."""
-    return np.array(to_image(game))
+    """Return a picture of the table in `game`, as an array of shape (576, 960, 3)."""
+    return draw_table(view_of(game))
 
 
 def to_png(game: "Game") -> bytes:
-    """The table as the contents of a PNG file."""
+    """Return a picture of the table in `game`, as the contents of a PNG file."""
     stream = io.BytesIO()
     to_image(game).save(stream, "PNG")
     return stream.getvalue()
 
 
-def draw_table(view: View, frames: Sequence[Frame] = (), caption: str = "") -> Image.Image:
+def draw_table(view: View, frames: Sequence[Frame] = (), caption: str = "") -> NDArray[np.uint8]:
     """`frames` fixes the part of each painting that is shown. `caption` replaces the line of status."""
-    image = _backdrop().copy()
+    lit = () if view.sumi else view.winners if view.phase == "over" else (view.player,)
+    image = Canvas(_backdrop(len(view.seats), lit).copy())
     write(image, (66, 31), words.heading(view), 19, bold=True)
     over = view.phase == "over"
     write(image, (66, 51), caption or words.status(view), 15, SEAL if over else FADED, bold=over)
@@ -60,17 +62,28 @@ def draw_table(view: View, frames: Sequence[Frame] = (), caption: str = "") -> I
         stamp(image, sprite, (_HUB[0] + 96 * (index - 1.5), HEIGHT - 50))
     for player, box in enumerate(_seat_boxes(len(view.seats))):
         draw_seat(image, view, player, box, frames[player] if frames else None)
-    return image
+    return image.pixels
 
 
+@functools.cache
 def _on_wheel(position: int, radius: float, aside: float = 0) -> Point:
     angle = math.tau * position / (QUILLS + 1)
     across, up = math.sin(angle), math.cos(angle)
     return _HUB[0] + radius * across + aside * up, _HUB[1] - radius * up + aside * across
 
 
+@functools.lru_cache(maxsize=8)
+def _backdrop(players: int, lit: tuple[int, ...]) -> NDArray[np.uint8]:
+    """The empty wheel and the seats' panels. The `lit` seats have an edge in their own colour."""
+    image = _wheel().copy()
+    for player, (left, top, right, bottom) in enumerate(_seat_boxes(players)):
+        panel = sprites.panel(right - left, bottom - top, PLAYER_COLOURS[player] if player in lit else RULE)
+        image.paste(panel, (left, top), panel)
+    return np.array(image)
+
+
 @functools.cache
-def _backdrop() -> Image.Image:
+def _wheel() -> Image.Image:
     image = Image.new("RGB", (WIDTH, HEIGHT), PAPER)
     stamp(image, sprites.seal(), (35, 35))
     stamp(image, sprites.ring(_RADIUS), _HUB)
@@ -82,7 +95,7 @@ def _backdrop() -> Image.Image:
     return image
 
 
-def _draw_wheel(image: Image.Image, view: View) -> None:
+def _draw_wheel(image: Canvas, view: View) -> None:
     for quill, tile in enumerate(view.wheel, 1):
         x, y = _on_wheel(quill, _RADIUS)
         if tile:
@@ -90,7 +103,7 @@ def _draw_wheel(image: Image.Image, view: View) -> None:
         write(image, (x, y + 54 if y > _HUB[1] else y - 44), str(quill), 14, align=0.5, bold=True)
 
 
-def _draw_inkwells(image: Image.Image, view: View) -> None:
+def _draw_inkwells(image: Canvas, view: View) -> None:
     inkwells = [
         (seat.inkwell, sprites.inkwell("You" if view.sumi else str(player), PLAYER_COLOURS[player]))
         for player, seat in enumerate(view.seats)
@@ -108,7 +121,7 @@ def _draw_inkwells(image: Image.Image, view: View) -> None:
             )
 
 
-def _draw_hub(image: Image.Image, view: View) -> None:
+def _draw_hub(image: Canvas, view: View) -> None:
     x, y = _HUB
     if view.hand:
         stamp(image, sprites.tile(view.hand, 33), _HUB)
@@ -119,7 +132,7 @@ def _draw_hub(image: Image.Image, view: View) -> None:
         write(image, (x, y + 22), "in the bag", 12, FADED, align=0.5)
 
 
-def _draw_turns(image: Image.Image, view: View) -> None:
+def _draw_turns(image: Canvas, view: View) -> None:
     """Sumi's progress: a bottle for each of her turns, dark once it is played."""
     left = WIDTH - 16 - 21 * view.last_turn
     write(image, (left - 8, 44), "Sumi", 14, FADED, align=1)

@@ -83,17 +83,27 @@ def _paint_cell(brush: Brush, cell: Cell, corner: int, small: bool) -> None:
     brush.letters(outer, cell.colour, 0.34 if small else 0.25, blend(colour, INK, 0.8))
 
 
-@functools.lru_cache(maxsize=1024)
+@functools.lru_cache(maxsize=256)
 def tile(face: Tile, cell_size: int) -> Image.Image:
-    brush = Brush(2 * cell_size, 2 * cell_size, cell_size)
-    brush.box((0.02, 0.02, 1.98, 1.98), SHEET, 0.16)
+    """Nearly every game has tiles that were never drawn before, but few new quarters."""
+    image = Image.new("RGBA", (2 * cell_size, 2 * cell_size))
     for corner, cell in enumerate(face.cells):
-        _paint_cell(brush, cell, corner, cell_size < _SMALL_CELL)
-    if face.bridge:
-        slope = 0.17 if face.bridge == "nw-se" else -0.17
+        quarter = _quarter(cell, corner, face.bridge, cell_size)
+        image.paste(quarter, (corner % 2 * cell_size, corner // 2 * cell_size))
+    return image
+
+
+@functools.lru_cache(maxsize=4096)
+def _quarter(cell: Cell, corner: int, bridge: str | None, size: int) -> Image.Image:
+    brush = Brush(2 * size, 2 * size, size)
+    brush.box((0.02, 0.02, 1.98, 1.98), SHEET, 0.16)
+    _paint_cell(brush, cell, corner, size < _SMALL_CELL)
+    if bridge:
+        slope = 0.17 if bridge == "nw-se" else -0.17
         for width, fill in ((0.2, INK), (0.11, SHEET)):
             brush.stroke((0.83, 1 - slope), (1.17, 1 + slope), width, fill)
-    return brush.finish()
+    left, top = corner % 2 * size, corner // 2 * size
+    return brush.finish((left, top, left + size, top + size))
 
 
 @functools.lru_cache(maxsize=64)

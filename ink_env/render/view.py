@@ -1,6 +1,7 @@
 """What can be seen of a game, as plain data. Text, pictures and the web page all start from this."""
 
 from dataclasses import dataclass
+from functools import lru_cache
 from typing import TYPE_CHECKING
 
 from ink_env.core import state
@@ -136,6 +137,7 @@ def view_of(game: "Game") -> View:
     )
 
 
+@lru_cache(maxsize=4096)
 def tile_of(codes: bytes) -> Tile:
     """The tile with these four cell codes."""
     bridge = "nw-se" if codes[0] & BRIDGED else "ne-sw" if codes[1] & BRIDGED else None
