@@ -380,6 +380,7 @@ def main() -> int:
         # The environments share compiled kernels. Set INK_CACHE_DIR to a warm cache to compile none.
         os.environ.setdefault("INK_CACHE_DIR", str(Path(scratch, "kernels")))
         os.environ["MINARI_DATASETS_PATH"] = str(Path(scratch, "minari"))
+        os.environ["CI"] = "true"  # so that the quickstart takes the pinned versions, as the other parts do
         os.environ["INK_DATA_DIR"] = str(Path(scratch, "data"))
         failed = [name for name in parts if name in (args.parts or parts) and not passes(name, parts[name])]
     print(f"Failed: {', '.join(failed)}" if failed else "All passed.")

@@ -8,7 +8,7 @@ from ink_env.errors import InkError
 
 
 def require(extra: str, *modules: str) -> None:
-    """Raise an error that says how to install `extra`, unless all of `modules` can be imported."""
+    """Raise an `InkError` that says how to install `extra`, unless all of `modules` can be imported."""
     for module in modules:
         if find_spec(module) is None:
             raise InkError(
@@ -19,7 +19,7 @@ def require(extra: str, *modules: str) -> None:
 
 @contextlib.contextmanager
 def expecting_internals(library: str) -> Iterator[None]:
-    """Explain a name that the block fails to find in `library`, given as pip knows it."""
+    """Turn the block's failure to find a name into the error of `unsupported`, for pip's package `library`."""
     try:
         yield
     except (ImportError, AttributeError) as error:
@@ -27,12 +27,13 @@ def expecting_internals(library: str) -> Iterator[None]:
 
 
 def require_attributes(owner: object, *names: str) -> None:
-    """Raise AttributeError for the first of `names` that `owner` lacks."""
+    """Raise `AttributeError` for the first of `names` that `owner` lacks."""
     for name in names:
         getattr(owner, name)
 
 
 def unsupported(library: str, cause: str) -> InkError:
+    """Return the error which says that the installed version of `library` cannot be used, for this `cause`."""
     from importlib.metadata import version
 
     return InkError(
