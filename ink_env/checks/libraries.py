@@ -19,7 +19,7 @@ def require(extra: str, *modules: str) -> None:
 
 @contextlib.contextmanager
 def expecting_internals(library: str) -> Iterator[None]:
-    """Turn the block's failure to find a name into the error of `unsupported`, for pip's package `library`."""
+    """Raise `unsupported` for the package `library` if the block fails to find a name in it."""
     try:
         yield
     except (ImportError, AttributeError) as error:
@@ -33,7 +33,7 @@ def require_attributes(owner: object, *names: str) -> None:
 
 
 def unsupported(library: str, cause: str) -> InkError:
-    """Return the error which says that the installed version of `library` cannot be used, for this `cause`."""
+    """Return an error which says that the installed `library` cannot be used, and gives the `cause`."""
     from importlib.metadata import version
 
     return InkError(

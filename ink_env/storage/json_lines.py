@@ -16,10 +16,10 @@ _CUT_OFF = "the record is cut off, or lacks a closing quote or bracket"
 
 
 def read_objects(path: AnyPath, *, growing: bool = False) -> Iterator[tuple[int, dict[str, Any]]]:
-    """Yield (line number, object) for each record of a file, until the end or a broken line.
+    """Yield (line number, object) for each record of the file `path`. A broken one raises `InkError`.
 
     Blank lines are skipped. If the first record is spread over several lines, any may be.
-    In a `growing` file, a broken last line is still being written, and is left out.
+    With `growing`, which is off by default, a broken last line is taken as unfinished, and left out.
     """
     for line, text, closed in _texts(path):
         try:

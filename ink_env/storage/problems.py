@@ -11,7 +11,10 @@ MAX_LISTED = 1000  # more than a components file has fields
 
 
 def report(problems: Sequence[Problem], source: str, lines: Mapping[Place, int] | None = None) -> InkError:
-    """One error that lists the problems, in the order of the file if `lines` is given."""
+    """Return one error that lists the `problems` of the table named `source`.
+
+    `lines` has the line of each place. If it is given, the problems are listed in the order of the file.
+    """
     found = [(_line(place, lines or {}), _path(place), why) for place, why in problems]
     found.sort(key=lambda problem: problem[0])
     told = [f"line {n}, {path}: {why}" if n else f"{path}: {why}" for n, path, why in found]

@@ -32,7 +32,10 @@ class Table(BaseModel, extra="forbid"):
 
 
 def validated(model: type[Model], table: object, source: str, toml: str = "") -> Model:
-    """`table` as a model, or one error with all its problems, on their lines of the `toml` it came from."""
+    """Return `table` as a `model`, or raise one `InkError` that names `source` and lists every problem.
+
+    Given the `toml` text that the table came from, the error also has the line of each problem.
+    """
     try:
         return model.model_validate(table, context={})
     except ValidationError as error:
@@ -57,18 +60,22 @@ def _problem(model: Any, details: Mapping[str, Any]) -> Problem:
 
 
 def between(low: int, high: int) -> PlainValidator:
+    """Return a validator for a whole number from `low` to `high`, both included."""
     return PlainValidator(lambda value: number_between(value, low, high))
 
 
 def number_between(value: object, low: int, high: int) -> int:
+    """Return `value` as a whole number from `low` to `high`, or raise `InkError`. 3.0 counts as 3."""
     return whole_number(without_point(value), "", low, high)
 
 
 def sized(low: int, high: int) -> BeforeValidator:
+    """Return a validator for a list of `low` to `high` items."""
     return BeforeValidator(lambda values: list_of_length(values, low, high))
 
 
 def list_of_length(values: object, low: int, high: int) -> object:
+    """Return `values` if it is a list of `low` to `high` items, and else raise `InkError`."""
     if not isinstance(values, list | tuple):
         raise InkError(f"must be a list, not {show(values)}")
     if not low <= len(values) <= high:
@@ -78,7 +85,7 @@ def list_of_length(values: object, low: int, high: int) -> object:
 
 
 def small_table(table: object) -> dict[str, Any]:
-    """A table with its keys as text, unless it has absurdly many."""
+    """Return `table` with its keys as text. Raises `InkError` if it is no table, or has over 1,000 keys."""
     if not isinstance(table, Mapping):
         raise InkError(f"must be a table of keys and values, not {show(table)}")
     if len(table) > MAX_LISTED:
@@ -87,7 +94,10 @@ def small_table(table: object) -> dict[str, Any]:
 
 
 def once(parse: Callable[[Any], object], across_fields: bool = False) -> PlainValidator:
-    """Refuses what `parse` has already given in the same field, or else in any that has this validator."""
+    """Return a validator that reads a value with `parse`, and refuses one that its field has had before.
+
+    With `across_fields`, which is off by default, all the fields that have this validator count as one.
+    """
 
     def parse_new(value: object, info: ValidationInfo) -> object:
         item, seen = (
@@ -103,11 +113,12 @@ def once(parse: Callable[[Any], object], across_fields: bool = False) -> PlainVa
 
 
 def noted(info: ValidationInfo) -> Any:
-    """A dict in which the validators of one table leave notes for later ones."""
+    """Return the dict, in pydantic's `info`, in which the validators of a table leave notes for others."""
     return info.context
 
 
 def short_text(value: object) -> str:
+    """Return `value` if it is text of at most `MAX_TEXT` characters, and else raise `InkError`."""
     if not isinstance(value, str) or len(value) > MAX_TEXT:
         raise InkError(f"must be text of at most {MAX_TEXT} characters, not {show(value)}")
     return value

@@ -25,7 +25,10 @@ _TOKEN = re.compile(
 
 
 def check_nesting(text: str, source: str) -> None:
-    """Refuse deep brackets, which overflow the stack of `tomllib`, and long keys, which stall it."""
+    """Raise an `InkError` that names `source` if `text` is nested too deeply.
+
+    Deep brackets overflow the stack of `tomllib`, and long dotted keys stall it.
+    """
     depth = dots = 0
     for line, token in _tokens(text):
         depth = max(0, depth + (token in "[{") - (token in "]}"))
@@ -35,7 +38,7 @@ def check_nesting(text: str, source: str) -> None:
 
 
 def explain(error: tomllib.TOMLDecodeError, text: str) -> str:
-    """The parser's complaint, with the likely cause where its own words would not help."""
+    """Return the parser's `error` about `text`, with the likely cause where its own words would not help."""
     complaint = str(error)
     place = re.search(r"\(at line (\d+), column \d+\)$", complaint)
     line = text.split("\n")[int(place[1]) - 1] if place else ""
@@ -54,7 +57,7 @@ def explain(error: tomllib.TOMLDecodeError, text: str) -> str:
 
 
 def lines_of_values(text: str) -> dict[Place, int]:
-    """The line on which each table and value of a valid TOML text begins."""
+    """Return the line on which each table and value of the valid TOML `text` begins."""
     lines: dict[Place, int] = {}
     table: Place = ()
     enclosing: list[tuple[str, Place]] = []  # each open bracket, with its table or its array's current item

@@ -2,9 +2,11 @@ import contextlib
 import ipaddress
 import itertools
 import os
+import signal
 import socket
 import sys
 import threading
+import time
 from functools import partial
 from pathlib import Path
 
@@ -149,6 +151,16 @@ def test_a_task_that_always_kills_its_worker_is_given_up(monkeypatch):
     monkeypatch.setattr("ink_agents.matches.workers.processes.RETRIES", 1)
     with worker_pool(2) as pool, pytest.raises(InkError, match="a worker died"):
         list(pool.map(os._exit, [1]))
+
+
+def test_ctrl_c_does_not_wait_for_a_long_task():
+    def tasks():
+        yield 3600
+        # Raised on another thread, the signal wakes no wait of this one, just as on Windows.
+        threading.Timer(0.1, signal.raise_signal, [signal.SIGINT]).start()
+
+    with pytest.raises(KeyboardInterrupt), worker_pool(2) as pool:
+        list(pool.map(time.sleep, tasks()))
 
 
 def test_an_agent_that_cannot_be_pickled_is_refused_with_advice():

@@ -36,6 +36,7 @@ _entered: list[tuple["Code", int]] = []  # each with the thread that is in it
 
 
 def is_reference(name: str) -> bool:
+    """Return whether `name` has the form `module:attribute` or `file.py:attribute`."""
     return _REFERENCE.fullmatch(name) is not None
 
 
@@ -112,7 +113,10 @@ class Code:
         return spec
 
     def attribute(self, reference: str, what: str) -> Any:
-        """The object named by `module:attribute` or `file.py:attribute`."""
+        """Import and return the object of a `reference`, which is `module:attribute` or `file.py:attribute`.
+
+        Raises an `InkError`, which calls the object a `what`, if the import fails or the attribute is absent.
+        """
         module, _, attribute = reference.rpartition(":")
         with self:
             try:
@@ -184,7 +188,10 @@ class Code:
 
 
 def code_for(reference: str) -> Code:
-    """Imports nothing. A module is looked for in its folder, or the current one, and then on `sys.path`."""
+    """Return the `Code` in which a `reference` can be imported, without importing anything yet.
+
+    A module is looked for in its folder, or the current one, and then on `sys.path`.
+    """
     module = reference.rpartition(":")[0]
     importlib.invalidate_caches()
     if _is_file(module):
@@ -197,7 +204,7 @@ def code_for(reference: str) -> Code:
 
 
 def files_of(reference: str) -> dict[str, str | None]:
-    """The file of the module that a `module:attribute` names, with its digest. It imports nothing."""
+    """Return the file of the module that a `reference` names, with its digest. It imports nothing."""
     module = reference.rpartition(":")[0]
     if _is_file(module):
         return {str(Path(module).resolve()): digest_of_file(module)}
@@ -210,7 +217,10 @@ def files_of(reference: str) -> dict[str, str | None]:
 
 
 class Bound:
-    """A user's reward function, which runs among its own modules. `reference` is the name that found it."""
+    """A user's reward `function`, which runs among the modules of its `code`.
+
+    `reference` is the name that found it, and `named_files` is `files_of` that name. Both may be left out.
+    """
 
     def __init__(
         self,
@@ -229,11 +239,13 @@ class Bound:
 
     @property
     def fingerprint(self) -> str | None:
+        """A digest of the function's own `fingerprint` and of its file, or None if it declares none."""
         declared = getattr(self.function, "fingerprint", None)
         return None if declared is None else digest_of((str(declared), [*self.named_files.values()]))
 
     @property
     def source_files(self) -> list[str]:
+        """The user's files that have been imported so far."""
         return list(self.code.sources)
 
     def __call__(self, *args: Any) -> Any:
@@ -245,9 +257,10 @@ class Bound:
 
 
 def import_reward(reward: Any, beside: Code | None = None) -> Any:
-    """The function of a `module:function`. Anything else is returned as it is.
+    """Return the function that `reward` names as `module:function`. Anything else is returned as it is.
 
     It shares the modules of the code `beside` it if it lies in the same folders, as with a learner's reward.
+    By default it has modules of its own. Raises `InkError` if it cannot be imported or is not a function.
     """
     if not isinstance(reward, str) or not is_reference(reward):
         return reward
@@ -260,7 +273,7 @@ def import_reward(reward: Any, beside: Code | None = None) -> Any:
 
 
 def describe(error: BaseException) -> str:
-    """An exception from a user's code in one line, with the place that a traceback would have shown."""
+    """Return the `error` of a user's code as one line, with the place that a traceback would have shown."""
     frames = [
         frame
         for frame in traceback.extract_tb(error.__traceback__)
@@ -308,7 +321,7 @@ def _is_library(module: ModuleType) -> bool:
 
 
 def _is_file(module: str) -> bool:
-    return module.endswith(".py") and (os.path.exists(module) or os.sep in module)
+    return module.endswith(".py") and (os.path.exists(module) or bool(os.path.dirname(module)))
 
 
 def _names_in(folders: Sequence[str]) -> set[str]:

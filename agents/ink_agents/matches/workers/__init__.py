@@ -13,10 +13,14 @@ MAX_WORKERS = 1024
 
 @contextlib.contextmanager
 def worker_pool(workers: int = 1, ray: str | bool | None = None, gpus: float = 0) -> Iterator[Pool]:
-    """A pool of `workers` local processes or, given `ray`, of Ray's workers.
+    """Yield a pool of workers, and end them after the block.
 
-    `ray` is a cluster's address, or "local" (or True) for an instance that lasts as long as the pool.
-    Each of Ray's workers asks for `gpus`, which may be a fraction. Arrays from Ray are read-only.
+    `workers` is the number of processes, up to 1,024. With the default of 1, tasks run in this process.
+    `ray` moves them to Ray, which by default is not used. It is a cluster's address, or "local" (or True)
+    for an instance that lasts as long as the pool. Arrays that come from Ray are read-only.
+    `gpus` is how many GPUs each of Ray's workers asks for. It may be a fraction, and is 0 by default.
+
+    Raises `InkError` if a number is out of range, or if Ray cannot be started or reached.
     """
     workers = whole_number(workers, "workers", 1, MAX_WORKERS)
     pool: Pool

@@ -26,14 +26,18 @@ class Pool:
     in_process = True
 
     def map(self, function: Callable[[Work], Result], tasks: Iterable[Work]) -> Iterator[Result]:
-        """The results in order. Tasks are drawn only a little ahead of the results that are read."""
+        """Yield `function` of each of `tasks`, in order. Only a few tasks are drawn ahead of the results.
+
+        What `function` raises is raised here. Raises `InkError` if a task keeps killing its worker.
+        """
         return map(function, tasks)
 
     def close(self) -> None:
-        pass
+        """End the workers, without waiting for their tasks."""
 
 
 def worker_died() -> InkError:
+    """Return the error for a task that has used up its retries."""
     return InkError(
         f"a worker died {RETRIES + 1} times on one task; is memory short, or does the agent crash Python?"
     )

@@ -7,7 +7,7 @@ import threading
 import time
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator
-from concurrent.futures import Future
+from concurrent.futures import Future, wait
 from itertools import islice
 from typing import Any
 
@@ -26,6 +26,8 @@ from ink_agents.matches.workers.pool import (
 
 
 class ProcessPool(Pool):
+    """Runs tasks in `workers` fresh processes, each held to one thread."""
+
     in_process = False
 
     def __init__(self, workers: int) -> None:
@@ -55,7 +57,7 @@ class ProcessPool(Pool):
                 running.append((task, self._submit(function, task)))
             if not running:
                 return
-            if not isinstance(running[0][1].exception(), BrokenProcessPool):
+            if not isinstance(_failure_of(running[0][1]), BrokenProcessPool):
                 deaths = 0
                 yield running.popleft()[1].result()
             else:
@@ -72,6 +74,13 @@ class ProcessPool(Pool):
         self._executor.shutdown(kill_workers=True)  # what they are still playing is no longer wanted
 
 
+def _failure_of(future: Future[Any]) -> BaseException | None:
+    """It waits in short spells, since on Windows Ctrl-C does not interrupt a wait for a lock."""
+    while not wait([future], timeout=0.2).done:
+        pass
+    return future.exception()
+
+
 def _succeeded(future: Future[Any]) -> bool:
     return future.done() and not future.cancelled() and future.exception() is None
 
@@ -84,6 +93,7 @@ def _settle_in(parent: int) -> None:
 
 
 def end_with(parent: int) -> None:
+    """Wait until the process with the id `parent` has ended, and then end this one at once."""
     with contextlib.suppress(psutil.Error):
         process = psutil.Process(parent)
         while process.is_running() and process.status() != psutil.STATUS_ZOMBIE:

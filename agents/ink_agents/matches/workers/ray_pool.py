@@ -29,6 +29,12 @@ _RAY_QUIET: dict[str, Any] = {"log_to_driver": False, "logging_level": "error"}
 
 
 class RayPool(Pool):
+    """Runs tasks on the Ray at `address`, or on the one that this process has already joined.
+
+    `workers` tasks run at a time, or one for each of Ray's CPUs if that is 1. Each asks for `gpus`, which
+    is 0 by default. Raises `InkError` if Ray is not installed, or cannot be started or reached.
+    """
+
     in_process = False
 
     def __init__(self, address: str, workers: int, gpus: float = 0) -> None:
