@@ -18,22 +18,25 @@ for count, line in enumerate(sys.stdin):
 {step}
     print(json.dumps({{"move": move}}), flush=True)
 """
-# It leaves its parent, its group and its session, and notes its id.
+# It starts a process that leaves its parent, its group and its session. Both note their ids.
 DAEMON = """
-if not os.fork():
-    os.setsid()
-    if not os.fork():
-        open("pids", "a").write(f"{os.getpid()}\\n")
-        time.sleep(200)
-    os._exit(0)
-open("pids", "a").write(f"{os.getpid()}\\n")
+daemon = "import os, time; open('pids', 'a').write(f'{os.getpid()} '); time.sleep(200)"
+starter = "import subprocess, sys; subprocess.Popen([sys.executable, '-c', sys.argv[1]], start_new_session=1)"
+open("pids", "a").write(f"{os.getpid()} ")
+subprocess.run([sys.executable, "-S", "-c", starter, daemon])
 """
 
 
 def program(name, step="", setup=""):
     """The name of a program that runs `step` before each answer."""
+    Path(name).parent.mkdir(exist_ok=True)
     Path(name).write_text(_PROGRAM.format(setup=setup, step=textwrap.indent(step, "    ")))
     return f"exec:{shlex.join([sys.executable, '-S', name])}"
+
+
+def unflushed(name):
+    """The name of a program that answers at once, into a buffer."""
+    return program(name, """out.write(json.dumps({"move": move}) + "\\n"); continue""", "out = open(1, 'w')")
 
 
 def noted_pids():

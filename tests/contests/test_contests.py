@@ -2,7 +2,7 @@
 
 import csv
 import json
-import shlex
+import re
 import shutil
 import signal
 import subprocess
@@ -19,7 +19,7 @@ from ink_env import Game
 from ink_env.components import STANDARD_FILE
 from tests import processes
 from tests.contests.entries import DAEMON, noted_pids, program, still_running, wait_until
-from tests.helpers import SAMPLES
+from tests.helpers import SAMPLES, words_of
 
 # Long enough for a busy machine. Only the tests of time have a short one.
 CONTEST = "contest --json --move-seconds 60 --load-seconds 120 --workers 2"
@@ -51,20 +51,26 @@ def test_each_kind_of_failure_forfeits_its_games_and_disturbs_no_other(ink):
     assert ContestDocument(**ran.json) and read_document(ran.json)
 
 
-def test_a_slow_start_is_free_and_an_entry_that_always_hangs_is_seldom_tried(ink):
-    slow = program("slow.py", "time.sleep(1.5 * (count == 0))\n" + PASSING)
-    document = ink("contest --json --games 1 --level maestro --move-seconds 1", slow).json
-    assert document["ranking"][0]["forfeits"] == 0
+def test_an_entry_that_always_hangs_is_seldom_tried(ink):
     hangs = program("hangs.py", "time.sleep(99 * (count > 0))", setup="print('start', file=sys.stderr)")
-    (row,) = ink("contest --json --games 200 --move-seconds 0.05", hangs).json["ranking"]
+    (row,) = ink("contest --json --games 200 --move-seconds 0.05 --bank-seconds 0", hangs).json["ranking"]
     assert row["causes"] == {"time": 8, "skipped": 192} and row["printed"].count("start") == 8
 
 
-def test_a_start_that_hangs_is_not_waited_for_as_long_again(ink):
+def test_an_error_costs_one_game_unless_an_entry_has_nothing_else(ink, monkeypatch):
+    monkeypatch.setattr("ink_agents.evaluation.contests.entry.PATIENCE", 1)
+    monkeypatch.setattr("ink_agents.evaluation.contests.entry.PATIENCE_WITH_ERRORS", 3)
+    starts = "open('starts', 'a').write('.')\nif len(open('starts').read()) <= 2: sys.exit()"
+    twice, always = program("twice.py", PASSING, setup=starts), program("always.py", "sys.exit()")
+    rows = by_name(ink(f"{CONTEST} --games 8", twice, always).json)
+    assert rows[twice]["causes"] == {"exit": 2} and rows[always]["causes"] == {"exit": 4, "skipped": 4}
+
+
+def test_a_start_that_hangs_twice_is_not_waited_for_as_long_again(ink):
     hangs = program("p.py", setup="time.sleep(99)")
-    ink("contest --games 2 --load-seconds 0.9 --move-seconds 0.01 --store s.jsonl", hangs)
-    first, second = Path("s.jsonl").read_text().splitlines()[1:]
-    assert "more than 0.9 s to load" in first and "more than 0.3 s to load" in second
+    ink("contest --games 3 --load-seconds 0.3 --move-seconds 0.01 --bank-seconds 0 --store s.jsonl", hangs)
+    waits = re.findall(r"more than (\S+) s to load", Path("s.jsonl").read_text())
+    assert waits == ["0.3", "0.3", "0.1"]
 
 
 def test_an_entry_that_recovers_plays_on(ink):
@@ -75,11 +81,13 @@ def test_an_entry_that_recovers_plays_on(ink):
 
 
 @pytest.mark.slow
-def test_a_python_entry_is_loaded_afresh_after_a_forfeit_and_sees_nothing_hidden(ink):
+def test_a_python_entry_gets_a_new_process_after_a_forfeit_and_sees_nothing_hidden(ink):
     Path("mine").mkdir()
     Path("mine/helper.py").write_text("games = []")
     Path("mine/agent.py").write_text(
         "import json, sys, helper, ink_agents\n"
+        "assert not hasattr(sys, 'was_here'), 'like torch.set_num_interop_threads, it works once'\n"
+        "sys.was_here = True\n"
         "own = ink_agents.load('heuristic')\n"
         "def agent(game):\n"
         "    print('thinking')\n"
@@ -92,14 +100,14 @@ def test_a_python_entry_is_loaded_afresh_after_a_forfeit_and_sees_nothing_hidden
     document = ink(f"{CONTEST} mine/agent.py --games 4 --seed {seed} --store s.jsonl").json
     (row,), first = document["ranking"], document["ranking"][0]["first_forfeit"]
     assert row["causes"] == {"error": 1} and (first["game"], first["seed"]) == (2, seed + 2)
-    assert "worn out" in first["message"] and "agent.py, line 7" in first["message"]
+    assert "worn out" in first["message"] and "agent.py, line 9" in first["message"]
     assert f"--seed {seed} --games 3" in first["command"]
     bottles = ink_agents.evaluate("heuristic", level="principiante", games=4, seed=seed)["results"][0][
         "per_game"
     ]
     assert row["mean_bottles_left"] == (sum(bottles["bottles_left"]) - bottles["bottles_left"][2] + 24) / 4
 
-    seen = Path("seen").read_text()
+    seen = Path("mine/seen").read_text()
     true_ends = [Game(seed + number).record()["deal"]["bag"][-20:] for number in range(4)]
     assert str(seed)[:-1] not in seen
     assert all(json.loads(line)[2]["deal"]["bag"][-20:] not in true_ends for line in seen.splitlines())
@@ -123,12 +131,10 @@ def test_a_policy_of_the_draft_with_a_memory_plays_as_in_its_environment(ink):
 def test_the_command_of_a_forfeit_repeats_it(ink):
     fussy = program("a b.py", "assert position['seats'][0]['palette'] not in ('PB', 'GY')\n" + PASSING)
     for table in ("", "--players 2"):
-        first = by_name(ink(f"{CONTEST} --games 12 --seed 1 {table}", fussy, program("p.py", PASSING)).json)[
+        first = by_name(ink(f"{CONTEST} --games 8 --seed 2 {table}", fussy, program("p.py", PASSING)).json)[
             fussy
         ]
-        again = by_name(ink("contest --json", *shlex.split(first["first_forfeit"]["command"])[2:]).json)[
-            fussy
-        ]
+        again = by_name(ink("contest --json", *words_of(first["first_forfeit"]["command"])[2:]).json)[fussy]
         assert first["first_forfeit"]["game"] > 0 and again["first_forfeit"] == first["first_forfeit"]
 
 
@@ -160,8 +166,8 @@ def test_at_tables_each_entry_has_each_seat_and_a_forfeit_cannot_win(ink):
     assert one["ranking"] == other["ranking"] and {row["games"] for row in one["ranking"]} == {6}
     assert sum(row["win_rate"] * 6 for row in one["ranking"]) == pytest.approx(8)  # a win for each table
     assert [by_name(one)[entries[3]][key] for key in ("rank", "win_rate", "forfeits")] == [4, 0, 6]
-    played = Path("a.py.seats").read_text()  # in two contests, each with one question for practice
-    assert len(played) == 14 and min(map(played.count, "012")) == 4
+    played = Path("a.py.seats").read_text()  # in two contests
+    assert sorted(played) == sorted("012" * 4)
 
 
 def test_the_deals_are_fresh_and_printed(ink):
@@ -196,17 +202,17 @@ def test_a_store_keeps_the_deals_and_the_games_of_entries_that_are_the_same(ink)
 
 def test_an_entry_whose_helper_was_mended_plays_again_unless_it_is_vouched_for(ink):
     def forfeits(flags):
-        document = ink(f"{CONTEST} mine.py greedy --games 2 --store s.jsonl {flags}").json
+        document = ink(f"{CONTEST} mine.py --games 1 --store s.jsonl {flags}").json
         return {row["agent"]: row["forfeits"] for row in document["ranking"]}["mine.py"]
 
     Path("mine.py").write_text("import helper\nagent = lambda game: helper.MOVE")
     Path("helper.py").write_text("MOVE = 'no move'")
-    assert forfeits("--resume") == 2
+    assert forfeits("--resume") == 1
     Path("helper.py").write_text("MOVE = 'pass'")
-    assert forfeits("--resume") == 2
+    assert forfeits("--resume") == 1
     assert forfeits("--resume --again mine.py") == forfeits("--resume") == 0
     Path("helper.py").write_text("MOVE = 'no move again'")
-    assert forfeits("") == 2
+    assert forfeits("") == 1
 
 
 def test_an_entry_may_have_a_memory_and_a_wrap(ink):
@@ -242,6 +248,28 @@ def test_the_sample_of_format_2_is_reused(ink):
     assert Path("s.jsonl").read_bytes() == (SAMPLES / "contest-store-2.jsonl").read_bytes()
 
 
+@pytest.mark.parametrize(
+    ("release", "cause", "options", "is_reused"),
+    [
+        ("0.3.0", "exit", "", True),
+        ("0.3.0", "time", "", False),
+        ("0.3.0", "memory", "", False),
+        ("today", "time", "", True),
+        ("today", "time", "--bank-seconds 9", False),
+    ],
+)
+def test_a_stored_forfeit_stands_only_under_the_same_limits(ink, release, cause, options, is_reused):
+    entry, contest = program("p.py", "sys.exit()"), f"{CONTEST} --games 1 --store s.jsonl --resume"
+    ink(contest, entry)
+    header, game = map(json.loads, Path("s.jsonl").read_text().splitlines())
+    game["seats"][0]["score"]["forfeit"]["cause"] = cause
+    if release == "0.3.0":
+        header["format"], game["rules"] = 1, f"0.3.0 {game['rules']}"
+        del game["bank_seconds"]
+    Path("s.jsonl").write_text(f"{json.dumps(header)}\n{json.dumps(game)}\n")
+    assert ("games come from" in ink(f"{contest} {options}", entry).err) == is_reused
+
+
 def test_names_and_printing_stay_text(ink):
     name = "=<img src=x onerror=alert(1)>"
     marked = program("p.py", "sys.exit('\\x1b[2J<script>alert(2)</script>')")
@@ -259,6 +287,7 @@ def test_names_and_printing_stay_text(ink):
     [
         ("--move-seconds 0", "the seconds for a move must be a number above 0"),
         ("--move-seconds nan", "the seconds for a move must be"),
+        ("--bank-seconds -1", "the seconds in the bank must be"),
         ("--games 0", "the number of games"),
         ("--players 2", "takes 2 to 100 entries, not 1"),
         ("--players 2 --level novel", "only a solo game has a level"),
@@ -273,12 +302,18 @@ def test_bad_options_are_refused_before_any_game(ink, options, message):
 
 
 @pytest.mark.slow
-@pytest.mark.skipif(sys.platform != "linux", reason="only Linux hands orphans to their ancestor")
-@pytest.mark.parametrize("ending", [signal.SIGINT, signal.SIGKILL])
+@pytest.mark.skipif(sys.platform == "darwin", reason="macOS does not tell whose an orphan was")
+@pytest.mark.parametrize("ending", ["interrupted", "killed"])
 def test_no_process_outlives_the_command(ending):
+    if ending == "interrupted" and sys.platform == "win32":
+        pytest.skip("Windows sends Ctrl-C to a whole console, and not to one process")
     command = [*processes.INK, *CONTEST.split(), program("p.py", "time.sleep(200)", setup=DAEMON)]
-    with processes.started(command, stderr=subprocess.DEVNULL) as contest:
+    with processes.started(command, stderr=subprocess.PIPE) as contest:
         wait_until(lambda: len(noted_pids()) == 2)
-        contest.send_signal(ending)
-        assert contest.wait(60) == (130 if ending == signal.SIGINT else -ending)
-    wait_until(lambda: not still_running(), 30)
+        assert len(still_running()) == 2
+        if ending == "killed":
+            contest.kill()
+        else:
+            contest.send_signal(signal.SIGINT)
+            assert contest.wait(60) == 130
+        wait_until(lambda: not still_running(), 30)

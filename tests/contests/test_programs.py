@@ -2,6 +2,7 @@
 
 import gc
 import json
+import os
 import pickle
 import shlex
 import shutil
@@ -13,9 +14,10 @@ import pytest
 
 import ink_agents
 from ink_agents.adapters.programs import agent as programs
+from ink_agents.adapters.programs.protocol import in_folder, words_of
 from ink_env import Game, InkError
 from tests import processes
-from tests.contests.entries import DAEMON, noted_pids, program, still_running, wait_until
+from tests.contests.entries import DAEMON, noted_pids, program, still_running, unflushed, wait_until
 
 SAME_IN_PYTHON = """
 def agent(game):
@@ -69,6 +71,8 @@ def test_a_program_that_fails_is_named_with_its_seed_and_the_cause(monkeypatch, 
     ("name", "message"),
     [
         ("exec:", "a command must follow"),
+        ("exec:-C somewhere", "a command must follow"),
+        ("exec:-C nowhere node", "nowhere' was not found"),
         ("exec:node 'a", "no closing quotation"),
         ("exec:no-such-program x", "'no-such-program' was not found"),
         ("exec:./empty.py", "is not executable"),
@@ -82,6 +86,48 @@ def test_a_name_that_is_at_fault_is_refused(name, message):
         ink_agents.load(name)
 
 
+def test_a_program_that_does_not_flush_is_soon_told_so(monkeypatch, capsys):
+    monkeypatch.setattr(programs, "SECONDS_UNTIL_A_HINT", 0.1)
+    monkeypatch.setattr(programs, "SECONDS_TO_ANSWER", 0.5)
+    with pytest.raises(InkError, match=r"gave no answer .* does not flush"):
+        ink_agents.load(unflushed("silent.py")).choose(Game(0))
+    assert capsys.readouterr().err.count("does not flush") == 1
+
+
+def test_a_program_that_leaves_out_the_line_end_is_told_so(monkeypatch):
+    step = """if count: print(json.dumps({"move": move}), end="", flush=True); continue"""
+    agent = ink_agents.load(program("p.py", step))
+    agent.choose(Game(0))
+    monkeypatch.setattr(programs, "SECONDS_TO_ANSWER", 1)
+    with pytest.raises(InkError, match="with no line end"):
+        agent.choose(Game(0))
+
+
+@pytest.mark.parametrize(
+    ("separator", "command", "words"),
+    [
+        ("/", r"node my\ entry.js '#1' a#b", ["node", "my entry.js", "#1", "a#b"]),
+        ("\\", r"C:\node\node.exe ada\entry.js", [r"C:\node\node.exe", r"ada\entry.js"]),
+        ("\\", r""""C:\O'Neil\a b.exe" "\\host\d\" 'x y' """, [r"C:\O'Neil\a b.exe", "\\\\host\\d\\", "x y"]),
+    ],
+)
+def test_a_backslash_escapes_nothing_where_it_separates_folders(monkeypatch, separator, command, words):
+    with monkeypatch.context() as patch:
+        patch.setattr(os, "sep", separator)
+        found = words_of(f"exec:{command}")
+    assert found == words
+
+
+def test_a_program_can_be_run_from_another_folder():
+    program("my study/p.py", "move = open('move').read()")
+    Path("my study/move").write_text("pass")
+    name = f"exec:{shlex.quote(sys.executable)} p.py"
+    agent = ink_agents.load(in_folder(name, "my study"))
+    assert agent.choose(Game(0)) == "pass" and os.path.abspath("my study/p.py") in agent.named_files
+    assert in_folder(name, ".") == name
+    assert words_of(in_folder("exec:-C b node", "a")) == ["-C", os.path.join("a", "b"), "node"]
+
+
 def test_a_program_is_known_by_its_files_and_they_are_not_overwritten(ink):
     names = [program("p.py")] * 2
     first, again = (ink_agents.evaluate(name, **NOVEL)["agents"][0]["fingerprint"] for name in names)
@@ -90,11 +136,12 @@ def test_a_program_is_known_by_its_files_and_they_are_not_overwritten(ink):
     assert "also an input" in ink("eval --csv p.py", names[0], status=2).err
 
 
-@pytest.mark.skipif(sys.platform != "linux", reason="only Linux hands orphans to their ancestor")
+@pytest.mark.skipif(sys.platform == "darwin", reason="macOS does not tell whose an orphan was")
 def test_a_program_ends_with_its_agent():
     agent = ink_agents.load(program("p.py", setup=DAEMON))
     agent.choose(Game(0))
     wait_until(lambda: len(noted_pids()) == 2)
+    assert len(still_running()) == 2
     del agent
     gc.collect()
     assert not still_running()

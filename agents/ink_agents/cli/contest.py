@@ -21,7 +21,7 @@ def configure(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("--players", type=int, default=1, metavar="P", help="at each table (default: solo)")
     parser.add_argument("--games", type=int, default=200, metavar="N", help="for each entry (default: 200)")
     parser.add_argument(
-        "--seed", type=int, metavar="S", help="deal i comes from S + i (default: fresh deals)"
+        "--seed", type=int, metavar="S", help="round i is dealt from S + i (default: fresh deals)"
     )
     parser.add_argument("--store", metavar="FILE", help="keep finished games here, and reuse those it has")
     add_resume(parser, "stored games", "ENTRY")
@@ -31,6 +31,9 @@ def configure(parser: argparse.ArgumentParser) -> None:
     add_components(parser)
     limits = parser.add_argument_group("limits on each entry")
     limits.add_argument("--move-seconds", type=float, metavar="S", help="for one move (default: 1)")
+    limits.add_argument(
+        "--bank-seconds", type=float, metavar="S", help="extra time in each game, for late moves (default: 3)"
+    )
     limits.add_argument("--load-seconds", type=float, metavar="S", help="to load and warm up (default: 30)")
     limits.add_argument("--memory-mb", type=int, metavar="M", help="with all that it starts (default: 2048)")
     output = parser.add_argument_group("output")

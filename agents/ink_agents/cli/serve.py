@@ -14,6 +14,7 @@ def configure(parser: argparse.ArgumentParser) -> None:
 
 def run(args: argparse.Namespace) -> None:
     from ink_agents.evaluation.contests.host import private_streams, write
+    from ink_agents.evaluation.contests.rules import take_limits
     from ink_agents.loading import load
     from ink_agents.matches.loop import prepared_for_users
     from ink_agents.matches.single import SingleSeat
@@ -30,10 +31,11 @@ def run(args: argparse.Namespace) -> None:
                 raise InkError("each line of standard input must be one JSON object") from None
             if not isinstance(message, dict) or "moves" not in message:
                 continue
+            take_limits(message)
             key = check_seed(message.get("key", 0))
             game = Game.from_position(message.get("position"), key)  # type: ignore[arg-type]
             with prepared_for_users(key):
-                # No message announces a game, and a contest puts the first question twice.
+                # No message announces a game, and the last one may have ended in its first turn.
                 if game.turn < turn or (game.turn == 1 and game.position()["phase"] == "getting"):
                     player.begin(game, key)
                 turn = game.turn

@@ -1,15 +1,13 @@
 """A program in any language, as an agent."""
 
 import os
-import shutil
 import sys
 import threading
-import time
 from collections import deque
 from typing import Any
 
 from ink_agents.adapters.programs.process import Ended, Process
-from ink_agents.adapters.programs.protocol import files_named, question, words_of
+from ink_agents.adapters.programs.protocol import Command, files_named, question, words_of
 from ink_agents.adapters.python import GameAgent
 from ink_env import Game, InkError
 from ink_env.checks.messages import show
@@ -17,18 +15,26 @@ from ink_env.checks.messages import show
 # Only a contest times the moves. These keep a program that will never answer from hanging a command.
 SECONDS_TO_ANSWER = 600
 SECONDS_AFTER_A_STRAY_LINE = 10
+SECONDS_UNTIL_A_HINT = 5
+_noted: set[str] = set()
 
 
 class ProgramAgent(GameAgent):
-    """The program starts at its first move, and again after a failure. It ends with this object."""
+    """The agent that `name`, of the form `exec:COMMAND`, stands for. `seed` selects its random keys.
+
+    The program starts at its first move, and again after a failure. It ends with this object.
+    Raises `InkError` if the command cannot be read or its program cannot be found.
+    """
 
     def __init__(self, name: str, seed: int = 0) -> None:
         super().__init__(None, name, seed)
-        self._words, self._folder = words_of(name), os.getcwd()
-        if not shutil.which(self._words[0]):
-            cause = "is not executable" if os.path.isfile(self._words[0]) else "was not found"
-            raise InkError(f"agent {show(name)}: the program {show(self._words[0])} {cause}")
-        self.named_files = files_named(self._words)
+        words = words_of(name)
+        command = Command.of(words)
+        try:
+            self._words, self._folder = command.to_run(), command.folder
+        except InkError as error:
+            raise InkError(f"agent {show(name)}: {error}") from None
+        self.named_files = files_named(words)
         self._forget_process()
 
     def _forget_process(self) -> None:
@@ -45,7 +51,7 @@ class ProgramAgent(GameAgent):
             process = self._process = self._process or Process(self._words, self._echo, folder=self._folder)
             try:
                 process.send(question(game, key))
-                return _answer(process)
+                return _answer(process, self.name)
             except BaseException as error:
                 process.close()
                 self._process = None
@@ -57,18 +63,26 @@ class ProgramAgent(GameAgent):
         return super().__getstate__() | dict.fromkeys(("_process", "_lock", "_echo", "_owner"))
 
 
-def _answer(process: Process) -> Any:
-    deadline = time.monotonic() + SECONDS_TO_ANSWER
-    while time.monotonic() < deadline:
+def note_silence(name: str, process: Process) -> None:
+    """Say, once for the program `name`, why its `process` may be silent. It may just be slow, so we wait."""
+    if name not in _noted and process.hint():
+        _noted.add(name)
+        silence = f"{show(name)} has given no answer in {SECONDS_UNTIL_A_HINT} s"
+        print(f"note: {process.with_hint(silence)}", file=sys.stderr, flush=True)
+
+
+def _answer(process: Process, name: str) -> Any:
+    waited = silent = 0.0
+    while waited < SECONDS_TO_ANSWER and not (process.stray and silent > SECONDS_AFTER_A_STRAY_LINE):
         stray = process.stray
-        if answer := process.receive({"move"}, SECONDS_AFTER_A_STRAY_LINE if stray else 1):
+        answer, seconds = process.receive({"move"}, SECONDS_TO_ANSWER - waited)
+        if answer:
             return answer["move"]
-        if stray and process.stray is stray:
-            text = show(stray.decode(errors="replace"))
-            raise Ended(
-                f'wrote {text} and then nothing, but an answer is a line such as {{"move": "take 3"}}'
-            )
-    raise Ended(f"gave no answer in {SECONDS_TO_ANSWER} s; it must end each with a line end, and flush it")
+        waited += seconds
+        silent = silent + seconds if process.stray is stray else 0.0
+        if waited > SECONDS_UNTIL_A_HINT:
+            note_silence(name, process)
+    raise Ended(process.with_hint(f"gave no answer in {waited:.0f} s"))
 
 
 class _Echo:
@@ -80,9 +94,9 @@ class _Echo:
     def __call__(self, printed: bytes) -> None:
         if printed:
             self._last += printed
-            print(printed.decode(errors="replace"), end="", file=sys.stderr)
+            print(printed.decode(errors="replace").replace("\r\n", "\n"), end="", file=sys.stderr)
 
     def last_words(self) -> str:
-        words = bytes(self._last).decode(errors="replace").strip()
+        words = bytes(self._last).decode(errors="replace").replace("\r\n", "\n").strip()
         self._last.clear()
         return f", after it printed:\n{words}" if words else ""

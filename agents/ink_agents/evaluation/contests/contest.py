@@ -6,8 +6,7 @@ import threading
 from collections import Counter
 from collections.abc import Collection, Iterator, Sequence
 from concurrent.futures import Future, ThreadPoolExecutor, as_completed
-from dataclasses import astuple
-from typing import Any
+from typing import Any, NamedTuple
 
 from ink_agents.evaluation.contests.entry import Entry
 from ink_agents.evaluation.contests.referee import play_game, secret_key
@@ -24,14 +23,24 @@ from ink_env.storage.files import AnyPath
 MAX_ENTRIES = 1000
 MAX_AT_TABLES = 100  # there, all of them are running at once
 MAX_GAMES = 100_000
+_SEED_BITS = 48  # below the seeds of benchmarks, validation and training
 
-Table = tuple[int, tuple[Entry, ...]]  # a seed, and an entry for each seat
+
+class Table(NamedTuple):
+    """One game: the seed of its round, the seed of its deal, and an entry for each seat."""
+
+    round: int
+    deal: int
+    seating: tuple[Entry, ...]
 
 
 class Contest:
-    """Each entry plays every deal once from each seat. Without a `seed`, the deals are fresh.
+    """A contest of `games` games of `task` for each of the agents that `sources` name, within `limits`.
 
-    `scores[name][seed]` lists an entry's scores on one deal.
+    It has a round for each of its `seeds`, which begin at `seed`, or at a fresh one if that is None. In a
+    solo round, every entry plays the deal of that seed. At tables, every entry plays once from each seat.
+    After `run`, `scores[name][seed]` lists an entry's scores in one round, each with the seed of its deal.
+    Raises `InkError` if there are too few or too many entries or games.
     """
 
     def __init__(
@@ -42,13 +51,12 @@ class Contest:
             kind = "a solo contest" if task.players == 1 else f"a contest at tables of {task.players}"
             raise InkError(f"{kind} takes {task.players} to {most:,} entries, not {len(sources):,}")
         self.task, self.limits, self._seed_is_given = task, limits, seed is not None
-        deals = -(-check_games(games, MAX_GAMES) // task.players)
-        self.seeds = choose_deals(None, secrets.randbits(48) if seed is None else seed, deals)
+        rounds = -(-check_games(games, MAX_GAMES) // task.players)
+        self.seeds = choose_deals(None, secrets.randbits(_SEED_BITS) if seed is None else seed, rounds)
         self._stop, self._writing, self._reused = threading.Event(), threading.Lock(), Counter[str]()
         names = _told_apart(sources)
         self.entries = [Entry(*each, limits, self._stop) for each in zip(sources, names, strict=True)]
-        self.scores: dict[str, dict[int, list[Score]]] = {name: {} for name in names}
-        self._rules = " ".join(map(str, (task.fingerprint, *astuple(limits))))
+        self.scores: dict[str, dict[int, list[tuple[int, Score]]]] = {name: {} for name in names}
 
     def run(
         self,
@@ -58,17 +66,25 @@ class Contest:
         resume: bool = False,
         again: Collection[str] = (),
     ) -> None:
-        """Play `workers` games at a time. The referees are threads, since they mostly wait for entries."""
+        """Play all the games, `workers` at a time, with a progress bar if `progress` is true.
+
+        Finished games are added to the store at `store_path`, if one is given, and those in it are reused.
+        The games of a user's code are reused only with `resume`, and never those of the entries in `again`.
+        Raises `InkError` if the store cannot be used or `again` names no entry.
+        """
         workers = whole_number(workers, "workers", 1, MAX_WORKERS)
         for name in {*again} - self.scores.keys():
             hint = suggest_or_list(name, self.scores, "entries")
             raise InkError(f"--again: there is no entry {show(name)}{hint}")
         total = len(self.entries) * len(self.seeds)
-        with opened(store_path, self.seeds.start) as store, progress_bar(total, progress) as bar:
+        with (
+            opened(store_path, self.seeds.start, self.task, self.limits) as store,
+            progress_bar(total, progress) as bar,
+        ):
             if not self._seed_is_given:
                 self.seeds = choose_deals(None, store.first_seed, len(self.seeds))
             self._set_aside(store, resume, again)
-            threads = ThreadPoolExecutor(workers)
+            threads = ThreadPoolExecutor(workers)  # a referee mostly waits for its entries
             try:
                 for job in as_completed(self._submit(threads, store, bar)):
                     job.result()
@@ -100,7 +116,7 @@ class Contest:
     def _submit(self, threads: ThreadPoolExecutor, store: Store, bar: Any) -> list[Future[None]]:
         def play_alone(entry: Entry) -> None:
             for seed in self.seeds:
-                self._play((seed, (entry,)), store, bar)
+                self._play(Table(seed, seed, (entry,)), store, bar)
             entry.close(patiently=True)
 
         def play_after(earlier: list[Future[None]], table: Table) -> None:
@@ -113,28 +129,35 @@ class Contest:
         # An entry plays its games in the order of the list, so the results do not depend on the workers.
         jobs, last = [], dict[Entry, Future[None]]()
         for table in self._tables():
-            jobs.append(threads.submit(play_after, [last[each] for each in table[1] if each in last], table))
-            last |= dict.fromkeys(table[1], jobs[-1])
+            earlier = [last[each] for each in table.seating if each in last]
+            jobs.append(threads.submit(play_after, earlier, table))
+            last |= dict.fromkeys(table.seating, jobs[-1])
         return jobs
 
     def _tables(self) -> Iterator[Table]:
-        """For each deal the entries stand in a new ring, and each run of neighbours in it is a table."""
+        """In each round the entries stand in a new ring, and each run of neighbours in it is a table.
+
+        Each table has a deal of its own, since an entry that met a deal twice would know its hidden order.
+        The deal follows from who sits where, so a late entry changes only the tables that it is at or near.
+        """
         players, count = self.task.players, len(self.entries)
         for seed in self.seeds:
             ring = sorted(self.entries, key=lambda entry: secret_key(seed, "ring", entry.name))
             for first in sorted(range(count), key=lambda place: place % players):  # so as to share nobody
-                yield seed, tuple(ring[(first + seat) % count] for seat in range(players))
+                seating = tuple(ring[(first + seat) % count] for seat in range(players))
+                deal = secret_key(seed, "deal", *(entry.name for entry in seating)) % (1 << _SEED_BITS)
+                yield Table(seed, deal, seating)
 
     def _play(self, table: Table, store: Store, bar: Any) -> None:
-        seed, seating = table
-        stored = store.find(self._rules, seed, seating)
-        scores = stored or play_game(seating, self.task, seed)
+        seed, deal, seating = table
+        stored = store.find(deal, seating)
+        scores = stored or play_game(seating, self.task, deal)
         with self._writing:
             if not stored:
-                store.add(self._rules, seed, seating, scores)
+                store.add(deal, seating, scores)
             for entry, score in zip(seating, scores, strict=True):
                 entry.count(score.forfeit)
-                self.scores[entry.name].setdefault(seed, []).append(score)
+                self.scores[entry.name].setdefault(seed, []).append((deal, score))
                 self._reused[entry.name] += bool(stored)
             bar.update()
 

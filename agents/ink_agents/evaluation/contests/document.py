@@ -1,6 +1,5 @@
 """Every figure of a finished contest, in one dict that is ready for JSON."""
 
-import shlex
 from collections import Counter
 from collections.abc import Sequence
 from dataclasses import asdict
@@ -18,14 +17,15 @@ from ink_agents.evaluation.contests.schema import ContestDocument, FirstForfeit,
 from ink_agents.evaluation.document import Document, provenance
 from ink_agents.evaluation.statistics import mean_interval, paired_difference, share_interval, wilson
 from ink_agents.matches.deals import describe_deals
+from ink_env.checks.commands import command_line
 
 
 class _Sheet:
-    """An entry's scores. A column has the shape (deals, seats), since the deal is the independent unit."""
+    """An entry's scores. A column has the shape (rounds, seats), since the round is the independent unit."""
 
     def __init__(self, contest: Contest, entry: Entry) -> None:
         self.entry, self.players = entry, contest.task.players
-        self.games = [(seed, score) for seed in contest.seeds for score in contest.scores[entry.name][seed]]
+        self.games = [game for seed in contest.seeds for game in contest.scores[entry.name][seed]]
         self.forfeits = [score.forfeit for _, score in self.games if score.forfeit]
         self.shares, self.bottles = self.column("share"), self.column("bottles_left")
         self.wins = int((self.shares == 1).sum())
@@ -48,7 +48,7 @@ class _Sheet:
 
 
 def contest_document(contest: Contest, components: str | None = None) -> Document:
-    """`components` is the file that the commands should name."""
+    """The `ContestDocument` of a finished `contest`. `components` is the file that its commands name."""
     task, sheets = contest.task, [_Sheet(contest, entry) for entry in contest.entries]
     level = task.level[0] if task.level else f"{task.players} players"
     ranked = sorted(sheets, key=lambda sheet: sheet.order)
@@ -66,13 +66,16 @@ def contest_document(contest: Contest, components: str | None = None) -> Documen
         )
         for sheet, pair in zip_longest(ranked, pairs)
     ]
+    deals = describe_deals(contest.seeds, task.sets)
+    if task.players > 1:  # the seeds are then those of the rounds, from which the deals are drawn
+        deals |= {"name": None, "held_out": False}
     document = ContestDocument(
         format=schema.FORMAT,
         complete=True,
         command=_command(contest, contest.entries, len(contest.seeds), components),
         **provenance(task),
         task=task.to_dict(),
-        deals=schema.Deals(**describe_deals(contest.seeds, task.sets)),
+        deals=schema.Deals(**deals),
         levels=[level],
         agents=[
             schema.Agent(
@@ -147,15 +150,15 @@ def _first_forfeit(contest: Contest, sheet: _Sheet, components: str | None) -> F
     return None
 
 
-def _command(contest: Contest, entries: Sequence[Entry], deals: int, components: str | None) -> str:
+def _command(contest: Contest, entries: Sequence[Entry], rounds: int, components: str | None) -> str:
     task, sources = contest.task, [entry.source for entry in entries]
     options = ["--level", task.level[0]] if task.level else ["--players", str(task.players)]
-    options += ["--seed", str(contest.seeds.start), "--games", str(deals * task.players)]
+    options += ["--seed", str(contest.seeds.start), "--games", str(rounds * task.players)]
     for name, value in asdict(contest.limits).items():
         if value != getattr(Limits, name):
             options += [f"--{name.replace('_', '-')}", str(value).removesuffix(".0")]
     options += [f"--components={components}"] if components else []
     looks_like_options = any(source.startswith("-") for source in sources)
-    return shlex.join(
+    return command_line(
         ["ink", "contest", *([*options, "--", *sources] if looks_like_options else sources + options)]
     )

@@ -2,17 +2,27 @@
 
 import base64
 import contextlib
+import dataclasses
 import pickle
 import sys
 import threading
-import time
 from concurrent.futures import CancelledError
 
+from ink_agents.adapters.programs.agent import SECONDS_UNTIL_A_HINT, note_silence
 from ink_agents.adapters.programs.process import Ended, Message, Process
-from ink_agents.adapters.programs.protocol import is_program, question, words_of
+from ink_agents.adapters.programs.protocol import is_program, question
 from ink_agents.adapters.programs.supervisor import NOT_STARTED, OUT_OF_MEMORY
 from ink_agents.agent import TRACKS
-from ink_agents.evaluation.contests.rules import BACKOFF, CAUSES, PATIENCE, Cause, Forfeit, Limits
+from ink_agents.evaluation.contests.folders import program_at_home
+from ink_agents.evaluation.contests.rules import (
+    BACKOFF,
+    CAUSES,
+    PATIENCE,
+    PATIENCE_WITH_ERRORS,
+    Cause,
+    Forfeit,
+    Limits,
+)
 from ink_agents.loading import files_named_by, runs_users_code, weights_of
 from ink_agents.matches.workers.pool import ONE_THREAD
 from ink_agents.runs import files_of_weights
@@ -23,12 +33,13 @@ HOST_SECONDS = 600  # for our own part of a start, before any of the entry's cod
 COMPILING_SECONDS = 600  # that Numba may take in all, in one process
 KEPT_BYTES = 1 << 15  # of the start of what an entry prints, and of its end
 _FORFEIT_BYTES = 2000
-_SECONDS_A_WAIT = 0.2
 _HOST = (sys.executable, "-P", "-m", "ink_agents.evaluation.contests.host")
-_ENVIRONMENT = ONE_THREAD | {"PYTHONHASHSEED": "0", "PYTHONUNBUFFERED": "1"}
+_ENVIRONMENT = ONE_THREAD | {"PYTHONHASHSEED": "0", "PYTHONUNBUFFERED": "1", "PYTHONIOENCODING": "utf-8"}
 
 
 class Forfeited(Exception):
+    """The entry loses this game. The `message` says how, in words that begin with "it"."""
+
     def __init__(self, cause: Cause, message: str) -> None:
         super().__init__(message)
         self.cause, self.message = cause, message[:_FORFEIT_BYTES]
@@ -53,60 +64,60 @@ class Entry:
         self._limits, self._stop, self._is_program = limits, stop, is_program(source)
         self._process: Process | None = None
         self._shown: Game | None = None  # as the host has it
-        self._is_ready, self._strikes = False, 0
+        self._forfeits_in_a_row = self._costly_in_a_row = 0
         self._hung_starts, self._slowest_start = 0, 0.0
-        self._seconds_left = self._compiling_left = 0.0
+        self._bank = self._compiling_left = 0.0  # the seconds that are left of each
         self._head, self._tail, self._printed_bytes = b"", b"", 0
 
     def move(self, game: Game, key: int, begin: int | None) -> tuple[str, float]:
-        """Its move, and the seconds that it took. May raise `Forfeited`.
+        """Its move in `game`, given the random `key`, and the seconds that it took. May raise `Forfeited`.
 
         `begin` is the key of the game, at the entry's first move in it.
         """
         if self.sits_out:
-            raise Forfeited("skipped", f"it sat this game out, after {self._strikes} forfeits in a row")
+            in_a_row = self._forfeits_in_a_row
+            raise Forfeited("skipped", f"it sat this game out, after {in_a_row} forfeits in a row")
+        if begin is not None:
+            self._bank = self._limits.bank_seconds
         if self._is_program:
-            message = question(game, key, self._limits.move_seconds)
+            message = question(game, key) | {"seconds": self._limits.move_seconds}
         else:
             message = self._news(game, key, is_new=begin is not None) | {"key": key, "begin": begin}
-        if not self._is_ready:
-            self._get_ready(message)
-        self._seconds_left = self._limits.move_seconds
-        if not (answer := self._ask(message, "move")):
-            raise Forfeited("time", f"it took more than {self._limits.move_seconds:g} s over a move")
-        return answer["move"], self._limits.move_seconds - self._seconds_left
+        move, seconds = self._next_move(message) if self._process else self._first_move(message)
+        self._bank = max(self._bank - max(seconds - self._limits.move_seconds, 0), 0)
+        return move, seconds
 
     def forfeit(self, error: Forfeited | IllegalMove, turn: int) -> Forfeit:
-        """It will be started again. A process of ours that is still sound only loads the agent anew."""
+        """The record of the `error` in this `turn`. The process ends, so the next game has a new one."""
         lost = error if isinstance(error, Forfeited) else Forfeited("illegal", str(error))
         if lost.cause == "skipped":
             return Forfeit(lost.cause, lost.message, turn)
-        is_stuck = lost.cause in ("time", "memory")
-        costly = is_stuck or lost.cause == "load" or (self._process is None and not self._is_program)
-        if is_stuck or self._is_program:
-            self.close()
-        self._is_ready = False
-        printed = (self._head + self._tail)[-_FORFEIT_BYTES:].decode(errors="replace")
-        return Forfeit(lost.cause, lost.message, turn, printed, costly)
+        self.close()
+        printed = _as_text((self._head + self._tail)[-_FORFEIT_BYTES:])
+        return Forfeit(lost.cause, lost.message, turn, printed, lost.cause in ("time", "memory", "load"))
 
     def count(self, forfeit: Forfeit | None) -> None:
-        """Take note of how a game ended, so that an entry that always hangs is tried ever more rarely."""
+        """Take note of how a game ended, so that an entry that always fails is tried ever more rarely."""
         if forfeit and forfeit.cause == "skipped":
             self.sits_out -= 1
             return
-        self._strikes = self._strikes + 1 if forfeit and forfeit.costly else 0
-        self.sits_out = BACKOFF ** (self._strikes - PATIENCE + 1) if self._strikes >= PATIENCE else 0
+        self._forfeits_in_a_row = self._forfeits_in_a_row + 1 if forfeit else 0
+        self._costly_in_a_row = self._costly_in_a_row + 1 if forfeit and forfeit.costly else 0
+        excess = max(self._costly_in_a_row - PATIENCE, self._forfeits_in_a_row - PATIENCE_WITH_ERRORS)
+        self.sits_out = BACKOFF ** (excess + 1) if excess >= 0 else 0
 
     @property
     def printed(self) -> str:
+        """The start and the end of all that it has printed."""
         left_out = self._printed_bytes - len(self._head) - len(self._tail)
         gap = f"\n[{left_out:,} bytes are left out]\n".encode() if left_out else b""
-        return (self._head + gap + self._tail).decode(errors="replace")
+        return _as_text(self._head + gap + self._tail)
 
     def close(self, patiently: bool = False) -> None:
+        """End its process, if it has one. `patiently`, that first gets a moment to leave by itself."""
         if self._process:
             self._process.close(patiently)
-        self._process, self._is_ready = None, False
+        self._process = None
 
     def _news(self, game: Game, key: int, is_new: bool) -> Message:
         """The game, redrawn. After a move that revealed nothing, the host's copy needs only that move."""
@@ -118,46 +129,69 @@ class Entry:
         self._shown = game.redrawn(key)
         return {"game": base64.b64encode(pickle.dumps(self._shown)).decode()}
 
-    def _get_ready(self, practice: Message) -> None:
-        """Start and load it. Its first question is then put once for practice, on the clock of loading."""
-        # After a start that hung, another is likely to, so it is not waited for as long.
-        limit, least = self._limits.load_seconds, 2 * self._slowest_start + self._limits.move_seconds
-        allowed = min(limit, max(limit / 3**self._hung_starts, least))
-        if not self._process:
-            self._start()
-        self._seconds_left = allowed
-        steps: list[tuple[Message, str, Cause, str]] = [
-            ({"load": True}, "ready", "load", "load"),
-            (practice, "move", "time", "load and make its first move"),
-        ]
-        for message, wanted, cause, what in steps[self._is_program :]:
-            if not self._ask(message, wanted):
+    def _next_move(self, message: Message) -> tuple[str, float]:
+        answer, seconds = self._ask(message, "move", self._limits.move_seconds + self._bank)
+        if not answer:
+            complaint = f"it took more than {self._limits.move_seconds:g} s over a move"
+            if self._limits.bank_seconds:
+                complaint += f", and used up the {self._limits.bank_seconds:g} s in its bank"
+            raise self._too_slow(complaint)
+        return answer["move"], seconds
+
+    def _first_move(self, message: Message) -> tuple[str, float]:
+        """Start it. What it does not use of the time to load is added to this move, for warming up."""
+        allowed, loading = self._seconds_to_load(), 0.0
+        self._start()
+        if not self._is_program:
+            ready, loading = self._ask({"load": True}, "ready", allowed)
+            if not ready:
                 self._hung_starts += 1
-                self.close()
-                raise Forfeited(cause, f"it took more than {allowed:.3g} s to {what}")
-            self._slowest_start = max(self._slowest_start, allowed - self._seconds_left)
-        self._hung_starts, self._is_ready = 0, True
+                raise Forfeited("load", f"it took more than {allowed:.3g} s to load")
+        spare = max(allowed - loading, 0)
+        answer, seconds = self._ask(message, "move", spare + self._limits.move_seconds + self._bank)
+        if not answer:
+            self._hung_starts += 1
+            raise self._too_slow(f"it took more than {allowed:.3g} s to load and make its first move")
+        self._hung_starts, self._slowest_start = 0, max(self._slowest_start, loading + seconds)
+        return answer["move"], max(seconds - spare, 0)
+
+    def _seconds_to_load(self) -> float:
+        """One start that hung may be the machine's fault. After two, we wait less for each further one."""
+        limit = self._limits.load_seconds
+        shortened = limit / 3 ** max(self._hung_starts - 1, 0)
+        return min(limit, max(shortened, 2 * self._slowest_start + self._limits.move_seconds))
 
     def _start(self) -> None:
-        try:
-            words = words_of(self.source) if self._is_program else [*_HOST, self.source]
-        except InkError as error:
-            raise Forfeited("load", str(error)) from None
-        most_bytes = self._limits.memory_mb << 20
-        self._process = Process(words, self._keep, most_bytes=most_bytes, environment=_ENVIRONMENT)
-        self._seconds_left, self._compiling_left = HOST_SECONDS, COMPILING_SECONDS
-        if not self._is_program and not self._ask({"hello": True}, "ready"):
-            self.close()
+        words, folder = [*_HOST, self.source], "."  # the host goes to the entry's folder by itself
+        if self._is_program:
+            try:
+                command = program_at_home(self.source)
+                words, folder = command.to_run(), command.folder
+            except InkError as error:
+                raise Forfeited("load", str(error)) from None
+        self._process = Process(
+            words,
+            self._keep,
+            folder=folder,
+            most_bytes=self._limits.memory_mb << 20,
+            environment=_ENVIRONMENT,
+        )
+        self._compiling_left = COMPILING_SECONDS
+        if not self._is_program and not self._ask({"hello": True}, "ready", HOST_SECONDS)[0]:
             raise Forfeited("load", f"its process took more than {HOST_SECONDS} s to start")
 
-    def _ask(self, message: Message, wanted: str) -> Message | None:
-        """The answer that has the key `wanted`, or None once `_seconds_left` have gone."""
+    def _too_slow(self, complaint: str) -> Forfeited:
         assert self._process
-        self._process.send(message)
+        return Forfeited("time", self._process.with_hint(complaint) if self._is_program else complaint)
+
+    def _ask(self, message: Message, wanted: str, allowed: float) -> tuple[Message | None, float]:
+        """The answer that has the key `wanted`, or None after `allowed` seconds, and the time it took."""
+        assert self._process
+        limits = dataclasses.asdict(self._limits) | {"bank_seconds": round(self._bank, 3)}
+        self._process.send(message | {"limits": limits})
         try:
-            answer = self._wait({wanted} if self._is_program else {wanted, "failure", "compiling"})
+            answer, seconds = self._wait(wanted, allowed)
         except Ended as error:
-            self.close()
             if str(error) == OUT_OF_MEMORY:
                 raise Forfeited("memory", f"it used more than {self._limits.memory_mb:,} MB") from None
             never_ran = wanted == "ready" or str(error).startswith(NOT_STARTED)
@@ -166,28 +200,34 @@ class Entry:
             self.track = answer.get("track", self.track)
             if answer.get("failure") in CAUSES:
                 raise Forfeited(answer["failure"], answer["message"])
-        return answer
+        return answer, seconds
 
-    def _wait(self, keys: set[str]) -> Message | None:
+    def _wait(self, wanted: str, allowed: float) -> tuple[Message | None, float]:
         assert self._process
-        is_compiling = False
-        while (left := self._compiling_left if is_compiling else self._seconds_left) > 0:
+        keys = {wanted} if self._is_program else {wanted, "failure", "compiling"}
+        waited, is_compiling = 0.0, False
+        while waited < allowed:
             if self._stop.is_set():
                 raise CancelledError
-            began = time.monotonic()
-            answer = self._process.receive(keys, min(left, _SECONDS_A_WAIT))
-            if is_compiling:
-                self._compiling_left -= time.monotonic() - began
+            answer, seconds = self._process.receive(keys, allowed - waited)
+            if is_compiling and self._compiling_left > 0:
+                self._compiling_left -= seconds
             else:
-                self._seconds_left -= time.monotonic() - began
+                waited += seconds
             if answer and (self._is_program or "compiling" not in answer):
-                return answer
+                return answer, waited
             if answer:
                 is_compiling = answer["compiling"]
-        return None
+            if self._is_program and waited > SECONDS_UNTIL_A_HINT:
+                note_silence(self.name, self._process)
+        return None, waited
 
     def _keep(self, printed: bytes) -> None:
         room = KEPT_BYTES - len(self._head)
         self._printed_bytes += len(printed)
         self._head += printed[:room]
         self._tail = (self._tail + printed[room:])[-KEPT_BYTES:]
+
+
+def _as_text(printed: bytes) -> str:
+    return printed.decode(errors="replace").replace("\r\n", "\n")

@@ -19,6 +19,8 @@ from typing import IO, Any
 from ink_agents.adapters.importing import describe
 from ink_agents.adapters.programs.process import Message
 from ink_agents.agent import track_of
+from ink_agents.evaluation.contests.folders import python_at_home
+from ink_agents.evaluation.contests.rules import take_limits
 from ink_agents.loading import load
 from ink_agents.matches.loop import prepared_for_users
 from ink_agents.matches.single import SingleSeat
@@ -38,13 +40,14 @@ def private_streams() -> Iterator[tuple[IO[bytes], IO[bytes]]]:
 
 
 def write(answers: IO[bytes], message: Message) -> None:
+    """Send `message` as one line of JSON, at once."""
     answers.write(json.dumps(message).encode() + b"\n")
     answers.flush()
 
 
 class _Host:
     def __init__(self, name: str, answers: IO[bytes]) -> None:
-        self._name, self._answers, self._folder = name, answers, os.getcwd()
+        self._name, self._answers = name, answers
         self._player: Any = None
         self._shown: Any = None
         self._game = contextlib.ExitStack()
@@ -60,6 +63,7 @@ class _Host:
             Game(0)  # Numba imports the rest of itself at its first kernel
             gc.freeze()  # so that no collection during a move has to walk through all that
             return {"ready": True}
+        take_limits(question)
         try:
             return self._load() if "load" in question else self._move(question)
         except BaseException as error:
@@ -74,11 +78,11 @@ class _Host:
             }
 
     def _load(self) -> Message:
-        self._game.close()
-        self._player = None
-        gc.collect()  # or the memory of the last one would count against the next
-        os.chdir(self._folder)  # which the last one may have left
-        self._player = SingleSeat(load(self._name))  # afresh, with all its own modules
+        folder, name = python_at_home(self._name)
+        if cache := os.environ.get("INK_CACHE_DIR"):  # or it would compile all the kernels again
+            os.environ["INK_CACHE_DIR"] = os.path.abspath(cache)
+        os.chdir(folder)
+        self._player = SingleSeat(load(name))
         return {"ready": True, "track": track_of(self._player.agent)}
 
     def _move(self, question: Message) -> Message:

@@ -13,9 +13,9 @@ from typing import Annotated, Any
 from pydantic import BaseModel, Field
 
 from ink_agents.evaluation.contests.entry import Entry
-from ink_agents.evaluation.contests.rules import Score
-from ink_agents.migrations.contests import upgraded_rules
-from ink_env import InkError
+from ink_agents.evaluation.contests.rules import Limits, Score
+from ink_agents.migrations.contests import holds_today, upgraded_rules
+from ink_env import InkError, Task
 from ink_env.pieces import MAX_RESERVE_BOTTLES
 from ink_env.seeds import check_seed
 from ink_env.storage.files import AnyPath
@@ -35,38 +35,46 @@ class _Seat(BaseModel):
 
 class _Line(BaseModel):
     rules: str
+    bank_seconds: float | None = None  # format 1 has none
     seed: int
     seats: Annotated[list[_Seat], Field(min_length=1)]
 
 
 @contextlib.contextmanager
-def opened(path: AnyPath | None, first_seed: int) -> Iterator["Store"]:
-    """The store, for this process alone. A new one takes `first_seed`, and an old one keeps its own."""
+def opened(path: AnyPath | None, first_seed: int, task: Task, limits: Limits) -> Iterator["Store"]:
+    """The store at `path`, for this process alone, with its games of this `task` and these `limits`.
+
+    A new one takes `first_seed`, and an old one keeps its own. Raises `InkError` if it is in use or damaged.
+    """
     header = {"format": FORMAT, "kind": KIND, "first_seed": first_seed}
     with (
         opened_ledger(path, "ink contest", header, "contest") if path else contextlib.nullcontext() as ledger
     ):
-        yield Store(ledger, first_seed)
+        yield Store(ledger, first_seed, task, limits)
 
 
 class Store:
-    """Games by their rules, their seed and who sat where. Without a ledger it keeps nothing."""
+    """Games by their seed and who sat where. Without a ledger it keeps nothing."""
 
-    def __init__(self, ledger: Ledger | None, first_seed: int) -> None:
+    def __init__(self, ledger: Ledger | None, first_seed: int, task: Task, limits: Limits) -> None:
         self._ledger, self._games = ledger, dict[tuple[object, ...], _Line]()
+        self._rules = f"{task.fingerprint} {limits.move_seconds} {limits.load_seconds} {limits.memory_mb}"
+        self._bank_seconds = limits.bank_seconds
+        self._names: set[object] = set()  # of the entries that have games here, under any rules
         self.first_seed = check_seed(ledger.header.get("first_seed")) if ledger else first_seed
         for number, given in ledger.lines() if ledger else ():
             if "retired" in given:
                 self._forget(given["retired"])
-            else:
-                line = _checked(given, f"{ledger and ledger.path}, line {number}")
-                self._games[upgraded_rules(line.rules), line.seed, *(seat.entry for seat in line.seats)] = (
-                    line
-                )
+                continue
+            line = _checked(given, f"{ledger and ledger.path}, line {number}")
+            names = [seat.entry for seat in line.seats]
+            self._names.update(names)
+            if self._has_our_rules(line):
+                self._games[line.seed, *names] = line
 
-    def find(self, rules: str, seed: int, seating: Sequence[Entry]) -> list[Score] | None:
+    def find(self, seed: int, seating: Sequence[Entry]) -> list[Score] | None:
         """The scores of this game, if its entries' named files are what they were."""
-        if not (line := self._games.get((rules, seed, *(entry.name for entry in seating)))):
+        if not (line := self._games.get((seed, *(entry.name for entry in seating)))):
             return None
         for entry, seat in zip(seating, line.seats, strict=True):
             cause = seat.score.forfeit and seat.score.forfeit.cause
@@ -79,7 +87,8 @@ class Store:
             entry.track = seat.track
         return [seat.score for seat in line.seats]
 
-    def add(self, rules: str, seed: int, seating: Sequence[Entry], scores: Sequence[Score]) -> None:
+    def add(self, seed: int, seating: Sequence[Entry], scores: Sequence[Score]) -> None:
+        """Keep the `scores` of the game of this `seed` and `seating`."""
         if self._ledger:
             seats = [
                 {
@@ -90,7 +99,8 @@ class Store:
                 }
                 for entry, score in zip(seating, scores, strict=True)
             ]
-            self._ledger.append({"rules": rules, "seed": seed, "seats": seats})
+            rules = {"rules": self._rules, "bank_seconds": self._bank_seconds}
+            self._ledger.append(rules | {"seed": seed, "seats": seats})
 
     def retire(self, entry: Entry) -> bool:
         """Never reuse the games stored so far of this entry. Returns whether there were any."""
@@ -99,10 +109,18 @@ class Store:
             self._ledger.append({"retired": entry.name})
         return had_games
 
+    def _has_our_rules(self, line: _Line) -> bool:
+        if line.bank_seconds is None:
+            causes = [seat.score.forfeit.cause for seat in line.seats if seat.score.forfeit]
+            return upgraded_rules(line.rules) == self._rules and holds_today(causes)
+        return (line.rules, line.bank_seconds) == (self._rules, self._bank_seconds)
+
     def _forget(self, name: object) -> bool:
-        before = len(self._games)
-        self._games = {key: line for key, line in self._games.items() if name not in key[2:]}
-        return len(self._games) < before
+        had_games = isinstance(name, str) and name in self._names
+        if had_games:
+            self._names.remove(name)
+            self._games = {key: line for key, line in self._games.items() if name not in key[1:]}
+        return had_games
 
 
 def _by_name(files: Mapping[str, str | None]) -> set[tuple[str, str | None]]:
