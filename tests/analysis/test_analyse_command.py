@@ -7,6 +7,7 @@ import pytest
 from scipy import stats
 
 import ink_agents
+from ink_agents.analysis import GameAnalysis, MoveAnalysis
 from ink_agents.report import write_analysis
 from ink_env import Game, InkError
 from tests.helpers import SAMPLES, play
@@ -19,6 +20,18 @@ ANALYSE = "analyse games.jsonl --effort 100"
 def games(ink):
     ink("rollout heuristic --level maestro --games 3 --out games.jsonl")
     return [json.loads(line) for line in Path("games.jsonl").read_text().splitlines()]
+
+
+def test_every_key_of_the_document_is_explained(games):
+    document = ink_agents.analyse(games[0], effort=100)
+    page = (
+        (SAMPLES.parents[1] / "docs/analysis.md").read_text(encoding="utf-8").partition("## The document")[2]
+    )
+    [row], [game] = document["agents"], document["games"]
+    for part in (document, document["judge"], row, row["by_kind"][0], row["by_turn"][0]):
+        assert not [key for key in part if f"`{key}`" not in page]
+    for part, kind in ((game, GameAnalysis), (document["blunders"][0], MoveAnalysis)):
+        assert all(f"`{key}`" in page for key in part.keys() - {*kind.__annotations__, *vars(kind)})
 
 
 def test_the_json_has_every_move_and_totals_that_add_up(ink, games):

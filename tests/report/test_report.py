@@ -2,7 +2,6 @@ import base64
 import copy
 import json
 import re
-import shlex
 from html.parser import HTMLParser
 from itertools import pairwise
 
@@ -14,6 +13,7 @@ from ink_agents.report import write_report
 from ink_agents.report.curves import band_of
 from ink_agents.report.exports import to_csv, to_latex
 from ink_env import Game
+from tests.helpers import commands_in
 
 
 class Page(HTMLParser):
@@ -116,8 +116,8 @@ def test_the_command_beside_a_loss_replays_that_loss(tmp_path, monkeypatch):
     assert main(["eval", "random", "--level", "maestro", "--games", "9", "--report", "page.html"]) == 0
     texts = Page(tmp_path / "page.html").texts
     row = next(index for index, text in enumerate(texts) if text.startswith("ink rollout"))
-    for command in texts[row].split(" && "):
-        assert main(shlex.split(command)[1:]) == 0
+    for words in commands_in(texts[row]):
+        assert main(words[1:]) == 0
     [path] = tmp_path.glob("*.jsonl")
     [left] = Game.from_record(json.loads(path.read_text())).bottles_left
     assert texts[row - 1].endswith(f": {left} bottles left")

@@ -2,7 +2,6 @@
 
 import json
 import re
-import signal
 import subprocess
 import sys
 import time
@@ -193,7 +192,7 @@ def test_the_same_command_goes_on_after_a_kill(ink, in_process):
             time.sleep(0.05)
         assert "another study is running" in ink(COMMAND, status=2).err
         workers = psutil.Process(process.pid).children()
-        process.send_signal(signal.SIGKILL)
+        process.kill()
         psutil.wait_procs(workers, timeout=5)
     Path("hold").unlink()
     assert "Training 2 of 4 runs" in ink(f"{COMMAND} --resume").err

@@ -217,14 +217,15 @@ def test_resuming_from_a_truncated_file_names_it_and_changes_nothing(run, name):
     assert contents(run) == before
 
 
-def test_a_run_that_diverges_keeps_its_last_sound_checkpoint(run, monkeypatch):
+@pytest.mark.parametrize("every", [0.01, 1.0], ids=["at a validation", "at a save"])
+def test_a_run_that_diverges_keeps_its_last_sound_checkpoint(run, monkeypatch, every):
     def weights(self):
         return {"bias": np.array([self.games if self.games < 3 else np.nan])}, {}
 
     monkeypatch.setattr(ToyLearner, "weights", weights)
     with pytest.raises(InkError, match="NaN"):
-        train(CONFIG, out=run, overrides={"checkpoint_seconds": 0})
-    assert load_weights(run).tensors["bias"] == 2
+        train(CONFIG, out=run, overrides={"checkpoint_seconds": 0, "validation.every": every})
+    assert load_weights(run).tensors["bias"] == 2 and has_diverged(run)
 
 
 @pytest.mark.parametrize("is_nan", [True, False])

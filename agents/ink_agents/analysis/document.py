@@ -34,10 +34,26 @@ def analyse(
     ray: str | bool | None = None,
     progress: bool = False,
 ) -> dict[str, Any]:
-    """What `ink analyse --json` prints, as a dict.
+    """Find the mistakes and the luck in some solo games, as `ink analyse` does.
 
-    `games` is a file of records, a Game, a record, or any iterable of Games or records. `game` picks one of
-    them, counting from 0.
+    ```
+    document = ink_agents.analyse("games.jsonl", effort=500)
+    print(document["agents"][0]["turns_lost"])
+    ```
+
+    - `games` is a file of records, a `Game`, a record, or any iterable of games or records. A game may be
+      unfinished.
+    - `game` picks one of them by its place, counted from 0. By default all are analysed.
+    - `judge` names the network that judges: the champion by default, or a run of `value` or its weights file.
+    - `effort` is the number of positions that the judge searches for each decision, 3,500 by default. A lower
+      one is quicker and noisier.
+    - `workers` is the number of processes that judge, 1 by default.
+    - `ray` judges on Ray instead: True for a local instance, or a cluster's address. By default it is unused.
+    - `progress` shows a progress bar on standard error. By default there is none.
+
+    Returns the analysis document, a dict that is ready for JSON. The page "Mistakes and luck" lists its keys.
+
+    Raises `InkError` for a bad argument, a damaged record, or a game that has more than one player.
     """
     analysis = Analysis(Judge(judge, effort))
     with worker_pool(workers, ray) as pool:

@@ -45,9 +45,19 @@ class _Worth(NamedTuple):
 
 
 class Judge:
-    """Analyses solo games with the network of `name`, searching with `effort` positions a decision.
+    """Judges each move of a solo game by searching for a better one.
 
-    `name` is `champion`, `value`, a value run or a weights file, and may end in `@EFFORT`.
+    ```
+    for move in Judge(effort=500).analyse(game).mistakes():
+        print(move.move, "lost", move.turns_lost, "turns beside", move.best)
+    ```
+
+    - `name` is the agent whose network judges: the champion by default, or `value`, a run of `value` or its
+      weights file. It may end in `@EFFORT`.
+    - `effort` is the number of positions that are searched for each decision. By default it is the one in
+      `name`, or else 3,500. A lower one is quicker and noisier.
+
+    Raises `InkError` if `name` is an agent of another kind, or if `effort` is not a whole number from 1.
     """
 
     def __init__(self, name: str | os.PathLike[str] = DEFAULT_JUDGE, effort: int | None = None) -> None:
@@ -73,7 +83,7 @@ class Judge:
         return agent
 
     def to_dict(self) -> dict[str, Any]:
-        """Who judged, ready for JSON."""
+        """Return the `judge` of an analysis document, which says who judged and is ready for JSON."""
         return {
             "name": self.name,
             "effort": self.effort,
@@ -82,14 +92,20 @@ class Judge:
         }
 
     def prepare(self, recorded: Recorded) -> None:
-        """Check a record, and the first time compile the kernels, here and not in every worker."""
+        """Check the game `recorded` before it is sent to a worker, and raise `InkError` if it is unfit.
+
+        The first call also compiles the kernels, so that the workers need not.
+        """
         end = solo_end(recorded)
         note_components(self.agent, end.components)
         if not self._is_compiled:
             self._is_compiled = bool(self.analyse({**recorded.record, "moves": []}))
 
     def analyse(self, game: Game | Mapping[str, Any]) -> GameAnalysis:
-        """The analysis of a solo game or of its record, finished or not."""
+        """Return the `GameAnalysis` of `game`, which is a solo `Game` or its record, finished or not.
+
+        Raises `InkError` if the record is damaged, or if the game has more than one player.
+        """
         recorded = as_recorded(game, "the game")
         positions, actions = replay_solo(recorded)
         end, batch = positions[-1], Batch.from_games(positions)

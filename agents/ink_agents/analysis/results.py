@@ -15,20 +15,28 @@ COSTLY_TURNS = 0.25  # likewise for the turns lost, in a game that is all but de
 
 @dataclass(frozen=True)
 class MoveAnalysis:
-    """One move of a game. A move as good as any that the judge found is its own `best`."""
+    """What the judge says of one move. Its fields are also the keys of a move in the analysis document."""
 
-    number: int  # from 1
-    turn: int
-    kind: str  # of decision: one of `KINDS`
-    move: str
-    best: str
-    line: tuple[str, ...]  # `best`, and how to go on from it as far as the next reveal
-    chance: float | None  # of winning before the move, with the best play from here on
-    loss: float | None  # how much of that chance the move gave up
-    turns_lost: float  # how much later the last bottle can be expected to go down
-    luck: float | None  # of what the move revealed; None if it revealed nothing
-    reveals: bool
-    is_mistake: bool  # whether it was costly beyond the judge's own error, in further futures
+    number: int  # This is the move's place in the game, counted from 1.
+    turn: int  # This is the turn in which it was played, counted from 1.
+    # This is the kind of decision: "drafting", "crossing", "tokens", "placing", "completing", or the name of
+    # a bonus, such as "move_tile".
+    kind: str
+    move: str  # This is the move that was played, in the notation of records.
+    best: str  # This is the best move that the judge found. It equals `move` if that was as good as any.
+    line: tuple[str, ...]  # This is `best`, and the moves that should follow it until something is revealed.
+    # This is the chance of winning before the move, from 0 to 1, if the champion plays on from there. It is
+    # None where chances have not been checked, unless the result is certain.
+    chance: float | None
+    # This is the chance after `best` less the chance after `move`. It is None where those are.
+    loss: float | None
+    turns_lost: float  # The last bottle can be expected to go down so many turns later than after `best`.
+    # This is the chance after what the move revealed, less its mean over all that might have been revealed.
+    # It is None if the move revealed nothing, or if chances have not been checked.
+    luck: float | None
+    reveals: bool  # This is true if the move turned up a token or a tile, or ended the turn.
+    # This is true if the move lost at least 5 points or a quarter of a turn, beyond the judge's own error.
+    is_mistake: bool
 
     @property
     def severity(self) -> float:
@@ -43,47 +51,49 @@ class MoveAnalysis:
 
 @dataclass(frozen=True)
 class GameAnalysis:
-    """One solo game, move by move."""
+    """What the judge says of one solo game. Its fields and properties are a game's keys in the document."""
 
-    judge: str
-    agent: str | None  # who played, if the record says
-    task: dict[str, Any]  # as `Task.to_dict` gives it, without the level
-    seed: int | None
-    level: str | None
-    turns: int  # that the player has
-    result: str  # "won", "lost" or "unfinished"
-    bottles_left: int
-    final_chance: float | None  # after the last move: 1 or 0, unless the game is unfinished
-    calibrated: bool  # whether the judge's chances have been checked in such a game
-    moves: tuple[MoveAnalysis, ...]
+    judge: str  # This is the judge's name with its effort, such as "champion@3500".
+    agent: str | None  # This is the name of the agent that played, or None if the record does not say.
+    task: dict[str, Any]  # This is the task that was played, as `Task.to_dict` gives it, without the level.
+    seed: int | None  # This is the seed that dealt the game, or None if the record has none.
+    level: str | None  # This is Sumi's level, or None for a game of some other number of turns.
+    turns: int  # This is the number of turns that the player was allowed.
+    result: str  # This is "won", "lost" or "unfinished".
+    bottles_left: int  # This is the number of bottles that the player still held after the last move.
+    # This is the chance of winning after the last move. It is 1 or 0 unless the game is unfinished, and it
+    # is None for an unfinished game whose chances have not been checked.
+    final_chance: float | None
+    calibrated: bool  # This is true if the judge's chances have been checked in games of this kind.
+    moves: tuple[MoveAnalysis, ...]  # These are the analyses of the moves, in the order of play.
 
     @property
     def loss(self) -> float | None:
-        """Over all the moves. Luck can give back what was lost, so this may pass 1."""
+        """The sum of the moves' losses, or None unless `calibrated`. Luck can let it pass 1."""
         return sum(move.loss or 0 for move in self.moves) if self.calibrated else None
 
     @property
     def turns_lost(self) -> float:
-        """Over all the moves."""
+        """The sum of the turns that the moves lost."""
         return sum(move.turns_lost for move in self.moves)
 
     @property
     def luck(self) -> float | None:
-        """Over all the reveals."""
+        """The sum of the luck of all the reveals, or None unless `calibrated`."""
         return sum(move.luck or 0 for move in self.moves) if self.calibrated else None
 
     def mistakes(self) -> list[MoveAnalysis]:
-        """The moves that are mistakes, the worst first."""
+        """Return the moves that are mistakes, the worst first."""
         return sorted((move for move in self.moves if move.is_mistake), key=lambda move: -move.severity)
 
     def line_played(self, move: MoveAnalysis) -> list[str]:
-        """`move` and those that followed it, as far as the next reveal."""
+        """Return `move`, which is one of `moves`, and those that followed it up to the next reveal."""
         rest = self.moves[move.number - 1 :]
         length = next((count for count, later in enumerate(rest, 1) if later.reveals), len(rest))
         return [later.move for later in rest[:length]]
 
     def to_dict(self) -> dict[str, Any]:
-        """Ready for JSON."""
+        """Return the game's entry in the analysis document, which is ready for JSON."""
         fields = asdict(self)
         moves = [move | {"line": list(move["line"])} for move in fields.pop("moves")]
         return fields | {"loss": self.loss, "turns_lost": self.turns_lost, "luck": self.luck, "moves": moves}

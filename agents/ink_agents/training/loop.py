@@ -254,11 +254,12 @@ class _Loop:
             if not _is_divergence(error, self.learner):
                 raise
             self.lock.check()
-            self.attempt(self.save_best)
+            with contextlib.suppress(NotFinite):  # The best that waits to be saved may be the unsound one.
+                self.attempt(self.save_best)
             segments.record_divergence(self.directory)
             raise NotFinite(
-                f"{self.directory}: training diverged to NaN or infinity by step {self.learner.steps:,}, and "
-                "the last sound checkpoint stands. A lower learning rate is the usual cure"
+                f"{self.directory}: training diverged to NaN or infinity near step {self.learner.steps:,}, "
+                "and the last sound checkpoint stands. A lower learning rate is the usual cure"
             ) from error
 
     @property

@@ -68,15 +68,31 @@ Overrides = Annotated[dict[str, Any], PlainValidator(small_table)]
 
 
 class MethodTable(BaseModel):
-    config: Name = Field(None, description="a shipped config or a file, to train with each seed")
+    config: Name = Field(
+        None,
+        description="The config that is trained once for each seed: a shipped name, or a file beside the "
+        "study file. A method has either this or an `agent`.",
+    )
     set: Overrides = Field(
-        {}, description="overrides of that config's keys, other than `seed`. A list sweeps its key"
+        {},
+        description="Values that replace those of the config, such as `{ ppo.epochs = 2 }`. Any key but "
+        "`seed` is allowed. A list of values makes a method for each.",
     )
     effort: Annotated[int | list[int] | None, PlainValidator(_efforts)] = Field(
-        None, description="plays the runs with a search of this effort, as RUN@N does. A list sweeps it"
+        None,
+        description="If it is set, the runs play the benchmark with a search of this effort, as `RUN@N` "
+        "does. A list makes a method for each effort, and they all share the same runs.",
     )
-    agent: Name = Field(None, description="a fixed agent, in place of a config")
-    env: Env = Field(None, description="this method's task; by default the study's")
+    agent: Name = Field(
+        None,
+        description="A fixed agent, which plays as it is and is not trained. It is any name that `ink eval` "
+        "takes, with paths and programs seen from the study file's folder.",
+    )
+    env: Env = Field(
+        None,
+        description="The id of the environment that this method is benchmarked in. By default it is the "
+        "study's `env`.",
+    )
 
     @model_validator(mode="before")
     @classmethod
@@ -98,22 +114,40 @@ class MethodTable(BaseModel):
 
 class StudyFile(Table):
     format: Annotated[int, BeforeValidator(version(FORMAT))] = Field(
-        FORMAT, description="the version of this format"
+        FORMAT, description="The version of the study file's format, which is 1."
     )
     seeds: Annotated[list[int], PlainValidator(seeds_of)] = Field(
-        [1, 2, 3], description="a list of seeds, or a number for those from 1"
+        [1, 2, 3],
+        description=f"The seeds that every method is trained with: a list, or a count of up to {MAX_RUNS} "
+        "for the seeds from 1. More seeds narrow the intervals, and one says nothing of their spread.",
     )
     levels: Annotated[list[str], PlainValidator(_levels)] = Field(
-        list(LEVELS), description="of the benchmark. Each config has its own for training"
+        list(LEVELS),
+        description="The levels at which the benchmark is played, as a list of names or `all`. They do not "
+        "change the levels that a config trains on.",
     )
     games: Annotated[int, between(1, MAX_GAMES)] = Field(
-        2000, description=f"the first so many of the test deals, up to {MAX_GAMES:,}"
+        2000,
+        description=f"The number of test deals that each run plays at each level, from 1 to {MAX_GAMES:,}. "
+        "More games narrow the part of an interval that comes from the luck of the deals.",
     )
-    env: Env = Field(None, description="the task of the benchmark; by default each method's own")
-    components: Name = Field(None, description="of the benchmark; by default the standard set")
-    set: Overrides = Field({}, description="overrides for every method that is trained")
+    env: Env = Field(
+        None,
+        description="The id of the environment that every method is benchmarked in. By default each plays in "
+        "the one that it needs, and only methods in the same one are compared.",
+    )
+    components: Name = Field(
+        None,
+        description="The components file that the benchmark is played with, by default the standard set. It "
+        "does not change the set that a config trains on.",
+    )
+    set: Overrides = Field(
+        {},
+        description="Values that replace those of every method's config. A method's own `set` wins.",
+    )
     methods: Annotated[dict[str, MethodTable], BeforeValidator(_named_tables)] = Field(
-        description="a table `[methods.NAME]` for each method, with the keys below"
+        description=f"A table `[methods.NAME]` for each of up to {MAX_METHODS} methods, with the keys below. "
+        "Each method is compared with each later one."
     )
 
 

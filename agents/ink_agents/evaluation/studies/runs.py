@@ -24,6 +24,7 @@ from ink_agents.training.run import checkpoints
 from ink_agents.weights import NotFinite
 from ink_env import InkError
 from ink_env.checks.messages import show, suggest_or_list
+from ink_env.storage.files import move
 
 RUNS, REPLACED = "runs", "replaced"
 _SECONDS_BETWEEN_LOOKS = 0.5
@@ -111,7 +112,7 @@ def set_aside(runs: dict[tuple[str, int], Run], digests: Collection[str], out: P
         if folder.exists():
             (out / REPLACED).mkdir(exist_ok=True)
             places = (out / REPLACED / f"{folder.name}-{number}" for number in itertools.count(1))
-            folder.rename(next(place for place in places if not place.exists()))
+            move(folder, next(place for place in places if not place.exists()))
 
 
 def unfinished(runs: list[Run]) -> list[Run]:
