@@ -15,6 +15,7 @@ import pytest
 import ink_agents
 from ink_agents.adapters.programs import agent as programs
 from ink_agents.adapters.programs.protocol import in_folder, words_of
+from ink_agents.evaluation.contests import rules
 from ink_env import Game, InkError
 from tests import processes
 from tests.contests.entries import DAEMON, noted_pids, program, still_running, unflushed, wait_until
@@ -152,6 +153,16 @@ def test_the_example_in_javascript_plays_whole_games_and_repeats_them():
     entry = f"exec:node {shlex.quote(str(Path(__file__).parents[2] / 'examples' / 'entry.js'))}"
     one, other = (ink_agents.evaluate(entry, **NOVEL)["results"][0] for _ in range(2))
     assert one["per_game"] == other["per_game"] and one["mean_bottles_left"] < 24
+
+
+def test_the_limits_in_a_message_are_checked_and_kept(monkeypatch):
+    monkeypatch.setattr(rules, "_told", None)
+    rules.take_limits({"limits": {"move_seconds": 2, "bank_seconds": 0.5, "a_later_key": 1}})
+    assert ink_agents.contest_limits() == rules.Limits(move_seconds=2, bank_seconds=0.5)
+    with pytest.raises(InkError, match="seconds"):
+        rules.take_limits({"limits": {"move_seconds": -1}})
+    rules.take_limits({"seconds": None})
+    assert ink_agents.contest_limits() is None
 
 
 @pytest.mark.slow
