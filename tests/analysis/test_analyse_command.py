@@ -51,7 +51,7 @@ def test_the_json_has_every_move_and_totals_that_add_up(ink, games):
             sum(move["loss"] for move in game["moves"] if move["kind"] == part["kind"])
             for game in document["games"]
         ]
-        reach = stats.t.ppf(0.975, 2) * stats.sem(losses)
+        reach = stats.t.ppf(0.975, 2) * max(stats.sem(losses), 0.05 / 3)
         ends = [max(part["loss"] - reach, 0), part["loss"] + reach]
         assert part["loss_interval"] == pytest.approx(ends, abs=1e-6)
     worst = document["blunders"][0]

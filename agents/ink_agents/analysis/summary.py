@@ -10,7 +10,7 @@ from typing import Any
 from scipy import special
 
 from ink_agents.analysis.kinds import in_order
-from ink_agents.analysis.results import GameAnalysis, MoveAnalysis
+from ink_agents.analysis.results import COSTLY_TURNS, TURNING_POINT, GameAnalysis, MoveAnalysis
 from ink_env import Game
 
 BLUNDERS_KEPT = 8
@@ -40,8 +40,8 @@ class _Totals:
             "mistakes": self.mistakes / games,
             "loss": _or_none(self.loss / games),
             "turns_lost": self.turns_lost / games,
-            "loss_interval": _interval(self.loss, self.squared_loss, games),
-            "turns_lost_interval": _interval(self.turns_lost, self.squared_turns, games),
+            "loss_interval": _interval(self.loss, self.squared_loss, games, TURNING_POINT),
+            "turns_lost_interval": _interval(self.turns_lost, self.squared_turns, games, COSTLY_TURNS),
         }
 
 
@@ -122,12 +122,15 @@ def _or_none(total: float) -> float | None:
     return None if math.isnan(total) else total
 
 
-def _interval(total: float, squares: float, games: int) -> list[float] | None:
-    """Student's 95% interval for a mean over games. One game has none."""
+def _interval(total: float, squares: float, games: int, least_mistake: float) -> list[float] | None:
+    """Student's 95% interval for a mean over games. One game has none.
+
+    The spread is at least what one game with the `least_mistake` would give, so that the interval does not
+    collapse where a few games happen to have lost nothing.
+    """
     if games < 2 or math.isnan(total):
         return None
     mean = total / games
-    reach = float(special.stdtrit(games - 1, 0.975)) * math.sqrt(
-        max(squares / games - mean**2, 0) / (games - 1)
-    )
+    variance = max((squares - games * mean**2) / (games - 1), least_mistake**2 / games)
+    reach = float(special.stdtrit(games - 1, 0.975)) * math.sqrt(variance / games)
     return [max(mean - reach, 0.0), mean + reach]

@@ -21,6 +21,7 @@ _SHAPES = (
 )
 _LEFT, _RIGHT, _TOP, _BOTTOM = 46, 22, 12, 42
 _STRIP = 110
+_LABEL_WIDTH = 19  # A short turn gets no number, where that would run into the one before.
 _WIDE, _NARROW = 960, 340  # a chart is drawn for a desk and for a phone, and the style shows one
 
 BAD_LUCK, MISTAKE, GOOD_LUCK = 4, 1, 2  # the series that mark them: a triangle down, a square, a triangle up
@@ -64,10 +65,13 @@ def _chances(moves: Sequence[MoveAnalysis], final: float, width: int, height: in
         _grid([0, 0.25, 0.5, 0.75, 1], y, width, percent),
         _label(width / 2, height - 4, "turn"),
     ]
+    labelled_at = 0.0
     for turn in dict.fromkeys(move.turn for move in moves):
         steps = [step for step, move in enumerate(moves) if move.turn == turn]
         marks.append(tag("path", d=f"M{x(steps[0]):.1f} {y(0)}v6", class_="reference"))
-        marks.append(_label(x((steps[0] + steps[-1] + 1) / 2), height - _BOTTOM + 18, str(turn)))
+        if (middle := x((steps[0] + steps[-1] + 1) / 2)) - labelled_at >= _LABEL_WIDTH:
+            marks.append(_label(middle, height - _BOTTOM + 18, str(turn)))
+            labelled_at = middle
     # A move's own loss falls in the first half of its step, and its luck in the second.
     corners, markers, size = [], [], 1.2 if width == _WIDE else 0.8
     for step, move in enumerate(moves):

@@ -3,7 +3,7 @@
 import json
 from xml.etree.ElementTree import Element
 
-from ink_agents.evaluation.contests.rules import PATIENCE
+from ink_agents.evaluation.contests.rules import PATIENCE, PATIENCE_WITH_ERRORS
 from ink_agents.evaluation.document import Document
 from ink_agents.report.contest_text import causes, moment, ranking_csv, ranking_table, summary
 from ink_agents.report.markup import folded, section, tag
@@ -44,7 +44,8 @@ def _forfeits(document: Document) -> Element | None:
     ]
     note = (
         f"Each command repeats an entry's games as far as its first forfeit. One that hangs or fails to load "
-        f"{PATIENCE} times in a row is tried ever more rarely, and forfeits the games between."
+        f"{PATIENCE} times in a row, or fails in any way {PATIENCE_WITH_ERRORS} times in a row, is tried "
+        "ever more rarely, and forfeits the games between."
     )
     return section("Forfeits", note, parts) if parts else None
 
@@ -59,6 +60,8 @@ def _provenance(document: Document) -> Element:
     limits = "{move_seconds:g} s a move, {load_seconds:g} s to load, {memory_mb:,.0f} MB".format(
         **document["limits"]
     )
+    if bank := document["limits"].get("bank_seconds"):
+        limits += f", a bank of {bank:g} s a game"
     return section(
         "To reproduce",
         "A forfeit for time or memory also depends on the machine and on its load.",

@@ -142,7 +142,7 @@ def differences(
         if not all(pair["covers_seeds"] for _, pairs in blocks for pair in pairs):
             caption.append("A dashed interval involves a method with one run.")
         margin = _add_caption(figure, [*caption, *notes], width)
-        figure.set_size_inches(width, _LINE_HEIGHT * sum(lines) + 0.35 * len(blocks) + 0.6 + margin)
+        figure.set_size_inches(width, _LINE_HEIGHT * sum(lines) + 0.5 * len(blocks) + 0.45 + margin)
     return figure
 
 
@@ -190,7 +190,7 @@ def _add_legend(
         loc="outside upper center",
         ncols=columns,
         frameon=False,
-        handlelength=4,
+        handlelength=1 if all(style["linestyle"] == "none" for style in styles.values()) else 4,
     )
     lines = sum(1 + label.count("\n") for label in labels)
     return 0.18 * -(-lines // columns) + 0.25 * bool(title) + 0.1
@@ -272,7 +272,8 @@ def _draw_rates(axes: Any, table: tables.Table, levels: int) -> None:
             else:  # An empty row would read as a rate of zero.
                 remark, start = "no result", 0.0
             if remark:
-                axes.text(start, place, f"  {remark}", va="center", fontsize=7, color=style["color"])
+                beside = {"xytext": (4, 0), "textcoords": "offset points", "va": "center"}
+                axes.annotate(remark, (start, place), fontsize=7, color=style["color"], **beside)
     axes.set_yticks(range(levels), [str(name) for name in table.columns[1 : 1 + levels]])
     axes.set(xlabel="games won", ylim=(levels - 0.5, -0.5))
     axes.set_xlim(0, min(max(axes.get_xlim()[1], 0.02), 1))
@@ -306,4 +307,5 @@ def _draw_intervals(axes: Any, pairs: Sequence[Document], prefix: str, scale: fl
     axes.xaxis.set_major_locator(MaxNLocator("auto", steps=[1, 2, 5, 10]))
     axes.spines["left"].set_visible(False)
     axes.tick_params(axis="y", length=0)
+    axes.tick_params(axis="x", labelbottom=True)
     axes.grid(axis="x")

@@ -55,7 +55,8 @@ def table(
         body.append(tag("tr", tag("th", first, scope="row"), cells))
         if sentences and sentences[index]:
             body.append(tag("tr", tag("td", sentences[index], colspan=len(columns)), class_="words"))
-    grid = tag("table", head, tag("tbody", body), class_="cards" if len(columns) > 2 else None)
+    layout = None if len(columns) <= 2 else "cards halves" if len(columns) in (3, 5) else "cards"
+    grid = tag("table", head, tag("tbody", body), class_=layout)
     return tag("div", grid, class_="scrolls", tabindex="0")
 
 

@@ -50,7 +50,10 @@ def data_url(data: str | bytes, kind: str = "application/octet-stream") -> str:
 def failures(document: Document, title: str, note: str) -> Content:
     if document["complete"] and not document["failures"]:
         return None
-    causes = ((tag("h3", row["agent"]), tag("pre", row["message"])) for row in document["failures"])
+    names: dict[str, list[str]] = {}  # Runs that failed in the same way are listed together.
+    for row in document["failures"]:
+        names.setdefault(row["message"], []).append(row["agent"])
+    causes = ((tag("h3", ", ".join(agents)), tag("pre", message)) for message, agents in names.items())
     warning = section(title, note, causes)
     warning.set("class", "alarm")
     return warning

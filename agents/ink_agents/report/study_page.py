@@ -172,12 +172,12 @@ def _provenance(document: Document) -> Element:
         for name, fact in ((run["versions"] or {}) | {"device": run["device"]}).items():
             trained_with.setdefault(f"{name}, in training", {}).update({str(fact): None} if fact else {})
     training = {name: ", ".join(found) for name, found in trained_with.items() if "environment" not in name}
-    commands = [task["command"] for task in tables.tasks_of(document) if task["command"]]
+    commands = [task["command"] for task in tables.tasks_of(document)]
     return section(
         "To reproduce",
         "On one machine's CPU, a run with a budget of steps repeats exactly, unless it was resumed.",
         tag("pre", study["command"]),
         folded(study["file"], tag("pre", study["text"]), is_open=True),
-        folded("The benchmark alone", (tag("pre", command) for command in commands)) if commands else None,
+        folded("The benchmark alone", (tag("pre", command) for command in commands)),
         facts(document, deals=deals_phrase(document["deals"]), **training),
     )

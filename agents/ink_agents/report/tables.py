@@ -130,7 +130,7 @@ def as_html(table: Table) -> Element:
     rows = ([_html_cell(cell) for cell in _without_sentences(row)] for row in table.rows)
     sentences = [" ".join(cell.text for cell in row if isinstance(cell, Sentence)) for row in table.rows]
     columns = _without_sentences(table.columns)
-    grid = markup.table([*map(_html_cell, columns)], rows, [*map(_text_cell, columns)], sentences)
+    grid = markup.table([*map(_html_cell, columns)], rows, [*map(_column_name, columns)], sentences)
     return tag(
         "div", grid, tag("p", " ".join(table.footnotes), class_="footnote") if table.footnotes else None
     )
@@ -144,6 +144,10 @@ def as_section(table: Table | None, *above: Content) -> Element | None:
 def _footnote_lines(tables: Sequence[Table]) -> list[str]:
     notes = dict.fromkeys(note for table in tables for note in table.footnotes)
     return textwrap.wrap(" ".join(map(printable, notes)), _FOOTNOTE_LETTERS, break_on_hyphens=False)
+
+
+def _column_name(cell: Cell) -> str:
+    return f"{cell.text}\n{cell.note}".rstrip() if isinstance(cell, Label) else str(cell)
 
 
 def _without_sentences(row: Sequence[Cell]) -> list[Cell]:

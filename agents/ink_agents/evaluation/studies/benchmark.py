@@ -1,19 +1,16 @@
 """Benchmarking what a study has trained, into one results document."""
 
-import os
 from collections.abc import Collection, Mapping
 from importlib.metadata import version
 from pathlib import Path
 from typing import Any
 
-from ink_agents.adapters.programs.protocol import is_program
 from ink_agents.evaluation import methods, schema
 from ink_agents.evaluation.document import Document
-from ink_agents.evaluation.studies.design import Method, Study, fixed_entrant
+from ink_agents.evaluation.studies.design import Method, Study
 from ink_agents.evaluation.studies.runs import Run
 from ink_agents.evaluation.win_rates import Benchmark
 from ink_agents.matches.deals import choose_deals
-from ink_agents.matches.entrants import Entrant
 from ink_agents.runs import read_segments
 from ink_agents.training.run import checkpoints
 from ink_env import InkError
@@ -63,7 +60,7 @@ def benchmark_study(
                     if (sound := [label for label in named if label not in benchmark.failures])
                 ]
             )
-            documents.append(_with_true_commands(benchmark.document(), study))
+            documents.append(benchmark.document())
     if not any(document["results"] for document in documents):
         raise InkError(failures_text(failures, "there is nothing to compare, since everything failed"))
     described = schema.Study(
@@ -87,25 +84,14 @@ def failures_text(failures: Mapping[str, str], heading: str) -> str:
     return "\n  ".join([f"{heading}:", *(f"{label}: {message}" for label, message in failures.items())])
 
 
-def _with_true_commands(document: Document, study: Study) -> Document:
-    """Any other command would run a program from the working folder, and so could not repeat its games."""
-    programs = {method.name for method in study.methods if is_program(method.agent)}
-    if not study.file.parent.samefile(os.curdir):
-        for result in document["results"]:
-            if result["agent"] in programs:
-                document["command"] = None
-                result["worst_losses"] = [loss | {"command": None} for loss in result["worst_losses"]]
-    return document
-
-
 def _runs_of(method: Method, study: Study, runs: Runs) -> list[Run]:
     return [runs[method.recipe.digest, seed] for seed in study.seeds] if method.recipe else []
 
 
-def _agents_of(method: Method, study: Study, runs: Runs) -> dict[str, str | Entrant]:
-    """Each of its agents, or the name that loads it, by label."""
+def _agents_of(method: Method, study: Study, runs: Runs) -> dict[str, str]:
+    """The name that loads each of its agents, by label."""
     if method.recipe is None:
-        return {method.name: fixed_entrant(str(method.agent), method.name, study.file)}
+        return {method.name: str(method.agent)}
     how = method.recipe.learner if method.effort is None else method.effort
     return {
         method.label(run.seed): f"{run.directory}{'' if how is None else f'@{how}'}"

@@ -14,7 +14,7 @@ from typing import Any, get_args, get_origin
 
 from ink_agents.adapters.importing import is_reference
 from ink_agents.adapters.learners import beside
-from ink_agents.adapters.programs.protocol import is_program
+from ink_agents.adapters.programs.protocol import in_folder, is_program
 from ink_agents.evaluation.studies.file import MAX_METHODS, MAX_RUNS, MethodTable, StudyFile, find_study
 from ink_agents.evaluation.studies.recipes import Recipe, plan_of
 from ink_agents.loading import holds_weights, is_built_in
@@ -121,7 +121,7 @@ class _Designer:
     def fixed(self, name: str, agent: str, envs: tuple[str, ...]) -> Method:
         """A baseline plays every task of the study, unless it is given one."""
         agent = self.agent_named(agent)
-        player = fixed_entrant(agent, name, self.file).agent
+        player = Entrant(agent).agent
         envs = envs or (default_env([player]),)
         for env in envs:
             task_for([player], env)
@@ -171,7 +171,9 @@ class _Designer:
     def agent_named(self, name: str) -> str:
         """As seen from the working directory."""
         folder, (run, at, learner) = self.file.parent, name.partition("@")
-        if is_program(name) or name.startswith(BUILT_IN):
+        if is_program(name):
+            return in_folder(name, folder)
+        if name.startswith(BUILT_IN):
             return name
         if is_built_in(name.lower()):
             if holds_weights(folder / run):
@@ -221,12 +223,6 @@ class _Designer:
     def stop_at_problems(self) -> None:
         if self.problems:
             raise report(self.problems, str(self.file), lines_of_values(self.text))
-
-
-def fixed_entrant(agent: str, name: str, file: Path) -> Entrant:
-    """A program runs from the folder of the study's `file`, like every other path that the file names."""
-    with contextlib.chdir(file.parent if is_program(agent) else os.curdir):
-        return Entrant(agent, name)
 
 
 def _if_anywhere(folder: Path, name: str) -> str:
