@@ -49,7 +49,7 @@ SMALLER_CODE = {
 TINY_BY_DEFAULT = {
     r"(ink train|scripts/train\.py)\b": "--steps",
     r"(ink (eval|arena|rollout)|scripts/(evaluate|rollout)\.py|examples/tree_search\.py)\b": "--games",
-    r"examples/(maskable_ppo|torch_loop|imitate)\.py": "--steps",
+    r"examples/(maskable_ppo|torch_loop)\.py": "--steps",
     r"(ink bench|scripts/(bench|scaling)\.py)\b": "--seconds",
 }
 LEFT_OUT = {

@@ -41,11 +41,11 @@ SHIPPED = (
     "ink_agents/configs/value.toml",
 )
 EXAMPLES = {
-    "imitate.py": "taught.jsonl --out clone.safetensors --steps 500",
     "maskable_ppo.py": "--steps 1024 --games 4",
     "own_learner.py": "",  # it only defines a learner, which its config trains
     "own_planner.py": "1",
     "torch_loop.py": "--steps 1000 --envs 8",
+    "transformer.py": "",  # it only defines a network
     "tree_search.py": "--games 1",
 }
 LIBRARIES = ("sb3", "torchrl", "tianshou", "rllib")
@@ -290,7 +290,6 @@ class Release:
             newest.visit_page(self.clone / STATIC)
 
     def check_examples(self) -> None:
-        self.complete.ink("rollout value --games 4 --out taught.jsonl")  # for imitate.py
         for example in sorted(self.clone.glob("examples/*.py")):
             expect(example.name in EXAMPLES, f"give {example.name} a tiny budget in {Path(__file__).name}")
             self.complete.python(example, *EXAMPLES[example.name].split())

@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING, Any
 from ink_agents.migrations import keep_old_modules
 
 if TYPE_CHECKING:
+    from ink_agents.adapters.networks.lists import Lists
     from ink_agents.adapters.sb3.model import from_sb3
     from ink_agents.adapters.text.agent import from_text
     from ink_agents.adapters.text.conversations import Reply
@@ -25,6 +26,7 @@ __all__ = [
     "Agent",
     "GridNetwork",
     "GridPolicy",
+    "Lists",
     "Reply",
     "analyse",
     "contest_limits",
@@ -43,6 +45,7 @@ __all__ = [
 _HOMES = {
     "GridNetwork": "algorithms.cnn.network",
     "GridPolicy": "algorithms.sb3.grid_policy",
+    "Lists": "adapters.networks.lists",
     "Agent": "agent",
     "analyse": "analysis",
     "contest_limits": "evaluation.contests.rules",
@@ -64,7 +67,7 @@ keep_old_modules()
 def __getattr__(name: str) -> Any:
     if name not in _HOMES:
         raise AttributeError(f"module 'ink_agents' has no attribute {name!r}")
-    if name in ("GridNetwork", "GridPolicy", "make_vec_env"):
+    if name in ("GridNetwork", "GridPolicy", "Lists", "make_vec_env"):
         from ink_env.checks.libraries import require
 
         require("train", "stable_baselines3")

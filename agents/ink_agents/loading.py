@@ -1,5 +1,6 @@
 """From a name to an agent."""
 
+import dataclasses
 import os
 import re
 from pathlib import Path
@@ -7,7 +8,7 @@ from typing import Any
 
 from ink_agents.adapters.choosing import adapt
 from ink_agents.adapters.importing import code_for, files_of, is_reference
-from ink_agents.adapters.learners import agent_of
+from ink_agents.adapters.learners import agent_of, check_network_is_named, import_network, network_of
 from ink_agents.adapters.onnx import onnx_agent
 from ink_agents.adapters.programs.agent import ProgramAgent
 from ink_agents.adapters.programs.protocol import files_named, is_program, words_of
@@ -21,6 +22,7 @@ from ink_env.components import BUILT_IN
 from ink_env.fingerprints import digest_of_file
 from ink_env.seeds import check_seed
 
+_EFFORT_FIRST = re.compile(r"[0-9][0-9_]{0,11}@")
 _WITH_EFFORT = re.compile(r"(.+)@([0-9][0-9_]{0,11})")
 
 
@@ -41,9 +43,9 @@ def load(name: str | os.PathLike[str], seed: int = 0) -> Agent:
         return ProgramAgent(os.fspath(name), seed)
     if is_model(name):
         return ModelAgent(os.fspath(name), seed)
-    run, learner = _split_learner(name)
-    if learner:
-        return agent_of(load_weights(run), learner, Path(run), run, seed)
+    run, code, effort = _split_code(name)
+    if code:
+        return _trained(Path(run), run if effort is None else f"{run}@{effort}", seed, effort, code)
     source, effort = _split_effort(name)
     label = os.fspath(name)
     if built_in := _built_in(source):
@@ -82,9 +84,11 @@ def planner(network: Any, effort: int = 8, *, task: Task | None = None, name: st
 
 def load_network(name: str | os.PathLike[str]) -> Any:
     """The network of `cnn`, `zero` or a run of either, as a torch module in float32 that you can train."""
-    if not hasattr(agent := load(name), "module"):
-        raise InkError(f"{show(agent.name)} has no grid network; name cnn, zero or a run of either")
-    return agent.module()
+    if hasattr(agent := load(name), "module"):
+        return agent.module()
+    if (network := getattr(agent, "grid_network", None)) is None:
+        raise InkError(f"{show(agent.name)} has no grid network; name cnn, zero or a run on the grid")
+    return getattr(network, "module", network).train()
 
 
 def as_agent(agent: Any) -> Agent:
@@ -101,8 +105,8 @@ def weights_of(name: str | os.PathLike[str]) -> Path | None:
     """The run directory or weights file that `name` stands for, if any."""
     if is_program(name) or is_model(name) or _is_script(_split_effort(name)[0]):
         return None
-    run, learner = _split_learner(name)
-    if learner:
+    run, code, _ = _split_code(name)
+    if code:
         return Path(run)
     source, _ = _split_effort(name)
     if built_in := _built_in(source):
@@ -116,11 +120,11 @@ def code_of(name: str | os.PathLike[str]) -> str | None:
         return None
     if _is_script(name):
         return f"{os.fspath(name)}:agent"
-    text, learner = _split_learner(name)
+    text, code, _ = _split_code(name)
     names_code = (
         is_reference(text) and not text.startswith(BUILT_IN) and not os.path.exists(_split_effort(text)[0])
     )
-    return learner or (text if names_code else None)
+    return code or (text if names_code else None)
 
 
 def runs_users_code(name: str) -> bool:
@@ -146,13 +150,15 @@ def _is_script(name: str | os.PathLike[str]) -> bool:
     return os.fspath(name).endswith(".py") and not os.path.isdir(name)
 
 
-def _split_learner(name: str | os.PathLike[str]) -> tuple[str, str | None]:
-    """The two halves of `RUN@module:Class`. Either may itself hold an @."""
+def _split_code(name: str | os.PathLike[str]) -> tuple[str, str | None, int | None]:
+    """The parts of `RUN@module:Class`, which may have an effort after either. Both may hold an @ too."""
     text = os.fspath(name)
-    for at in (match.start() for match in re.finditer("@", text)):
-        if os.path.exists(text[:at]) and is_reference(text[at + 1 :]) and not os.path.exists(text):
-            return text[:at], text[at + 1 :]
-    return text, None
+    for at in (match.start() for match in re.finditer("@", text) if not os.path.exists(text)):
+        (run, before), (code, after) = _split_effort(text[:at]), _split_effort(text[at + 1 :])
+        names_code = is_reference(str(code)) and not _EFFORT_FIRST.match(str(code))
+        if os.path.exists(run) and names_code and None in (before, after):
+            return str(run), str(code), after if before is None else before
+    return text, None, None
 
 
 def is_exported(path: Path) -> bool:
@@ -181,16 +187,30 @@ def _split_effort(name: str | os.PathLike[str]) -> tuple[str | os.PathLike[str],
     return match[1], int(match[2].replace("_", ""))
 
 
-def _trained(path: Path, name: str, seed: int, effort: int | None, searches: bool) -> Agent:
+def _trained(
+    path: Path, name: str, seed: int, effort: int | None, code: str | None = None, searches: bool = False
+) -> Agent:
+    """`code` is the user's algorithm or network, if they have named one."""
     weights = load_weights(path)
     if effort is not None and weights.kind not in SEARCHERS:
         raise _takes_no_effort(name)
-    if weights.kind not in ALGORITHMS:
-        return agent_of(weights, None, path, name, seed)
+    if network := network_of(weights):
+        check_network_is_named(network, code, path, f"{path}@FILE.py:CLASS")
+        weights = dataclasses.replace(weights, maker=import_network(str(code)))
+    elif code or weights.kind not in ALGORITHMS:
+        return agent_of(weights, code, path, name, seed)
     if effort is not None or searches:
-        return resolved(SEARCHERS[weights.kind])(weights, seed, name, effort)
-    return resolved(ALGORITHMS[weights.kind].agent)(weights, seed, name)
+        agent = resolved(SEARCHERS[weights.kind])(weights, seed, name, effort)
+    else:
+        agent = resolved(ALGORITHMS[weights.kind].agent)(weights, seed, name)
+    if maker := weights.maker:
+        agent.named_files = maker.named_files | {str(weights.path): weights.digest}
+        agent.source_files = maker.source_files
+    return agent
 
 
 def _takes_no_effort(name: str) -> InkError:
-    return InkError(f"{show(name)}: only champion, zero and runs of value and zero take an effort")
+    return InkError(
+        f"{show(name)}: only champion, zero and runs of value, zero and bc take an effort; "
+        "ink_agents.planner searches with a run of cnn"
+    )

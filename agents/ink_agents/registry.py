@@ -34,7 +34,11 @@ def _algorithm(name: str) -> Algorithm:
 _NAMES = sorted(path.parent.name for path in Path(__file__).parent.glob("algorithms/*/learner.py"))
 ALGORITHMS = {name: _algorithm(name) for name in _NAMES}
 # The agents that search with an algorithm's weights. Each is made as `Class(weights, seed, name, effort)`.
-SEARCHERS = {"value": f"{_FOLDER}.value.champion:ChampionAgent", "zero": ALGORITHMS["zero"].agent}
+SEARCHERS = {
+    "value": f"{_FOLDER}.value.champion:ChampionAgent",
+    "zero": ALGORITHMS["zero"].agent,
+    "bc": ALGORITHMS["bc"].agent,
+}
 
 
 @dataclass(frozen=True)

@@ -64,6 +64,7 @@ class Weights:
     fingerprint: str  # of the components that it learned on; of several sets, with spaces between
     path: Path
     env: str | None = None  # the id of the environment that it learned in, if the file says
+    maker: Any = None  # the class of the user's network that they belong to, once the user has named it
 
     @property
     def digest(self) -> str:
@@ -89,6 +90,13 @@ class Weights:
     def checked(self, shapes: Mapping[str, tuple[int | None, ...]]) -> dict[str, NDArray[np.float32]]:
         """`tensor` for each of these names, with its shape."""
         return {name: self.tensor(name, shape) for name, shape in shapes.items()}
+
+    def fitting(self, state_dict: Mapping[str, Any]) -> Tensors:
+        """The tensors for a torch module with this `state_dict`, checked. Whole numbers keep their type."""
+        found: Tensors = self.checked({name: tuple(each.shape) for name, each in state_dict.items()})
+        return found | {
+            name: self.tensors[name] for name in found if not state_dict[name].is_floating_point()
+        }
 
 
 def save_weights(

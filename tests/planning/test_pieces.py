@@ -5,7 +5,7 @@ import pytest
 import torch
 
 import ink_agents
-from ink_agents.algorithms.grid.sparse import sparse_of
+from ink_agents.adapters.networks.base import sparse_of
 from ink_env import Batch, Episodes, IllegalMove, InkError, Simulator, Task, reveals
 from ink_env.encodings import GridEncoding
 from ink_env.encodings.base import lists_of

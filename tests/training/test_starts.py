@@ -103,7 +103,7 @@ def test_a_path_object_is_a_path_and_a_file_does_not_see_the_working_directory()
 
 @pytest.mark.parametrize(("name", "overrides"), [("ppo", {}), ("value", {"value.warm_up_games": 0})])
 def test_a_teacher_with_no_games_to_play_is_refused(name, overrides):
-    with pytest.raises(InkError, match="teacher: a teacher plays the warm-up games"):
+    with pytest.raises(InkError, match="teacher: a teacher is cloned by bc, or plays the warm-up"):
         load_config(name, overrides | {"teacher": "value"})
 
 

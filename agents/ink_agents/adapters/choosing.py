@@ -2,6 +2,7 @@
 
 import contextlib
 import inspect
+import sys
 from typing import Any
 
 from ink_agents.adapters.base import UserAgent, parameters_of, required_parameters
@@ -16,7 +17,7 @@ from ink_env.checks.messages import show
 
 
 def adapt(thing: Any, name: str | None = None, seed: int = 0, code: Code | None = None) -> Agent:
-    """An agent from an object with `choose` or `act`, a function like either, or a maker of one of those."""
+    """An agent from an object with `choose` or `act`, a function like either, a torch module, or a maker."""
     with code or contextlib.nullcontext():
         agent = _adapted(thing, name, seed)
     if code:
@@ -43,7 +44,12 @@ def _adapted(thing: Any, name: str | None, seed: int) -> Agent:
         return renamed
     if callable(getattr(thing, "choose", None)):
         return GameAgent(thing, label, seed)
-    if callable(getattr(thing, "act", None)):
+    acts = callable(getattr(thing, "act", None))
+    if is_module(thing):
+        from ink_agents.adapters.modules import ActingModuleAgent, ModuleAgent
+
+        return (ActingModuleAgent if acts else ModuleAgent)(thing, label, seed)
+    if acts:
         return ObservingAgent(thing, label, seed)
     if callable(getattr(thing, "predict", None)):
         return from_sb3(thing, name=label)
@@ -56,6 +62,12 @@ def _adapted(thing: Any, name: str | None, seed: int) -> Agent:
     )
 
 
+def is_module(thing: Any) -> bool:
+    """Whether it is a torch module, and no policy of Stable-Baselines3. It does not import torch."""
+    torch = sys.modules.get("torch")
+    return bool(torch) and isinstance(thing, torch.nn.Module) and not hasattr(thing, "observation_space")  # type: ignore[union-attr]
+
+
 def _name_of(thing: Any) -> str:
     name = getattr(thing, "name", None) or getattr(thing, "__name__", None)
     return name if isinstance(name, str) else type(thing).__name__
@@ -64,5 +76,5 @@ def _name_of(thing: Any) -> str:
 def _is_maker(thing: Any) -> bool:
     if inspect.isclass(thing):
         return True
-    plays = any(hasattr(thing, method) for method in ("choose", "act", "predict"))
+    plays = any(hasattr(thing, method) for method in ("choose", "act", "predict")) or is_module(thing)
     return callable(thing) and not plays and required_parameters(thing) in ([], ["seed"])

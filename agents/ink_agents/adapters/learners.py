@@ -11,6 +11,7 @@ from typing import Any
 from ink_agents.adapters.choosing import adapt
 from ink_agents.adapters.importing import (
     USER_ERRORS,
+    Bound,
     Code,
     code_for,
     describe,
@@ -19,6 +20,7 @@ from ink_agents.adapters.importing import (
 )
 from ink_agents.agent import Agent
 from ink_agents.migrations.weights import env_of_run
+from ink_agents.registry import ALGORITHMS
 from ink_agents.weights import Weights
 from ink_env import InkError, Task
 from ink_env.checks.messages import show
@@ -61,6 +63,46 @@ def import_learner(algorithm: str) -> tuple[Any, Code]:
         return entry.load(), Code()
     except USER_ERRORS as error:
         raise InkError(f"algorithm {show(algorithm)}: cannot import it: {describe(error)}") from error
+
+
+class NetworkMaker(Bound):
+    """The class of a user's network, which is called among its own modules."""
+
+    def __call__(self, *args: Any, **options: Any) -> Any:
+        with self.code:
+            return self.function(*args, **options)
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return NetworkMaker, super().__reduce__()[1]
+
+
+def import_network(reference: str) -> NetworkMaker:
+    """The class or function that a `module:Class` names. Pass only what the user has named."""
+    code, named_files = code_for(reference), files_of(reference)
+    maker = code.attribute(reference, "network")
+    if not callable(maker) or (hasattr(maker, "forward") and not isinstance(maker, type)):
+        raise InkError(
+            f"network {show(reference)}: it must be a subclass of torch.nn.Module, or a function that makes "
+            f"a module, and not a {type(maker).__name__} object"
+        )
+    return NetworkMaker(maker, code, reference, named_files)
+
+
+def network_of(weights: Weights) -> str | None:
+    """The user's `module:Class` that the weights of one of our algorithms belong to, if any."""
+    network = weights.settings.get("network") if weights.kind in ALGORITHMS else None
+    return network if isinstance(network, str) and is_reference(network) else None
+
+
+def check_network_is_named(stored: str, named: str | None, place: object, example: str) -> None:
+    """Refuse to build a `stored` network, unless it is the `named` one."""
+    if named is None:
+        raise InkError(
+            f"{place}: its network is {show(kind_of(stored))}, and a run never imports code by itself. "
+            f"If you trust that code, name it as in {example}"
+        )
+    if kind_of(named) != kind_of(stored):
+        raise InkError(f"{place}: its network is {show(kind_of(stored))}, not {show(kind_of(named))}")
 
 
 def files_of_learner(algorithm: str) -> dict[str, str | None]:

@@ -3,11 +3,14 @@
 import copy
 from typing import Any
 
+from ink_agents.adapters.choosing import is_module
+from ink_agents.adapters.importing import Code
 from ink_agents.adapters.sb3.model import Sb3Model
 from ink_agents.adapters.sb3.wrappers import TrainingEnv
+from ink_agents.agent import Agent
 from ink_agents.planning import Evaluator
 from ink_agents.planning.agent import GridAgent
-from ink_env import InkError, Task
+from ink_env import Batch, InkError, Task
 from ink_env.checks.messages import show
 from ink_env.encodings import GridEncoding
 from ink_env.fingerprints import digest_of
@@ -25,7 +28,11 @@ class Planner(GridAgent):
             raise InkError(f"a planner needs an ink_env.Task with the grid encoding, not {show(task)}")
         self.encoding, self.trained_on = task.encoding, getattr(network, "trained_on", None)
         self.use_effort(effort, task)
-        source = network.identity if isinstance(network, GridAgent) else getattr(network, "fingerprint", None)
+        if is_module(network):
+            self._priors(Batch(2))  # A module that breaks the contract is refused now, and not in a game.
+        if isinstance(network, Agent):
+            self.is_users, self.named_files = network.is_users, dict(network.named_files)
+        source = network.identity if isinstance(network, Agent) else getattr(network, "fingerprint", None)
         self._digest = source and task.fingerprint and digest_of((str(source), task.fingerprint, int(effort)))
 
     def evaluator(self) -> Evaluator:
@@ -49,15 +56,25 @@ def _evaluator_of(network: Any) -> Evaluator:
         return network.evaluator()
     if _is_model(network):
         network = _network_of(network)
-    if hasattr(network, "state_dict") and hasattr(network, "judge"):
-        # In 64 bits, since a benchmark must not depend on its batch size.
-        return Evaluator(copy.deepcopy(network).double().predict, sparse=True)
-    if hasattr(network, "state_dict") or not callable(network):
+    module = getattr(network, "grid_network", None) or getattr(network, "wrapped", network)
+    if is_module(module):
+        return _of_module(module, getattr(network, "code", None))
+    if isinstance(network, Agent) or not callable(network):
         raise InkError(
-            "a planner takes cnn or zero, a GridNetwork, a model with GridPolicy, or a function of "
-            f"observations and legal actions, not {show(network)}"
+            "a planner takes a torch module of the grid, a run of cnn, zero or bc, a model with GridPolicy, "
+            f"or a function of observations and legal actions, not {show(network)}"
         )
     return Evaluator(network)
+
+
+def _of_module(module: Any, code: Code | None) -> Evaluator:
+    from ink_agents.adapters.networks.own import OwnModule, as_grid_module
+
+    network = as_grid_module(module, code=code)
+    if not isinstance(network, OwnModule):
+        # In 64 bits, since a benchmark must not depend on its batch size. A user's may not work in those.
+        network = copy.deepcopy(network).cpu().double()
+    return Evaluator(network.predict, sparse=network.sparse)
 
 
 def _network_of(model: Any) -> Any:
@@ -72,6 +89,6 @@ def _network_of(model: Any) -> Any:
 def _task_of(network: Any) -> Task:
     """The task that its values are for, as far as that can be known."""
     if not _is_model(network):
-        return network.reward_task() if isinstance(network, GridAgent) else Task.of(GRID)
+        return network.reward_task() if hasattr(network, "reward_task") else Task.of(GRID)
     learned = TrainingEnv(network.env).task or Sb3Model(network, True, None, None).task or Task.of(GRID)
     return Task(encoding=learned.encoding, reward=learned.reward, gamma=network.gamma)

@@ -12,6 +12,7 @@ import torch
 from torch import Tensor, nn
 
 from ink_agents.adapters.modules import as_tensors
+from ink_agents.adapters.networks.own import evaluation_mode
 from ink_agents.adapters.onnx import (
     LOGITS,
     MASK,
@@ -52,15 +53,13 @@ def faithful_graph(policy: Policy) -> bytes:
 @contextlib.contextmanager
 def _at_rest(network: nn.Module) -> Iterator[None]:
     """On the CPU and out of training for a while. A module that has trained cannot always be copied."""
-    modes = {module: module.training for module in network.modules()}
     device = next((tensor.device for tensor in network.parameters()), torch.device("cpu"))
-    network.cpu().eval()
+    network.cpu()
     try:
-        yield
+        with evaluation_mode(network):
+            yield
     finally:
         network.to(device)
-        for module, mode in modes.items():
-            module.training = mode
 
 
 def _positions(policy: Policy) -> Iterator[tuple[Any, Any]]:

@@ -6,18 +6,16 @@ from typing import Any
 
 from torch import nn
 
-from ink_agents.adapters.modules import Logits, greedy
+from ink_agents.adapters.choosing import is_module
+from ink_agents.adapters.modules import ModuleAgent
 from ink_agents.adapters.onnx import About
-from ink_agents.adapters.policies.agent import ObservingAgent
-from ink_agents.agent import Agent, PolicyModule, cannot_export
-from ink_agents.algorithms.cnn.network import GridNetwork
+from ink_agents.agent import cannot_export
 from ink_agents.loading import as_agent, load
 from ink_agents.matches.tasks import as_seen_by, checked_options, task_for
 from ink_agents.registry import AGENTS
 from ink_env import Task
 from ink_env.checks.messages import show
 from ink_env.components import BUILT_IN
-from ink_env.ids import GRID
 
 
 @dataclass
@@ -32,13 +30,9 @@ class Policy:
 
 def policy_of(given: Any, env: str | None, env_options: Mapping[str, Any] | None) -> Policy:
     options = checked_options(env_options)
-    if isinstance(given, nn.Module) and not hasattr(given, "act") and not hasattr(given, "observation_space"):
-        agent: Agent = ObservingAgent(given, type(given).__name__)
-        network = Logits(given)
-        module = PolicyModule(network, greedy(network), GRID if isinstance(given, GridNetwork) else None)
-    else:
-        agent = as_agent(given)
-        module = agent.as_module()
+    is_plain = is_module(given) and not hasattr(given, "act")
+    agent = ModuleAgent(given, type(given).__name__) if is_plain else as_agent(given)
+    module = agent.as_module()
     task = as_seen_by(agent, task_for([agent], env or module.env, **options))
     if agent.task and agent.task.encoding.name != task.encoding.name:
         raise cannot_export(f"it takes {agent.task.encoding}, and {task.env} has {task.encoding}")

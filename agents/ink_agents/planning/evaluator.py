@@ -8,6 +8,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
+from ink_agents.weights import NotFinite
 from ink_env import Batch, InkError
 from ink_env.checks.messages import show
 from ink_env.checks.numbers import whole_number
@@ -16,6 +17,8 @@ from ink_env.limits import MAX_BATCH
 
 Floats = NDArray[np.float64]
 Numbers = NDArray[np.int64]
+# Lower logits are raised to this. With minus infinity, no sum of a logit and a value could be ranked.
+LOWEST_LOGIT = -1e9
 
 
 @dataclass(frozen=True)
@@ -72,8 +75,8 @@ def _checked(answer: Any, legal: Legal, action_count: int) -> tuple[Floats, Floa
         raise InkError(f"the search's function returned values of shape {values.shape}, and not ({games},)")
     for name, is_sound in (("logits", (logits < np.inf).all()), ("values", np.isfinite(values).all())):
         if not is_sound:
-            raise InkError(f"the search's function returned NaN or infinity among its {name}")
-    return logits, values.reshape(games)
+            raise NotFinite(f"the search's function returned NaN or infinity among its {name}")
+    return np.maximum(logits, LOWEST_LOGIT, dtype=np.float64), values.reshape(games)
 
 
 def _array(given: Any, name: str) -> Floats:

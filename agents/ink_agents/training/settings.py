@@ -1,8 +1,20 @@
 """The base of every table in a config."""
 
+import os
+from typing import Any
+
 from pydantic import BaseModel, ConfigDict, model_validator
 
 from ink_env.checks.numbers import plain
+
+MAX_PATH = 4096
+
+
+def as_path(value: Any) -> Any:
+    """A path object as text that cannot be taken for a built-in name. Anything else is left as it is."""
+    if not isinstance(value, os.PathLike):
+        return value
+    return text if os.path.dirname(text := os.fspath(value)) else os.path.join(os.curdir, text)
 
 
 class Settings(BaseModel):

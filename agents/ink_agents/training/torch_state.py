@@ -54,8 +54,8 @@ def unpack(tensors: Tensors, **parts: Part) -> None:
 
 
 def load_weights_into(network: torch.nn.Module, weights: Weights) -> None:
-    shapes = {name: tuple(tensor.shape) for name, tensor in network.state_dict().items()}
-    network.load_state_dict({name: torch.tensor(array) for name, array in weights.checked(shapes).items()})
+    tensors = weights.fitting(network.state_dict())
+    network.load_state_dict({name: torch.tensor(array) for name, array in tensors.items()})
 
 
 def _packed(value: Any, key: str, tensors: Tensors) -> dict[str, Any]:

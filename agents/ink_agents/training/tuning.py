@@ -15,10 +15,12 @@ from optuna.trial import TrialState
 from sqlalchemy import URL
 from sqlalchemy.exc import SQLAlchemyError
 
-from ink_agents.adapters.importing import USER_ERRORS, describe, is_reference
+from ink_agents.adapters.importing import USER_ERRORS, describe
 from ink_agents.migrations.config import upgraded_config
 from ink_agents.runs import read_metrics
-from ink_agents.training.config.files import load_config, unambiguous
+from ink_agents.training.config.files import load_config, paths_beside, unambiguous
+from ink_agents.training.config.overrides import dotted
+from ink_agents.training.config.own import MAY_NAME_CODE, code_named_in, names_code
 from ink_agents.training.config.own_code import OwnCode, own_code_of
 from ink_agents.training.config.schema import STARTS, Config, paths_of
 from ink_agents.training.loop import train
@@ -34,7 +36,6 @@ BEST, DATABASE = "best.toml", "study.db"
 RUNGS = 10  # the points of a trial's budget at which it is compared with the others
 MOST_REFUSED = 1000  # draws in a row
 _DATABASE_ERRORS = (SQLAlchemyError, StorageInternalError)
-_MAY_NAME_CODE = ("algorithm", "reward")
 
 
 class Range(NamedTuple):
@@ -105,9 +106,13 @@ def stored_search(out: Path) -> tuple[Config, list[str]]:
     """The config and the ranges that the search in `out` began with. It never imports what they name."""
     table, ranges = stored_definition(out)
     varied = {text.partition("=")[0].strip() for text in ranges}
-    if any(key in varied or is_reference(str(table.get(key)).strip()) for key in _MAY_NAME_CODE):
+    if _code_in(table) or not varied.isdisjoint(MAY_NAME_CODE):
         raise InkError(f"{out}: its search names code, so give its CONFIG again, with --resume")
     return load_config(table), ranges
+
+
+def _code_in(table: Mapping[str, Any]) -> dict[str, str]:
+    return {key: name for key, name in dotted(table).items() if names_code(key, name)}
 
 
 def ended(study: optuna.Study) -> list[optuna.trial.FrozenTrial]:
@@ -124,9 +129,12 @@ def distribution_of(span: Range, config: Config) -> BaseDistribution:
         return CategoricalDistribution(span.values)
     *above, key = (part.strip() for part in span.key.split("."))
     for name in above:
-        table = getattr(table, name)
+        table = table[name] if isinstance(table, dict) else getattr(table, name)
     try:
         low, high = span.values
+        if isinstance(table, dict | None):  # The options of a network have no declared types.
+            kind = IntDistribution if type(low) is type(high) is int else FloatDistribution
+            return kind(low, high, log=span.is_log)
         if not isinstance(getattr(table, key), int):  # 0:1 is a range of fractions where the key takes them
             return FloatDistribution(low, high, log=span.is_log)
         steps = [getattr(rule, "multiple_of", 1) for rule in type(table).model_fields[key].metadata]
@@ -149,9 +157,12 @@ def _portable(config: Config) -> Config:
         ]
         for sets in (config.components, config.validation.components)
     )
-    code = {"algorithm": config.algorithm, "reward": config.reward or ""}
-    named = {key: os.path.abspath(name) for key, name in code.items() if ".py:" in name}
-    named |= {key: unambiguous(name) for key in STARTS if (name := getattr(config, key))}
+    named = {key: unambiguous(name) for key in STARTS if (name := getattr(config, key))}
+    for key, name in code_named_in(config).items():
+        if key == "teacher":  # It may name both a run and a file.
+            named |= paths_beside({key: name}, Path(BEST).absolute())
+        elif ".py:" in name:
+            named[key] = os.path.abspath(name)
     return load_config(config.with_sets(training, validation), named)
 
 
@@ -173,7 +184,7 @@ def _opened(config: Config, spans: Sequence[Range], out: Path, resume: bool) -> 
     if stored := study.user_attrs.get("definition"):
         # The stored table is data, so it is loaded only if it names the code that the user has named.
         table = upgraded_config(stored["config"], str(out / DATABASE))
-        has_same_code = all(table.get(key) == getattr(config, key) for key in _MAY_NAME_CODE)
+        has_same_code = _code_in(table) == code_named_in(config)
         before = _portable(load_config(table)).to_dict() if has_same_code else None
         if stored["ranges"] != ranges or before not in (whole.to_dict(), config.to_dict()):
             raise InkError(
@@ -198,7 +209,7 @@ def _opened(config: Config, spans: Sequence[Range], out: Path, resume: bool) -> 
 def _code_of(config: Config, ranges: Sequence[Range]) -> list[OwnCode]:
     """All the user's code that a trial may run."""
     varied = [
-        {each.key: value} for each in ranges if each.key.strip() in _MAY_NAME_CODE for value in each.values
+        {each.key: value} for each in ranges if each.key.strip() in MAY_NAME_CODE for value in each.values
     ]
     return [own for change in varied or [{}] for own in own_code_of(load_config(config, change)).values()]
 
@@ -274,4 +285,5 @@ def _run_trial(study: optuna.Study, trial: optuna.Trial, config: Config, out: Pa
 
 def _save_best(study: optuna.Study, config: Config, out: Path) -> None:
     if study.get_trials(states=[TrialState.COMPLETE]):
-        write_atomic(out / BEST, tomli_w.dumps(load_config(config, study.best_params).to_dict()))
+        best = _portable(load_config(config, study.best_params))
+        write_atomic(out / BEST, tomli_w.dumps(best.to_dict()))

@@ -104,14 +104,7 @@ class ObservingAgent(UserAgent):
             raise cannot_export("it remembers earlier steps, and the file sees one at a time")
         if own := getattr(self.wrapped, "as_module", None):
             return own()
-        if not hasattr(self.wrapped, "named_modules"):
-            return super().as_module()
-        from ink_agents.adapters.modules import Logits
-
-        def act(observations: Observations, masks: Any) -> Any:
-            return self.act(observations, masks, np.zeros(len(masks), np.int64))[0]
-
-        return PolicyModule(Logits(self.wrapped), act)
+        return super().as_module()
 
     def _move_after(self, game: Game, key: int) -> int:
         """Nothing says which game came before, so a new player is first shown the seat's history."""

@@ -31,7 +31,7 @@ class Sb3Logits(nn.Module):
         for normaliser in self.normalisers:
             observations = normaliser(observations)
         if hasattr(policy, "network"):  # GridPolicy
-            return policy.network(observations)[0]
+            return policy.network(observations, masks)[0]
         if hasattr(policy, "q_net"):
             return policy.q_net(observations)
         if hasattr(policy, "quantile_net"):

@@ -5,6 +5,7 @@ from typing import NamedTuple
 import torch
 from torch import Tensor
 
+from ink_agents.adapters.networks.base import Seen
 from ink_agents.algorithms.grid.layout import (
     ACTION,
     ACTION_PLANES,
@@ -15,7 +16,7 @@ from ink_agents.algorithms.grid.layout import (
     PLANE,
     VECTOR,
 )
-from ink_agents.algorithms.grid.sparse import CellMap, Seen, Split, rows_at, split_actions, with_zero_row
+from ink_agents.algorithms.grid.sparse import CellMap, Split, rows_at, split_actions, with_zero_row
 from ink_env.encodings import GridEncoding
 from ink_env.encodings.grid import layout
 from ink_env.pieces import COLOUR_COUNT

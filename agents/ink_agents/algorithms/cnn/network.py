@@ -14,6 +14,7 @@ import torch
 from numpy.typing import NDArray
 from torch import Tensor, nn
 
+from ink_agents.adapters.networks.base import GridModule, Seen, sparse_of
 from ink_agents.algorithms.cnn.indices import (
     AREA,
     CELL_PLANES,
@@ -33,12 +34,9 @@ from ink_agents.algorithms.cnn.indices import (
 )
 from ink_agents.algorithms.grid.layout import ACTION_PLANES, COLOURLESS, GLOBAL, HEAD, OTHER_ACTIONS, VECTOR
 from ink_agents.algorithms.grid.sparse import (
-    Seen,
-    SparseNetwork,
     is_wanted,
     offer_logits,
     rows_at,
-    sparse_of,
     weighted_sums,
     with_zero_row,
 )
@@ -56,7 +54,7 @@ def _mlp(*sizes: int) -> nn.Sequential:
     return nn.Sequential(*layers[1:])
 
 
-class GridNetwork(SparseNetwork):
+class GridNetwork(GridModule):
     """Takes a batch of grid observations as tensors, with a window of any size.
 
     Returns logits of shape (N, actions), which you still have to mask, and values of shape (N,).
@@ -95,7 +93,8 @@ class GridNetwork(SparseNetwork):
         laid = 4 * torch.from_numpy(ORIENTATIONS).long().argsort(dim=1) + torch.arange(4)
         self.register_buffer("laid", laid.T.flatten(), persistent=False)
 
-    def forward(self, observations: Mapping[str, Tensor]) -> tuple[Tensor, Tensor]:
+    def forward(self, observations: Seen, masks: Tensor | None = None) -> tuple[Tensor, Tensor]:
+        """Logits (N, actions) and values (N,). It is quick without `masks`, and so ignores them."""
         seen = sparse_of(observations)
         count, area = seen["vector"].shape[0], seen["sites"].shape[-1] ** 2
         positions, actions = positions_of(seen, self.laid), ACTION_PLANES * area + OTHER_ACTIONS

@@ -1,14 +1,10 @@
 """What the grid networks share: they read a painting's cells as a list, and score only listed actions."""
 
 import functools
-from abc import ABC, abstractmethod
-from collections.abc import Mapping
-from typing import Any, NamedTuple, Self
+from typing import NamedTuple
 
-import numpy as np
 import torch
-from numpy.typing import NDArray
-from torch import Tensor, nn
+from torch import Tensor
 from torch.nn.functional import embedding_bag
 
 from ink_agents.algorithms.grid.layout import (
@@ -18,72 +14,9 @@ from ink_agents.algorithms.grid.layout import (
     MARGIN,
     OTHER,
     OTHER_ACTIONS,
-    PLANE,
 )
-from ink_env.encodings import Legal
 from ink_env.encodings.grid import layout
 from ink_env.pieces import QUILLS
-
-Seen = Mapping[str, Tensor]
-
-
-class SparseNetwork(nn.Module, ABC):
-    """A policy and a critic for the grid encoding, with a window of any size."""
-
-    @classmethod
-    def holding(cls, tensors: Mapping[str, NDArray[Any]] | None, *shape: int) -> Self:
-        """A network of that shape with these weights, made without drawing on torch's random numbers."""
-        with torch.random.fork_rng(devices=[]):
-            network = cls(*shape)
-        if tensors is not None:
-            network.load_state_dict({name: torch.tensor(tensor) for name, tensor in tensors.items()})
-        return network
-
-    @abstractmethod
-    def judge(self, seen: Seen, games: Tensor, actions: Tensor) -> tuple[Tensor, Tensor]:
-        """Logits of shape (L,) for `actions` in `games`, and values of shape (N,), from sparse tensors."""
-
-    def evaluate(self, observations: Mapping[str, NDArray[Any]], legal: Legal) -> tuple[Tensor, Tensor]:
-        """Logits of shape (L,) for `legal`, and values of shape (N,), from dense or sparse arrays."""
-        return self.judge(*self._inputs(observations, legal))
-
-    def values(self, observations: Mapping[str, NDArray[Any]]) -> Tensor:
-        """Shape (N,): the values alone, which takes less time."""
-        return self.evaluate(observations, Legal.none(len(observations["vector"])))[1]
-
-    def predict(self, observations: Mapping[str, NDArray[Any]], legal: Legal) -> tuple[Any, Any]:
-        """`evaluate` as NumPy arrays and without gradients, for a search."""
-        with torch.inference_mode():
-            logits, values = (each.cpu().numpy() for each in self.evaluate(observations, legal))
-        # torch sums in another order at another batch size. In 64 bits and rounded, equal moves still tie.
-        return (logits.round(6), values.round(7)) if values.dtype == np.float64 else (logits, values)
-
-    def _inputs(self, observations: Mapping[str, Any], legal: Legal) -> tuple[Seen, Tensor, Tensor]:
-        """What `judge` takes."""
-        like = next(self.parameters())
-        given = {name: torch.as_tensor(array, device=like.device) for name, array in observations.items()}
-        games, actions = (torch.as_tensor(each, device=like.device) for each in (legal.games, legal.actions))
-        seen = {
-            name: tensor.to(like.dtype) if tensor.is_floating_point() else tensor
-            for name, tensor in sparse_of(given).items()
-        }
-        return seen, games.long(), actions.long()
-
-
-def sparse_of(observations: Seen) -> Seen:
-    """Dense observations as `GridEncoding.observe_sparse` gives them. Sparse ones stay as they are."""
-    if "planes" not in observations:
-        return observations
-    planes = observations["planes"].flatten(2)
-    games, squares = (planes[:, PLANE("tile")] > 0).nonzero(as_tuple=True)
-    return {
-        "cells": planes[games, :, squares],
-        "games": games,
-        "squares": squares,
-        "sites": observations["planes"][:, PLANE("site")] > 0,
-        "offers": observations["offers"],
-        "vector": observations["vector"],
-    }
 
 
 class CellMap:

@@ -6,13 +6,12 @@ import numpy as np
 from stable_baselines3.common.vec_env import VecEnvWrapper
 from stable_baselines3.common.vec_env.base_vec_env import VecEnvStepReturn
 
-from ink_agents.agent import Agent
+from ink_agents.algorithms.league import League
 from ink_agents.algorithms.ppo.settings import PpoSettings
 from ink_agents.training.learner import Context
 from ink_agents.vec_env import make_vec_env
 from ink_env import Batch, Transition
 from ink_env.kernels import Array
-from ink_env.movers import ask_each
 
 
 class SoloGames(VecEnvWrapper):
@@ -60,20 +59,6 @@ class SoloGames(VecEnvWrapper):
         return observations, rewards, dones, infos
 
 
-class League(Agent):
-    """One of `members` for each game, by something that the game's deal fixed."""
-
-    def __init__(self) -> None:
-        super().__init__("league")
-        self.members: list[Agent] = []
-
-    def decide(self, batch: Batch, keys: Array) -> Array:
-        owners = (batch.tables["cards"].sum(axis=1) + batch.seats["palette"].sum(axis=(1, 2))) % len(
-            self.members
-        )
-        return ask_each(self.members, owners, lambda agent, rows: agent.decide(batch.copy(rows), keys[rows]))
-
-
 class TableGames(VecEnvWrapper):
     """Tables at which one seat learns, and a member of `league` plays all the others.
 
@@ -81,8 +66,8 @@ class TableGames(VecEnvWrapper):
     cost of a turn that it ends. The last one also pays its share of the win bonus.
     """
 
-    def __init__(self, settings: PpoSettings, context: Context, players: int) -> None:
-        self.league, self._settings = League(), settings
+    def __init__(self, settings: PpoSettings, context: Context, players: int, league: League) -> None:
+        self.league, self._settings = league, settings
         self._games = make_vec_env(
             settings.envs,
             seed=int(context.seeds.take(1)[0]),

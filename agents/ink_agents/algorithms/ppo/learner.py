@@ -6,6 +6,7 @@ from typing import Any
 import numpy as np
 
 from ink_agents.agent import Agent
+from ink_agents.algorithms.league import League
 from ink_agents.algorithms.ppo.agent import POLICY_VERSION, PpoAgent, scorer_of
 from ink_agents.algorithms.ppo.envs import SoloGames, TableGames
 from ink_agents.algorithms.ppo.model import CandidatePPO
@@ -30,14 +31,15 @@ class PpoLearner(Learner):
         decisions = self.settings.envs * self.settings.rollout_steps
         each = DECISION_BYTES + DRAW_BYTES * self.settings.draws
         check_memory(decisions * each, context.device, "ppo.envs, rollout_steps and draws")
+        self._league = League(self.settings.opponents, self.settings.opponent_every, _agent_of)
         self._envs: SoloGames | TableGames = (
             SoloGames(self.settings, context, config.levels)
             if config.players == 1
-            else TableGames(self.settings, context, config.players)
+            else TableGames(self.settings, context, config.players, self._league)
         )
         self.model = CandidatePPO(self._envs, self.settings, context)
-        self._checkpoints = [self._scorer()] if config.players > 1 else []
-        self._updates = 0
+        if config.players > 1:
+            self._league.begin_with(self._tensors())
         self._is_dealt = False
 
     def advance(self, progress: float, levels: Sequence[str]) -> dict[str, float]:
@@ -48,11 +50,9 @@ class PpoLearner(Learner):
             rollout, endings = self.model.collect()
             with self.context.clock.part("learning"):
                 metrics = self.model.update(rollout, progress)
-        self._updates += 1
         self.steps += rollout.returns.numel()
         self.games += len(endings)
-        if self._checkpoints and self._updates % self.settings.opponent_every == 0:
-            self._checkpoints = [*self._checkpoints, self._scorer()][-self.settings.opponents :]
+        self._league.count_update(self._tensors)
 
         if endings:
             metrics["win_rate"] = float(np.mean([info["is_success"] for info in endings]))
@@ -61,7 +61,7 @@ class PpoLearner(Learner):
 
     @classmethod
     def load_agent(cls, tensors: Tensors, settings: dict[str, Any]) -> Agent:
-        return PpoAgent(Scorer(**tensors))
+        return _agent_of(tensors)
 
     def resize_games(self, turns: int | None, bottles: int | None) -> None:
         assert isinstance(self._envs, SoloGames)  # a table has no curriculum
@@ -87,40 +87,30 @@ class PpoLearner(Learner):
     def warm_start(self, weights: Weights) -> None:
         """Weights hold the policy alone, so the critic starts afresh."""
         self.model.policy.actor.match(scorer_of(weights))
-        self._checkpoints = [self._scorer() for _ in self._checkpoints]
+        if self.config.players > 1:
+            self._league.begin_with(self._tensors())
 
     def weights(self) -> tuple[Tensors, dict[str, Any]]:
-        return self._scorer()._asdict(), {"policy": POLICY_VERSION}
+        return self._tensors(), {"policy": POLICY_VERSION}
 
     def state(self) -> tuple[Tensors, dict[str, Any]]:
-        tensors = torch_state.pack(network=self.model.policy, optimiser=self.model.optimiser)
-        for index, scorer in enumerate(self._checkpoints):
-            tensors |= {f"opponent{index}/{name}": tensor for name, tensor in scorer._asdict().items()}
-        return tensors, {"updates": self._updates, "opponents": len(self._checkpoints)}
+        opponents, counts = self._league.state()
+        return torch_state.pack(network=self.model.policy, optimiser=self.model.optimiser) | opponents, counts
 
     def restore(self, state: tuple[Tensors, dict[str, Any]]) -> None:
-        tensors, counts = state
-        torch_state.unpack(tensors, network=self.model.policy, optimiser=self.model.optimiser)
-        self._updates = int(counts["updates"])
-        like = self._scorer()._asdict()  # kernels trust these shapes
-        self._checkpoints = [
-            Scorer(
-                *(
-                    np.array(tensors[f"opponent{index}/{name}"], np.float32).reshape(like[name].shape)
-                    for name in like
-                )
-            )
-            for index in range(counts["opponents"])
-        ]
+        torch_state.unpack(state[0], network=self.model.policy, optimiser=self.model.optimiser)
+        self._league.restore(state)
 
-    def _scorer(self) -> Scorer:
-        return self.model.policy.actor.scorer()
+    def _tensors(self) -> Tensors:
+        return self.model.policy.actor.scorer()._asdict()
 
     def _prepare(self, levels: Sequence[str]) -> None:
         if isinstance(self._envs, SoloGames):
             self._envs.set_level(levels)
-        else:
-            self._envs.league.members = [PpoAgent(scorer) for scorer in self._checkpoints]
         if not self._is_dealt:
             self._envs.reset()
             self._is_dealt = True
+
+
+def _agent_of(tensors: Tensors) -> Agent:
+    return PpoAgent(Scorer(**tensors))

@@ -1,6 +1,7 @@
 """The grid network as a policy for sb3-contrib's MaskablePPO."""
 
 import math
+from collections.abc import Mapping
 from typing import Any
 
 import numpy as np
@@ -8,14 +9,16 @@ import torch
 from gymnasium import spaces
 from torch import Tensor
 
+from ink_agents.adapters.networks.base import GridModule, sparse_of
 from ink_agents.adapters.sb3.internals import (
     CombinedExtractor,
     MaskableDistribution,
     OwnNetworksPolicy,
     Schedule,
 )
-from ink_agents.algorithms.cnn.network import GridNetwork
+from ink_agents.algorithms.grid.architecture import USUAL_DEPTH, WIDTHS, Architecture
 from ink_env import InkError
+from ink_env.checks.messages import show
 from ink_env.encodings import GridEncoding
 
 Observations = Any  # a dict of tensors
@@ -87,17 +90,53 @@ class LegalCategorical(MaskableDistribution):
 
 
 class GridPolicy(OwnNetworksPolicy):
-    """`MaskablePPO(GridPolicy, env)` for `InkMini-v0` and `InkGrid-v0`. Its `network` is a `GridNetwork`.
+    """A policy for sb3-contrib's MaskablePPO that reads the grid, in `InkGrid-v0` and `InkMini-v0`.
 
-    `policy_kwargs={"width": 64}` widens it. Of stacked frames it reads the newest, which shows all.
+    MaskablePPO builds it, so give the arguments below in its `policy_kwargs`. If frames are stacked, it reads
+    the newest, which shows the whole position. The attribute `network` is the torch module that learns.
+
+    Args:
+        observation_space: The environment's. This and the other positional arguments come from MaskablePPO.
+        network: "cnn" (the default) or "zero" for one of our networks, or the class of your own module.
+        network_options: The keyword arguments of your class. By default there are none.
+        width: The channels of our networks. By default `cnn` has 32 and `zero` has 64.
+        depth: The residual blocks of the network `zero`. The default is 1.
+
+    Raises:
+        InkError: If the environment has another encoding, or your module cannot be built or breaks the
+            contract.
+
+    Example:
+        envs = ink_agents.make_vec_env(128, env="InkGrid-v0")
+        model = MaskablePPO(ink_agents.GridPolicy, envs, n_steps=16, policy_kwargs={"width": 64})
     """
 
-    def __init__(self, observation_space: Any, *args: Any, width: int = 32, **kwargs: Any) -> None:
+    network: GridModule
+
+    def __init__(
+        self,
+        observation_space: Any,
+        *args: Any,
+        network: Any = "cnn",
+        network_options: Mapping[str, Any] | None = None,
+        width: int | None = None,
+        depth: int = USUAL_DEPTH,
+        **kwargs: Any,
+    ) -> None:
         if not isinstance(observation_space, spaces.Dict) or not {"planes", "offers", "vector"} <= {
             *observation_space
         }:
             raise InkError("GridPolicy needs the observations of InkGrid-v0 or InkMini-v0")
-        self.own_arguments = {"width": width}
+        if isinstance(network, str) and network in WIDTHS:
+            sizes = {"width": width or WIDTHS[network], "depth": depth} | dict(network_options or {})
+            self.architecture = Architecture(network, **sizes)
+        elif callable(network) and not isinstance(network, torch.nn.Module):
+            name = getattr(network, "reference", None) or f"{getattr(network, '__name__', 'network')}()"
+            self.architecture = Architecture(name, options=network_options, maker=network)
+        else:
+            raise InkError(f"GridPolicy's network is 'cnn', 'zero' or a module's class, not {show(network)}")
+        self.own_arguments = {"network": network, "network_options": network_options}
+        self.own_arguments |= {"width": width, "depth": depth}
         super().__init__(
             observation_space,
             *args,
@@ -105,7 +144,7 @@ class GridPolicy(OwnNetworksPolicy):
         )
 
     def build(self, lr_schedule: Schedule) -> None:
-        self.network = GridNetwork(**self.own_arguments)
+        self.network = self.architecture.build()
         squares = (self.action_space.n - len(GridEncoding.OTHER_ACTIONS)) // len(GridEncoding.ACTION_PLANES)  # type: ignore[attr-defined]
         self._frame: Any = GridEncoding(math.isqrt(squares)).observation_space()
         settings = {"lr": lr_schedule(1), **self.optimizer_kwargs}
@@ -128,7 +167,8 @@ class GridPolicy(OwnNetworksPolicy):
         return self._judge(obs, action_masks)[0]
 
     def predict_values(self, obs: Observations) -> Tensor:
-        return self.network(self._newest(obs))[1][:, None]
+        seen, none = self._newest(obs), torch.zeros(0, dtype=torch.long, device=self.device)
+        return self.network.judge(sparse_of(seen) if self.network.sparse else seen, none, none)[1][:, None]
 
     def _newest(self, obs: Observations) -> Observations:
         """Frames may be stacked on an axis of their own, or along any other."""
@@ -139,5 +179,11 @@ class GridPolicy(OwnNetworksPolicy):
         return newest
 
     def _judge(self, obs: Observations, action_masks: Any) -> tuple[LegalCategorical, Tensor]:
-        logits, values = self.network(self._newest(obs))
+        seen = self._newest(obs)
+        shape = len(seen["vector"]), int(self.action_space.n)  # type: ignore[attr-defined]
+        if action_masks is None:
+            logits, values = self.network(seen)
+        else:
+            action_masks = torch.as_tensor(action_masks, device=self.device).reshape(shape).bool()
+            logits, values = self.network.masked(seen, action_masks)
         return LegalCategorical(logits, action_masks), values[:, None]

@@ -3,6 +3,7 @@
 import inspect
 import warnings
 from collections.abc import Sequence
+from pathlib import Path
 from statistics import fmean
 from typing import Any
 
@@ -10,9 +11,13 @@ import numpy as np
 from stable_baselines3.common.callbacks import BaseCallback
 from stable_baselines3.common.logger import Logger
 
-from ink_agents.algorithms.sb3.agent import MODELS, StockPolicy, policy_class
+from ink_agents.adapters.networks.base import tensors_of
+from ink_agents.agent import Agent
+from ink_agents.algorithms.grid.architecture import Architecture
+from ink_agents.algorithms.grid.learning import reconciled
+from ink_agents.algorithms.sb3.agent import MODELS, Sb3Agent, arguments_of, policy_class
 from ink_agents.algorithms.sb3.grid_policy import GridPolicy
-from ink_agents.algorithms.sb3.settings import Sb3Settings
+from ink_agents.algorithms.sb3.settings import GRID_RECIPE, Sb3Settings
 from ink_agents.training import torch_state
 from ink_agents.training.config.schema import Config
 from ink_agents.training.learner import Context, Learner
@@ -27,6 +32,7 @@ STEPS_AT_LEAST = 1024  # of one update, since A2C's and DQN's own are a few step
 class Sb3Learner(Learner):
     settings: Sb3Settings
     takes_reward = takes_several_sets = True
+    starts_from = ("bc", "cnn", "zero")
 
     def __init__(self, config: Config, context: Context) -> None:
         super().__init__(config, context)
@@ -47,6 +53,15 @@ class Sb3Learner(Learner):
             if policy is GridPolicy:
                 raise InkError("sb3.net_arch: MaskablePPO learns the grid with GridPolicy, which has its own")
             arguments["policy_kwargs"] = {"net_arch": settings.net_arch}
+        self.architecture = settings.architecture() if policy is GridPolicy else None
+        if self.architecture:
+            self.architecture.check_can_learn()
+            arguments["policy_kwargs"] = arguments_of(self.architecture)
+        elif settings.network or settings.width or settings.depth is not None:
+            raise InkError(
+                "sb3.network: only MaskablePPO in InkGrid-v0 or InkMini-v0 takes a network, a width or a "
+                f"depth, and this is {settings.model} in {settings.env}"
+            )
         self.model = model(
             policy, self.envs, seed=int(context.rng.integers(1 << 32)), device=context.device, **arguments
         )
@@ -64,7 +79,7 @@ class Sb3Learner(Learner):
             self.envs.native.set_level(list(levels))
         self.progress, self.model.num_timesteps, tally = progress, self.steps, _Tally()
         left = STEPS_AT_LEAST if self.config.steps is None else self.config.steps - self.steps
-        with warnings.catch_warnings(), self.context.clock.part("learning"):
+        with warnings.catch_warnings(), self.context.clock.part("play and learning"):
             warnings.filterwarnings(
                 "ignore", "an illegal action"
             )  # which an algorithm without masks must meet
@@ -83,16 +98,44 @@ class Sb3Learner(Learner):
             self.envs.native.set_turns(turns)
 
     def weights(self) -> tuple[Tensors, dict[str, Any]]:
-        tensors = {name: each.cpu().numpy().copy() for name, each in self.model.policy.state_dict().items()}
-        sets = fingerprints_of(Task.of(self.env, components=self.context.sets).sets)
-        return tensors, self.settings.model_dump(include={"model", "env", "net_arch"}) | {"sets": sets}
+        task = self.envs.episodes.task_of(0)
+        settings = self.settings.model_dump(include={"model", "env", "net_arch"})
+        settings["sets"] = fingerprints_of(Task.of(self.env, components=self.context.sets).sets)
+        if self.architecture:
+            paid = {"reward": None if callable(task.reward) else task.reward, "gamma": task.gamma}
+            settings |= self.architecture.to_dict() | paid
+        return tensors_of(self.model.policy), settings
+
+    def agent(self) -> Agent:
+        maker = self.architecture and self.architecture.maker
+        agent = Sb3Agent(Weights("sb3", *self.weights(), "", Path(), maker=maker))
+        agent.trained_on = None  # validation on other sets is asked for, and needs no note
+        return agent
 
     @classmethod
-    def load_agent(cls, tensors: Tensors, settings: dict[str, Any]) -> StockPolicy:
-        return StockPolicy(settings).loaded(tensors)
+    def load_agent(cls, tensors: Tensors, settings: dict[str, Any]) -> Agent:
+        return Sb3Agent(Weights("sb3", tensors, settings, "", Path()))
+
+    @classmethod
+    def defaults_in(cls, config: Config) -> dict[str, Any]:
+        return GRID_RECIPE if config.settings.network else {}
+
+    @classmethod
+    def unused_settings(cls, config: Config) -> dict[str, str]:
+        return config.settings.unused()
+
+    @classmethod
+    def shape_of(cls, weights: Weights) -> dict[str, Any]:
+        is_of_the_grid = weights.kind != "sb3" or "network" in weights.settings
+        return Architecture.of(weights).keys() if is_of_the_grid else {}
+
+    @classmethod
+    def reconcile(cls, key: str, stored: Any, named: Any) -> Any:
+        return reconciled(key, stored, named)
 
     def warm_start(self, weights: Weights) -> None:
-        torch_state.load_weights_into(self.model.policy, weights)
+        policy = self.model.policy
+        torch_state.load_weights_into(policy if weights.kind == "sb3" else policy.network, weights)
 
     def state(self) -> tuple[Tensors, dict[str, Any]]:
         return torch_state.pack(policy=self.model.policy, optimiser=self.model.policy.optimizer), {}

@@ -5,10 +5,8 @@ policy and searched. The policy learns to rank those as the search did. The crit
 positions and, as in Stochastic MuZero (Antonoglou and others, 2022), of afterstates that wait for a reveal.
 """
 
-import copy
 from collections.abc import Sequence
 from concurrent.futures import ThreadPoolExecutor
-from pathlib import Path
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -16,20 +14,21 @@ import torch
 from numpy.typing import NDArray
 from torch.nn.functional import softplus
 
+from ink_agents.adapters.networks.base import GridModule, tensors_of
 from ink_agents.agent import Agent
-from ink_agents.algorithms.cnn.agent import width_of
-from ink_agents.algorithms.zero.agent import DESIGN, Architecture, ZeroAgent
-from ink_agents.algorithms.zero.muon import Muon
+from ink_agents.algorithms.grid.learning import CHANNEL_BYTES, GridLearner
+from ink_agents.algorithms.zero.agent import ZeroAgent
+from ink_agents.algorithms.zero.memory import POSITION_BYTES, Memory
+from ink_agents.algorithms.zero.muon import descend, optimisers_of
 from ink_agents.algorithms.zero.settings import ZeroSettings
-from ink_agents.planning import Search
+from ink_agents.planning import Evaluator, Search
 from ink_agents.training import torch_state
 from ink_agents.training.config.schema import Config
 from ink_agents.training.devices import check_memory, flushed_denormals, torch_threads
-from ink_agents.training.learner import Context, Learner
+from ink_agents.training.learner import Context
 from ink_agents.weights import Tensors, Weights
-from ink_env import Batch, Episodes, Task
-from ink_env.encodings import GridEncoding, Legal
-from ink_env.ids import GRID
+from ink_env import Batch, Episodes
+from ink_env.encodings import Legal
 from ink_env.seeds import MAX_SEED
 
 NO_ACTION = -1
@@ -38,7 +37,6 @@ WINDOW_SHARE = 0.08
 LARGEST_COST = 4.0  # times the mean gap between two actions, so that the blunders do not drown the rest
 THREADS_PER_LEARNER = 4  # its tensors are small, so more threads would only wait for each other
 FIRST_ROUNDS = 8  # are not averaged, since each learns so much
-POSITION_BYTES, CHANNEL_BYTES = 2000, 3000  # about: in the memory, and in backpropagation for each channel
 
 
 class Samples(NamedTuple):
@@ -54,7 +52,7 @@ class Job(NamedTuple):
     """A round of one actor. It is all that a worker needs."""
 
     episodes: Episodes
-    tensors: Tensors
+    evaluator: Evaluator
     settings: ZeroSettings
     seed: int
 
@@ -69,9 +67,9 @@ class Played(NamedTuple):
 def play(job: Job) -> Played:
     """Play `num_steps` steps of each game by searching, and work out the targets."""
     episodes, settings, rng = job.episodes, job.settings, np.random.default_rng(job.seed)
-    evaluator, size = _architecture(settings).evaluator(job.tensors, is_exact=False), len(episodes)
+    size = len(episodes)
     search = Search(
-        evaluator,
+        job.evaluator,
         episodes.tasks[0],
         width=settings.search_width,
         margin=settings.margin,
@@ -110,11 +108,10 @@ def play(job: Job) -> Played:
     return Played(episodes, samples, np.array(endings, np.int64).reshape(-1, 2))
 
 
-class ZeroLearner(Learner):
+class ZeroLearner(GridLearner):
+    name = "zero"
     settings: ZeroSettings
-    env = GRID
-    takes_reward = takes_several_sets = takes_workers = True
-    starts_from = ("cnn",)
+    takes_workers = True
 
     def __init__(self, config: Config, context: Context) -> None:
         super().__init__(config, context)
@@ -124,29 +121,23 @@ class ZeroLearner(Learner):
         check_memory(
             each * (settings.memory + 4 * fresh), "cpu", "zero.memory, actors, num_envs and num_steps"
         )
-        check_memory(
-            CHANNEL_BYTES * settings.width * settings.batch_size, context.device, "zero.batch_size and width"
-        )
-        self.network = _architecture(settings).module().to(context.device)
-        self.average = copy.deepcopy(self.network).requires_grad_(False)  # it plays, and is less noisy
-        hidden, others = list[torch.Tensor](), list[torch.Tensor]()
-        for name, each in self.network.named_parameters():
-            is_hidden = each.ndim == 2 and min(each.shape) >= 16 and "logits" not in name
-            (hidden if is_hidden else others).append(each)
-        self.optimisers: dict[str, torch.optim.Optimizer] = {
-            "optimiser": torch.optim.Adam(others, betas=(0.9, 0.99), fused=True)
-        }
-        if hidden:
-            self.optimisers["hidden_optimiser"] = Muon(hidden, settings.weight_decay)
-        task = Task.of(GRID, reward=context.reward, gamma=settings.gamma, components=context.sets)
-        self.encoding = GridEncoding()
+        each = CHANNEL_BYTES * self.architecture.width
+        check_memory(each * settings.batch_size, context.device, "zero.batch_size and width")
+        self.network = self.architecture.module().train().to(context.device)
+        # It plays, and is less noisy.
+        self.average = self.architecture.module(tensors_of(self.network)).to(context.device)
+        self.optimisers = optimisers_of(self.network, settings.weight_decay)
         self.actors = [
-            Episodes(task, settings.num_envs, autoreset_mode="same_step") for _ in range(settings.actors)
+            Episodes(self.own_task, settings.num_envs, autoreset_mode="same_step")
+            for _ in range(settings.actors)
         ]
         self.size: dict[str, int | None] = {"turns": None, "bottles": None}
-        self.memory: Samples | None = None
-        self.stored = 0
+        self.memory = Memory[Samples](settings.memory)
         self.unlearned: list[Played] = []
+
+    @property
+    def player(self) -> GridModule:
+        return self.average
 
     @property
     def learns_beside_play(self) -> bool:
@@ -155,41 +146,46 @@ class ZeroLearner(Learner):
 
     def advance(self, progress: float, levels: Sequence[str]) -> dict[str, float]:
         rate = self.settings.learning_rate * (1 - progress)
-        for optimiser in self.optimisers.values():
-            optimiser.param_groups[0]["lr"] = rate
         jobs, clock = self.jobs(levels), self.context.clock
         if self.learns_beside_play:
             with ThreadPoolExecutor(1) as beside:
-                learning = beside.submit(self.learn, self.unlearned)
+                learning = beside.submit(clock.part("learning")(self.learn), self.unlearned, rate)
                 with clock.part("search"):
                     self.unlearned = played = self.play_round(jobs)
-                with clock.part("learning"):
-                    losses = learning.result()
+                losses = learning.result()
         else:
             with clock.part("search"):
                 played = self.play_round(jobs)
             with clock.part("learning"), torch_threads(-(-self.context.threads // THREADS_PER_LEARNER)):
-                losses = self.learn(played)
+                losses = self.learn(played, rate)
         endings = np.concatenate([each.endings for each in played])
         self.steps += (steps := len(played) * self.settings.num_envs * self.settings.num_steps)
         share = max(self.settings.averaging, min(1, FIRST_ROUNDS * steps / self.steps))
-        for average, latest in zip(self.average.parameters(), self.network.parameters(), strict=True):
-            average.lerp_(latest.detach(), share)
+        self.move_average(share)
         self.games += len(endings)
         results = (
             dict(zip(("win_rate", "bottles_left"), endings.mean(axis=0), strict=True)) if len(endings) else {}
         )
         return results | losses | {"learning_rate": rate}
 
+    @torch.no_grad()
+    def move_average(self, share: float) -> None:
+        """Buffers, such as the statistics of batch normalisation, are averages already."""
+        for average, latest in zip(self.average.parameters(), self.network.parameters(), strict=True):
+            average.lerp_(latest, share)
+        for kept, buffer in zip(self.average.buffers(), self.network.buffers(), strict=True):
+            kept.copy_(buffer)
+
     def jobs(self, levels: Sequence[str]) -> list[Job]:
         """The games are the same on any number of threads or workers, since each actor has its own seed."""
-        context, tensors, jobs = self.context, self.weights()[0], []
+        context, jobs = self.context, []
+        evaluator = self.architecture.evaluator(self.tensors(), is_exact=False)
         length = {"turns": self.size["turns"]} if self.size["turns"] else {"level": list(levels)}
         for episodes in self.actors:
             episodes.change(length | {"bottles": self.size["bottles"]})
             if not episodes.started:
                 episodes.reset(int(context.seeds.take(1)[0]))
-            jobs.append(Job(episodes, tensors, self.settings, int(context.rng.integers(MAX_SEED))))
+            jobs.append(Job(episodes, evaluator, self.settings, int(context.rng.integers(MAX_SEED))))
         return jobs
 
     def play_round(self, jobs: list[Job]) -> list[Played]:
@@ -201,45 +197,24 @@ class ZeroLearner(Learner):
         return played
 
     @flushed_denormals()
-    def learn(self, played: list[Played]) -> dict[str, float]:
-        if not (fresh := sum(self.remember(each.samples) for each in played)):
+    def learn(self, played: list[Played], rate: float) -> dict[str, float]:
+        if not (fresh := sum(self.memory.add(each.samples) for each in played)):
             return {}
         # Early targets go stale quickly, so the window grows with the run, as KataGo's does.
-        window = min(self.stored, self.settings.memory, max(2 * fresh, int(WINDOW_SHARE * self.steps)))
+        window = min(len(self.memory), max(2 * fresh, int(WINDOW_SHARE * self.steps)))
         updates = max(1, round(self.settings.reuse * fresh / self.settings.batch_size))
-        losses = torch.stack([self.update(window) for _ in range(updates)]).mean(dim=0).tolist()
+        losses = torch.stack([self.update(window, rate) for _ in range(updates)]).mean(dim=0).tolist()
         return dict(zip(("policy_loss", "value_loss"), losses, strict=True))
 
-    def remember(self, samples: Samples) -> int:
-        """Put the samples in place of the oldest, and return how many they are."""
-        count, capacity = len(samples.games), self.settings.memory
-        arrays: Any = samples[1:]
-        if self.memory is None:
-            first = np.zeros(capacity, np.int64)
-            self.memory = Samples(samples.games.copy(first), *(array[first] for array in arrays))
-        newest = np.arange(count)[-capacity:]
-        places = (self.stored + newest) % capacity
-        self.memory.games.overwrite(places, samples.games, newest)
-        for kept, array in zip(self.memory[1:], arrays, strict=True):
-            np.asarray(kept)[places] = array[newest]
-        self.stored += count
-        return count
-
-    def update(self, window: int) -> torch.Tensor:
+    def update(self, window: int, rate: float) -> torch.Tensor:
         """Take one gradient step on the newest `window` samples, and return the two losses."""
-        settings, memory = self.settings, self.memory
-        assert memory
-        rows = (
-            self.stored - 1 - self.context.rng.integers(window, size=settings.batch_size)
-        ) % settings.memory
-        is_tried = memory.actions[rows] != NO_ACTION
-        searched = Legal(memory.actions[rows][is_tried], np.append(0, is_tried.sum(axis=1).cumsum()))
-        logits, values = self.network.evaluate(
-            self.encoding.observe_sparse(memory.games.copy(rows)), searched
-        )
+        settings = self.settings
+        drawn = self.memory.draw(settings.batch_size, window, self.context.rng)
+        is_tried = drawn.actions != NO_ACTION
+        searched = Legal(drawn.actions[is_tried], np.append(0, is_tried.sum(axis=1).cumsum()))
+        logits, values = self.network.evaluate(self.network.observe(self.encoding, drawn.games), searched)
         tried, q, returns = (
-            torch.from_numpy(each).to(values.device)
-            for each in (is_tried, memory.q[rows], memory.returns[rows])
+            torch.from_numpy(each).to(values.device) for each in (is_tried, drawn.q, drawn.returns)
         )
 
         # Each pair of actions is to be put in order, and counts for as much as the wrong order would lose.
@@ -250,52 +225,21 @@ class ZeroLearner(Learner):
         policy_loss = policy_loss / settings.search_width
         value_loss = (values - returns).square().mean()
 
-        self.network.zero_grad()
-        (policy_loss + settings.value_weight * value_loss).backward()
-        torch.nn.utils.clip_grad_norm_(self.network.parameters(), settings.max_grad_norm)
-        for optimiser in self.optimisers.values():
-            optimiser.step()
+        descend(
+            self.optimisers, policy_loss + settings.value_weight * value_loss, rate, settings.max_grad_norm
+        )
         return torch.stack([policy_loss, value_loss]).detach()
 
     @classmethod
-    def load_agent(cls, tensors: Tensors, settings: dict[str, Any]) -> Agent:
+    def agent_of(cls, weights: Weights) -> Agent:
         """It searches the present turn only, so that validation is quick."""
-        weights = Weights("zero", tensors, settings, "", Path())
-        return ZeroAgent(weights, effort=VALIDATION_EFFORT if settings["reward"] else 0)
+        return ZeroAgent(weights, effort=VALIDATION_EFFORT if weights.settings["reward"] else 0)
 
     def resize_games(self, turns: int | None, bottles: int | None) -> None:
         self.size = {"turns": turns, "bottles": bottles}
-
-    @classmethod
-    def shape_of(cls, weights: Weights) -> dict[str, Any]:
-        if weights.kind == "cnn":
-            return {"network": "cnn", "width": width_of(weights)}
-        return Architecture.of(weights)._asdict()
-
-    @classmethod
-    def unused_settings(cls, config: Config) -> dict[str, str]:
-        return {"depth": "in the network of cnn"} if config.settings.network == "cnn" else {}
-
-    def warm_start(self, weights: Weights) -> None:
-        for network in (self.network, self.average):
-            torch_state.load_weights_into(network, weights)
-
-    def weights(self) -> tuple[Tensors, dict[str, Any]]:
-        tensors = {name: tensor.cpu().numpy().copy() for name, tensor in self.average.state_dict().items()}
-        reward, shape = self.actors[0].tasks[0].reward, _architecture(self.settings)._asdict()
-        return tensors, {
-            "design": DESIGN,
-            **shape,
-            "reward": None if callable(reward) else reward,
-            "gamma": self.settings.gamma,
-        }
 
     def state(self) -> tuple[Tensors, dict[str, Any]]:
         return torch_state.pack(network=self.network, average=self.average, **self.optimisers), {}
 
     def restore(self, state: tuple[Tensors, dict[str, Any]]) -> None:
         torch_state.unpack(state[0], network=self.network, average=self.average, **self.optimisers)
-
-
-def _architecture(settings: ZeroSettings) -> Architecture:
-    return Architecture(settings.network, settings.width, settings.depth)

@@ -3,7 +3,7 @@
 torch's own works in bfloat16, which many laptop processors only emulate.
 """
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from typing import Any
 
 import torch
@@ -27,6 +27,34 @@ class Muon(torch.optim.Optimizer):
             direction = _orthogonal(matrix.grad.lerp(momentum, MOMENTUM))
             matrix.mul_(1 - group["lr"] * group["weight_decay"])
             matrix.sub_(direction, alpha=group["lr"] * STEP_SIZE * max(matrix.shape) ** 0.5)
+
+
+def optimisers_of(network: torch.nn.Module, weight_decay: float) -> dict[str, torch.optim.Optimizer]:
+    """Muon for the hidden matrices and Adam for the rest, under the names that a checkpoint gives them."""
+    hidden, others = list[Tensor](), list[Tensor]()
+    for name, each in network.named_parameters():
+        is_hidden = each.ndim == 2 and min(each.shape) >= 16 and "logits" not in name
+        (hidden if is_hidden else others).append(each)
+    optimisers: dict[str, torch.optim.Optimizer] = {}
+    if others:
+        optimisers["optimiser"] = torch.optim.Adam(others, betas=(0.9, 0.99), fused=True)
+    if hidden:
+        optimisers["hidden_optimiser"] = Muon(hidden, weight_decay)
+    return optimisers
+
+
+def descend(
+    optimisers: Mapping[str, torch.optim.Optimizer], loss: Tensor, rate: float, max_norm: float
+) -> None:
+    """One step of each optimiser, on the gradient of `loss` clipped as a whole."""
+    groups = [optimiser.param_groups[0] for optimiser in optimisers.values()]
+    for optimiser, group in zip(optimisers.values(), groups, strict=True):
+        optimiser.zero_grad()
+        group["lr"] = rate
+    loss.backward()
+    torch.nn.utils.clip_grad_norm_([each for group in groups for each in group["params"]], max_norm)
+    for optimiser in optimisers.values():
+        optimiser.step()
 
 
 def _orthogonal(matrix: Tensor) -> Tensor:

@@ -5,6 +5,7 @@ from typing import Any, NamedTuple
 import torch
 from torch import Tensor, nn
 
+from ink_agents.adapters.networks.base import GridModule, Seen
 from ink_agents.algorithms.grid.layout import (
     ACTION,
     BESIDE_CELL,
@@ -19,8 +20,6 @@ from ink_agents.algorithms.grid.layout import (
 from ink_agents.algorithms.grid.sparse import (
     CellMap,
     Listed,
-    Seen,
-    SparseNetwork,
     index_of,
     is_wanted,
     offer_logits,
@@ -54,7 +53,7 @@ class _Painting(NamedTuple):
     looks: Tensor  # (M + 1,), as LOOKS makes them
 
 
-class ZeroNetwork(SparseNetwork):
+class ZeroNetwork(GridModule):
     """The network of `zero`, with `width` channels and `depth` residual blocks for the whole position."""
 
     laid: Tensor

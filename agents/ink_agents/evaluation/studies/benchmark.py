@@ -92,9 +92,9 @@ def _agents_of(method: Method, study: Study, runs: Runs) -> dict[str, str]:
     """The name that loads each of its agents, by label."""
     if method.recipe is None:
         return {method.name: str(method.agent)}
-    how = method.recipe.learner if method.effort is None else method.effort
+    how = "".join(f"@{part}" for part in (method.recipe.code, method.effort) if part is not None)
     return {
-        method.label(run.seed): f"{run.directory}{'' if how is None else f'@{how}'}"
+        method.label(run.seed): f"{run.directory}{how}"
         for run in _runs_of(method, study, runs)
         if not run.failure
     }

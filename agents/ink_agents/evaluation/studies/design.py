@@ -165,7 +165,7 @@ class _Designer:
         if needed and ENVS[needed]["encoding"] != ENVS[env]["encoding"]:
             raise InkError(f"env: it learns the observations of {needed}, so it cannot play in {env}")
         if efforts != [None] and plan.config.algorithm not in SEARCHERS:
-            raise InkError(f"effort: only the runs of {' and '.join(SEARCHERS)} take one")
+            raise InkError(f"effort: only the runs of {', '.join(SEARCHERS)} take one")
         return Method(name, (env,), Recipe.of(config, overrides, plan, self.file.parent.absolute()))
 
     def agent_named(self, name: str) -> str:

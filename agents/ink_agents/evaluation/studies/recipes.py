@@ -9,11 +9,10 @@ from typing import Any
 
 from ink_agents.adapters.importing import import_reward
 from ink_agents.adapters.learners import import_learner
-from ink_agents.loading import weights_of
 from ink_agents.training.config.own_code import own_code_of
 from ink_agents.training.config.schema import STARTS
 from ink_agents.training.run import plans
-from ink_agents.weights import load_weights
+from ink_agents.training.run.starts import digest_of_start
 from ink_env.fingerprints import digest_of_file
 
 _WITHOUT_BEARING = ("seed", "checkpoint_seconds")
@@ -29,7 +28,7 @@ class Recipe:
     earlier_digest: str  # under which release 0.3.0 kept its runs
     steps: int | None
     minutes: float | None
-    learner: str | None  # the user's `module:Class`, which must be named again to play a run
+    code: str | None  # the user's algorithm or network, which must be named again to play a run
     unvouched: tuple[str, ...]  # the names of the user's code in it that has no `fingerprint`
     folder: Path  # of the study file
 
@@ -43,7 +42,7 @@ class Recipe:
             _digest_in_0_3_0(plan),
             settings.steps,
             settings.minutes,
-            settings.algorithm if settings.own_learner and ":" in settings.algorithm else None,
+            settings.algorithm if ":" in settings.algorithm else settings.own_network,
             tuple(code.name for code in own_code_of(settings).values() if code.fingerprint is None),
             folder,
         )
@@ -77,7 +76,6 @@ def _digest_in_0_3_0(plan: plans.Plan) -> str:
 def _digest(plan: plans.Plan, code: list[Any]) -> str:
     settings = {key: value for key, value in plan.to_dict()["settings"].items() if value is not None}
     for key in settings.keys() & STARTS:
-        name = getattr(plan.config, key)
-        settings[key] = load_weights(weights_of(name) or name).digest
+        settings[key] = digest_of_start(plan.config, key)
     identity = {key: value for key, value in settings.items() if key not in _WITHOUT_BEARING}, code
     return hashlib.sha256(json.dumps(identity, sort_keys=True).encode()).hexdigest()[:10]

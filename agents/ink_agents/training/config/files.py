@@ -9,10 +9,10 @@ from pydantic import ValidationError
 
 from ink_agents.adapters.importing import is_reference
 from ink_agents.adapters.learners import beside
-from ink_agents.loading import holds_weights, is_built_in
+from ink_agents.loading import code_of, holds_weights, is_built_in
 from ink_agents.migrations.config import upgraded_config
 from ink_agents.training.config.overrides import dotted, overridden
-from ink_agents.training.config.own import check_reward_is_named, with_algorithm
+from ink_agents.training.config.own import NETWORK_KEYS, check_code_is_named, with_algorithm
 from ink_agents.training.config.problems import problems_in
 from ink_agents.training.config.schema import STARTS, Config, as_path, paths_of
 from ink_env.checks.messages import show, suggest
@@ -53,19 +53,30 @@ def load_config(source: ConfigSource | Written, overrides: Mapping[str, Any] | N
         if in_overrides := [problem for problem in problems if _overlaps(problem[0], places)]:
             raise report(in_overrides, "override") from None
         raise report(problems, str(file or "config"), lines_of_values(written.text)) from None
-    if file and "reward" not in overrides:
-        check_reward_is_named(config.reward, file)
-    return _beside_its_file(config, file, places) if file else config
+    if file:
+        check_code_is_named(config, overrides, file)
+        config = _beside_its_file(config, file, places)
+    # A run's own config must find the records from its own folder.
+    return _with_settings(config, records=os.path.abspath(config.records)) if config.records else config
+
+
+def _with_settings(config: Config, **changes: Any) -> Config:
+    return config.model_copy(update={config.settings_key: config.settings.model_copy(update=changes)})
 
 
 def _beside_its_file(config: Config, file: Path, given: list[tuple[str, ...]]) -> Config:
     """The config with the paths that its file gives, as seen from the working directory."""
     written = {key: getattr(config, key) for key in ("components", "reward", *STARTS)}
     written["validation.components"] = config.validation.components
+    network, records = f"{config.settings_key}.network", "bc.records"
+    written |= {network: config.own_network, records: config.records}
     found = written | paths_beside(
         {key: value for key, value in written.items() if not _overlaps(tuple(key.split(".")), given)}, file
     )
     config = config.with_sets(paths_of(found["components"]), paths_of(found["validation.components"]))
+    in_table = {"network": found[network], "records": found[records]}
+    if changes := {key: name for key, name in in_table.items() if name}:
+        config = _with_settings(config, **changes)
     return config.model_copy(update={key: found[key] for key in ("reward", *STARTS) if found[key]})
 
 
@@ -89,11 +100,16 @@ def paths_beside(settings: Mapping[str, Any], file: Path) -> dict[str, Any]:
             return name
         if key in ("components", "validation.components"):
             return located(name, name == STANDARD, os.path.isfile(folder / name))
+        if key == "bc.records":
+            return as_path(folder / name)
+        if key == "teacher" and code_of(name):
+            run, at, code = name.rpartition("@")
+            return (as_path(folder / run) + at if at else "") + beside(code_of(code) or code, folder)
         if key in STARTS:
             is_a_name = is_built_in(name.strip().lower())
             path = located(name, is_a_name, holds_weights(folder / name))
             return unambiguous(path) if is_a_name else path
-        names_code = key in ("algorithm", "reward") and is_reference(name.strip())
+        names_code = key in ("algorithm", "reward", *NETWORK_KEYS) and is_reference(name.strip())
         return beside(name.strip(), file.parent) if names_code else name
 
     return {key: found(key, value) for key, value in settings.items()}
@@ -102,7 +118,9 @@ def paths_beside(settings: Mapping[str, Any], file: Path) -> dict[str, Any]:
 def unambiguous(weights: str) -> str:
     """The name of a built-in agent, a run or a weights file, so that it means the same in any folder."""
     name = weights.strip().lower().removeprefix(BUILT_IN)
-    return BUILT_IN + name if is_built_in(name) else os.path.abspath(weights)
+    if is_built_in(name):
+        return BUILT_IN + name
+    return weights if code_of(weights) else os.path.abspath(weights)  # the user names code again each time
 
 
 def shipped_folder() -> Path:

@@ -35,6 +35,8 @@ def overridden(table: dict[str, Any], overrides: Mapping[str, Any]) -> dict[str,
     table = merged(table, {key: overrides[key] for key in OTHER_BUDGET if key in overrides})
     if as_integer(overrides.get("players", 1)) != 1:
         table = _with_value(table | {"levels": [], "curriculum": []}, ["validation", "levels"], [])
+    if overrides.get("bc.records"):
+        table = {key: value for key, value in table.items() if key != "teacher"}
     for key, value in overrides.items():
         table = _with_value(table, key.split("."), value)
     return table

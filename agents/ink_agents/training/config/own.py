@@ -1,17 +1,22 @@
 """Which code a config may name, and the checks on an algorithm that is not built in."""
 
 import inspect
+from collections.abc import Collection
 from pathlib import Path
 from typing import Any
 
 from ink_agents import runs
 from ink_agents.adapters.importing import is_reference
 from ink_agents.adapters.learners import beside, check_named, import_learner, kind_of
+from ink_agents.loading import code_of
 from ink_agents.registry import ALGORITHMS
 from ink_agents.training.config.schema import Config, algorithm_name, config_class
 from ink_agents.training.settings import Settings
 from ink_env.checks.messages import show
 from ink_env.errors import InkError
+
+NETWORK_KEYS = ("bc.network", "cnn.network", "sb3.network", "zero.network")
+MAY_NAME_CODE = ("algorithm", "reward", "teacher", *NETWORK_KEYS)
 
 
 def with_algorithm(
@@ -37,14 +42,34 @@ def with_algorithm(
     return config_class(_checked(learner, algorithm), code), table | {"algorithm": algorithm}
 
 
-def check_reward_is_named(reward: str | None, file: Path) -> None:
-    """Refuse a reward function that only a run's own config names."""
-    if reward and is_reference(reward) and _is_of_a_run(file):
-        raise InkError(
-            f"{file.parent}: it was trained with the reward {show(kind_of(reward))}, and a run never imports "
-            "code by itself. If you trust that code, name it as in --set reward=FILE.py:FUNCTION, "
-            "or give the config that started the run"
-        )
+def names_code(key: str, value: object) -> bool:
+    """Whether this value of a dotted key would make a run import the user's code."""
+    name = value.strip() if isinstance(value, str) else ""
+    return key in MAY_NAME_CODE and bool(code_of(name) if key == "teacher" and name else is_reference(name))
+
+
+def code_named_in(config: Config) -> dict[str, str]:
+    """The user's algorithm, reward function, network and teacher, by dotted key. It imports nothing."""
+    given = {key: getattr(config, key) for key in ("algorithm", "reward", "teacher")}
+    given[f"{config.settings_key}.network"] = config.own_network
+    return {key: name for key, name in given.items() if names_code(key, name)}
+
+
+def check_code_is_named(config: Config, overrides: Collection[str], file: Path) -> None:
+    """Refuse a reward function, a network or a teacher that only a run's own config names."""
+    for key, name in code_named_in(config).items() if _is_of_a_run(file) else ():
+        if key != "algorithm" and key not in overrides:
+            raise must_be_named(key, name, file.parent)
+
+
+def must_be_named(key: str, name: str, run: Path) -> InkError:
+    what = key.rpartition(".")[2]
+    example = {"reward": "FUNCTION", "network": "CLASS", "teacher": "AGENT"}[what]
+    return InkError(
+        f"{run}: it was trained with the {what} {show(kind_of(name))}, and a run never imports code by "
+        f"itself. If you trust that code, name it as in --set {key}=FILE.py:{example}, "
+        "or give the config that started the run"
+    )
 
 
 def _is_of_a_run(file: Path) -> bool:

@@ -1,6 +1,5 @@
 """What a training config may say. Each algorithm's own table is in its settings module."""
 
-import os
 import re
 from typing import TYPE_CHECKING, Annotated, Any, ClassVar, Self
 
@@ -8,8 +7,10 @@ from pydantic import BeforeValidator, Field, ValidationInfo, create_model, field
 
 from ink_agents.adapters.importing import Code, is_reference
 from ink_agents.adapters.learners import installed
+from ink_agents.adapters.programs.protocol import is_program
 from ink_agents.registry import ALGORITHMS, resolved
-from ink_agents.training.settings import Settings
+from ink_agents.training.settings import MAX_PATH, Settings
+from ink_agents.training.settings import as_path as as_path
 from ink_env.checks.messages import show
 from ink_env.checks.numbers import version
 from ink_env.envs.rewards import REWARDS
@@ -23,7 +24,6 @@ OWN_TABLE = "learner"  # the settings of an algorithm that is not built in
 STARTS = ("teacher", "warm_start")  # the keys that name weights
 OTHER_BUDGET = {"minutes": "steps", "steps": "minutes"}
 MAX_LIST = 100
-MAX_PATH = 4096
 MAX_INTEGER = (1 << 63) - 1  # TOML's own limit
 
 
@@ -59,13 +59,6 @@ def _device(value: object) -> object:
 
 def _listed(value: object) -> object:
     return value.split(",") if isinstance(value, str) else value
-
-
-def as_path(value: Any) -> Any:
-    """A path object as text that cannot be taken for a built-in name. Anything else is left as it is."""
-    if not isinstance(value, os.PathLike):
-        return value
-    return text if os.path.dirname(text := os.fspath(value)) else os.path.join(os.curdir, text)
 
 
 def _sets(value: object) -> object:
@@ -210,9 +203,12 @@ class _CommonConfig(Settings):
             raise Conflict("the budget is either minutes or steps, not both", "steps")
         for other in self.model_fields_set & set(ALGORITHMS) - {self.algorithm}:
             raise Conflict(f"this table has no use when the algorithm is {self.algorithm!r}", other)
-        if self.teacher and not (self.algorithm == "value" and self.settings.warm_up_games):
+        if self.algorithm == "bc":
+            self._check_lessons()
+        elif self.teacher and not (self.algorithm == "value" and self.settings.warm_up_games):
             raise Conflict(
-                "a teacher plays the warm-up games of the value algorithm, and there are none", "teacher"
+                "a teacher is cloned by bc, or plays the warm-up games of value, and this run does neither",
+                "teacher",
             )
         if self.players > 1:
             solo_only = {
@@ -231,6 +227,29 @@ class _CommonConfig(Settings):
             if index and stage.until <= self.curriculum[index - 1].until:
                 raise Conflict("must be later than that of the stage before", "curriculum", index, "until")
         return self
+
+    def _check_lessons(self) -> None:
+        if bool(self.teacher) == bool(self.settings.records):
+            raise Conflict("bc needs either a teacher or a file in bc.records, and not both", "teacher")
+        if self.teacher and is_program(self.teacher):
+            raise Conflict(
+                "record a program's games with ink rollout, and name them in bc.records", "teacher"
+            )
+        if self.settings.records and self.curriculum:
+            raise Conflict(
+                "records are learned as they were played, so they take no curriculum", "curriculum"
+            )
+
+    @property
+    def records(self) -> str | None:
+        """The file of records that `bc` learns from, if it has one."""
+        return self.settings.records if self.algorithm == "bc" else None
+
+    @property
+    def own_network(self) -> str | None:
+        """The `module:Class` of the user's network, if one of our algorithms trains one."""
+        network = None if self.own_learner else getattr(self.settings, "network", None)
+        return network if network and is_reference(network) else None
 
     @property
     def settings(self) -> Any:

@@ -8,13 +8,14 @@ from pathlib import Path
 from typing import Any
 
 from ink_agents import runs
-from ink_agents.adapters.importing import is_reference
 from ink_agents.adapters.learners import kind_of
+from ink_agents.loading import code_of
 from ink_agents.migrations.config import with_design_of_run
 from ink_agents.migrations.runs import code_of_segment, upgraded_overrides, upgraded_segment
 from ink_agents.runs import RUN_FILES
 from ink_agents.training.config.files import ConfigSource, Written, load_config, read_config, unambiguous
 from ink_agents.training.config.overrides import dotted, merged
+from ink_agents.training.config.own import code_named_in, must_be_named, names_code
 from ink_agents.training.config.own_code import OwnCode, own_code_of
 from ink_agents.training.config.schema import OTHER_BUDGET, STARTS, Config, paths_of
 from ink_agents.training.run.starts import implied_overrides
@@ -24,6 +25,7 @@ from ink_env.checks.messages import show
 from ink_env.checks.numbers import plain
 from ink_env.components import BUILT_IN, STANDARD, Components, load_sets
 from ink_env.errors import InkError
+from ink_env.fingerprints import digest_of_file
 
 _MAY_CHANGE = (
     "minutes",
@@ -97,8 +99,9 @@ def _check_same_code(code: Mapping[str, OwnCode], before: Mapping[str, Any], dir
     for key, own in code.items():
         if before.get(key, own.digests) != own.digests:
             raise InkError(
-                f"{directory}: the file of its {key}, {show(own.name)}, is not the one that the run learned "
-                "with. Name or restore that file, or begin a new run with this one as its warm_start"
+                f"{directory}: the file of its {key.rpartition('.')[2]}, {show(own.name)}, is not the one "
+                "that the run learned with. Name or restore that file, or begin a new run with this one as "
+                "its warm_start"
             )
 
 
@@ -116,10 +119,14 @@ def _resumed(
         written = own
     else:
         written = written._replace(table=with_design_of_run(written.table, own.table))
+    in_run = {key: name for key, name in dotted(own.table).items() if names_code(key, name)}
+    for key in sorted(in_run.keys() - {"algorithm", "reward"} - overrides.keys()):
+        if written is own or not names_code(key, dotted(written.table).get(key)):
+            raise must_be_named(key, in_run[key], file.parent)
     asked = load_config(written, overrides if written is own else merged(kept, overrides))
     # It imports no code but what has been named.
     named = {"algorithm": asked.algorithm} if asked.own_learner else {}
-    stored = load_config(own, named | {"reward": own.table.get("reward")})
+    stored = load_config(own, in_run | named)
     in_file = _identity(stored, *_sets_of(stored))
     given = {} if written is own else dotted(written.table)
     last = upgraded_segment(last, _as_stored(given), in_file)
@@ -147,7 +154,7 @@ def _kept(segment: dict[str, Any]) -> dict[str, Any]:
     return {
         key: value
         for key, value in upgraded_overrides(dotted(segment["overrides"])).items()
-        if not (key in ("algorithm", "reward") and is_reference(str(value).strip()))
+        if not names_code(key, value)
     }
 
 
@@ -164,7 +171,8 @@ def _with_own_files(config: Config, stored: Config, alike: set[str]) -> Config:
         sets("components", config.components, stored.components),
         sets("validation.components", config.validation.components, stored.validation.components),
     )
-    starts = {key: getattr(stored, key) for key in STARTS if key in alike and getattr(stored, key)}
+    kept = alike - code_named_in(stored).keys()
+    starts = {key: getattr(stored, key) for key in STARTS if key in kept and getattr(stored, key)}
     return config.model_copy(update=starts)
 
 
@@ -194,8 +202,9 @@ def _identity(config: Config, sets: list[Components], validation_sets: list[Comp
             "components": fingerprints_of(sets),
             "validation.components": config.validation.components and fingerprints_of(validation_sets),
             "algorithm": kind_of(config.algorithm),
-            "reward": config.reward and kind_of(config.reward),
         }
+        | {key: kind_of(code_of(name) or name) for key, name in code_named_in(config).items()}
+        | ({"bc.records": digest_of_file(config.records)} if config.records else {})
     )
 
 

@@ -4,18 +4,21 @@ import contextlib
 from collections.abc import Iterator
 from typing import Any
 
-from ink_agents.adapters.learners import kind_of
-from ink_agents.loading import weights_of
+from ink_agents.adapters.learners import check_network_is_named, kind_of, network_of
+from ink_agents.loading import code_of, files_named_by, load, weights_of
 from ink_agents.training.config.schema import STARTS, Config
 from ink_agents.training.learner import Learner, learner_class
 from ink_agents.weights import Weights, load_weights
 from ink_env.errors import InkError
+from ink_env.fingerprints import digest_of
 
 
 def implied_overrides(config: Config) -> dict[str, Any]:
     """The settings that a new run has though `config` does not name them."""
-    defaults, named = learner_class(config).defaults_in(config), config.settings.model_fields_set
-    implied = {key: value for key, value in defaults.items() if key not in named} | _shape(config)
+    shape, named = _shape(config), config.settings.model_fields_set
+    shaped = config.model_copy(update={config.settings_key: config.settings.model_copy(update=shape)})
+    defaults = learner_class(config).defaults_in(shaped)
+    implied = {key: value for key, value in defaults.items() if key not in named} | shape
     return {f"{config.settings_key}.{key}": value for key, value in implied.items()}
 
 
@@ -25,6 +28,9 @@ def _shape(config: Config) -> dict[str, Any]:
         return {}
     with _opened(config, "warm_start") as weights, config.own_code or contextlib.nullcontext():
         learner = learner_class(config)
+        if not config.own_learner and (network := network_of(weights)):
+            example = f"--set {config.settings_key}.network=FILE.py:CLASS"
+            check_network_is_named(network, config.own_network, config.warm_start, example)
         shape = learner.shape_of(weights)
         for key in sorted(config.settings.model_fields_set & shape.keys()):
             if (named := getattr(config.settings, key)) == shape[key]:
@@ -39,9 +45,18 @@ def _shape(config: Config) -> dict[str, Any]:
     return shape
 
 
+def digest_of_start(config: Config, key: str) -> str:
+    """What stands for a config's `teacher` or `warm_start`, wherever it lies."""
+    name = getattr(config, key)
+    if (key, config.algorithm) != ("teacher", "bc"):
+        return load_weights(weights_of(name) or name).digest
+    return digest_of([*files_named_by(name).values()]) if code_of(name) else str(load(name).identity)
+
+
 def begin(learner: Learner) -> None:
     for key, take in zip(STARTS, (learner.learn_from, learner.warm_start), strict=True):
-        if getattr(learner.config, key):
+        # The teacher of bc is any agent, which its learner loads.
+        if getattr(learner.config, key) and (key, learner.config.algorithm) != ("teacher", "bc"):
             with _opened(learner.config, key) as weights:
                 take(weights)
 

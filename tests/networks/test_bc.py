@@ -1,0 +1,120 @@
+"""Behaviour cloning: its labels and returns, its teachers, and what it learns."""
+
+import json
+from pathlib import Path
+
+import numpy as np
+import pytest
+
+import ink_agents
+from ink_agents.algorithms.bc.lessons import Job, prepare
+from ink_agents.matches.entrants import Entrant
+from ink_agents.matches.loop import play_games
+from ink_agents.offline.recorded import read_games
+from ink_agents.training import load_config, read_metrics
+from ink_agents.weights import load_weights
+from ink_env import Game, InkError, Task
+from ink_env.encodings import GridEncoding
+from ink_env.seeds import TEST_START
+
+SMALL = {
+    "bc": {"width": 16, "num_envs": 2, "batch_size": 128, "memory": 500},
+    "validation": {"games": 1, "every": 1.0},
+    "levels": ["maestro"],
+    "steps": 100,
+    "device": "cpu",
+}
+
+
+def train(out="run", resume=False, **keys):
+    return ink_agents.train("bc", out=out, overrides=SMALL | keys, resume=resume, quiet=True)
+
+
+def record(seeds, players=1, cut=None):
+    agent, games = ink_agents.load("heuristic"), [Game(seed=seed, players=players) for seed in seeds]
+    for game in games:
+        while not game.over and len(game.history) != cut:
+            game.play(agent.choose(game))
+    lines = [json.dumps(game.record() | {"seed": seed}) for game, seed in zip(games, seeds, strict=True)]
+    Path("games.jsonl").write_text("\n".join(lines) + "\n")
+    return games
+
+
+@pytest.mark.parametrize("teacher", ["value", "heuristic"])
+@pytest.mark.parametrize("players", [1, 2])
+def test_the_first_label_is_the_teachers_move_and_a_return_is_the_reward_to_come(teacher, players):
+    [lesson] = prepare(Job(Task.of(reward="bottles", players=players), 0.1, Entrant(teacher), 7, 3))
+    samples, steps = lesson.samples, lesson.steps
+    positions = samples.games.copy(np.arange(steps))
+    moves = ink_agents.load(teacher).decide(positions, np.arange(steps))
+    assert np.array_equal(samples.actions[:steps, 0], GridEncoding().to_actions(positions, moves))
+    assert samples.chances[:steps].sum(axis=1) == pytest.approx(1)
+    assert (samples.chances[:, 1] > 0.1).any() == (teacher == "value")
+    assert samples.games.waiting[steps:].all() and not samples.chances[steps:].any()
+
+    # A return is the share of the bottles that will still be placed, and the share of the win.
+    ended = play_games([teacher] * players, range(7, 10), Task.of(players=players))
+    bottles = samples.games.components.bottles
+    left = samples.games.bottles_left[np.arange(len(samples.players)), samples.players]
+    endings = ended.winners / ended.winners.sum(axis=1, keepdims=True).clip(1) - ended.bottles / bottles
+    gaps = (samples.returns - left / bottles)[:, None] - endings.ravel()
+    assert np.abs(gaps).min(axis=1).max() < 1e-5
+    assert samples.returns[:3] == pytest.approx(1 + endings[np.arange(3), samples.players[:3]])
+
+
+def test_a_record_that_stops_early_teaches_its_moves_and_no_return():
+    record([1], cut=9)
+    [lesson] = prepare(Job(Task.of(), 0.0, records=list(read_games("games.jsonl"))))
+    assert lesson.steps == 9 and np.isnan(lesson.samples.returns).all()
+    train(**{"bc.records": "games.jsonl", "steps": 9})
+    assert read_metrics("run")[0]["train/value_loss"] == 0
+
+
+def test_records_are_read_in_turn_and_a_resume_goes_on_in_the_file(tmp_path, monkeypatch):
+    lengths = [len(game.history) for game in record(range(6))]
+    assert train(**{"bc.records": "games.jsonl"}).steps == sum(lengths[:4])
+    monkeypatch.chdir("run")
+    outcome = ink_agents.train(None, out=".", resume=True, overrides={"steps": sum(lengths)}, quiet=True)
+    assert outcome.steps == sum(lengths) + sum(lengths[:2])
+    monkeypatch.chdir(tmp_path)
+    record(range(1, 7))
+    with pytest.raises(InkError, match=r"bc\.records was"):
+        ink_agents.train(None, out="run", resume=True, overrides={"steps": 10_000})
+
+
+@pytest.mark.parametrize(
+    ("seed", "players", "cause"), [(TEST_START, 1, "test or validation deals"), (1, 2, "has 2 players")]
+)
+def test_unfit_records_are_refused_with_their_line(seed, players, cause):
+    record([seed], players, cut=3)
+    with pytest.raises(InkError, match=f"games.jsonl, line 1: .*{cause}"):
+        train(**{"bc.records": "games.jsonl"})
+    assert not Path("run").exists()
+
+
+def test_it_needs_one_source_of_moves():
+    for config in ({"algorithm": "bc"}, {"algorithm": "bc", "teacher": "value", "bc": {"records": "a"}}):
+        with pytest.raises(InkError, match="either a teacher or a file"):
+            load_config(config)
+    with pytest.raises(InkError, match="teacher: unknown agent 'valu'"):
+        train(teacher="valu")
+
+
+def test_a_users_agent_teaches_in_a_curriculum_and_must_be_named_to_resume():
+    Path("mine.py").write_text("def agent(game):\n    return game.legal_moves()[0]\n")
+    keys = {"teacher": "mine.py", "curriculum": [{"turns": 1, "until": 0.5}], "steps": 30}
+    train(**keys)
+    assert read_metrics("run")[0]["steps"] <= 4 * 3
+    with pytest.raises(InkError, match=r"never imports code.*--set teacher="):
+        ink_agents.train(None, out="run", resume=True)
+    assert train(resume=True, **keys | {"steps": 200}).finished
+
+
+@pytest.mark.slow
+def test_a_short_run_repeats_and_places_far_more_bottles_than_chance_does():
+    for out in ("one", "two"):
+        train(out)
+    assert load_weights("one").digest == load_weights("two").digest
+    train(steps=4000, **{"bc.memory": 4000})
+    learned, by_chance = (play_games(agent, range(30)).bottles_left.mean() for agent in ("run", "random"))
+    assert learned < by_chance - 8
