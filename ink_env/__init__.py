@@ -1,6 +1,7 @@
 """The board game INK as a reinforcement-learning environment.
 
-Importing this registers its environments with Gymnasium. Numba is imported when a game is first needed.
+Importing this registers its environments with Gymnasium, and its table with PettingZoo. Numba is imported
+when a game is first needed.
 
 `LEVELS` gives each level's number of turns, from the easiest level to the hardest.
 """
@@ -9,9 +10,10 @@ from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
 import gymnasium
+import pettingzoo
 
 from ink_env.errors import IllegalMove, InkError
-from ink_env.ids import ENVS, TEXT
+from ink_env.ids import ENVS, TABLE, TEXT
 from ink_env.migrations import keep_old_modules
 
 if TYPE_CHECKING:
@@ -62,6 +64,7 @@ for _id, _options in ENVS.items():
         kwargs=_options,
     )
 gymnasium.register(TEXT, entry_point="ink_env.envs.text:TextEnv")
+pettingzoo.register("aec", TABLE, entry_point="ink_env.envs.table:table_env")
 keep_old_modules()
 
 

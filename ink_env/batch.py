@@ -12,6 +12,7 @@ from ink_env import batch_kernels as kernels
 from ink_env import deals, streams
 from ink_env._compile.structs import Array, taken
 from ink_env._compile.threads import Serialised, check_threads, run_sliced, serialised
+from ink_env.checks.containers import is_list
 from ink_env.checks.numbers import as_array, numbers_below, whole_number, whole_numbers
 from ink_env.components import Components, SetChoice, load_components, load_sets
 from ink_env.core.actions import ACTION_COUNT
@@ -419,7 +420,7 @@ def _put_rows(records: Array, rows: Any, source: Array) -> None:
 
 
 def _last_turns(level: Levels, players: int, count: int) -> NDArray[np.int8]:
-    if not isinstance(level, list | tuple | np.ndarray):
+    if not is_list(level):
         return np.full(count, deals.last_turn_of(level, players), np.int8)  # type: ignore[arg-type]
     if len(level) != count:
         raise InkError(f"{len(level)} levels were given for {count} games")

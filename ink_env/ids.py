@@ -7,6 +7,7 @@ from ink_env.errors import InkError
 
 DRAFT, MINI, GRID, SOLO = "InkDraft-v0", "InkMini-v0", "InkGrid-v0", "InkSolo-v0"
 TEXT = "InkText-v0"
+TABLE = "ink_table_v0"  # PettingZoo knows the game for several players by this id.
 
 # The options of a task that each id stands for. These are the environments of arrays.
 ENVS: dict[str, dict[str, Any]] = {

@@ -59,6 +59,7 @@ LEFT_OUT = {
     r"^tensorboard\b": "it is another project's server",
     r"^ink play\b.*--phone": "it serves the local network",
     r"^ray |--ray[ =](?!local\b|-)\S": "it needs a cluster",
+    r" llm:|^export OPENAI_|^inspect ": "it needs a language model",
     r"--device[ =](cuda|mps)": "it needs a GPU",
 }
 

@@ -15,6 +15,7 @@ if TYPE_CHECKING:
     from ink_agents.algorithms.sb3.grid_policy import GridPolicy
     from ink_agents.analysis import analyse
     from ink_agents.analysis.replies import score_reply
+    from ink_agents.evaluation.arena import arena
     from ink_agents.evaluation.contests.rules import contest_limits
     from ink_agents.evaluation.win_rates import evaluate
     from ink_agents.exporting import export
@@ -29,6 +30,7 @@ __all__ = [
     "Lists",
     "Reply",
     "analyse",
+    "arena",
     "contest_limits",
     "evaluate",
     "export",
@@ -48,6 +50,7 @@ _HOMES = {
     "Lists": "adapters.networks.lists",
     "Agent": "agent",
     "analyse": "analysis",
+    "arena": "evaluation.arena",
     "contest_limits": "evaluation.contests.rules",
     "evaluate": "evaluation.win_rates",
     "export": "exporting",

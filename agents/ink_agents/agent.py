@@ -34,6 +34,8 @@ class Agent(ABC):
 
     # The fingerprint of the components that it learned on, or several with spaces between; else None.
     trained_on: str | None = None
+    # The frozen name of a built-in agent that was loaded by a name which moves on, such as "value".
+    version: str | None = None
     # What it may use: "observation", "features" or "search". A batch offers the whole engine.
     track: str = "search"
     # The task that it learned in, if it has one. A benchmark that names no environment is played there.

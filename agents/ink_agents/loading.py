@@ -14,7 +14,7 @@ from ink_agents.adapters.programs.agent import ProgramAgent
 from ink_agents.adapters.programs.protocol import files_named, is_program, words_of
 from ink_agents.adapters.text.models import ModelAgent, is_model
 from ink_agents.agent import Agent
-from ink_agents.registry import AGENTS, ALGORITHMS, SEARCHERS, TRAINED, resolved
+from ink_agents.registry import AGENTS, ALGORITHMS, LATEST, SEARCHERS, TRAINED, resolved
 from ink_agents.weights import BEST, LAST, load_weights, weights_file
 from ink_env import InkError, Task
 from ink_env.checks.messages import show, suggest
@@ -53,7 +53,10 @@ def load(name: str | os.PathLike[str], seed: int = 0) -> Agent:
     if (path := weights_of(name)) and is_exported(path) and effort is None:
         return onnx_agent(path, label, seed)
     if path:
-        return _trained(path, label, seed, effort, searches=bool(built_in and AGENTS[built_in].searches))
+        agent = _trained(path, label, seed, effort, searches=bool(built_in and AGENTS[built_in].searches))
+        if built_in in LATEST:
+            agent.version = LATEST[built_in] + label.removeprefix(built_in)
+        return agent
     if effort is not None and (built_in or code_of(label)):
         raise _takes_no_effort(label)
     if built_in:

@@ -50,16 +50,19 @@ class BuiltIn:
     searches: bool = False  # even when its name gives no effort
 
 
-# From the weakest to the strongest.
+# From the weakest to the strongest. A name with a version plays the same moves in every release.
 AGENTS = {
     "random": BuiltIn(f"{_FOLDER}.baselines.random:RandomAgent"),
     "greedy": BuiltIn(f"{_FOLDER}.baselines.heuristic:GreedyAgent"),
     "heuristic": BuiltIn(f"{_FOLDER}.baselines.heuristic:HeuristicAgent"),
     "cnn": BuiltIn(weights="cnn.safetensors"),
     "ppo": BuiltIn(weights="ppo.safetensors"),
-    "zero": BuiltIn(weights="zero.safetensors", searches=True),
+    "zero-v1": BuiltIn(weights="zero.safetensors", searches=True),
     "value-v1": BuiltIn(weights="value-v1.safetensors"),  # the `value` of release 0.1.0
     "value-v2": BuiltIn(weights="value-v2.safetensors"),  # and that of 0.2.0
-    "value": BuiltIn(weights="champion.safetensors"),
-    "champion": BuiltIn(weights="champion.safetensors", searches=True),
+    "value-v3": BuiltIn(weights="champion.safetensors"),
+    "champion-v3": BuiltIn(weights="champion.safetensors", searches=True),
 }
+# These names move on to the strongest version.
+LATEST = {"zero": "zero-v1", "value": "value-v3", "champion": "champion-v3"}
+AGENTS |= {name: AGENTS[version] for name, version in LATEST.items()}

@@ -29,8 +29,8 @@ from numpy.typing import NDArray
 from safetensors import SafetensorError, safe_open
 
 import ink_env
+from ink_env.checks.containers import plain_data
 from ink_env.checks.messages import show
-from ink_env.checks.numbers import plain
 from ink_env.components import Components, load_components
 from ink_env.errors import InkError
 from ink_env.fingerprints import digest_of
@@ -148,14 +148,8 @@ def describe(
 
 def as_json(value: object, what: str) -> str:
     """Numbers and arrays of NumPy and torch are written as Python's own, in keys too."""
-
-    def simple(item: Any) -> Any:
-        if isinstance(item := plain(item), Mapping):
-            return {plain(key): simple(inner) for key, inner in item.items()}
-        return [simple(inner) for inner in item] if isinstance(item, list | tuple) else item
-
     try:
-        return json.dumps(simple(value))
+        return json.dumps(plain_data(value))
     except (TypeError, ValueError, RecursionError) as error:
         raise InkError(f"{what} must be fit for JSON: {error}") from None
 

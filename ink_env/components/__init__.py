@@ -4,13 +4,16 @@ import functools
 import hashlib
 import json
 import os
+from collections import Counter
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any, TypeAlias
 
+from ink_env.checks.containers import as_list, is_list
 from ink_env.checks.messages import show
 from ink_env.checks.numbers import whole_number
+from ink_env.components.variations import FAMILIES, varied_file
 from ink_env.errors import InkError
 from ink_env.limits import MAX_COMPONENT_SETS, MAX_TEXT
 from ink_env.pieces import COLOURS, MAX_NUMBER, MAX_PLAYERS, MAX_RESERVE_BOTTLES, MIN_NUMBER
@@ -19,6 +22,7 @@ from ink_env.storage.files import AnyPath, parse_toml, read_text
 FORMAT = 1
 BUILT_IN = "builtin:"  # before a name, it says that no file or run of that name is meant
 STANDARD = "standard"  # names that set where a file is expected
+BUILT_IN_SETS = (STANDARD, *FAMILIES)
 STANDARD_FILE = Path(__file__).parents[1] / "standard.toml"
 
 NOT_IN_SOLO = (9, 12)  # the solo rules leave out the cards with these numbers
@@ -76,8 +80,8 @@ class Components:
         """
         if bottles is None:
             return self
-        if isinstance(bottles, Sequence) and not isinstance(bottles, str) and len(bottles) == 2:
-            palette, wild = (whole_number(each, "a reserve", 0, MAX_RESERVE_BOTTLES) for each in bottles)
+        if len(reserves := as_list(bottles)) == 2:
+            palette, wild = (whole_number(each, "a reserve", 0, MAX_RESERVE_BOTTLES) for each in reserves)
         else:
             total = whole_number(bottles, "bottles", 1, self.wild_bottles + MAX_RESERVE_BOTTLES)
             palette, wild = max(total - self.wild_bottles, 0), min(total, self.wild_bottles)
@@ -127,16 +131,16 @@ SetChoice: TypeAlias = OneSet | Sequence[OneSet]
 
 
 def load_components(source: OneSet = None) -> Components:
-    """The components in a TOML file or in its table, or for None or "standard" the standard ones.
+    """Return one set of components.
 
-    One error lists all of a file's problems.
+    `source` is the path of a TOML file, the table of such a file, or a `Components` to check. None and
+    "standard" mean the standard set.
+
+    Raises `InkError`, which lists all of the set's problems, if it cannot be read or is not sound.
     """
-    if source == STANDARD and os.path.isfile(STANDARD):
-        raise InkError(
-            f"{STANDARD!r} is both the built-in set and a file here; "
-            f"write ./{STANDARD} for your own, or {BUILT_IN}{STANDARD} for the built-in one"
-        )
-    if source is None or source in (STANDARD, BUILT_IN + STANDARD):
+    if (name := _built_in(source)) in FAMILIES or is_list(source):
+        raise InkError(f"{show(source)} is several sets of components, and only one can be used here")
+    if source is None or name:
         return _standard()
     if isinstance(source, Components):
         return _checked(source)
@@ -148,14 +152,57 @@ def load_components(source: OneSet = None) -> Components:
 
 
 def load_sets(components: SetChoice, players: int = 1) -> list[Components]:
-    """One set, or each of a list. Each must have the pieces for so many players."""
-    given: Any = components if isinstance(components, list | tuple) else [components]
+    """One set or family, or each of a list. Each set must have the pieces for so many players."""
+    given = as_list(components)
+    if len(given) <= MAX_COMPONENT_SETS:
+        given = [each for source in given for each in _members(source)]
     if not 1 <= len(given) <= MAX_COMPONENT_SETS:
         raise InkError(f"a list of components has from 1 to {MAX_COMPONENT_SETS:,} sets, not {len(given):,}")
     sets = [load_components(each) for each in given]
     for each in sets:
         each.cards_for(players)
     return sets
+
+
+def names_of(sets: Sequence[Components], taken: Iterable[str] = ()) -> list[str]:
+    """Each set's own name, with its place in the list if the name is not its alone, or is `taken`."""
+    names = [each.name.replace("/", "-") for each in sets]
+    uses = Counter([*names, *taken, ""])
+    return [
+        name if uses[name] == 1 and "#" not in name else f"{name or 'set'} #{place}"
+        for place, name in enumerate(names, 1)
+    ]
+
+
+def name_of_all(sets: Sequence[Components]) -> str:
+    """The name of the family that the sets are, or else their own names."""
+    family = sets[0].name.rpartition(".")[0]
+    is_family = family in FAMILIES and tuple(sets) == _family(family)
+    return family if is_family else ", ".join(each.name for each in sets)
+
+
+def _built_in(source: object) -> str | None:
+    if not isinstance(source, str):
+        return None
+    if source in BUILT_IN_SETS and os.path.isfile(source):
+        raise InkError(
+            f"{source!r} is both the built-in set and a file here; "
+            f"write ./{source} for your own, or {BUILT_IN}{source} for the built-in one"
+        )
+    return name if (name := source.removeprefix(BUILT_IN)) in BUILT_IN_SETS else None
+
+
+def _members(source: OneSet) -> Sequence[OneSet]:
+    return _family(name) if (name := _built_in(source)) in FAMILIES else [source]
+
+
+@functools.cache
+def _family(name: str) -> tuple[Components, ...]:
+    files = (varied_file(read_text(STANDARD_FILE), seed, "mixed") for seed in FAMILIES[name])
+    return tuple(
+        _validated(parse_toml(text, name) | {"name": f"{name}.{place}"}, name)
+        for place, text in enumerate(files, 1)
+    )
 
 
 def components_of(table: Mapping[str, Any]) -> Components:

@@ -11,6 +11,7 @@ from gymnasium.vector import AutoresetMode
 from numpy.typing import NDArray
 
 from ink_env import deals
+from ink_env.checks.containers import is_list
 from ink_env.checks.messages import show, suggest
 from ink_env.checks.numbers import as_integer
 from ink_env.components import Components
@@ -30,7 +31,7 @@ def level_names(level: LevelChoice, most: int) -> tuple[str, ...]:
     names: Any = [deals.DEFAULT_LEVEL if level is None else level]
     if isinstance(level, str) and level.strip().lower() == "all":
         names = LEVELS
-    elif isinstance(level, list | tuple) or getattr(level, "ndim", 0) == 1:
+    elif is_list(level):
         names = level
     if not 1 <= len(names) <= most:
         raise InkError(f"a list of levels has from 1 to {most} names, not {len(names)}")
@@ -49,7 +50,7 @@ def seeds_of_envs(seed: Any, count: int) -> NDArray[np.int64]:
     """A seed for each env, or -1 for one that goes on to its next deal."""
     if seed is None:
         return np.full(count, -1)
-    if not isinstance(seed, list | tuple | range) and getattr(seed, "ndim", 0) != 1:
+    if not is_list(seed):
         seed_of_env(seed)
         seed = range(int(seed), int(seed) + count)
     if len(seed) != count:

@@ -9,6 +9,7 @@ from numpy.typing import NDArray
 from pettingzoo import AECEnv
 
 from ink_env.checks.messages import show
+from ink_env.checks.numbers import whole_number
 from ink_env.envs import options as checks
 from ink_env.envs.adapter import Adapter, info_of
 from ink_env.envs.episode_kernels import show_player, standing
@@ -17,14 +18,30 @@ from ink_env.envs.observations import observation_space
 from ink_env.envs.task import Task
 from ink_env.errors import InkError
 from ink_env.game import Game
+from ink_env.ids import TABLE
+from ink_env.pieces import MAX_PLAYERS
+from ink_env.seeds import MAX_SEED
 
 __all__ = ["TableEnv", "table_env"]
 
 Observation = dict[str, Any]
 
 
-def table_env(players: int = 2, **options: Any) -> "TableEnv":
-    """A game for `players`, with the options of a `Task`."""
+def table_env(players: int = 2, *, max_cycles: int | None = None, **options: Any) -> "TableEnv":
+    """Return a PettingZoo AEC environment, as `pettingzoo.make("aec", "ink_table_v0")` does.
+
+    - `players` is the number of seats, from 2 to 4.
+    - `max_cycles` is PettingZoo's limit on an episode. It is cut off after that many decisions for each
+      player, counted over the whole table. By default there is no limit.
+    - `options` are those of a `Task`, such as `encoding` and `reward`.
+
+    Raises `InkError` for an unknown option, or a value that is out of range.
+    """
+    if max_cycles is not None:
+        if "max_episode_steps" in options:
+            raise InkError("max_cycles and max_episode_steps both limit an episode; give one of them")
+        seats = whole_number(players, "players", 1, MAX_PLAYERS)
+        options["max_episode_steps"] = seats * whole_number(max_cycles, "max_cycles", 1, MAX_SEED // seats)
     return TableEnv(players, **options)
 
 
@@ -36,7 +53,7 @@ class TableEnv(Adapter, AECEnv[str, Observation, Any]):
     """
 
     metadata = {  # noqa: RUF012
-        "name": "ink_table_v0",
+        "name": TABLE,
         "render_modes": checks.TABLE_RENDER_MODES,
         "render_fps": checks.RENDER_FPS,
         "is_parallelizable": False,

@@ -8,6 +8,7 @@ from functools import cached_property
 from typing import Any
 
 from ink_env import deals, ids
+from ink_env.checks.containers import as_list, is_list
 from ink_env.checks.messages import show, suggest_or_list
 from ink_env.checks.numbers import plain, real_number, whole_number
 from ink_env.components import Components, SetChoice, load_components, load_sets
@@ -107,7 +108,7 @@ class Task:
             level=levels,
             turns=turns,
             components=tuple(load_sets(components, players)),
-            bottles=tuple(map(plain, given)) if isinstance(given := plain(bottles), list | tuple) else given,
+            bottles=tuple(map(plain, bottles)) if is_list(bottles) else plain(bottles),
             players=players,
             opponents=opponents,
             seat=None if seat is None else whole_number(seat, "seat", 0, players - 1),
@@ -244,7 +245,7 @@ OPTIONS = tuple(inspect.signature(Task).parameters)
 
 
 def _seated(opponents: Any, players: int | None, encoding: Encoding) -> tuple[Mover, ...]:
-    given = opponents if isinstance(opponents, list | tuple) else [opponents]
+    given = as_list(opponents)
     if not 1 <= len(given) < MAX_PLAYERS:
         raise InkError(f"a learner has from 1 to {MAX_PLAYERS - 1} opponents, not {len(given)}")
     if players is not None and players != len(given) + 1:

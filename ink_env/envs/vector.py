@@ -12,6 +12,7 @@ from numpy.typing import ArrayLike, NDArray
 
 from ink_env._compile.structs import Array
 from ink_env.batch import Batch
+from ink_env.checks.containers import is_list
 from ink_env.checks.messages import show
 from ink_env.encodings.base import Observations, rows_of
 from ink_env.envs import options as checks
@@ -149,7 +150,9 @@ class SoloVectorEnv(Adapter, VectorEnv):
 
     def set_attr(self, name: str, values: Any) -> None:
         """Set an attribute of each env to one value, or to those of a list."""
-        each = values if isinstance(values, list | tuple) else [values] * self.num_envs
+        # Gymnasium gives an array whole to each env, but none of our options is an array.
+        is_each = is_list(values) if name in ALL_OPTIONS else isinstance(values, list | tuple)
+        each = list(values) if is_each else [values] * self.num_envs
         if len(each) != self.num_envs:
             raise InkError(f"{len(each)} values of {name} were given for {self.num_envs} envs")
         if name in ALL_OPTIONS and all(value is each[0] or value == each[0] for value in each):
@@ -166,7 +169,7 @@ class SoloVectorEnv(Adapter, VectorEnv):
         return mask.copy()
 
     def _games(self, games: Any) -> dict[int, Any]:
-        if not isinstance(games, list | tuple):
+        if not is_list(games):
             games = [games] * self.num_envs
         if len(games) != self.num_envs:
             raise InkError(f"{len(games)} games were given for {self.num_envs} envs")

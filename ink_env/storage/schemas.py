@@ -12,6 +12,7 @@ from pydantic import (
     model_validator,
 )
 
+from ink_env.checks.containers import is_list
 from ink_env.checks.messages import show, suggest_or_list
 from ink_env.checks.numbers import whole_number, without_point
 from ink_env.errors import InkError
@@ -74,14 +75,14 @@ def sized(low: int, high: int) -> BeforeValidator:
     return BeforeValidator(lambda values: list_of_length(values, low, high))
 
 
-def list_of_length(values: object, low: int, high: int) -> object:
+def list_of_length(values: Any, low: int, high: int) -> object:
     """Return `values` if it is a list of `low` to `high` items, and else raise `InkError`."""
-    if not isinstance(values, list | tuple):
+    if not is_list(values):
         raise InkError(f"must be a list, not {show(values)}")
     if not low <= len(values) <= high:
         wanted = f"{low:,}" if low == high else f"{low:,} to {high:,}"
         raise InkError(f"the list's length must be {wanted}, not {len(values):,}")
-    return values
+    return list(values)
 
 
 def small_table(table: object) -> dict[str, Any]:

@@ -6,6 +6,7 @@ import warnings
 
 import gymnasium
 import numpy as np
+import pettingzoo
 import pytest
 from gymnasium.utils.env_checker import check_env, data_equivalence
 from pettingzoo.test import api_test
@@ -182,3 +183,13 @@ def test_the_mask_is_where_a_library_looks_for_it(library, env_id, keys, dtype):
         seen, _, over, _, _ = env.step(action)
         batched, _, _, _, infos = envs.step([action])
     assert data_equivalence(infos["final_obs"][0], seen, exact=True)
+
+
+def test_pettingzoo_makes_the_table():
+    env = pettingzoo.make("aec", "ink_table_v0", players=3, encoding="grid", max_cycles=2)
+    env.reset(seed=1)
+    for _ in range(6):
+        assert not any(env.truncations.values())
+        env.step(env.last()[0]["action_mask"].argmax())
+    assert env.truncations == dict.fromkeys(["player_0", "player_1", "player_2"], True)
+    assert len(pettingzoo.make("aec", "ink_table").possible_agents) == 2

@@ -1,8 +1,10 @@
 import numpy as np
 import pytest
 
+import ink_agents
 from ink_agents.evaluation import ratings
 from ink_agents.matches.loop import play_games
+from ink_env import InkError
 from ink_env.seeds import TEST_START
 
 
@@ -82,3 +84,27 @@ def test_an_agent_that_never_wins_has_a_finite_rating_and_an_interval():
     winner, loser = ratings.ratings(np.tile([[0.0, 2], [0, 0]], (10, 1, 1)))
     assert winner["rating"] == pytest.approx(200 * np.log10(41), abs=1) and loser["rating"] < 0
     assert 100 < winner["rating_interval"][0] < winner["rating"] < winner["rating_interval"][1] < 2000
+
+
+def test_the_arena_in_python_takes_objects_and_gives_the_commands_figures(ink):
+    agents = {"a": ink_agents.load("heuristic"), "b": "greedy"}
+    document, printed = ink_agents.arena(agents, games=9), ink("arena heuristic greedy --games 9 --json").json
+    assert [each["agent"] for each in document["results"]] == ["a", "b"]
+    assert document["pairs"] == printed["pairs"] and document["games"] == 10
+
+    def first(game):
+        return game.legal_moves()[0]
+
+    assert ink_agents.arena([first, first], games=2)["results"][0]["games"] == 2
+
+
+def test_an_object_with_a_memory_takes_one_seat():
+    class Remembers:
+        def begin_game(self, key): ...
+
+        def choose(self, game):
+            return game.legal_moves()[0]
+
+    with pytest.raises(InkError, match="its own object"):
+        ink_agents.arena([Remembers()] * 2, games=2)
+    assert ink_agents.arena([Remembers(), Remembers()], games=2)["complete"]

@@ -3,7 +3,7 @@
 import argparse
 import json
 
-from ink_agents.cli.options import add_components, add_gpus, add_workers
+from ink_agents.cli.options import add_gpus, add_sets, add_workers, one_or_all
 
 
 def configure(parser: argparse.ArgumentParser) -> None:
@@ -24,26 +24,17 @@ def configure(parser: argparse.ArgumentParser) -> None:
         "--seed", type=int, metavar="S", help="deal i comes from S + i (default: the test deals)"
     )
     parser.add_argument("--json", action="store_true", help="print the figures as JSON, not as a table")
-    add_components(parser)
+    add_sets(parser)
     add_workers(parser)
     add_gpus(parser)
 
 
 def run(args: argparse.Namespace) -> None:
-    from ink_agents.evaluation.arena import MAX_ENTRANTS, Arena
-    from ink_agents.matches.deals import check_games, choose_deals
-    from ink_agents.matches.entrants import seat
+    from ink_agents.evaluation.arena import Arena
     from ink_agents.matches.workers import worker_pool
     from ink_agents.report.terminal import arena_text
-    from ink_env import InkError, load_components
-    from ink_env.pieces import MAX_PLAYERS
 
-    if not 2 <= len(args.agents) <= MAX_ENTRANTS:
-        raise InkError(f"an arena takes 2 to {MAX_ENTRANTS} agents, not {len(args.agents)}")
-    round_robin = args.round_robin or len(args.agents) > MAX_PLAYERS
-    players = 2 if round_robin else len(args.agents)
-    seeds = choose_deals(None, args.seed, -(-check_games(args.games) // players))
-    arena = Arena(seat(args.agents), seeds, load_components(args.components), round_robin)
+    arena = Arena(args.agents, args.games, args.seed, one_or_all(args.components), args.round_robin)
     try:
         with worker_pool(args.workers, args.ray, args.gpus) as pool:
             arena.run(pool, progress=True)

@@ -7,13 +7,14 @@ import sys
 from typing import Any
 
 from ink_agents.cli.options import (
-    add_components,
     add_env,
     add_gpus,
     add_resume,
+    add_sets,
     add_workers,
     check_outputs,
     env_options_of,
+    one_or_all,
 )
 from ink_agents.registry import AGENTS
 
@@ -45,7 +46,7 @@ def configure(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("--store", metavar="FILE", help="keep finished games here, and reuse those it has")
     add_resume(parser, "stored games")
     add_env(parser)
-    add_components(parser)
+    add_sets(parser)
     add_workers(parser)
     add_gpus(parser)
     models = parser.add_argument_group(
@@ -83,7 +84,7 @@ def configure(parser: argparse.ArgumentParser) -> None:
         "--export",
         metavar="DIR",
         help="write results.json, results.tex, and a CSV for each of results, paired, groups, paired_groups, "
-        "by_card, by_palette, worst_losses and per_game",
+        "by_card, by_palette, by_set, worst_losses and per_game",
     )
 
 
@@ -108,7 +109,15 @@ def run(args: argparse.Namespace) -> None:
     review = Review(args.luck_adjusted, args.mistakes, args.judge)
     options, may_shrink = env_options_of(args), args.games is None and args.deals is None
     benchmark = Benchmark(
-        args.agents, args.level, seeds, args.components, groups, args.env, review, options, may_shrink
+        args.agents,
+        args.level,
+        seeds,
+        one_or_all(args.components),
+        groups,
+        args.env,
+        review,
+        options,
+        may_shrink,
     )
     if args.report and benchmark.conversations and not args.mistakes:  # The report quotes the worst of them.
         benchmark.review = Review(args.luck_adjusted, SMALL_GAMES, args.judge)

@@ -1,12 +1,13 @@
 """The entry point. Only the subcommand that was named is imported, so that `ink --help` is quick."""
 
-import argparse
 import contextlib
 import io
 import os
 import sys
 from collections.abc import Sequence
 from importlib import import_module
+
+from ink_agents.cli.parser import Parser
 
 # Each is a module of this package with `configure(parser)` and `run(args)`.
 COMMANDS = {
@@ -66,7 +67,7 @@ def main(argv: Sequence[str] | None = None) -> int:
 
 def _run(words: list[str]) -> int:
     words = [SPELLINGS.get(word, word) for word in words[:1]] + words[1:]
-    parser = argparse.ArgumentParser(
+    parser = Parser(
         prog="ink",
         description="Train, benchmark and watch agents that play the board game INK.",
         epilog="`ink COMMAND --help` lists the options of a command.",

@@ -13,6 +13,21 @@ def add_components(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("--components", metavar="FILE", help="a components file (default: the standard set)")
 
 
+def add_sets(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument(
+        "--components",
+        action="append",
+        metavar="FILE",
+        help="a components file, or a family of sets such as test-tiles-v1 (default: the standard set); "
+        "may be repeated, and each game then draws one of the sets",
+    )
+
+
+def one_or_all(values: list[str] | None) -> str | list[str] | None:
+    """What a repeatable option was given, as the same argument takes it in Python."""
+    return values[0] if values and len(values) == 1 else values
+
+
 def add_env(parser: argparse.ArgumentParser) -> None:
     parser.add_argument(
         "--env",
@@ -43,11 +58,13 @@ def settings_of(texts: Iterable[str], example: str) -> dict[str, Any]:
             return float(text)  # TOML has no ".5"
         return {"true": True, "false": False}.get(text.lower(), text)
 
-    settings = {}
+    settings: dict[str, Any] = {}
     for text in texts:
         key, equals, value = (part.strip() for part in text.partition("="))
         if not equals:
             raise InkError(f"a setting has the form KEY=VALUE, such as {example}, not {show(text)}")
+        if key in settings and settings[key] != value_of(value):
+            raise InkError(f"{show(key)} is set twice; give it once, with a list if it takes several values")
         settings[key] = value_of(value)
     return settings
 

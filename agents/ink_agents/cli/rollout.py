@@ -7,12 +7,13 @@ import sys
 import time
 
 from ink_agents.cli.options import (
-    add_components,
     add_env,
     add_gpus,
+    add_sets,
     add_workers,
     check_outputs,
     env_options_of,
+    one_or_all,
 )
 
 MAX_GAMES = 10**12
@@ -21,7 +22,12 @@ MAX_GAMES = 10**12
 def configure(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("agents", nargs="+", metavar="AGENT", help="one for all seats, or one for each seat")
     parser.add_argument("--out", required=True, metavar="FILE.jsonl", help="- for standard output")
-    parser.add_argument("--level", metavar="L", help="of a solo game (default: principiante)")
+    parser.add_argument(
+        "--level",
+        action="append",
+        metavar="L",
+        help="of a solo game (default: principiante); may be repeated, and each game then draws one",
+    )
     parser.add_argument("--players", type=int, metavar="P", help="1 to 4 (default: the number of agents)")
     parser.add_argument("--games", type=int, default=100, metavar="N", help="(default: 100)")
     parser.add_argument(
@@ -38,7 +44,7 @@ def configure(parser: argparse.ArgumentParser) -> None:
     exploring.add_argument("--epsilon", type=float, metavar="E", help="the chance of a random legal move")
     exploring.add_argument("--temperature", type=float, metavar="T", help="sample from the agent's scores")
     add_env(parser)
-    add_components(parser)
+    add_sets(parser)
     add_workers(parser)
     add_gpus(parser)
 
@@ -57,7 +63,8 @@ def run(args: argparse.Namespace) -> None:
     from ink_env.seeds import check_seed
 
     players = len(args.agents) if args.players is None else args.players
-    check_level(args.level, players)
+    for level in args.level or [None]:
+        check_level(level, players)
     if len(args.agents) not in (1, players):
         raise InkError(f"name one agent, or one for each of the {players} players, not {len(args.agents)}")
     games = check_games(args.games, MAX_GAMES)
@@ -68,7 +75,9 @@ def run(args: argparse.Namespace) -> None:
         games > 1 or explores or not re.fullmatch(r"(\d{1,9}(,\d{1,9})*)?", args.moves)
     ):
         raise InkError("--moves takes numbers with commas between, and goes with --games 1 and no exploring")
-    options = checked_options(env_options_of(args), level=args.level, components=args.components)
+    options = checked_options(
+        env_options_of(args), level=one_or_all(args.level), components=one_or_all(args.components)
+    )
     seating = seat(args.agents * (players // len(args.agents)))
     agents = [entrant.agent for entrant in seating]
     task = as_seen_by(agents[0], task_for(agents, args.env and env_id(args.env), players=players, **options))

@@ -2,7 +2,7 @@
 
 import argparse
 
-from ink_agents.cli.options import add_components, add_workers, settings_of
+from ink_agents.cli.options import add_sets, add_workers, one_or_all, settings_of
 
 _FLAGS = ("algorithm", "minutes", "steps", "seed", "threads", "device", "components")
 
@@ -21,7 +21,7 @@ def configure(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("--seed", type=int, metavar="S", help="seeds the network and the training deals")
     parser.add_argument("--threads", type=int, metavar="T", help="threads for the engine and for torch")
     parser.add_argument("--device", help="auto (a CUDA GPU if there is one), cpu, cuda, cuda:N or mps")
-    add_components(parser)
+    add_sets(parser)
     parser.add_argument(
         "--algorithm", metavar="MODULE:CLASS", help="name your own algorithm, to resume its run"
     )
@@ -42,6 +42,7 @@ def run(args: argparse.Namespace) -> None:
     from ink_env.errors import InkError
 
     overrides = settings_of(args.set, "validation.games=100")
+    args.components = one_or_all(args.components)
     for flag in _FLAGS:
         if (value := getattr(args, flag)) is not None and overrides.setdefault(flag, value) != value:
             raise InkError(f"--{flag} and --set {flag} disagree; give one of them")

@@ -44,15 +44,18 @@ def run(args: argparse.Namespace) -> None:
     check_path(args.out)
     trials, out = whole_number(args.trials, "--trials", 1, MAX_TRIALS), Path(args.out)
     budget = {"minutes": args.minutes, "steps": args.steps}
+    overrides = settings_of(args.set, "validation.games=100")
+    for key in overrides.keys() & budget:
+        raise InkError(f"give each trial's budget as --{key}, and not with --set")
     has_budget = args.minutes is not None or args.steps is not None
     if args.config is None and not (has_budget or args.vary or args.set):
         config, ranges = tuning.stored_search(out)
     elif args.config is not None and has_budget and (ranges := args.vary):
-        config = load_config(args.config, settings_of(args.set, "validation.games=100") | budget)
+        config = load_config(args.config, overrides | budget)
     elif args.config is not None and args.resume and not (has_budget or args.vary):
         stored, ranges = tuning.stored_definition(out)
         budget = {key: stored.get(key) for key in budget}
-        config = load_config(args.config, settings_of(args.set, "validation.games=100") | budget)
+        config = load_config(args.config, overrides | budget)
     else:
         raise InkError("a search needs a CONFIG, --minutes or --steps, and at least one --vary")
     study = tuning.search(config, [*map(range_of, ranges)], trials, out, args.config, args.resume)

@@ -1,9 +1,9 @@
 """Agents against each other. Each deal is played once for every rotation of the seats."""
 
 from collections import deque
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from itertools import combinations, product
-from typing import Any
+from typing import Any, cast
 
 import numpy as np
 from numpy.typing import NDArray
@@ -13,16 +13,66 @@ from ink_agents.evaluation.ratings import ratings
 from ink_agents.evaluation.schema import FORMAT
 from ink_agents.evaluation.statistics import share_interval
 from ink_agents.matches.chunks import Chunk, Chunker, play_chunk, progress_bar
-from ink_agents.matches.deals import describe_deals
-from ink_agents.matches.entrants import Entrant
+from ink_agents.matches.deals import check_games, choose_deals, describe_deals
+from ink_agents.matches.entrants import Entrant, seat
 from ink_agents.matches.outcomes import Outcomes
 from ink_agents.matches.seats import AgentFailure
 from ink_agents.matches.tasks import task_for
+from ink_agents.matches.workers import worker_pool
 from ink_agents.matches.workers.pool import Pool
-from ink_env import Components
+from ink_env import InkError
+from ink_env.checks.containers import as_list
+from ink_env.checks.messages import show
+from ink_env.components import SetChoice
+from ink_env.pieces import MAX_PLAYERS
 
 STRETCH = 50
 MAX_ENTRANTS = 64
+GAMES = 1200
+
+
+def arena(
+    agents: Sequence[Any] | Mapping[str, Any],
+    *,
+    games: int = GAMES,
+    seed: int | None = None,
+    round_robin: bool = False,
+    components: SetChoice = None,
+    workers: int = 1,
+    ray: str | bool | None = None,
+    gpus: float = 0,
+    progress: bool = False,
+) -> Document:
+    """Seat agents against each other, as `ink arena` does.
+
+    ```
+    document = ink_agents.arena(["value", "heuristic"], games=200)
+    print(document["results"][0]["win_share"])
+    ```
+
+    - `agents` is a list of 2 to 64 agents, or a dict of them by label. Each is a name that `load` takes, or
+      an object that `evaluate` takes. A name may be repeated.
+    - `games` is the number of games at each table. It is rounded up, so that each deal is played in every
+      rotation of the seats.
+    - `seed` takes deal `i` from `seed + i`. By default the deals are the test deals.
+    - `round_robin` seats each pair at a table for two, and not all at one table. More than four agents
+      always play so.
+    - `components` is a components file or object, a family of sets, or a list of these. By default it is the
+      standard set.
+    - `workers` is the number of processes that play.
+    - `ray` plays on Ray instead: True for a local instance, or a cluster's address.
+    - `gpus` is the share of a GPU that each of Ray's workers asks for.
+    - `progress` shows a progress bar on standard error.
+
+    Returns a dict that is ready for JSON. Its `results` have each agent's `win_share`, with its `interval`,
+    and its `rating` on the Elo scale. A tie counts as a share of a win.
+
+    Raises `InkError` for a bad argument, or if an agent raises or plays an illegal move.
+    """
+    tables = Arena(agents, games, seed, components, round_robin)
+    with worker_pool(workers, ray, gpus) as pool:
+        tables.run(pool, progress)
+    return cast(Document, tables.document())
 
 
 class Arena:
@@ -32,12 +82,22 @@ class Arena:
     """
 
     def __init__(
-        self, entrants: Sequence[Entrant], seeds: range, components: Components, round_robin: bool = False
+        self, agents: Any, games: int, seed: int | None, components: SetChoice, round_robin: bool = False
     ) -> None:
-        self.entrants, self.seeds = list(entrants), seeds
-        self.players = 2 if round_robin else len(entrants)
+        is_labelled = isinstance(agents, Mapping)
+        given = list(agents.values()) if is_labelled else as_list(agents)
+        if not 2 <= len(given) <= MAX_ENTRANTS:
+            raise InkError(f"an arena takes 2 to {MAX_ENTRANTS} agents, not {len(given)}")
+        self.players = 2 if round_robin or len(given) > MAX_PLAYERS else len(given)
+        self.seeds = choose_deals(None, seed, -(-check_games(games) // self.players))
+        self.entrants = [*map(Entrant, given, map(str, agents))] if is_labelled else seat(given)
+        for (one, entrant), (other, _) in combinations(zip(given, self.entrants, strict=True), 2):
+            if one is other and not entrant.source and entrant.agent.follows_a_game:
+                raise InkError(
+                    f"agent {show(entrant.name)} remembers its game; give each seat its own object"
+                )
         self.task = task_for([], players=self.players, components=components)
-        self._tables = list(combinations(range(len(entrants)), self.players))
+        self._tables = list(combinations(range(len(given)), self.players))
         self._played: list[list[list[Outcomes]]] = [[[] for _ in range(self.players)] for _ in self._tables]
 
     def run(self, pool: Pool, progress: bool = False) -> None:
@@ -85,6 +145,7 @@ class Arena:
             results.append(
                 {
                     "agent": entrant.name,
+                    "version": entrant.agent.version,
                     "fingerprint": entrant.fingerprint,
                     "games": its.size,
                     "wins": int((its == 1).sum()),

@@ -4,7 +4,7 @@ import platform
 import sys
 from importlib.metadata import version
 from itertools import combinations
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
@@ -27,6 +27,9 @@ from ink_agents.migrations.results import current_results
 from ink_agents.offline.records import moves_of
 from ink_agents.runs import read_metrics
 from ink_env import InkError, Task, load_components
+from ink_env.checks.containers import plain_data
+from ink_env.components import name_of_all, names_of
+from ink_env.deals import drawn_set
 from ink_env.ids import MINI, SOLO
 from ink_env.kernels import EFFECTS
 from ink_env.pieces import COLOURS
@@ -45,9 +48,9 @@ def build_document(benchmark: Results) -> Document:
         for level in benchmark.levels
         if len(outcomes := benchmark.outcomes(entrant.name, level))
     }
-    cards, palettes = _cards_and_palettes(benchmark.seeds, benchmark.task)
+    dealt = _dealt(benchmark.seeds, benchmark.task)
     results = [
-        _result(benchmark, entrant, level, played[entrant.name, level], cards, palettes)
+        _result(benchmark, entrant, level, played[entrant.name, level], dealt)
         for entrant in benchmark.entrants
         for level in benchmark.levels
         if (entrant.name, level) in played
@@ -87,7 +90,7 @@ def build_document(benchmark: Results) -> Document:
 
 def read_document(document: object) -> Document:
     """A user's document, from any release, in today's layout."""
-    checked = validated(schema.ResultsDocument, current_results(document), "the results document")
+    checked = validated(schema.ResultsDocument, current_results(plain_data(document)), "the results document")
     return checked.model_dump(exclude_unset=True)
 
 
@@ -128,7 +131,7 @@ def provenance(task: Task) -> Document:
             "platform": f"{platform.system()} {platform.machine()}",
         },
         "components": {
-            "name": ", ".join(each.name for each in task.sets),
+            "name": name_of_all(task.sets),
             "fingerprint": " ".join(each.fingerprint for each in task.sets),
             "standard": all(each.is_standard for each in task.sets),
         },
@@ -164,6 +167,7 @@ def _agent(entrant: Entrant, task: Task) -> schema.Agent:
         curve = None
     return schema.Agent(
         name=entrant.name,
+        version=entrant.agent.version,
         track=track_of(entrant.agent),
         fingerprint=entrant.fingerprint,
         effort=getattr(entrant.agent, "effort", None),
@@ -173,14 +177,23 @@ def _agent(entrant: Entrant, task: Task) -> schema.Agent:
     )
 
 
-def _cards_and_palettes(seeds: range, task: Task) -> tuple[NDArray[Any], NDArray[Any]]:
-    """Each as one number. Two sets may give a card different effects."""
+class _Dealt(NamedTuple):
+    """What each deal has, as numbers. A card's number tells its effect too, which may differ between sets."""
+
+    cards: NDArray[Any]
+    palettes: NDArray[Any]
+    sets: NDArray[Any]  # places in the task's list
+
+
+def _dealt(seeds: range, task: Task) -> _Dealt:
     cards, palettes = [], []
     for start in range(0, len(seeds), BATCH_SIZE):
         batch = deals_of(task, np.array(seeds[start : start + BATCH_SIZE]))
         cards.append(batch.tables["cards"].astype(np.int64) * len(EFFECTS) + batch.tables["effects"] - 1)
         palettes.append(batch.seats["palette"][:, 0] @ np.array([len(COLOURS) + 1, 1]))
-    return np.concatenate(cards), np.concatenate(palettes)
+    count = len(task.sets)
+    sets = [drawn_set(seed, count) for seed in seeds] if count > 1 else np.zeros(len(seeds), np.int64)
+    return _Dealt(np.concatenate(cards), np.concatenate(palettes), np.array(sets))
 
 
 def _rate(won: NDArray[np.bool_]) -> Document:
@@ -193,11 +206,11 @@ def _result(
     entrant: Entrant,
     level: str,
     outcomes: Outcomes,
-    cards: NDArray[Any],
-    palettes: NDArray[Any],
+    dealt: _Dealt,
 ) -> schema.Result:
     rows = outcomes.seeds - benchmark.seeds.start
-    won, bottles, cards, palettes = outcomes.won, outcomes.bottles_left, cards[rows], palettes[rows]
+    won, bottles = outcomes.won, outcomes.bottles_left
+    cards, palettes, sets = (column[rows] for column in dealt)
     worst = [row for row in np.argsort(-bottles, kind="stable")[:WORST_LOSSES] if not won[row]]
     return schema.Result(
         agent=entrant.name,
@@ -225,6 +238,7 @@ def _result(
             )
             for palette in np.unique(palettes).tolist()
         ],
+        by_set=_by_set(benchmark.task, sets, outcomes),
         worst_losses=[_loss(benchmark, entrant, level, outcomes[[row]]) for row in worst],
         per_game=schema.PerGame(
             seed=outcomes.seeds.tolist(),
@@ -234,6 +248,19 @@ def _result(
             steps=outcomes.steps.tolist(),
         ),
     )
+
+
+def _by_set(task: Task, places: NDArray[Any], outcomes: Outcomes) -> list[schema.SetRate]:
+    names = names_of(task.components)
+    return [
+        schema.SetRate(
+            name=names[place],
+            fingerprint=task.sets[place].fingerprint,
+            **_rate(outcomes.won[places == place]),
+            mean_bottles_left=float(outcomes.bottles_left[places == place].mean()),
+        )
+        for place in (np.unique(places).tolist() if len(names) > 1 else [])
+    ]
 
 
 def _loss(benchmark: Results, entrant: Entrant, level: str, game: Outcomes) -> schema.Loss:

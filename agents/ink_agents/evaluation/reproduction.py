@@ -9,6 +9,7 @@ from ink_agents.matches.loop import everyone_in
 from ink_agents.matches.outcomes import Outcomes
 from ink_env import LEVELS
 from ink_env.checks.commands import command_line, in_sequence
+from ink_env.checks.containers import as_list
 from ink_env.checks.numbers import plain
 from ink_env.ids import SOLO
 
@@ -56,9 +57,10 @@ def _task_options(benchmark: Results) -> list[str | None]:
     is_default = benchmark.env == SOLO and not any(each.agent.task for each in benchmark.entrants)
     words: list[str | None] = [] if is_default else ["--env", benchmark.env]
     for name, value in benchmark.options.items():
-        if name == "components" and not isinstance(value, list | tuple):
-            is_standard = benchmark.task.components[0].is_standard
-            words[:0] = [] if is_standard else ["--components", _word(_text(value))]
+        if name == "components":
+            is_standard = [each.is_standard for each in benchmark.task.components] == [True]
+            named = [word for each in as_list(value) for word in ("--components", _word(_text(each)))]
+            words[:0] = [] if is_standard else named
         elif name not in ("level", "turns"):
             words += ["--env-option", (text := _text(value)) and f"{name}={text}"]
     return words

@@ -17,6 +17,7 @@ from ink_agents.matches.outcomes import Outcomes
 from ink_agents.matches.tasks import as_seen_by, checked_options, default_env, files_of_task, task_for
 from ink_agents.runs import holds_run
 from ink_env import LEVELS, InkError, Task
+from ink_env.checks.containers import as_list, plain_data
 from ink_env.checks.messages import show
 from ink_env.components import SetChoice
 from ink_env.ids import TEXT, task_id
@@ -51,7 +52,7 @@ class Results:
             for label, agent in agents.items():
                 self._enter(agent, str(label))
         else:
-            for agent in agents if isinstance(agents, list | tuple) else [agents]:
+            for agent in as_list(agents):
                 self._enter(agent)
         self.groups = {name: self._group(name, members) for name, members in (groups or {}).items()}
         if not self.entrants:
@@ -85,9 +86,7 @@ class Results:
 
     def _set_tasks(self, level: Any, components: SetChoice, env_options: Mapping[str, Any] | None) -> None:
         options = checked_options(env_options, level=level, components=components)
-        self.options = {
-            name: (env_options or {}).get(name, value) for name, value in options.items()
-        }  # as typed
+        self.options = plain_data({name: (env_options or {}).get(name, options[name]) for name in options})
         agents = [entrant.agent for entrant in self.entrants]
         if "turns" not in options:
             options["level"] = _levels(options.get("level"))
@@ -133,7 +132,7 @@ class Results:
         labels = {entrant.name for entrant in self.entrants}
         names = [
             member if isinstance(member, str) and member in labels else self._enter(member).name
-            for member in ([members] if isinstance(members, str) else members)
+            for member in as_list(members)
         ]
         if len(names) < 2:
             raise InkError(f"the group {show(name)} needs at least two runs after its name")
@@ -154,6 +153,6 @@ def _origins(entrant: Entrant) -> set[Any]:
 
 
 def _levels(level: str | Sequence[str] | None) -> list[str]:
-    given = list(level) if isinstance(level, list | tuple) else [] if level is None else [level]
+    given = [] if level is None else [*as_list(level)]
     chosen = {level_name(each) for each in given if each != "all"}
     return [name for name in LEVELS if name in chosen or not chosen or "all" in given]

@@ -30,6 +30,14 @@ class PaletteRate(Rate):
     palette: str
 
 
+class SetRate(Rate):
+    """The games that were dealt from one of several sets of components."""
+
+    name: str = Field(description="The set's name, followed by its place in the list if others share it.")
+    fingerprint: str = Field(description="A digest of the set's contents.")
+    mean_bottles_left: float = Field(description="The mean number of bottles left at the end of its games.")
+
+
 class AdjustedRate(Part):
     """With the luck of the draw taken out."""
 
@@ -84,6 +92,10 @@ class Result(Rate):
     )
     by_card: list[CardRate]
     by_palette: list[PaletteRate]
+    by_set: list[SetRate] = Field(
+        default_factory=list,
+        description="With several sets of components, the figures of each set that a game was dealt from.",
+    )
     worst_losses: list[Loss]
     per_game: PerGame | None = Field(default=None, description="`ink eval --json` leaves it out.")
     mistakes: dict[str, Any] | None = Field(
@@ -233,6 +245,11 @@ class Study(Part):
 
 class Agent(Part):
     name: str
+    version: str | None = Field(
+        default=None,
+        description="For a built-in agent that improves between releases, the frozen name that will always "
+        "play as it did here, such as `value-v3`.",
+    )
     track: str
     fingerprint: str | None
     effort: Any = None

@@ -80,7 +80,9 @@ def evaluate(
     - `games` is the number of games for each agent and level, 2,000 by default.
     - `seed` deals game `i` from `seed + i`. By default the games are the test deals.
     - `deals` names a frozen set of deals, such as "quick-v2", in place of `games` and `seed`.
-    - `components` is a components file or object. By default it is the standard set.
+    - `components` is a components file or object, a family of sets such as "test-tiles-v1", or a list of
+      these. By default it is the standard set. With several sets, each deal draws one from its seed, and
+      each result has the figures of every set in `by_set`.
     - `groups` maps a method's name to its runs, which differ only in their training seed. Each group gets
       one figure, whose interval covers the spread between its runs.
     - `luck_adjusted` adds figures with the luck of the draw taken out.

@@ -6,7 +6,7 @@ import os
 import pickle
 import re
 import sys
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable
 from pathlib import Path
 from typing import Any
 
@@ -137,14 +137,15 @@ def files_of(entrants: Iterable[Entrant]) -> list[Path]:
     return [file for entrant in entrants for file in entrant.files]
 
 
-def seat(names: Sequence[str]) -> list[Entrant]:
+def seat(agents: Iterable[Any]) -> list[Entrant]:
     """An entrant for each seat. A user's agent is loaded for each, so that two seats share no memory."""
-    entrants: dict[str, Entrant] = {}
+    built_in: dict[str | None, Entrant] = {}
     seating = []
-    for name in names:
-        if name not in entrants or entrants[name].agent.is_users:
-            entrants[name] = Entrant(name)
-        seating.append(entrants[name])
+    for agent in agents:
+        entrant = (isinstance(agent, str) and built_in.get(agent)) or Entrant(agent)
+        if not entrant.agent.is_users:
+            built_in[entrant.source] = entrant
+        seating.append(entrant)
     return seating
 
 

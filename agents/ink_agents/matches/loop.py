@@ -22,6 +22,7 @@ from ink_agents.matches.outcomes import Noted, Outcomes
 from ink_agents.matches.seats import AgentFailure, Seat
 from ink_agents.matches.tasks import task_for
 from ink_env import Episodes, InkError, Task
+from ink_env.checks.containers import is_list
 from ink_env.checks.numbers import numbers_below
 from ink_env.kernels import watch_compiler
 from ink_env.movers import RESIGN, Decisions, Numbers
@@ -42,8 +43,8 @@ def play_games(
 
     If a user's agent raises or plays illegally, the AgentFailure holds the games finished before.
     """
-    players = task.players if task else len(agent) if isinstance(agent, list | tuple) else 1
-    seating = [as_agent(each) for each in (agent if isinstance(agent, list | tuple) else [agent] * players)]
+    players = task.players if task else len(agent) if is_list(agent) else 1
+    seating = [as_agent(each) for each in (agent if is_list(agent) else [agent] * players)]
     if len(seating) != players:
         raise InkError(f"{len(seating)} agents cannot fill {players} seats")
     task, checked = (

@@ -10,6 +10,7 @@ from ink_agents.agent import Agent
 from ink_agents.loading import weights_of
 from ink_agents.runs import files_of_weights
 from ink_env import InkError, Task
+from ink_env.checks.containers import as_list
 from ink_env.checks.messages import show
 from ink_env.ids import DRAFT, GRID, MINI, SOLO
 
@@ -83,8 +84,7 @@ def as_seen_by(agent: Agent, task: Task) -> Task:
 def files_of_task(task: Task, options: Mapping[str, Any]) -> list[Path]:
     """Those of its components, its partner and its reward, given the `options` that named them."""
     sets, partner = options.get("components"), options.get("partner")
-    named = sets if isinstance(sets, list | tuple) else [sets]
-    files = [Path(each) for each in named if isinstance(each, str | os.PathLike)]
+    files = [Path(each) for each in as_list(sets) if isinstance(each, str | os.PathLike)]
     if isinstance(partner, str | os.PathLike) and (weights := weights_of(partner)):
         files += files_of_weights(weights)
     for part in (task.partner, task.reward):

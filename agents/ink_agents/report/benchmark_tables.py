@@ -69,7 +69,31 @@ def win_rates(document: Document) -> Table:
     footnotes = ["A group's interval also covers the spread between its training runs."] * bool(
         document["groups"]
     )
-    return Table(title, note, _level_columns(document, "Agent"), rows, footnotes)
+    return Table(
+        title, note, _level_columns(document, "Agent"), rows, footnotes + versions(document["agents"])
+    )
+
+
+def versions(agents: list[Document], key: str = "name") -> list[str]:
+    """A footnote with the frozen names of the built-in agents that played, if any has one."""
+    found = dict.fromkeys(f"{each[key]} is {each['version']}" for each in agents if each.get("version"))
+    return [f"In this release, {', '.join(found)}."] if found else []
+
+
+def rates_by_set(document: Document) -> Table | None:
+    """A row for each agent and set of components, if the games were dealt from several."""
+    rows: list[list[Cell]] = []
+    for series, agent in enumerate(document["agents"]):
+        results = {each["level"]: each for each in document["results"] if each["agent"] == agent["name"]}
+        parts = {(row["name"], level): row for level in results for row in results[level].get("by_set", ())}
+        for name in dict.fromkeys(name for name, _ in parts):
+            own = [parts.get((name, level)) for level in document["levels"]]
+            games = max(row["games"] for row in own if row)
+            rows.append(
+                [Label(f"{agent['name']} on {name}", count_of(games, "game"), series), *map(rate, own)]
+            )
+    note = "Each deal draws one of the sets from its seed, so every agent plays the same games on each set."
+    return Table("Win rate on each set", note, _level_columns(document, "Agent"), rows) if rows else None
 
 
 def bottles_left(document: Document) -> Table:

@@ -22,6 +22,7 @@ COLUMNS = {
     ),
     "by_card": ("agent", "level", "card", "effect", *_RATE),
     "by_palette": ("agent", "level", "palette", *_RATE),
+    "by_set": ("agent", "level", "name", "fingerprint", *_RATE, "mean_bottles_left"),
     "worst_losses": ("agent", "level", "seed", "bottles_left", "command"),
     "per_game": ("agent", "level", "seed", "won", "bottles_left", "turns", "steps"),
 }
@@ -94,7 +95,7 @@ def _rows(document: Document, table: str) -> Iterator[Document]:
         yield from document.get(table, [])
         return
     for result in document["results"]:
-        rows = result[table]
+        rows = result.get(table, []) if table == "by_set" else result[table]
         if table == "per_game":
             columns = rows
             rows = (dict(zip(columns, game, strict=True)) for game in zip(*columns.values(), strict=True))

@@ -36,6 +36,7 @@ def write_report(document: Document, path: AnyPath) -> None:
     sections = (
         failures(document, "This benchmark is incomplete", "Some results are missing or cover fewer games."),
         as_section(rates, drawings.rates(rates, len(document["levels"]))),
+        as_section(tables.rates_by_set(document)),
         as_section(replies.replies(document)),
         replies.own_words(document),
         as_section(tables.comparisons(document)),

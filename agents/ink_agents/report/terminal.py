@@ -14,6 +14,7 @@ def benchmark_text(document: Document) -> str:
     pairs = [pair for pair in document["paired"] if pair["first"] == document["agents"][0]["name"]]
     shown = [
         tables.win_rates(document),
+        tables.rates_by_set(document),
         tables.bottles_left(document),
         replies.replies(document),
         tables.rate_differences(document, pairs),
@@ -45,7 +46,8 @@ def arena_text(document: Document) -> str:
     how = "each played by every pair from both seats" if is_round_robin else "each with the seats rotated"
     title = f"{document['games']:,} games: {deals_phrase(document['deals'])}, {how}"
     columns = ["Agent", "Win share", "Outright", "Shared", "Bottles left", "Rating"]
-    parts = [as_text(Table(title, "", columns, rows)), "Under a figure is its 95% interval."]
+    table = Table(title, "", columns, rows, tables.versions(document["results"], "agent"))
+    parts = [as_text(table), "Under a figure is its 95% interval."]
     if is_round_robin:
         parts.append(as_text(_cross_table(document)))
     seats = ", ".join(f"{share:.1%}" for share in document["seat_shares"])

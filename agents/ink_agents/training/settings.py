@@ -5,7 +5,7 @@ from typing import Any
 
 from pydantic import BaseModel, ConfigDict, model_validator
 
-from ink_env.checks.numbers import plain
+from ink_env.checks.containers import plain_data
 
 MAX_PATH = 4096
 
@@ -27,5 +27,5 @@ class Settings(BaseModel):
 
     @model_validator(mode="before")
     @classmethod
-    def _with_plain_numbers(cls, table: object) -> object:
-        return {key: plain(value) for key, value in table.items()} if isinstance(table, dict) else table
+    def _as_plain_data(cls, table: object) -> object:
+        return plain_data(table)

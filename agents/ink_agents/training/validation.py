@@ -1,6 +1,5 @@
 """Scoring an agent during training, on deals that neither training nor a benchmark uses."""
 
-from collections import Counter
 from statistics import fmean
 
 import numpy as np
@@ -10,7 +9,7 @@ from ink_agents.loading import load
 from ink_agents.matches.loop import play_games
 from ink_agents.matches.tasks import as_seen_by, task_for
 from ink_agents.training.config.schema import Config
-from ink_env.components import Components
+from ink_env.components import Components, names_of
 from ink_env.ids import SOLO
 from ink_env.levels import LEVELS
 from ink_env.seeds import VALIDATION_START
@@ -26,20 +25,10 @@ def validate(agent: Agent, config: Config, sets: list[Components], env: str = SO
         names = [level or "table" for level in levels]
         parts = dict(zip(names, table.mean(axis=0).tolist(), strict=True))
         if len(sets) > 1:
-            parts |= dict(zip(_names_of(sets), table.mean(axis=1).tolist(), strict=True))
+            parts |= dict(zip(names_of(sets, [*LEVELS, "table"]), table.mean(axis=1).tolist(), strict=True))
         metrics |= {f"validation/{name}/{figure}": mean for name, mean in parts.items()}
         metrics[f"validation/{figure}"] = fmean(table.ravel())
     return metrics
-
-
-def _names_of(sets: list[Components]) -> list[str]:
-    """Each set's own name, as a part of a key. One that would be ambiguous gets its place in the list too."""
-    names = [each.name.replace("/", "-") for each in sets]
-    uses = Counter([*names, *LEVELS, "table", ""])
-    return [
-        name if uses[name] == 1 and "#" not in name else f"{name or 'set'} #{place}"
-        for place, name in enumerate(names, 1)
-    ]
 
 
 def _score(agent: Agent, level: str, config: Config, components: Components, env: str) -> dict[str, float]:

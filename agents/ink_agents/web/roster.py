@@ -5,16 +5,21 @@ from collections.abc import Sequence
 
 from ink_agents.agent import Agent, note_components
 from ink_agents.loading import load
-from ink_agents.registry import AGENTS
+from ink_agents.registry import AGENTS, LATEST
 from ink_env import Components, Game, InkError
 from ink_env.checks.messages import show
 from ink_env.components import BUILT_IN
 from ink_env.seeds import fresh_seed
 
+# The page offers each agent once, by its plain name.
+_OFFERED = [
+    {frozen: name for name, frozen in LATEST.items()}.get(each, each) for each in AGENTS if each not in LATEST
+]
+
 
 class Roster:
     def __init__(self, given: Sequence[str], components: Components) -> None:
-        self.names = list(dict.fromkeys([*given, *reversed(AGENTS)]))
+        self.names = list(dict.fromkeys([*given, *reversed(_OFFERED)]))
         self._given, self._components = given, components
         self._agents: dict[str, Agent] = {}
         self._lock = threading.Lock()  # agents keep scratch space, and requests come on several threads

@@ -15,8 +15,9 @@ from ink_agents.training.config.overrides import dotted, overridden
 from ink_agents.training.config.own import NETWORK_KEYS, check_code_is_named, with_algorithm
 from ink_agents.training.config.problems import problems_in
 from ink_agents.training.config.schema import STARTS, Config, as_path, paths_of
+from ink_env.checks.containers import plain_data
 from ink_env.checks.messages import show, suggest
-from ink_env.components import BUILT_IN, STANDARD
+from ink_env.components import BUILT_IN, BUILT_IN_SETS
 from ink_env.errors import InkError
 from ink_env.storage.files import AnyPath, parse_toml, read_text
 from ink_env.storage.problems import report
@@ -99,7 +100,7 @@ def paths_beside(settings: Mapping[str, Any], file: Path) -> dict[str, Any]:
         if not (name and isinstance(name, str)):
             return name
         if key in ("components", "validation.components"):
-            return located(name, name == STANDARD, os.path.isfile(folder / name))
+            return located(name, name in BUILT_IN_SETS, os.path.isfile(folder / name))
         if key == "bc.records":
             return as_path(folder / name)
         if key == "teacher" and code_of(name):
@@ -139,7 +140,7 @@ def read_config(source: ConfigSource) -> Written:
         # Only what was named, since a default gives way to a warm start's shape.
         return Written(source.model_dump(exclude_unset=True, exclude_none=True))
     if isinstance(source, Mapping):
-        return Written(dict(source))
+        return Written(plain_data(source))
     path = Path(_find(source))
     text = read_text(path)
     return Written(upgraded_config(parse_toml(text, str(path)), str(path)), path, text)

@@ -4,6 +4,7 @@ from collections.abc import Mapping
 from typing import Any
 
 from ink_agents.training.config.schema import OTHER_BUDGET, as_path
+from ink_env.checks.containers import plain_data
 from ink_env.checks.messages import show
 from ink_env.checks.numbers import as_integer
 from ink_env.errors import InkError
@@ -20,6 +21,7 @@ def dotted(table: Mapping[Any, Any], above: tuple[str, ...] = ()) -> dict[str, A
         if isinstance(value, Mapping) and value:
             flat |= dotted(value, place)
         else:
+            value = plain_data(value)
             flat[".".join(place)] = [*map(as_path, value)] if isinstance(value, list) else as_path(value)
     return flat
 

@@ -23,7 +23,7 @@ from ink_agents.training.settings import Settings
 from ink_agents.weights import LAST, fingerprints_of
 from ink_env.checks.messages import show
 from ink_env.checks.numbers import plain
-from ink_env.components import BUILT_IN, STANDARD, Components, load_sets
+from ink_env.components import BUILT_IN, BUILT_IN_SETS, Components, load_sets
 from ink_env.errors import InkError
 from ink_env.fingerprints import digest_of_file
 
@@ -163,7 +163,7 @@ def _with_own_files(config: Config, stored: Config, alike: set[str]) -> Config:
 
     def sets(key: str, named: str | list[str] | None, copies: str | list[str] | None) -> list[str]:
         are_there = all(
-            os.path.exists(path) or path.removeprefix(BUILT_IN) == STANDARD for path in paths_of(named)
+            os.path.exists(path) or path.removeprefix(BUILT_IN) in BUILT_IN_SETS for path in paths_of(named)
         )
         return paths_of(copies if key in alike and not are_there else named)
 
