@@ -39,6 +39,10 @@ PIPE_CLOSED = 141  # as a shell reports a program that SIGPIPE ended
 def main(argv: Sequence[str] | None = None) -> int:
     """Run a command and return its exit status."""
     words = list(sys.argv[1:] if argv is None else argv)
+    if argv is None and sys.platform == "win32":  # Elsewhere the shell has done this, and the import is slow.
+        from ink_env.checks.commands import received
+
+        words = received(words)
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(errors="backslashreplace")  # names may not fit the terminal's encoding
     try:
