@@ -45,9 +45,16 @@ def tabs(tmp_path_factory):
 
 
 @pytest.fixture(scope="package")
-def server():
-    with serving(create_app()) as server:
+def server(tmp_path_factory):
+    with serving(create_app(folder=tmp_path_factory.mktemp("data"))) as server:
         yield server
+
+
+@pytest.fixture(autouse=True)
+def data_folder(tmp_path, monkeypatch):
+    """A server that a test starts by itself keeps its games here, and not among the user's own."""
+    monkeypatch.setenv("INK_DATA_DIR", str(tmp_path / "data"))
+    return tmp_path / "data"
 
 
 @pytest.fixture
@@ -60,8 +67,8 @@ def visit(tabs, browser, server, tmp_path):
     """Gives a `Player` with nothing saved. Afterwards, they may not have met a script error."""
     with contextlib.ExitStack() as stack:
 
-        def visit(width=1360, height=800, touch=False, address=server.address):
-            player = Player(tabs(browser, width, height, touch), address, tmp_path, touch)
+        def visit(width=1360, height=800, touch=False, server=server):
+            player = Player(tabs(browser, width, height, touch), server, tmp_path, touch)
             stack.callback(player.leave)
             return player
 

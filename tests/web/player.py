@@ -7,10 +7,11 @@ from pathlib import Path
 
 import pytest
 
+from ink_agents.web.library.shelf import Shelf
 from tests.helpers import prepared_record
 
 CASES = Path(__file__).with_name("cases")
-PAUSE = 0.7  # seconds that make a second click, or a second Enter, a deliberate one
+PAUSE = 0.52  # seconds that make a second click, or a second Enter, a deliberate one
 everywhere = pytest.mark.parametrize("browser", ["chromium", "firefox"])
 
 _BUTTONS = {
@@ -46,6 +47,11 @@ def puzzle(**options):
     return prepared_record(["B5 Bo G. Y."] * 30, **{"start": "P4 Po P. P.", "x_tokens": "R" * 15} | options)
 
 
+def records_in(path):
+    records = map(json.loads, path.read_text().splitlines())
+    return [{name: value for name, value in record.items() if name != "ink_play"} for record in records]
+
+
 def key(name):
     return f'[data-key="{name}"]'
 
@@ -55,16 +61,19 @@ def centre(box):
 
 
 class Player:
-    def __init__(self, tab, address, folder, touch=False):
-        self.tab, self.address, self.folder, self.touch = tab, address, folder, touch
+    def __init__(self, tab, server, folder, touch=False):
+        self.tab, self.server, self.folder, self.touch = tab, server, folder, touch
+        self.address = server.address
         self._last_point, self._has_moved, self._idle_since = None, False, 0
 
     def forget(self):
         self.tab.evaluate("() => [localStorage, sessionStorage].map((store) => store.clear())")
+        self.server.forget()
 
     def leave(self):
         self.forget()
-        assert self.tab.take_problems() == []
+        problems = self.tab.take_problems()
+        assert not problems, problems
 
     def arrive(self):
         """A first visit, which begins with the rules."""
@@ -105,10 +114,12 @@ class Player:
         return box
 
     def saved(self):
-        """This tab's game, as the browser keeps it."""
+        """This tab's game as it is on disk, with the tab's own line and cursor."""
         tab = self.tab.evaluate("() => JSON.parse(sessionStorage.getItem('ink-tab'))")
-        game = self.tab.evaluate("(id) => JSON.parse(localStorage.getItem(`ink-game:${id}`))", tab["id"])
-        return game | {"record": game["record"] | {"moves": tab["moves"]}, "cursor": tab["cursor"]}
+        game = Shelf(self.server.folder).get(tab["id"])
+        lines = [line.moves for line in game.lines]
+        assert tab["moves"] in [line[: len(tab["moves"])] for line in lines]
+        return {"record": game.start | {"moves": tab["moves"]}, "cursor": tab["cursor"], "lines": lines}
 
     def moves(self):
         """The moves that have been made."""
@@ -166,7 +177,7 @@ class Player:
         self.click("Deal")
 
     def take_up(self, record, cursor=None):
-        """Come back to a saved game, by default at its end."""
+        """Come back to a saved game, by default at its end. It moves in from the browser."""
         cursor = len(record["moves"]) if cursor is None else cursor
         self.store(json.dumps({"format": 1, "record": record, "cursor": cursor, "seed": None}))
 
@@ -202,7 +213,8 @@ class Player:
         return self.tab.download(lambda: self.click("Download"))
 
     def record(self):
-        return json.loads(self.download().read_text())
+        """The line that is shown, as it is downloaded, without the page's own note."""
+        return records_in(self.download())[0]
 
     def play(self, *moves):
         for move in moves:

@@ -11,8 +11,9 @@ from ink_agents.web.server import listen
 
 
 class Server:
-    def __init__(self, app, address):
-        self.app, self.address = app, address
+    def __init__(self, app, port):
+        self.app, self.folder = app, app.state.folder
+        self.address = f"http://127.0.0.1:{port}{app.state.access.link}"
         self.failing = set()  # paths that are answered with a 503
         self._held, self._arrived = None, threading.Event()
 
@@ -21,6 +22,12 @@ class Server:
             self._arrived.set()
             await asyncio.sleep(0.01)
         await (Response(status_code=503) if scope["path"] in self.failing else self.app)(scope, receive, send)
+
+    def forget(self):
+        """Empty the data folder."""
+        with self.folder.locked():
+            for path in self.folder.path.glob("*/*.json*"):
+                path.unlink()
 
     @contextlib.contextmanager
     def holding(self, path):
@@ -40,7 +47,7 @@ class Server:
 @contextlib.contextmanager
 def serving(app):
     with listen([0]) as listener:
-        server = Server(app, f"http://127.0.0.1:{listener.getsockname()[1]}/")
+        server = Server(app, listener.getsockname()[1])
         runner = uvicorn.Server(uvicorn.Config(server, log_config=None, lifespan="off", ws="none"))
         thread = threading.Thread(target=runner.run, args=[[listener]], daemon=True)
         thread.start()

@@ -15,7 +15,7 @@ from starlette.testclient import TestClient
 
 from ink_agents.cli.main import main
 from ink_agents.web.app import MAX_REQUEST_BYTES, create_app
-from ink_agents.web.lines import describe_lines
+from ink_agents.web.lines import Line, describe_lines
 from ink_agents.web.position import describe_position
 from ink_agents.web.server import listen
 from ink_agents.web.uploads import list_games
@@ -23,13 +23,12 @@ from ink_env import Game, load_components
 from ink_env.core.bonuses import EFFECTS
 from tests import processes
 from tests.helpers import SAMPLES, play, play_randomly, prepared_game
-
-HOME = "http://127.0.0.1:8642"
+from tests.web.client import HOME, client_of
 
 
 @pytest.fixture(scope="module")
-def client():
-    return TestClient(create_app(), base_url=HOME)
+def client(tmp_path_factory):
+    return client_of(create_app(folder=tmp_path_factory.mktemp("data")))
 
 
 def client_with(monkeypatch, choose):
@@ -37,7 +36,7 @@ def client_with(monkeypatch, choose):
     agent = types.SimpleNamespace(choose=choose)
     monkeypatch.setitem(sys.modules, "mine", types.ModuleType("mine"))
     sys.modules["mine"].agent = agent
-    return TestClient(create_app(agents=["mine:agent"]), base_url=HOME)
+    return client_of(create_app(agents=["mine:agent"]))
 
 
 @pytest.mark.parametrize(
@@ -62,6 +61,29 @@ def test_the_page_may_be_reached_through_a_forwarded_port_and_may_load_only_its_
     assert response.headers["Content-Security-Policy"].startswith("default-src 'self'")
 
 
+def test_without_the_secret_every_route_is_refused_and_nothing_is_written(data_folder):
+    app, other = create_app(), create_app()
+    routes = [route.path for route in app.routes if route.path.startswith("/api/")]
+    assert {"/api/hint", "/api/listing", "/api/keep"} < set(routes)
+    secret, stranger = app.state.access.secret, TestClient(app, base_url=HOME)
+    for given in ("", "Bearer ", f"Bearer {secret[:-1]}", f"Bearer {other.state.access.secret}", b"\xff"):
+        for route in routes:
+            assert (
+                stranger.post(route, json={"level": "novel"}, headers={"Authorization": given}).status_code
+                == 403
+            )
+    assert {stranger.get(route).status_code for route in routes} <= {404, 405}
+    assert secret not in stranger.get("/").text
+    assert not list(data_folder.glob("*/*.json*"))
+
+
+def test_the_address_that_is_given_to_the_browser_leads_to_the_link_once():
+    app = create_app()
+    stranger, ticket = TestClient(app, base_url=HOME, follow_redirects=False), app.state.access.ticket
+    assert stranger.get(f"/{ticket}").headers["location"] == app.state.access.link
+    assert stranger.get(f"/{ticket}").status_code == 404
+
+
 def test_the_server_listens_on_loopback_alone_and_moves_on_from_a_busy_port():
     with listen([0]) as first, listen([first.getsockname()[1], 0]) as second:
         assert first.getsockname()[0] == second.getsockname()[0] == "127.0.0.1"
@@ -76,7 +98,9 @@ def test_a_busy_or_impossible_port_and_an_unknown_agent_are_bad_input(capsys):
     assert "unknown agent 'nobody'" in capsys.readouterr().err
 
 
-@pytest.mark.parametrize("path", ["deal", "position", "hint", "agent", "open", "review", "follow", "mend"])
+@pytest.mark.parametrize(
+    "path", ["deal", "position", "hint", "agent", "open", "review", "follow", "mend", "keep"]
+)
 @pytest.mark.parametrize(
     "body",
     [b"", b"[]", b"{}", b"\xff\xfe{", b"[" * 100_000, b'{"record": {"format": "\\ud800"}, "agent": []}'],
@@ -84,7 +108,7 @@ def test_a_busy_or_impossible_port_and_an_unknown_agent_are_bad_input(capsys):
 )
 def test_a_malformed_request_is_refused_with_a_reason(client, path, body):
     response = client.post(f"/api/{path}", content=body)
-    assert response.status_code == 400
+    assert response.status_code in (400, 409)
     assert response.json()["error"]
 
 
@@ -101,7 +125,7 @@ def test_a_seed_is_a_whole_number_in_range_written_as_text(client, seed):
 def test_games_are_dealt_from_the_components_given():
     components = load_components().to_dict() | {"tiles": ["B5 Bo G. Y."] * 9}
     box = Game.from_record(Game(0).record() | {"components": components}).components
-    answer = TestClient(create_app(box), base_url=HOME).post("/api/deal", json={"level": "master"}).json()
+    answer = client_of(create_app(box)).post("/api/deal", json={"level": "master"}).json()
     assert answer["record"] == Game(int(answer["seed"]), "maestro", components=box).record()
 
 
@@ -130,7 +154,7 @@ def test_a_list_of_games_gives_true_results_and_goes_as_far_as_the_file_is_whole
 
 
 def test_a_long_file_is_listed_in_parts():
-    contents = (json.dumps(Game(1).record()) + "\n").encode() * 4
+    contents = "".join(json.dumps(Game(seed).record()) + "\n" for seed in range(4)).encode()
     parts = [list_games(contents, start, 2) for start in (0, 2)]
     assert [[row["number"] for row in part["games"]] for part in parts] == [[0, 1], [2, 3]]
     assert [part["more"] for part in parts] == [True, False]
@@ -163,7 +187,7 @@ def test_hints_and_positions_do_not_depend_on_the_hidden_order():
     game = play_randomly(Game(3), moves=6)
     answers = []
     for variant in (game, game.redrawn(1)):
-        client = TestClient(create_app(), base_url=HOME)
+        client = client_of(create_app())
         question = {"record": variant.record()}
         answers.append([client.post(f"/api/{path}", json=question).json() for path in ("hint", "position")])
     assert answers[0][0]["lines"]
@@ -195,15 +219,44 @@ def test_a_line_shows_nothing_of_what_its_last_move_reveals(players):
     moves = play_randomly(Game(4, players=players), moves=50).record()["moves"]
     game = Game(4, players=players)
     for index, move in enumerate(moves):
-        line = [(moves[index:], 0.5)]
+        line = [Line(moves[index:], 0.5)]
         assert describe_lines(game, line) == describe_lines(game.redrawn(index), line)
         game.play(move)
 
 
-def test_lines_that_begin_alike_get_different_titles():
-    game = play(prepared_game(), "take 1")
-    titles = [line["title"] for line in describe_lines(game, [([f"place 0,2 {way}"], 0.5) for way in (0, 1)])]
-    assert titles == [f"Place the tile on the right (place 0,2 {way})" for way in (0, 1)]
+def test_lines_that_begin_alike_are_told_apart_in_words_that_can_be_followed_by_hand():
+    game = play(prepared_game(["B5 Bo G. Y."] * 9, start="P4 Po R. Yo", x_tokens="R" * 15), "take 1")
+    lines = describe_lines(game, [Line(["place 1,2 0"], 1.0, 2.5), Line(["place 1,2 1"], 1.0, 1.75)])
+    assert [line["title"] for line in lines] == [
+        f"Hold the tile with {way}. Its top left cell goes right of the yellow spot in row 2, column 2"
+        for way in (
+            "blue 5 and blue spot above green cell and yellow cell",
+            "green cell and blue 5 above yellow cell and blue spot",
+        )
+    ]
+    assert [line["later"] for line in lines] == [0, 0.8]
+
+
+@pytest.mark.slow
+def test_no_two_moves_of_a_position_that_differ_have_the_same_words_by_hand():
+    game, chance = Game(5), random.Random(5)
+    for _ in range(12):
+        results = {}
+        for move in chance.sample(game.legal_moves(), min(len(game.legal_moves()), 40)):
+            [line] = describe_lines(game, [Line([move], None)])
+            after = play(game.copy(), move).position()
+            assert results.setdefault(line["steps"][0]["by_hand"], after) == after
+        game.play(move)
+
+
+def test_what_can_still_come_is_the_bag_and_the_tokens_without_their_order(client):
+    game = play_randomly(Game(3), moves=12)
+    one, other = (
+        client.post("/api/unseen", json={"record": each.record()}).json() for each in (game, game.redrawn(1))
+    )
+    assert one == other
+    assert sorted(one["bag"]) == sorted(game.position()["bag"])
+    assert "".join(one["x_tokens"]) == game.position()["x_unseen"]
 
 
 @pytest.mark.slow
@@ -211,8 +264,9 @@ def test_the_command_answers_while_it_compiles_and_stops_cleanly(tmp_path, monke
     monkeypatch.setenv("INK_CACHE_DIR", str(tmp_path))
     pipes = {"stdout": subprocess.PIPE, "stderr": subprocess.PIPE, "text": True}
     with processes.started([*processes.INK, "play", "--port", "0"], **pipes) as server:
-        address = re.search(r"http://\S+", server.stdout.readline())[0]
-        answer = httpx.post(f"{address}api/pending", json={}, timeout=processes.SECONDS, trust_env=False)
+        address, secret = re.search(r"(http://\S+)\?token=(\S+)", server.stdout.readline()).groups()
+        options = {"headers": {"Authorization": f"Bearer {secret}"}, "timeout": processes.SECONDS}
+        answer = httpx.post(f"{address}api/pending", json={}, trust_env=False, **options)
         assert "hints" in answer.json()["pending"]
         server.send_signal(signal.SIGINT)
         said = server.communicate(timeout=processes.SECONDS)[1].splitlines()
@@ -230,9 +284,10 @@ from ink_agents.web.api import Api
 from ink_env import Game
 from ink_env.kernels import watch_compiler
 from tests.helpers import play_randomly
+from tests.web.client import Page
 
 Api._rehearse_hints = Api._rehearse_review = lambda api: None
-api = Api(None, [], warm_up=True)
+api = Page(warm_up=True)
 while api.pending({})["pending"]:
     time.sleep(0.05)
 with watch_compiler(lambda: print("compiling"), lambda: None):
@@ -240,7 +295,7 @@ with watch_compiler(lambda: print("compiling"), lambda: None):
     for players in (1, 3):
         record = play_randomly(Game(1, players=players)).record()
         for answer in (api.games, api.open):
-            answer(json.dumps(record).encode(), {})
+            answer(record)
         for count in (0, 1, 2, None):
             api.position({"record": record | {"moves": record["moves"][:count]}})
 """

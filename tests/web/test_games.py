@@ -6,15 +6,10 @@ import pytest
 
 from ink_env import Game
 from tests.helpers import SAMPLES
-from tests.web.player import Player, everywhere, puzzle
+from tests.web.player import Player, everywhere, puzzle, records_in
 
 pytestmark = pytest.mark.slow
 
-FILL_STORAGE = """() => {
-  for (let [size, count] = [1 << 22, 0]; size; count += 1) {
-    try { localStorage.setItem(`filler ${count}`, "x".repeat(size)); } catch { size >>= 1; }
-  }
-}"""
 SWITCH_OFF = """for (const store of ["localStorage", "sessionStorage"])
   Object.defineProperty(window, store, { get() { throw new DOMException("", "SecurityError"); } });"""
 
@@ -32,13 +27,13 @@ def test_an_older_tab_neither_replaces_the_newer_game_nor_loses_its_own(player):
     player.arrive()
     player.play("pass")
     with player.tab.sibling() as tab:
-        second = Player(tab, player.address, player.folder)
+        second = Player(tab, player.server, player.folder)
         second.reload()
         second.play("pass", "pass")
     player.reload()
     assert player.moves() == ["pass"]
     with player.tab.sibling() as tab:
-        third = Player(tab, player.address, player.folder)
+        third = Player(tab, player.server, player.folder)
         third.reload()
         assert third.moves() == ["pass"] * 3
         third.play("take 2")
@@ -60,7 +55,7 @@ def test_a_replaced_game_is_listed_and_is_taken_up_downloaded_or_deleted(request
     year = player.tab.evaluate("() => new Date().getFullYear()")
     assert all(str(year) in facts for facts in player.read("#kept small", "textContent"))
     path = player.tab.download(lambda: player.click("Download", within="#kept li:nth-child(2)"))
-    assert json.loads(path.read_text()) == Game(5, "novel").record() | {"seed": 5}
+    assert records_in(path) == [Game(5, "novel").record() | {"seed": 5}]
     player.click("Take up", within="#kept li:nth-child(3)")
     assert (player.moves(), player.text("#instruction h2")) == (["pass", "take 1"], "Place the tile")
 
@@ -87,14 +82,14 @@ def test_another_move_or_an_agent_leaves_the_later_moves_as_a_variation(player):
     player.until("document.querySelector('#prompt[data-phase=over]')")
     player.reload()
     assert player.saved()["lines"] == [first, ["take 2"], player.moves()]
-    assert player.read("#variation option", "text")[1] == "2. “take 2” at move 1 (1 move)"
+    assert player.read("#variation option", "text")[1] == "2. Turn 1: Take the tile at quill 2 (1 move)"
 
     player.enter("#variation", 1)
     player.click_on("#drop-variation")
-    assert len(player.saved()["lines"]) == 3
-    player.click_on("#drop-variation")
     player.reload()
     assert [line[0] for line in player.saved()["lines"]] == ["pass", "pass"]
+    player.click("Put back")
+    assert (player.moves(), len(player.saved()["lines"])) == (["take 2"], 3)
 
 
 def test_the_games_of_earlier_releases_move_into_the_list_whole(player):
@@ -138,26 +133,12 @@ def test_a_saved_game_that_cannot_be_opened_is_kept_and_offered_for_download(pla
     assert saved == text or json.loads(saved)["record"] == json.loads(text)["record"]
 
 
-@everywhere
-def test_a_full_storage_is_announced_until_there_is_room_again(player):
-    player.take_up(puzzle())
-    player.tab.evaluate(FILL_STORAGE)
-    player.play("pass")
-    assert "storage is full" in player.text("#unkept")
-    player.tab.evaluate("() => localStorage.removeItem('filler 0')")
-    player.play("take 1")
-    assert (player.text("#notices"), player.saved()["lines"]) == ("", [["pass", "take 1"]])
-
-
-def test_without_storage_the_page_says_so_and_holds_the_games_for_download(player):
+def test_a_browser_without_storage_plays_and_finds_its_game_again(player):
     player.reload()
     with player.tab.sibling() as tab:
         tab.page.add_init_script(SWITCH_OFF)
-        other = Player(tab, player.address, player.folder)
-        other.arrive()
-        assert "storage is switched off" in other.text("#unkept")
+        other = Player(tab, player.server, player.folder)
+        other.reload()
         other.play("pass")
-        other.deal("novel", 5)
-        assert len(listed(other)) == 2
-        path = tab.download(lambda: other.click("Download", within="#kept li:nth-child(2)"))
-        assert lines_in(path) == [["pass"]]
+        other.reload()
+        assert (other.text("#step"), other.text("#error-text")) == ("Move 1 of 1", "")

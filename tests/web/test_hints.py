@@ -40,7 +40,7 @@ def test_the_champions_lines_come_in_order_and_the_first_is_played(player):
     record = case("hint-is-long")
     player.take_up(record)
     player.click("Hint")
-    chances = [int(text.strip("<>%")) for text in player.read(".line b", "textContent")]
+    chances = [int(text.strip("<>").partition("%")[0]) for text in player.read(".line b", "textContent")]
     assert len(chances) > 1
     assert chances == sorted(chances, reverse=True)
     player.press("h")
@@ -88,7 +88,7 @@ def test_long_lines_have_short_summaries_and_are_stepped_through_without_being_p
     hinted(record, *LONG)
     first, second = player.read(".line span", "innerText")
     assert first != second
-    assert max(len(first.split()), len(second.split())) < 20
+    assert max(len(first.split()), len(second.split())) < 30
     assert player.box("#canvas") == canvas
 
     player.choose("line 1", "later", "later", "later", "later")
@@ -103,7 +103,7 @@ def test_the_page_can_be_played_while_hints_are_compiled_and_shows_when_they_are
     compiled = threading.Event()
     monkeypatch.setattr(ChampionAgent, "advise", lambda *_: compiled.wait(300) and [Advice(("pass",), 0.5)])
     with serving(create_app(warm_up=True)) as server:
-        player = visit(address=server.address)
+        player = visit(server=server)
         player.arrive()
         assert player.box("#readiness", "being compiled")["exposed"]
         player.play("pass")

@@ -1,6 +1,5 @@
 """Playing on the page: every kind of move, and what the page says about it."""
 
-import json
 import re
 
 import pytest
@@ -9,7 +8,7 @@ import ink_agents
 from ink_env import Game
 from ink_env.core.bonuses import EFFECTS, NEEDS_OPPONENTS
 from tests.helpers import prepared_record
-from tests.web.player import everywhere, puzzle
+from tests.web.player import everywhere, puzzle, records_in
 
 EARN_A_BONUS = ["take 1", "place 0,2 0", "complete 0,0 palette"]
 BONUS_MOVES = {
@@ -38,12 +37,13 @@ def test_a_whole_game_is_played_by_clicks_and_replays_from_its_download(player):
     assert ("You win" if game.winners else "Sumi wins") in ending
 
     path = player.download()
-    record = json.loads(path.read_text())
+    [record] = records_in(path)
     assert record == game.record() | {"seed": 11}
     replayed = Game.from_record(record)
     assert (replayed.over, replayed.bottles_left) == (True, game.bottles_left)
 
-    player.open_file(path)
+    player.forget()
+    player.open(record)
     assert "turn 1 of 10" in player.text("h1")
     player.click("Next")
     assert player.text("#step") == f"Move 1 of {len(record['moves'])}"
@@ -169,7 +169,7 @@ def test_a_turn_is_played_by_keyboard_alone(player):
     player.press("ArrowRight", "r", "f")
     [site] = player.keys(":focus")
     assert [site] != first_site
-    player.press("Enter", "Tab", "Enter", "Tab", "Enter", "Enter")
+    player.press("Enter", "Tab", "Enter", "Tab", "Enter", "Enter", "Tab", "Enter")
     *moves, square = player.moves()
     assert moves == ["take 2", f"place {site.split()[1]} 7", "complete 0,0 palette"]
     assert square.startswith("square")

@@ -122,7 +122,7 @@ def test_only_what_can_come_is_offered_and_a_tile_of_another_box_is_accepted(pla
     others = ["R7 G7 B7 Y7", "R7 Go Bo R. nw-se"]  # the box is now known to be another
     assert [teller.tile(tile, turned=False) for tile in others] == [4, 5]
     assert player.moves()[1:] == ["copy P3 P. Bo Go", *(f"tile {tile}" for tile in (FOREIGN, *others))]
-    assert "94 tiles of the set “standard” not yet seen" in player.text("#log")
+    assert "90 tiles of the set “standard” not yet seen" in player.text("#log")
 
 
 def test_a_wrong_tile_and_a_wrong_set_up_are_corrected_turns_later(player):
@@ -133,7 +133,7 @@ def test_a_wrong_tile_and_a_wrong_set_up_are_corrected_turns_later(player):
     wrong = [typos.get(entry, entry) for entry in record["moves"]]
     teller.take_up(record | {"moves": wrong})
     player.choose("correct 5")
-    assert "Y. Bo Ro Ro" in player.text("#correction")
+    assert player.box("#correction [role=img]", "yellow cell, blue spot, red spot, red spot")["exposed"]
     teller.tell([right])
     assert (teller.position(), player.text("#notices")) == (game.position(), "")
     assert player.saved()["lines"] == [wrong, record["moves"]]
@@ -201,7 +201,7 @@ def test_a_set_is_typed_in_saved_loaded_and_followed_with(phone):
     phone.click("Type in your tiles")
     for tile in (*tiles, "R. R. R. Ro"):
         teller.tile(tile, "#set-dialog", turned=False)
-    phone.choose("typed 2", "starting_tiles")
+    phone.choose("typed 2 R. R. R. Ro", "starting_tiles")
     teller.tile("Po Po Bo Bo", "#set-dialog", turned=False)
     path = phone.tab.download(lambda: phone.click("Save as a file"))
     box = load_components(path)

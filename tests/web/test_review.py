@@ -31,7 +31,7 @@ def test_a_mistake_is_shown_beside_the_better_move_and_tried_again(player):
     player.click_on(key("mistake 9"))
     assert player.text("#step") == "Move 9 of 10"
     better, played = player.read(".line", "textContent")
-    assert (better[:10], played[:13]) == (">99%Better", "<1%PlayedPass")
+    assert (better[:10], played[:15]) == ("WinsBetter", "LosesPlayedPass")
     assert player.count(".advised .outline") and player.count(".ghost.hinted") == 1
     assert player.keys("#actions .played") == ["pass"]
 
@@ -75,7 +75,7 @@ def test_the_chart_has_the_chances_the_mistakes_and_the_luck_of_the_analysis():
     while game.turn < 7:
         game.play("pass" if game.turn == 2 else judge.agent.choose(game))
     analysis = judge.analyse(game)
-    review = describe_review(game.record(), analysis)
+    review = describe_review([(game.record(), analysis)], has_chances=True)
     assert [chance for _, chance in review["curve"][::2]] == [
         *(move.chance for move in analysis.moves),
         analysis.final_chance,

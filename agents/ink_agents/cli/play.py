@@ -24,15 +24,20 @@ def configure(parser: argparse.ArgumentParser) -> None:
         help="who hints and reviews: champion (the default), a value run or a weights file",
     )
     parser.add_argument("--open", action="store_true", help="open the page in the default browser")
+    parser.add_argument(
+        "--phone",
+        action="store_true",
+        help="also serve the local network, and print a QR code of the link; the traffic is not encrypted",
+    )
 
 
 def run(args: argparse.Namespace) -> None:
     from ink_env.checks.libraries import require
 
-    require("web", "starlette", "uvicorn")
+    require("web", "starlette", "uvicorn", *["segno"] * args.phone)
     from ink_agents.web.app import create_app
     from ink_agents.web.server import listen, serve
 
-    with listen([DEFAULT_PORT, 0] if args.port is None else [args.port]) as listener:
-        app = create_app(args.components, args.agent, warm_up=True, judge=args.judge)
+    with listen([DEFAULT_PORT, 0] if args.port is None else [args.port], args.phone) as listener:
+        app = create_app(args.components, args.agent, warm_up=True, judge=args.judge, on_network=args.phone)
         serve(app, listener, open_browser=args.open)

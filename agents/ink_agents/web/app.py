@@ -17,8 +17,11 @@ from starlette.staticfiles import StaticFiles
 
 from ink_agents.analysis.judge import DEFAULT_JUDGE
 from ink_agents.web.api import Api, Json
-from ink_agents.web.guard import LocalOnly
-from ink_env import Components, InkError
+from ink_agents.web.guard import Access, Guard
+from ink_agents.web.library.api import LibraryApi
+from ink_agents.web.library.folder import Folder
+from ink_agents.web.library.games import Stale
+from ink_env import Components, InkError, load_components
 from ink_env.storage.files import AnyPath
 
 MAX_REQUEST_BYTES = 256 << 10  # a solo record takes 3 kB
@@ -32,32 +35,51 @@ def create_app(
     agents: Sequence[str] = (),
     warm_up: bool = False,
     judge: AnyPath = DEFAULT_JUDGE,
+    folder: AnyPath | None = None,
+    on_network: bool = False,
 ) -> Starlette:
-    """The ASGI application. `agents` are offered beside the built-in ones. `judge` hints and reviews.
+    """The ASGI application of the page. Its `state.access` holds the secret that requests must carry.
 
-    With `warm_up`, kernels are compiled in the background from now on, and not by the first request for each.
+    Args:
+        components: The set that new games are dealt from. The default is the standard set.
+        agents: The names of agents to offer beside the built-in ones. The default is none.
+        warm_up: Whether to compile the kernels in the background from now on. By default each is compiled
+            by the first request that needs it.
+        judge: The agent that hints and reviews. The default is the champion.
+        folder: Where the player's games are kept. The default is `INK_DATA_DIR`, or else the user's data
+            folder.
+        on_network: Whether to answer under any host name. By default it answers only as localhost.
+
+    Raises:
+        InkError: If the set, an agent or the judge cannot be loaded, or the folder cannot be written.
     """
-    api = Api(components, agents, warm_up, judge)
+    served, kept, access = load_components(components), Folder(folder), Access(on_network)
+    library = LibraryApi(kept, served)
+    api = Api(library, served, agents, warm_up, judge)
     mimetypes.add_type("text/javascript", ".js")  # Windows may say text/plain, which browsers will not run
 
-    return Starlette(
+    of_positions = (api.setup, api.pending, api.position, api.log, api.unseen, api.snapshot, api.mend)
+    of_games = (library.deal, library.deal_again, library.take_up, library.keep, library.listing)
+    app = Starlette(
         routes=[
-            *map(_upload_route, (api.games, api.open, api.read_set)),
-            *map(_route, (api.setup, api.pending, api.deal, api.position, api.hint, api.review, api.agent)),
-            *map(_route, (api.snapshot, api.summary)),
-            *map(_route, (api.draft, api.sketch, api.follow, api.mend, api.export, api.write_set)),
+            *map(_upload_route, (library.games, library.open, library.read_set, library.move_in)),
+            *map(_route, (*of_positions, api.hint, api.review, api.agent)),
+            *map(_route, (*of_games, library.delete_line, library.put_back_line, library.download)),
+            *map(_route, (library.tiles, library.write_set, library.draft, library.sketch, library.follow)),
             Mount("/", StaticFiles(directory=_STATIC, html=True)),
         ],
-        middleware=[Middleware(LocalOnly)],
+        middleware=[Middleware(Guard, access)],
         exception_handlers={InkError: _refuse, HTTPException: _refuse, ClientDisconnect: _refuse},
     )
+    app.state.access, app.state.folder = access, kept
+    return app
 
 
 def _route(answer: Callable[[Json], Json]) -> Route:
     async def endpoint(request: Request) -> Response:
         body = await _body(request, MAX_REQUEST_BYTES)
         try:
-            question = json.loads(body)
+            question = json.loads(body, parse_constant=int)  # which refuses NaN
         except (ValueError, RecursionError):
             question = None
         if not isinstance(question, dict):
@@ -92,4 +114,4 @@ def _json(content: Any, status: int = 200) -> Response:
 def _refuse(request: Request, error: Exception) -> Response:
     if isinstance(error, HTTPException):
         return _json({"error": error.detail}, error.status_code)
-    return _json({"error": str(error)}, 400)
+    return _json({"error": str(error)}, 409 if isinstance(error, Stale) else 400)

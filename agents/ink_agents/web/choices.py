@@ -68,9 +68,9 @@ def choice_of(game: Game, view: View, move: str) -> Choice:
     if verb == "pick":
         return Choice(move, "Pick up a tile", (f"tile {first}",))
     cells = cells_of(view.seats[view.player])
-    name, targets = _name(cells[first]), (f"cell {first}",)
+    name, targets = cell_name(cells[first]), (f"cell {first}",)
     if verb == "cover":
-        other = _name(cells[last])
+        other = cell_name(cells[last])
         pair = f"two {name}s" if name == other else f"a {name} and a {other}"
         return Choice(move, f"Lay the token on {pair}", (*targets, f"cell {last}"))
     if verb == "complete":
@@ -85,5 +85,8 @@ def choice_of(game: Game, view: View, move: str) -> Choice:
     return Choice(move, _ON_A_CELL.get(verb, f"{verb.capitalize()} a {{}}").format(name), targets)
 
 
-def _name(cell: Cell) -> str:
+def cell_name(cell: Cell) -> str:
+    """Such as "blue 4" or "red spot"."""
+    if cell.mark == "token":
+        return "token"
     return f"{COLOUR_NAMES[cell.colour]} {cell.number or ('spot' if cell.mark == 'spot' else 'cell')}"

@@ -3,7 +3,7 @@
 from collections import Counter
 from collections.abc import Sequence
 from dataclasses import asdict, replace
-from typing import Any
+from typing import Any, NamedTuple
 
 from ink_agents.web.previews import areas
 from ink_agents.web.steps import Narrator
@@ -14,13 +14,26 @@ from ink_env.render.words import count_of
 _REVEALING = ("cross", "draw", "smudge")
 
 
-def describe_lines(game: Game, lines: Sequence[tuple[Sequence[str], float | None]]) -> list[dict[str, Any]]:
-    """Lines from `game`, each given as its moves and its chance. No two get the same title."""
-    described = [_describe(game, moves, chance) for moves, chance in lines]
-    titles = Counter(line["title"] for line in described)
-    for line in described:
-        if titles[line["title"]] > 1:
-            line["title"] += f" ({line['steps'][0]['move']})"
+class Line(NamedTuple):
+    """Some moves, the chance of winning after them if it may be stated, and the turns that it leaves over."""
+
+    moves: Sequence[str]
+    chance: float | None
+    margin: float | None = None
+
+
+def describe_lines(game: Game, lines: Sequence[Line]) -> list[dict[str, Any]]:
+    """The `lines` that begin in `game`. Those that would have one title get the exact words of their move.
+
+    `later` is how many turns later a line is expected to place the last bottle than the soonest of them.
+    """
+    described = [_describe(game, line.moves, line.chance) for line in lines]
+    titles = Counter(each["title"] for each in described)
+    soonest = max((line.margin for line in lines if line.margin is not None), default=0.0)
+    for line, each in zip(lines, described, strict=True):
+        each["later"] = None if line.margin is None else round(soonest - line.margin, 1)
+        if titles[each["title"]] > 1:
+            each["title"] = each["steps"][0]["by_hand"]
     return described
 
 
@@ -39,13 +52,9 @@ def _describe(game: Game, moves: Sequence[str], chance: float | None) -> dict[st
         if move in _REVEALING or narrator.game.over or (after.turn, after.player) != (start.turn, player):
             break
     bottles = _score(narrator.view.seats[player]) - _score(start.seats[player])
-    gains = [
-        count_of(len(steps), "move"),
-        count_of(bottles, "bottle") if bottles else "",
-        "wins" if narrator.game.winners == [player] else "",
-    ]
-    outcome = ", ".join(filter(None, gains))
-    return {"title": steps[0]["text"], "outcome": outcome, "chance": chance, "steps": steps}
+    outcome = count_of(len(steps), "move") + (f", {count_of(bottles, 'bottle')}" if bottles else "")
+    ending = None if not narrator.game.over else "Wins" if player in narrator.game.winners else "Loses"
+    return {"title": steps[0]["text"], "outcome": outcome, "ending": ending, "chance": chance, "steps": steps}
 
 
 def _score(seat: Seat) -> int:

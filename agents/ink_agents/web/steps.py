@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass
 
+from ink_agents.web.by_hand import by_hand
 from ink_agents.web.choices import choice_of
 from ink_agents.web.previews import areas, cells_of, earns_bonus
 from ink_env import Game
@@ -23,6 +24,7 @@ class Step:
     move: str
     player: int
     text: str
+    by_hand: str  # the move in words that leave no doubt at a real table
     targets: tuple[str, ...]  # what is clicked to make the move
     cells: tuple[str, ...]  # those that it changed, as "row,column"
     laid: LaidTile | None
@@ -36,9 +38,11 @@ class Narrator:
     def __init__(self, game: Game) -> None:
         self.game, self.view = game, view_of(game)
         self.card: Card | None = None  # under the objective that was completed last
+        self.last: Step | None = None
         self._carried: str | None = None
 
     def play(self, move: str) -> Step:
+        """Play `move`, and tell what it did. Raises `InkError` if it is illegal."""
         before, player = self.view, self.view.player
         verb, *operands = move.split()
         choice = choice_of(self.game, before, move)
@@ -59,18 +63,20 @@ class Narrator:
             text = text.replace(" with ", f" {region} with ") if choice.bottles else f"{text} {region}"
         if verb == "place":
             text += self._growth(player, new.keys() - old.keys())
-        return Step(
+        lying = {f"{each.row},{each.column}": each for each in seat.painting}
+        laid = lying[operands[0]] if verb == "place" else None
+        self.last = Step(
             move,
             player,
             text,
+            by_hand(move, choice.text, before.seats[player], laid),
             choice.targets,
             tuple(place for place in new if place in old and new[place] != old[place]),
-            next(laid for laid in seat.painting if f"{laid.row},{laid.column}" == operands[0])
-            if verb == "place"
-            else None,
+            laid,
             origin,
             _note(verb, self.card if earned else None, self.view),
         )
+        return self.last
 
     def _growth(self, player: int, laid: set[str]) -> str:
         """The largest area that the cells `laid` have made larger, as the end of a sentence."""

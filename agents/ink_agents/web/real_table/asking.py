@@ -1,32 +1,37 @@
-"""What the page shows of a real table: the position as far as it is known, the question, and the log."""
+"""What the page shows of a real table: the position as far as it is known, and the question."""
 
+from collections.abc import Sequence
 from dataclasses import asdict, replace
 from typing import Any
 
 from ink_agents.web.position import describe_position
 from ink_agents.web.real_table.following import Following, Question
-from ink_agents.web.real_table.tiles import find, offers
-from ink_env.notation.tiles import parse_tile
+from ink_agents.web.real_table.log import log_of, origins_of
+from ink_agents.web.real_table.sumi import stands_for
+from ink_agents.web.real_table.tiles import offers, without
+from ink_env.positions.pieces import read_tile
 from ink_env.render import words
 from ink_env.render.view import Sumi, View, tile_of, view_of
 
 Json = dict[str, Any]
 
 
-def describe_table(following: Following) -> Json:
+def describe_table(following: Following, owned: Sequence[str] = ()) -> Json:
+    """What `describe_position` gives, for a real table. `owned` tiles are offered beside the set's own."""
     described, view = describe_position(following.ahead), _known(following)
-    unseen, name = words.count_of(len(following.piles.bag), "tile"), following.ahead.components.name
+    in_bag, name = words.count_of(following.piles.bag_count, "tile"), following.ahead.components.name
     described |= {
         "view": asdict(view),
         "heading": words.heading(view),
-        "log": _log(following, described["log"]),
-        "assumption": f"The advice assumes that the bag holds the {unseen} of the set “{name}” not yet seen.",
+        "log": log_of(following, described["log"]),
+        "origins": origins_of(following),
+        "assumption": f"The advice assumes that the bag holds {in_bag} of the set “{name}” not yet seen.",
     }
     if not following.due:
         return described
     last = described["last"] and described["last"] | {"note": None}
     blank: Json = {"status": "", "choices": [], "placing": None, "offered": None}
-    return described | blank | {"last": last, "question": _question(following)}
+    return described | blank | {"last": last, "question": _question(following, view, owned)}
 
 
 def _known(following: Following) -> View:
@@ -39,65 +44,30 @@ def _known(following: Following) -> View:
         cleared = following.emptied
     elif Question("sumi") in following.due:
         unmoved = replace(view, sumi=Sumi(0, "", "", None))
-        earlier = view_of(following.before) if following.before else unmoved
-        view, wheel = replace(earlier, seats=view.seats, effect=None), list(earlier.wheel)
-        answers = {
-            question.quill: tile_of(bytes(parse_tile(following.entries[index].partition(" ")[2])))
-            for index, question in following.answered.items()
-            if question.quill and index > max(following.places, default=-1)
-        }
-        wheel = [
-            answers.get(quill) if quill in following.emptied else tile for quill, tile in enumerate(wheel, 1)
-        ]
-        cleared = []
+        earlier = view_of(following.before[-1]) if following.before else unmoved
+        view = replace(earlier, seats=view.seats, effect=None)
+        wheel = [tile_of(read_tile(tile)) if tile else None for tile in following.found.wheel]
     return replace(
         view,
         phase="asking" if following.due else view.phase,
         hand=None,
         token=None,
         wheel=tuple(None if quill in cleared else tile for quill, tile in enumerate(wheel, 1)),
-        bag_count=len(following.piles.bag),
+        bag_count=following.piles.bag_count,
     )
 
 
-def _question(following: Following) -> Json:
+def _question(following: Following, view: View, owned: Sequence[str]) -> Json:
     question, piles = following.due[0], following.piles
     if question.kind == "tile":
-        own = following.ahead.components.tiles
-        is_other_box = not all(find(tile, own) for tile in piles.tiles_seen)
-        return asdict(question) | {"tiles": offers(piles.bag), "other_box": is_other_box}
+        others = without(owned, [*following.ahead.components.tiles, *piles.tiles_seen])
+        return asdict(question) | {"tiles": offers([*piles.bag, *others]), "other_box": piles.is_other_box()}
     pile = piles.next_pile(question.kind)
-    colours = [
+    colours: list[Json] = [
         {"entry": f"{question.kind} {colour}", "colour": colour}
         for colour in dict.fromkeys(piles.unseen[pile])
     ]
+    for each in colours if question.kind == "sumi" else ():
+        stands = stands_for(each["colour"], following.ahead.turn, list(view.wheel), following.found.inkwell)
+        each["stands"] = [stand._asdict() | {"entry": stand.entry(each["colour"])} for stand in stands]
     return asdict(question) | {"pile": pile, "colours": colours}
-
-
-def _log(following: Following, told: list[Json]) -> list[Json]:
-    """Puts the answers between the lines `told`. Each entry gets the `index` by which it is corrected."""
-    if following.due:
-        moves = [place for place, line in enumerate(told) if "move" in line]
-        told = [*told[: moves[-1]], told[moves[-1]] | {"note": None}] if moves else []
-    log: list[Json] = []
-    places = iter(following.places)
-
-    def add_answers(index: int, turn: int) -> None:
-        while question := following.answered.get(index):
-            text = _answer(question, following.entries[index].partition(" ")[2])
-            log.append({"turn": turn, "player": 0, "text": text, "index": index, "answer": True})
-            index += 1
-
-    add_answers(0, 1)
-    for line in told:
-        log.append(line | {"index": next(places)} if "move" in line else line)
-        if "move" in line:
-            add_answers(log[-1]["index"] + 1, line["turn"])
-    return log
-
-
-def _answer(question: Question, what: str) -> str:
-    if question.kind == "tile":
-        return f"Quill {question.quill} got {what}" if question.quill else f"You drew {what}"
-    colour = words.COLOUR_NAMES[what.strip().upper()]
-    return f"Sumi turned up {colour}" if question.kind == "sumi" else f"The token was {colour}"

@@ -6,7 +6,9 @@ from typing import Annotated, Any
 
 from pydantic import PlainValidator
 
-from ink_agents.web.real_table.tiles import find, offers, topped_up, typed_set
+from ink_agents.web.real_table.complaints import at_the_table
+from ink_agents.web.real_table.following import Following
+from ink_agents.web.real_table.tiles import find, offers, topped_up, trimmed, typed_set, without
 from ink_env import Components, Game, InkError, load_components
 from ink_env.kernels import SITE_OFFSETS
 from ink_env.limits import MAX_CARD_NUMBER
@@ -23,18 +25,7 @@ Json = dict[str, Any]
 _Text = Annotated[str, PlainValidator(short_text)]
 _SUPPLIES = ("squares", "number_tokens", "spot_tokens")
 _OF_THE_SEAT = ("palette", "palette_bottles", "wild_bottles", "inkwell", "reserved")
-# The dialog's words for the fields of a position.
-_LABELS = {
-    "position: ": "",
-    "record: ": "",
-    "seats[0].": "",
-    "palette_bottles:": "Palette bottles:",
-    "wild_bottles:": "Wild bottles:",
-    "tokens_drawn:": "Tokens drawn:",
-    "painting:": "Painting:",
-    " (marked *)": "",
-    "marked x": "under tokens",
-}
+UNKNOWN = "?"  # in place of the X token's colour
 
 
 class Draft(Table):
@@ -56,7 +47,9 @@ class Draft(Table):
     reserved: Annotated[list[_Text], sized(0, MAX_RESERVED)]
     discarded: Annotated[list[_Text], sized(0, MAX_BAG)]
     sumi_cards: _Text  # a colour letter for each, in the order they came
-    tokens: _Text
+    tokens: _Text  # the X token first, which may be UNKNOWN
+    # A position tells which X tokens have gone, and not which of them was which card, or the player's token.
+    unordered: _Text = ""
     squares: Any
     number_tokens: Any
     spot_tokens: Any
@@ -69,9 +62,16 @@ class Sketch:
         self.draft = draft = validated(Draft, given, "the set-up")
         typed = draft.components
         self.box = served if typed is None else topped_up(typed_set(typed, served), served)
-        seen = [face for *_, face in draft.painting] + draft.reserved + draft.discarded
-        self.bag = _out_of_sight(self.box.tiles, [*seen, *draft.wheel])
-        self.x_unseen = _without(self.box.x_tokens, draft.sumi_cards + draft.tokens[:1], "X")
+        faces = [face for *_, face in draft.painting]
+        seen = list(filter(None, [*faces, *draft.reserved, *draft.discarded, *draft.wheel]))
+        try:
+            self.bag = _out_of_sight(self.box.tiles, seen)
+        except InkError as error:
+            raise InkError(at_the_table(str(error), [])) from None
+        # The starting tile never was in the bag. A draft that was made from a game gives it no face.
+        self.bag_count = max(len(self.box.tiles) - len(seen) + (bool(faces) and all(faces)), 0)
+        x_seen = draft.unordered + draft.sumi_cards + draft.tokens[:1].replace(UNKNOWN, "")
+        self.x_unseen = _without(self.box.x_tokens, x_seen, "X")
         self.xx_unseen = _without(self.box.xx_tokens, draft.tokens[1:], "XX")
 
     def offered(self) -> Json:
@@ -91,10 +91,11 @@ class Sketch:
             "effects": list(dict.fromkeys(effect for _, effect in _solo_cards(self.box))),
             "palettes": self.box.palettes,
             "name": self.box.name,
+            "bag_count": self.bag_count,
         }
 
     def record(self) -> Json:
-        """The record to follow from."""
+        """The record to follow from. Raises `InkError`, in the words of the table, if it cannot be right."""
         draft = self.draft
         if not draft.painting:
             raise InkError(
@@ -108,20 +109,19 @@ class Sketch:
             deal = Deal(start, (draft.palette,), cards, box.tiles, box.x_tokens, box.xx_tokens)
             return Game.from_record(Record(1, draft.level, deal, (), box).to_dict()).record()
         except InkError as error:
-            message = str(error)
-            for field, label in _LABELS.items():
-                message = message.replace(field, label)
-            raise InkError(message) from None
+            raise InkError(at_the_table(str(error), [place for place, *_ in draft.painting])) from None
 
     def _position(self, box: Components, cards: tuple[int, ...]) -> Json:
         draft = self.draft
-        if None in draft.wheel and self.bag:
+        if None in draft.wheel and self.bag_count:
             raise InkError(f"enter the tile at quill {draft.wheel.index(None) + 1}")
-        if len(draft.sumi_cards) != draft.turn:
-            cards_shown = count_of(draft.turn, "card")
+        shown = len(draft.unordered + draft.sumi_cards) - draft.tokens.count(UNKNOWN)
+        if shown != draft.turn:
             raise InkError(
-                f"by turn {draft.turn} Sumi has turned up {cards_shown}, not {len(draft.sumi_cards)}"
+                f"by turn {draft.turn} Sumi has turned up {count_of(draft.turn, 'card')}, not {shown}"
             )
+        if not draft.sumi_cards:
+            raise InkError("enter the card that Sumi turned up last")
         colour, cells = draft.sumi_cards[-1], (draft.wheel[draft.sumi_inkwell - 1] or "").split()
         marked = [corner for corner, cell in enumerate(cells) if cell[0] == colour and cell.endswith("*")]
         seat = {field: getattr(draft, field) for field in _OF_THE_SEAT}
@@ -133,30 +133,66 @@ class Sketch:
             "tokens_drawn": len(draft.tokens),
             "x_unseen": self.x_unseen,
             "xx_unseen": self.xx_unseen,
-            "bag": self.bag,
+            "bag": trimmed(self.bag, self.bag_count),
             "components": box.to_dict(),
         }
 
 
 def blank_draft(box: Components) -> Json:
-    """It is made from a dealt game only to have a value in each field."""
+    """A set-up with no tiles. It is made from a dealt game only to have a value in each field."""
     empty: Json = {"painting": [], "wheel": [None] * QUILLS, "sumi_cards": "", "discarded": []}
-    return draft_of(Game(0, components=box), box) | empty | {"under_way": False, "sumi_inkwell": 1}
+    return _draft_of(Game(0, components=box), box, []) | empty | {"under_way": False, "sumi_inkwell": 1}
 
 
-def draft_of(game: Game, served: Components) -> Json:
+def draft_at_start(start: Json, served: Components) -> Json:
+    """A set-up that gives the record `start`, for a game whose own was not kept. It invents nothing."""
+    game = Game.from_record(start | {"moves": []})
+    position, box = game.position(), game.components
+    draft = _draft_of(game, served, _out_of_sight(box.tiles, position["bag"]))
+    if "deal" in start:
+        painting = [[place, tile, tile] for place, tile, _ in draft["painting"]]
+        kept = {field: draft[field] for field in ("components", "level", "palette", "cards")}
+        return blank_draft(served) | kept | {"painting": painting}
+    x_seen = Counter(box.x_tokens) - Counter(position["x_unseen"] + draft["sumi_cards"])
+    xx_seen = Counter(box.xx_tokens) - Counter(position["xx_unseen"])
+    tokens = UNKNOWN * bool(position["tokens_drawn"]) + "".join(xx_seen.elements())
+    return draft | {"unordered": "".join(x_seen.elements()), "tokens": tokens}
+
+
+def draft_now(following: Following, setup: Json | None, served: Components) -> Json:
+    """The table as it stands, after the entries of `following` were made on the draft `setup`.
+
+    Raises `InkError` unless it is the start of the player's turn.
+    """
+    begun = validated(Draft, setup or draft_at_start(following.start, served), "the set-up")
+    answers = [following.entries[index].split(maxsplit=1) for index in following.answered]
+    drawn = [what for kind, what in answers if kind in ("tile", "copy")]
+    history = {
+        "sumi_cards": "".join(what[0].upper() for kind, what in answers if kind == "sumi"),
+        "tokens": "".join(what[0].upper() for kind, what in answers if kind == "token"),
+    }
+    if begun.under_way:
+        faces = [face for *_, face in begun.painting]
+        # Where every tile has a face, the first stands for the starting tile, which never was in the bag.
+        drawn += filter(None, [*faces[all(faces) :], *begun.wheel, *begun.reserved, *begun.discarded])
+        history = {field: getattr(begun, field) + letters for field, letters in history.items()}
+        history["unordered"] = begun.unordered
+    return _draft_of(following.game(), served, drawn) | history
+
+
+def _draft_of(game: Game, served: Components, drawn: list[str]) -> Json:
+    """`drawn` holds the tiles that have left the bag. Of the cards and tokens it gives only her latest."""
     position, box = game.position(), game.components
     if game.players > 1 or position["phase"] != "getting" or not game.level:
         raise InkError("only a solo game with a level can be set up, and only at the start of a turn")
-    [seat], colour = position["seats"], position["sumi"]["colour"]
-    gone, painting = _out_of_sight(box.tiles, seat["reserved"] + position["wheel"] + position["bag"]), []
+    [seat] = position["seats"]
+    painting: list[list[str | None]] = []
+    bare = [tile.replace("*", "") for tile in drawn]
+    gone = without(bare, filter(None, seat["reserved"] + position["wheel"]))
     for place, tile in (laid.split(": ") for laid in seat["painting"]):
-        if own := None if "x" in tile else find(tile, gone):
+        if own := None if "x" in tile or not painting else find(tile, gone):
             gone.remove(own)
         painting.append([place, tile, own and tile.replace("*", "")])
-    x_seen = "".join((Counter(box.x_tokens) - Counter(position["x_unseen"] + colour)).elements())
-    xx_seen = "".join((Counter(box.xx_tokens) - Counter(position["xx_unseen"])).elements())
-    in_queue = min(position["tokens_drawn"], 1)  # a position does not tell that token from Sumi's cards
     return (
         {field: position[field] for field in ("level", "turn", "wheel", *_SUPPLIES)}
         | {field: seat[field] for field in _OF_THE_SEAT}
@@ -167,19 +203,11 @@ def draft_of(game: Game, served: Components) -> Json:
             "painting": painting,
             "sumi_inkwell": position["sumi"]["inkwell"],
             "discarded": gone,
-            "sumi_cards": x_seen[in_queue:] + colour,
-            "tokens": x_seen[:in_queue] + xx_seen,
+            "sumi_cards": position["sumi"]["colour"],
+            "tokens": "",
+            "unordered": "",
         }
     )
-
-
-def draft_at_start(record: Json, served: Components) -> Json:
-    """The set-up that `record` was made from."""
-    draft = draft_of(Game.from_record(record | {"moves": []}), served)
-    if "deal" not in record:
-        return draft
-    kept = ("components", "level", "palette", "cards", "painting")
-    return blank_draft(served) | {field: draft[field] for field in kept}
 
 
 def _out_of_sight(tiles: tuple[str, ...], seen: list[Any]) -> list[str]:

@@ -1,6 +1,6 @@
 """Tiles that are entered in any orientation, and the set that a player types in."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from functools import lru_cache
 from typing import Any
 
@@ -21,6 +21,30 @@ def find(tile: str, among: Iterable[str]) -> str | None:
     """The first of `among` that is `tile`, turned or flipped."""
     ways = ways_of(tile)
     return next((each for each in among if each in ways), None)
+
+
+def without(tiles: Iterable[str], taken: Iterable[str]) -> list[str]:
+    """`tiles`, less one copy for each of `taken` that is among them in any orientation."""
+    left = list(tiles)
+    for tile in taken:
+        if own := find(tile, left):
+            left.remove(own)
+    return left
+
+
+def trimmed(bag: Sequence[str], count: int) -> list[str]:
+    """At most `count` tiles of `bag`. Standard tiles go first, since they only stand in for the real ones."""
+    excess = len(bag) - count
+    if excess <= 0:
+        return list(bag)
+    standard = set(load_components().tiles)
+    stand_ins = [tile for tile in bag if tile in standard]
+    return without(bag, _spread(stand_ins if len(stand_ins) >= excess else bag, excess))
+
+
+def _spread(tiles: Sequence[str], count: int) -> list[str]:
+    """`count` of the tiles, evenly spaced, so that no colour or number is favoured."""
+    return [tiles[(2 * index + 1) * len(tiles) // (2 * count)] for index in range(count)]
 
 
 def offers(tiles: Iterable[str]) -> list[list[str]]:
@@ -52,6 +76,7 @@ def topped_up(typed: Components, served: Components) -> Components:
 
 
 def file_text(components: Components) -> str:
+    """The set as the text of a components file."""
     import tomli_w
 
     return tomli_w.dumps(components.to_dict())

@@ -14,9 +14,9 @@ import { download, savePosition } from "./dialogs/download.js";
 import { connectGames } from "./dialogs/games.js";
 import { drawLesson } from "./dialogs/lesson.js";
 import { connectOpen } from "./dialogs/open.js";
+import { connectUnseen } from "./dialogs/unseen.js";
 import { enqueue } from "./model/game.js";
 import { watchGestures } from "./model/gestures.js";
-import { holdsUnkeptMoves } from "./model/library.js";
 import { takeUpGame } from "./model/startup.js";
 import { onChange, state, update } from "./model/state.js";
 import { connectSetup } from "./setup/dialog.js";
@@ -27,7 +27,7 @@ import { drawPrompt, drawWait } from "./table/prompt.js";
 import { drawWheel } from "./table/wheel.js";
 
 // Each part, and the fields of the state that it shows.
-const SCENE = ["position", "advice", "line", "frame", "pinned", "autoplay"];
+const SCENE = ["position", "advice", "line", "frame", "pinned", "autoplay", "fixing"];
 const PARTS = [
   [drawHeading, "position"],
   [drawPanels, ...SCENE],
@@ -39,10 +39,10 @@ const PARTS = [
   [revealMark, "zoomed", "line", "frame"],
   [drawAdvice, "advice", "line", "frame", "thinking", "pending"],
   [drawReview, "review", "game", "advice", "pending"],
-  [drawToolbar, "game", "autoplay", "busy", "advice", "review", "pending", "logOpen"],
+  [drawToolbar, "game", "autoplay", "busy", "advice", "review", "pending", "logOpen", "frame"],
   [drawLog, "position"],
   [drawVariations, "game"],
-  [drawNotices, "unkept", "correcting"],
+  [drawNotices, "game"],
   [scrollLog, "position", "advice", "line", "thinking", "logOpen"],
 ];
 
@@ -71,6 +71,7 @@ async function start() {
     connectDeal();
     connectOpen();
     connectGames();
+    connectUnseen();
     connectSetup();
     connectSet();
     connectDialogs();
@@ -87,7 +88,6 @@ state.narrow = narrow.matches;
 byId("download").onclick = download;
 byId("save-position").onclick = savePosition;
 byId("error-button").onclick = () => (state.position ? update({ error: "" }) : enqueue(start));
-addEventListener("beforeunload", (event) => state.unkept && holdsUnkeptMoves() && event.preventDefault());
 watchGestures();
 connectKeyboard();
 drawLesson();

@@ -37,17 +37,3 @@ export function announce(id, ...children) {
 /** `key` lets focus survive a redraw. */
 export const button = (key, attributes, ...children) =>
   html("button", { "data-key": key, ...attributes }, children);
-
-/** Makes a button ask first. It acts on the next click that is not the second half of a double one. */
-export function askFirst(id, act) {
-  const [element, label] = [byId(id), byId(id).textContent];
-  const reset = () => (element.textContent = label);
-  element.onblur = reset;
-  element.onclick = ({ detail }) => {
-    if (element.textContent === label) element.textContent = "Really?";
-    else if (detail < 2) {
-      reset();
-      act();
-    }
-  };
-}

@@ -62,7 +62,7 @@ export function keypad({ tiles, asLaid = false, anyTile = false, quick = false, 
     const fits = cells.length < 4 && (anyTile || fitting([...cells, word]).length > 0);
     const onclick = () => (fits ? add(word) : cells.length < 4 && draw(cells, NONE_FITS));
     const face = readCell(word);
-    const attributes = { "aria-label": cellName(face), "aria-disabled": !fits, onclick };
+    const attributes = { "aria-label": cellName(face), "aria-disabled": !fits, "data-repeats": "", onclick };
     return button(`key ${word}`, attributes, picture(1, 1, cell(face)));
   }
 
@@ -81,6 +81,8 @@ export function keypad({ tiles, asLaid = false, anyTile = false, quick = false, 
     return button(name, { "aria-pressed": pressed, onclick }, label);
   }
 
+  const erase = () => draw(cells.slice(0, -1));
+
   function draw(entered, refusal) {
     cells = entered;
     const found = offers();
@@ -93,7 +95,7 @@ export function keypad({ tiles, asLaid = false, anyTile = false, quick = false, 
         "div",
         { class: "entry" },
         progress(cells),
-        button("erase", { "aria-disabled": !cells.length, onclick: () => draw(cells.slice(0, -1)) }, "Back"),
+        button("erase", { "aria-disabled": !cells.length, "data-repeats": "", onclick: erase }, "Back"),
         tiles.length > 0 && toggle("any", "Not in the set", anyTile, () => (anyTile = !anyTile)),
         quick && anyTile && toggle("bridge", "Bridge", bridged, () => (bridged = !bridged)),
       ),

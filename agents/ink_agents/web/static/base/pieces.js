@@ -1,7 +1,7 @@
 // The pieces as SVG. One unit is one cell.
 
 import { html, svg } from "./dom.js";
-import { COLOURS } from "./words.js";
+import { COLOURS, tileName } from "./words.js";
 
 const BOTTLE =
   "M-.17-.5h.34v.16h-.06v.14l.18.07.08.11v.44l-.07.08h-.6l-.07-.08v-.44l.08-.11.18-.07v-.14h-.06z";
@@ -93,8 +93,12 @@ export const inkwell = (name, className) =>
 export const picture = (width, height, ...children) =>
   svg("svg", { viewBox: `${-width / 2} ${-height / 2} ${width} ${height}`, "aria-hidden": true }, children);
 
+/** A tile to stand in running HTML. */
+export const tilePicture = (face) =>
+  html("span", { class: "small-tile", role: "img", "aria-label": tileName(face) }, picture(2, 2, tile(face)));
+
 export const chip = (colour) =>
-  html("span", { class: `chip ${colour}`, role: "img", "aria-label": COLOURS[colour] }, colour);
+  html("span", { class: `chip ${colour}`, role: "img", "aria-label": COLOURS[colour] ?? "unknown" }, colour);
 
 /** A small disc with a number or a letter. */
 export const badge = (text) =>

@@ -18,9 +18,9 @@ export const effectTitle = (effect) => capital(effect.replaceAll("_", " "));
 
 // For each bonus: what it does, and how to play it.
 const EFFECTS = {
-  remove_bottle: ["Discard an upright bottle, to free its spot.", "Choose the bottle."],
+  remove_bottle: ["Discard a bottle from a spot, to free that spot.", "Choose the bottle."],
   move_bottles: [
-    "Twice: move an upright bottle to a free spot, or make a palette bottle wild.",
+    "Twice: move a bottle from a spot to a free one, or make a palette bottle wild.",
     "Choose a bottle or a button.",
   ],
   colour_square: ["Turn a free cell into a plain one of any colour.", "Choose the cell, then the colour."],
@@ -44,6 +44,12 @@ export const tileName = ({ cells, bridge }) =>
   cells.map(cellName).join(", ") + (bridge ? ", with a bridge" : "");
 
 export const placeName = (site) => `row ${site.replace(",", ", column ")}`;
+
+/** What Sumi did, to follow her name. */
+export const standName = ({ quill, corner }) =>
+  corner === null
+    ? `discarded the tile at quill ${quill}`
+    : `put her bottle on the ${CORNERS[corner]} cell at quill ${quill}`;
 
 export function completionsText(completes) {
   const parts = completes.map(
@@ -137,7 +143,7 @@ export function sumiStory(view) {
   const { sumi, turn } = view;
   if (!sumi.colour) return "She moves first, once the wheel is full.";
   const wish = `On ${turn % 2 ? "odd" : "even"} turns she wants ${sumi.wanted === "spot" ? "a spot" : "an objective"}. She drew ${COLOURS[sumi.colour]}`;
-  if (sumi.corner !== null) return `${wish}, and put a bottle on the first one, at quill ${sumi.inkwell}.`;
+  if (sumi.corner !== null) return `${wish}, and put a bottle on one at quill ${sumi.inkwell}.`;
   const since = isRefill(view, sumi.inkwell) ? " Its new tile came afterwards." : "";
   return `${wish}, found none, and cleared quill ${sumi.inkwell}.${since}`;
 }

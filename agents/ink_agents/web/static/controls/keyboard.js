@@ -88,16 +88,21 @@ function focusTable() {
 /** Gives the focus to the question, where one Enter too many does nothing. */
 export const restFocus = () => gesture.byFinger || byId("instruction").focus({ preventScroll: true });
 
-/** Runs `draw`. If that takes away the focused element, its successor or the next thing to choose gets focus. */
+/**
+ * Runs `draw`. The focus stays on the same control if that is still there, and otherwise goes to the question.
+ * It never moves by itself to another control, where the next Enter would choose what nobody chose.
+ */
 export function keepingFocus(draw, samePosition) {
   const before = document.activeElement;
   const wasPlaying = before === document.body || before.closest(PLAYING_AREA);
   draw();
   if (!gesture.byKey) return;
   if (!samePosition && wasPlaying) return restFocus();
-  if (before === document.activeElement && !before.disabled) return;
-  const successor = first(`[data-key="${before.dataset.key}"]:not([aria-pressed=true].target, :disabled)`);
-  if (!successor) return samePosition ? focusTable() : restFocus();
+  if (before === document.activeElement && !before.disabled && !before.closest("[hidden]")) return;
+  // Once a target is chosen and buttons have come for it, they are the next thing to choose.
+  const isDone = first("#actions .offer") ? ", .target[aria-pressed=true]" : "";
+  const successor = first(`[data-key="${before.dataset.key}"]:not(:disabled${isDone})`);
+  if (!successor) return restFocus();
   restoring = samePosition;
   successor.focus({ preventScroll: true });
   restoring = false;

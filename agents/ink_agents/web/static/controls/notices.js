@@ -1,28 +1,34 @@
-// What must stay in sight for as long as it is true: a game that is not being kept, and a correction.
+// A correction stays in sight for as long as it lasts.
 
 import { announce, button, html } from "../base/dom.js";
-import { giveUpCorrecting } from "../model/corrections.js";
+import { tilePicture } from "../base/pieces.js";
+import { standName } from "../base/words.js";
+import { giveUpCorrecting, stopCorrecting } from "../model/corrections.js";
 import { state } from "../model/state.js";
 
-const notice = (id, text, action) => html("div", { id }, html("p", {}, text), action);
+function task({ line, cause, sumi }) {
+  if (sumi?.was)
+    return (
+      `On turn ${state.position.view.turn + Boolean(state.position.view.sumi.colour)}, Sumi ${standName(sumi.was)}. ` +
+      `After the correction, the rules say that she ${standName(sumi.now)}.`
+    );
+  if (sumi) return "You are correcting what Sumi did. The later entries are kept.";
+  const entry = [`“${line.text}”`, line.tile && [" ", tilePicture(line.tile)], ` on turn ${line.turn}`];
+  return cause
+    ? ["The entry ", entry, ` no longer fits: ${cause}. Enter what belongs here, and the rest follows.`]
+    : ["Enter what belongs in place of ", entry, ". The later entries are kept."];
+}
 
-const unkept = (cause) =>
-  notice(
-    "unkept",
-    `Your games are not being kept, because the browser's storage is ${cause}. ` +
-      `Download them before you leave${cause === "full" ? ", or delete some" : ""}.`,
-    button("games", { "data-opens": "games-dialog" }, "Games"),
-  );
-
-const correction = ({ old, index, cause }) =>
-  notice(
-    "correction",
-    cause
-      ? `The later entry “${old.moves[index]}” no longer fits: ${cause}. Enter what belongs here, and the rest follows.`
-      : `Enter what belongs in place of “${old.moves[index]}”. The later entries are kept.`,
+const correction = (correcting) =>
+  html(
+    "div",
+    { id: "correction" },
+    html("p", {}, task(correcting)),
+    correcting.cause && button("stop correcting", { onclick: stopCorrecting }, "Drop the rest"),
     button("uncorrect", { onclick: giveUpCorrecting }, "Cancel"),
   );
 
 export function drawNotices() {
-  announce("notices", state.unkept && unkept(state.unkept), state.correcting && correction(state.correcting));
+  const { correcting } = state.game;
+  announce("notices", correcting && correction(correcting));
 }

@@ -86,7 +86,7 @@ const mistakeButton = (mistake) =>
       "span",
       {},
       `Turn ${mistake.turn} `,
-      html("b", {}, `−${mistake.cost} `),
+      html("b", {}, mistake.cost === "the game" ? "lost it " : `−${mistake.cost} `),
       html("small", {}, mistake.kind),
     ),
   );
@@ -115,10 +115,19 @@ export function drawReview() {
   const { scrollLeft = 0, scrollTop = 0 } = byId("mistakes") ?? {};
   fill(
     "review",
-    html("h2", { title: `As judged by ${analysis.judge}` }, analysis.has_chances ? "Chance of winning" : "Mistakes"),
+    html(
+      "h2",
+      { title: `As judged by ${analysis.judge}` },
+      analysis.has_chances ? "Chance of winning" : "Mistakes",
+      button("explain", { "data-opens": "costs-dialog" }, "Points and turns?"),
+    ),
     analysis.has_chances
       ? [legend(), chart(analysis)]
-      : html("p", { class: "faded" }, "No chances are shown, since they have not been checked in such a game."),
+      : html(
+          "p",
+          { class: "faded" },
+          "No chances are shown, since they have not been checked in such a game.",
+        ),
     html(
       "div",
       { id: "mistakes" },

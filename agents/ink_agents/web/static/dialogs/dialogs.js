@@ -43,8 +43,7 @@ export function startFrom(dialog, fetchGame) {
   state.autoplay = null;
   return enqueue(() =>
     reporting(dialog, signal, async () => {
-      const { correcting = null, ...game } = await fetchGame(signal);
-      await begin(game, { signal, correcting });
+      await begin(await fetchGame(signal), { signal });
       closeDialog(dialog);
     }),
   );

@@ -1,103 +1,120 @@
-// The dialog that lists the games kept in this browser.
+// The dialog that lists the player's games, under their wins at each level.
 
-import { Refusal, ask } from "../base/api.js";
-import { button, byId, html, refill } from "../base/dom.js";
-import { saveFile } from "../base/files.js";
-import { countOf } from "../base/words.js";
-import { enqueue } from "../model/game.js";
-import { entries, forget, putBack } from "../model/library.js";
-import { UNREADABLE, takeUpLatest } from "../model/startup.js";
+import { ask } from "../base/api.js";
+import { button, byId, fill, html, refill } from "../base/dom.js";
+import { capital, countOf } from "../base/words.js";
+import { enqueue, takeUp } from "../model/game.js";
 import { state } from "../model/state.js";
-import { mainLine } from "../model/variations.js";
 import { reporting, startFrom, whileOpen } from "./dialogs.js";
-import { downloadWhole } from "./download.js";
+import { downloadGame } from "./download.js";
 
-const ROWS_AT_A_TIME = 20; // the server replays each
+const ROWS_AT_A_TIME = 50;
 
 const dialog = byId("games-dialog");
-const summaries = new Map(); // by an entry's text: { kind, turn, result }, or { cause } if it cannot be opened
-let [listed, rows] = [[], 0];
+let listing = null;
+let order = []; // the ids of the rows, which keep their places while the dialog is open
+let rows = 0;
 
 const act = (task) => enqueue(() => reporting(dialog, whileOpen(dialog), task));
 
-async function summarise({ game }, signal) {
-  if (!game) return { cause: UNREADABLE };
-  try {
-    return await ask(
-      "summary",
-      { record: { ...game.record, moves: mainLine(game) }, table: game.table },
-      signal,
-    );
-  } catch (error) {
-    if (error instanceof Refusal) return { cause: error.message };
-    throw error;
-  }
-}
-
-function description({ id, text, date, game }) {
-  const { kind, turn, result, cause } = summaries.get(text) ?? {};
-  const facts = [
-    date > 0 && new Date(date).toLocaleString([], { dateStyle: "medium", timeStyle: "short" }),
-    game?.table && "real table",
-    game?.seed && `seed ${game.seed}`,
-    game?.lines.length > 1 && countOf(game.lines.length - 1, "variation"),
-    id === state.game?.id && "open now",
-  ];
-  const title = cause ? `Cannot be opened: ${cause}` : kind ? `${kind} · turn ${turn} · ${result}` : "…";
-  return html("p", {}, html("b", {}, title), html("small", {}, facts.filter(Boolean).join(" · ")));
-}
-
-/** A deleted game stays in the dialog until that closes, so that it can be put back. */
-function toggle(entry) {
-  entry.deleted = !entry.deleted;
-  if (entry.deleted) forget(entry.id);
-  else putBack(entry);
+async function fetchList(change = {}) {
+  listing = await ask("listing", change);
+  const known = new Set(order);
+  order = [...order, ...listing.games.map(({ id }) => id).filter((id) => !known.has(id))];
   draw();
 }
 
-function row(entry) {
-  const { id, text, game, deleted } = entry;
-  const opens = game && !summaries.get(text)?.cause;
-  const takeUp = () => startFrom(dialog, () => game);
-  const save = () => act(() => (opens ? downloadWhole(game) : saveFile("ink-saved-game.json", text)));
+function tally() {
+  const counts = (name, cell) =>
+    html(
+      "tr",
+      {},
+      html("th", { scope: "row" }, name),
+      listing.tally.map((level) => html("td", {}, level.played ? cell(level) : "–")),
+    );
+  const names = listing.tally.map(({ level }) => html("th", { scope: "col" }, capital(level)));
+  return [
+    html("tr", {}, html("td"), names),
+    counts("Won", ({ won, played }) => `${won} of ${played}`),
+    counts("Unaided", ({ unaided }) => `${unaided}`),
+  ];
+}
+
+function description({
+  id,
+  kind,
+  turn,
+  result,
+  cause,
+  played,
+  table,
+  seed,
+  variations,
+  counted_at,
+  won,
+  aided,
+}) {
+  const facts = [
+    new Date(1000 * played).toLocaleString([], { dateStyle: "medium", timeStyle: "short" }),
+    table && "real table",
+    seed && `seed ${seed}`,
+    counted_at && won && !aided && "unaided",
+    variations > 0 && countOf(variations, "variation"),
+    id === state.game?.id && "open now",
+  ];
+  const title = cause ? `Cannot be opened: ${cause}` : `${kind} · turn ${turn} · ${result}`;
+  return html("p", {}, html("b", {}, title), html("small", {}, facts.filter(Boolean).join(" · ")));
+}
+
+function row(game) {
+  const { id, cause } = game;
+  const isDeleted = listing.deleted.includes(game);
+  const open = () => startFrom(dialog, async (signal) => (await ask("take_up", { id }, signal)).game);
+  const toggle = () => act(() => fetchList(isDeleted ? { put_back: id } : { delete: id }));
   return html(
     "li",
-    { class: deleted ? "deleted" : null },
-    description(entry),
+    { class: isDeleted ? "deleted" : null },
+    description(game),
     html(
       "div",
       { class: "row" },
-      opens && !deleted && button(`take up ${id}`, { onclick: takeUp }, "Take up"),
-      button(`download ${id}`, { onclick: save }, "Download"),
-      button(`delete ${id}`, { onclick: () => toggle(entry) }, deleted ? "Put back" : "Delete"),
+      !cause && !isDeleted && button(`take up ${id}`, { onclick: open }, "Take up"),
+      !isDeleted && button(`download ${id}`, { onclick: () => act(() => downloadGame(id)) }, "Download"),
+      button(`delete ${id}`, { onclick: toggle }, isDeleted ? "Put back" : "Delete"),
     ),
   );
 }
 
 function draw() {
-  const more = listed.length > rows && button("more games", { onclick: showMore }, "Show more");
-  refill(byId("kept"), listed.slice(0, rows).map(row), more && html("li", {}, more));
-}
-
-function showMore() {
-  const signal = whileOpen(dialog);
-  rows += ROWS_AT_A_TIME;
-  draw();
-  act(async () => {
-    for (const entry of listed.slice(0, rows)) {
-      if (!summaries.has(entry.text)) summaries.set(entry.text, await summarise(entry, signal));
-    }
+  const games = new Map([...listing.deleted, ...listing.games].map((game) => [game.id, game]));
+  const unlisted = listing.deleted.map(({ id }) => id).filter((id) => !order.includes(id));
+  const showMore = () => {
+    rows += ROWS_AT_A_TIME;
     draw();
-  });
+  };
+  const showDeleted = () => {
+    order = [...order, ...unlisted];
+    showMore();
+  };
+  const more =
+    order.length > rows
+      ? button("more games", { onclick: showMore }, "Show more")
+      : unlisted.length > 0 &&
+        button("deleted games", { onclick: showDeleted }, `Show ${countOf(unlisted.length, "deleted game")}`);
+  const shown = order.slice(0, rows).flatMap((id) => games.get(id) ?? []);
+  fill("tally", tally());
+  fill("folder", listing.folder);
+  refill(byId("kept"), shown.map(row), more && html("li", {}, more));
 }
 
 export function connectGames() {
   dialog.addEventListener("opening", () => {
-    state.autoplay = null;
-    [listed, rows] = [entries(), 0];
-    showMore();
+    state.autoplay = listing = null;
+    [order, rows] = [[], ROWS_AT_A_TIME];
+    fill("kept");
+    act(fetchList);
   });
-  dialog.addEventListener("closing", () => {
-    if (listed.some(({ id, deleted }) => deleted && id === state.game?.id)) enqueue(takeUpLatest);
-  });
+  dialog.addEventListener("closing", () =>
+    enqueue(() => listing?.deleted.some(({ id }) => id === state.game?.id) && takeUp(null)),
+  );
 }

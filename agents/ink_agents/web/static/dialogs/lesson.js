@@ -26,8 +26,9 @@ export function drawLesson() {
     "legend",
     figure(single("Go"), "A spot"),
     figure(single("P5"), "An objective"),
-    figure(single("Yo*"), "Bottles are walls"),
-    figure(single("Rx"), "So are tokens"),
+    figure(single("Yo*"), "An upright bottle"),
+    figure(single("P5*"), "An inverted bottle"),
+    figure(single("Rx"), "A token"),
     figure(picture(2, 2, written("R. Yo Go R. nw-se")), "A bridge joins two corners"),
   );
 }

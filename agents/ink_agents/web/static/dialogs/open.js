@@ -14,9 +14,9 @@ let listing = null; // { name, file, games, more, rows, opened }, of the file th
 function open(number, table = false) {
   const from = listing;
   startFrom(byId("open-dialog"), async (signal) => {
-    const game = await upload("open", from.file, { game: number }, signal);
+    const game = await upload("open", from.file, { game: number, table }, signal);
     from.opened = number;
-    return { table, ...game, original: game.record.moves };
+    return game;
   });
 }
 

@@ -1,10 +1,10 @@
 // Hints and the review. Neither holds up the game while the server thinks.
 
 import { ask } from "../base/api.js";
-import { departureFrom, enqueue, play, show, upTo } from "./game.js";
+import { departureFrom, play, show, travel, upTo } from "./game.js";
+import { after } from "./places.js";
 import { compiled } from "./startup.js";
 import { isToMove, showing, state, update } from "./state.js";
-import { trueNotes, withMoves } from "./variations.js";
 
 export const putAway = () => update({ advice: null, thinking: null, ...showing(null) });
 
@@ -14,7 +14,7 @@ export async function askForHint() {
   if (state.thinking || (state.advice && !state.advice.mistake)) return putAway();
   const token = {};
   const awaited = () => state.thinking === token;
-  update({ thinking: token, advice: null, error: "", logOpen: false, line: null, frame: null });
+  update({ thinking: token, advice: null, error: "", logOpen: false, line: null, frame: null, fixing: null });
   try {
     await compiled("hints");
     const advice = awaited() && (await ask("hint", upTo(state.game)));
@@ -34,18 +34,19 @@ export function stepLine(by) {
 /** Plays the marked line up to and including the step with index `last`. */
 export const playLine = (last) => play(...state.line.steps.slice(0, last + 1).map(({ move }) => move));
 
-export const canReview = () => state.game.record.players === 1 && state.game.record.moves.length > 0;
+export function canReview() {
+  const { record, correcting } = state.game;
+  return record.players === 1 && !correcting && state.log.some(({ move }) => move);
+}
 
 export async function openReview() {
-  const { record, original, table } = state.game;
+  const { id, record, table } = state.game;
   const review = { moves: record.moves, analysis: null };
-  // Unless this is itself another try, it is the game to come back to.
-  const kept = departureFrom(original) === null && { original: record.moves, notes: trueNotes(state.game) };
   putAway();
-  update({ game: { ...state.game, ...kept }, review, error: "", autoplay: null, logOpen: false });
+  update({ review, error: "", autoplay: null, logOpen: false });
   try {
     await compiled("review");
-    const analysis = state.review === review && (await ask("review", { record, table }));
+    const analysis = state.review === review && (await ask("review", { id, record, table }));
     if (state.review === review) update({ review: { ...review, analysis } });
   } catch (error) {
     if (state.review === review) update({ error: error.message, review: null });
@@ -60,10 +61,9 @@ export function closeReview() {
 /** Goes to the reviewed game after `cursor` moves. With a `mistake`, it is marked beside the better line. */
 export function revisit(cursor, mistake = null) {
   const { moves } = state.review;
-  state.autoplay = null;
-  enqueue(async () => {
+  travel((game) => {
     const needed = moves.slice(0, mistake ? cursor + 1 : cursor);
-    const game = { ...(departureFrom(needed) === null ? state.game : withMoves(state.game, moves)), cursor };
-    await show(game, { advice: mistake && { lines: mistake.lines, mistake }, logOpen: false });
+    const there = after(game, departureFrom(needed) === null ? needed : moves, cursor);
+    return show(there, { advice: mistake && { lines: mistake.lines, mistake }, logOpen: false });
   });
 }

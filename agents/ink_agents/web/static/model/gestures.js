@@ -1,20 +1,23 @@
-// A click or a key acts only on the position that was on the screen when it began.
-// A double click begins with its first half, and its second lands on whatever has come up beneath it.
+// One gesture does one thing. The second half of a double click, or of a double Enter, lands on whatever the
+// first half has brought under the pointer or the focus, which nobody has aimed at. So it is dropped, on the
+// whole page, unless both halves fall on controls that are made to be repeated. They have `data-repeats`.
+// Besides, a click or a key acts only on the position that was on the screen when it began.
 
 import { onChange, state, update } from "./state.js";
 
 const DOUBLE_CLICK_MS = 500;
-const DOUBLE_PRESS_MS = 300;
+const DOUBLE_PRESS_MS = 400;
 const REACTION_MS = 250; // nobody has aimed at a position that is younger than this
 const SAME_PLACE_PX = 24;
 const KEYS_THAT_ACT = ["enter", " ", "r", "f"];
+const FIELDS = "label, input, select"; // a label repeats its click on its field
 
 /** Where moves are made. */
 export const PLAYING_AREA = "#wheel, #prompt, #easel, #hints";
 
 const isTouchScreen = matchMedia("(pointer: coarse)").matches;
 
-/** The latest one. An `echo` is the second half of a double click: it may select, but not move. */
+/** The latest one. An `echo` is a second half that was let through: it may select, but not move. */
 export const gesture = {
   echo: false,
   byFinger: isTouchScreen,
@@ -31,18 +34,20 @@ function swallow(event) {
   event.stopPropagation();
 }
 
-function repeats(click) {
+function isSecondHalf(click) {
   if (previous?.byKey !== click.byKey) return false;
   if (!click.byKey && Math.hypot(click.x - previous.x, click.y - previous.y) > SAME_PLACE_PX) return false;
   const soon = click.time - previous.time < (click.byKey ? DOUBLE_PRESS_MS : DOUBLE_CLICK_MS);
   if (click.position !== previous.position)
     return soon || click.count > 1 || click.time - painted.since < REACTION_MS;
-  return soon && !(click.onPainting && previous.onPainting); // there, a second tap confirms or ends a pair
+  // A second tap on the tile or the cell that the first has selected confirms it.
+  return (soon || click.count > 1) && !(click.onPainting && click.onPainting === previous.onPainting);
 }
 
 function onClick(event) {
   const { clientX: x, clientY: y, detail: count, timeStamp, target } = event;
-  const [byKey, onPainting] = [count === 0, Boolean(target.closest("#painting"))];
+  if (target.closest(FIELDS)) return;
+  const byKey = count === 0;
   const click = {
     x,
     y,
@@ -50,11 +55,14 @@ function onClick(event) {
     time: byKey ? timeStamp : pressed,
     byKey,
     position: state.position,
-    onPainting,
+    onPainting: !byKey && target.closest("#painting [data-key]")?.dataset.key,
+    repeats: Boolean(target.closest("[data-repeats]")),
   };
-  gesture.echo = repeats(click);
-  const isStale = click.time < painted.since || (gesture.echo && click.position !== previous.position);
-  if (isStale && target.closest(PLAYING_AREA)) swallow(event);
+  gesture.echo = isSecondHalf(click);
+  const isOnOldPosition =
+    click.time < painted.since || (gesture.echo && click.position !== previous.position);
+  const isAccident = gesture.echo && !(click.repeats && previous.repeats);
+  if (isAccident || (isOnOldPosition && target.closest(PLAYING_AREA))) swallow(event);
   else if (!gesture.echo) previous = click;
 }
 

@@ -38,5 +38,6 @@ export function scene() {
   const live = state.frame === null;
   const { view, areas } = live ? state.position : state.line.steps[state.frame];
   const seat = shownSeat();
-  return { view, areas: areas[seat], seat, live, deciding: live && seat === view.player, marks: marks() };
+  const deciding = live && seat === view.player && !state.fixing;
+  return { view, areas: areas[seat], seat, live, deciding, marks: marks() };
 }

@@ -1,12 +1,12 @@
 // The first game on the table, and the wait for what the server compiles.
 
-import { Refusal, ask } from "../base/api.js";
-import { begin } from "./game.js";
-import { entries, restore } from "./library.js";
+import { ask } from "../base/api.js";
+import { catchUp, takeUp } from "./game.js";
+import { moveIn } from "./moving-in.js";
+import { tabsPlace } from "./places.js";
 import { state, update } from "./state.js";
 
 const POLL_MS = 500;
-export const UNREADABLE = "it is damaged, or from a newer version";
 
 /** Resolves once the server has compiled `stage`. */
 export async function compiled(stage) {
@@ -18,26 +18,13 @@ export async function compiled(stage) {
   }
 }
 
-/** Shows the game of `entry`. Where there is none, or it cannot be opened, deals one. */
-async function takeUp(entry) {
-  let cause = UNREADABLE;
-  try {
-    if (entry?.game) return await begin(entry.game, { saved: false });
-  } catch (error) {
-    if (!(error instanceof Refusal)) throw error;
-    cause = error.message;
-  }
-  const error = entry ? `The saved game cannot be opened: ${cause}. You can download it under “Games”.` : "";
-  await begin(await ask("deal", { level: state.setup.levels[0].name }), { error });
-}
-
-export const takeUpLatest = () => takeUp(entries().find(({ game }) => game));
-
-/** Takes up this tab's game. Resolves to whether this is a first visit. */
+/** Takes up this tab's game, or else the one used last. Resolves to whether this is a first visit. */
 export async function takeUpGame() {
   await compiled("rules");
   compiled("review").catch(() => {}); // the last stage: this keeps `pending` up to date
-  const entry = restore();
-  await takeUp(entry);
-  return !entry;
+  const { places, problem } = await moveIn();
+  const wasThere = await takeUp(places.sessionStorage ?? tabsPlace() ?? places.localStorage);
+  if (problem) update({ error: problem });
+  window.onfocus = document.onvisibilitychange = () => document.hidden || catchUp();
+  return !wasThere;
 }

@@ -3,20 +3,21 @@
 export const state = {
   setup: null,
   pending: [], // what the server is still compiling
-  // { id, record, cursor, lines, seed, agents, notes, original, table }. The record has one of the `lines`,
-  // and Next steps through its moves past the cursor. `original` holds the moves as they were opened or
-  // reviewed, to go back to. At a real `table`, what was revealed stands among the moves.
+  // { id, record, cursor, lines, main, correcting, seed, agents, table }, as the server gives it. The record has
+  // one of the `lines`, and Next steps through its moves past the cursor. `main` holds the moves of the line that
+  // stands for the game. At a real `table`, what was revealed stands among the moves, and `correcting` tells
+  // which entry of an old line the next one replaces.
   game: null,
+  log: [], // of the whole line
   position: null,
   onScreen: null, // the position that has been painted
   busy: false,
   error: "",
   refusal: false, // whether the server refused the last move
-  unkept: null, // why the browser does not keep the games, if it does not
-  correcting: null, // { old, index, cause, before }: the entry of the record `old` that the next one replaces
   autoplay: null, // a token for the agent's run, while there is one
 
   picked: [], // the targets clicked so far for the next move
+  fixing: null, // the place of a tile that may have been entered wrongly, or "any"
   orientation: 0,
   site: null, // where the tile in hand is previewed
   pointed: null, // the choice whose button has the pointer or the focus
@@ -64,6 +65,7 @@ export const showing = (line, position = state.position) => ({
   line,
   frame: null,
   picked: [],
+  fixing: null,
   site: null,
   ...laying(line?.steps[0].move, position),
 });

@@ -1,22 +1,17 @@
-// The set of tiles that the player types in, as the table of a components file, and the set before its last change.
+// The player's own set of tiles, as the table of a components file. The server keeps it.
 
-import { keepAside } from "./library.js";
-import { state } from "./state.js";
-import { parse, read, write } from "./storage.js";
+import { ask, upload } from "../base/api.js";
 
-const KEY = "ink-tiles";
-const FORMAT = 1;
+let own = { set: null, can_be_undone: false };
 
-function stored() {
-  const found = parse(read(KEY), FORMAT);
-  return [found?.set?.tiles, found?.set?.starting_tiles].every(Array.isArray) ? found : null;
+export const typedSet = () => own.set;
+export const canUndoSet = () => own.can_be_undone;
+
+/** Without a `change`, this only fetches what other tabs and games have made of the set. */
+export async function changeSet(change = {}) {
+  own = await ask("tiles", change);
 }
 
-export const emptySet = () => ({ ...state.setup.box, name: "my box", tiles: [], starting_tiles: [] });
-export const typedSet = () => stored()?.set ?? emptySet();
-export const previousSet = () => stored()?.previous ?? null;
-
-export function keepSet(set, previous = typedSet()) {
-  if (read(KEY) && !stored()) keepAside(read(KEY));
-  write(KEY, JSON.stringify({ format: FORMAT, set, previous }));
+export async function loadSet(file) {
+  own = await upload("read_set", file, {});
 }

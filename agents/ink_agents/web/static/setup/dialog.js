@@ -1,26 +1,29 @@
 // The dialog that sets up a real table, or corrects its set-up. The server checks each change of the draft.
 
 import { ask } from "../base/api.js";
-import { askFirst, byId, refill } from "../base/dom.js";
+import { byId, refill } from "../base/dom.js";
 import { reporting, startFrom, whileOpen } from "../dialogs/dialogs.js";
-import { enqueue, mended, played, upTo } from "../model/game.js";
+import { wayBack } from "../model/corrections.js";
+import { enqueue, upTo } from "../model/game.js";
 import { state } from "../model/state.js";
-import { ofTab } from "../model/storage.js";
-import { typedSet } from "../model/tileset.js";
+import { changeSet, typedSet } from "../model/tileset.js";
 import { fields } from "./fields.js";
 
-const KEY = "ink-setup"; // a set-up that is half entered survives a reload
-const FORMAT = 1;
 const TITLES = { start: "Correct the set-up", now: "Edit the table" };
 
 const dialog = byId("setup-dialog");
-let editing = null; // { of, draft, offered }. `of` is "start" or "now" for a draft of the game on the table
+// `of` is "start" or "now" for a draft of the game on the table. `replaced` is the draft before a reset.
+let editing = null; // { of, draft, offered, replaced }
 
-const draw = () => refill(byId("setup-fields"), editing && fields({ ...editing, edit, draw }));
+function draw() {
+  refill(byId("setup-fields"), editing && fields({ ...editing, edit, draw }));
+  byId("setup-clear").textContent = editing?.replaced ? "Put back" : "Reset";
+}
 
-async function adopt(of, draft, signal) {
-  editing = { of, draft, offered: await ask("sketch", { draft }, signal) };
-  if (!of) ofTab.write(KEY, { format: FORMAT, draft });
+/** The server keeps a new game's draft once it has `changed`, so that any tab or device can go on with it. */
+async function adopt(of, draft, signal, { changed = true, replaced = null } = {}) {
+  const offered = await ask("sketch", { draft, keep: changed && !of }, signal);
+  editing = { of, draft, offered, replaced };
 }
 
 function changing(task) {
@@ -34,35 +37,36 @@ async function edit(change) {
   return editing;
 }
 
-async function startAfresh(of, signal) {
-  const draft = await ask("draft", of ? { of, ...upTo(state.game) } : {}, signal);
-  const components = !of && typedSet().tiles.length ? typedSet() : draft.components;
-  await adopt(of, { ...draft, components }, signal);
-}
+const fetchDraft = (of, blank, signal) => ask("draft", of ? { of, ...upTo(state.game) } : { blank }, signal);
 
 async function load(of, signal) {
-  const begun = !of && ofTab.read(KEY, FORMAT)?.draft;
-  if (begun) await adopt(of, begun, signal);
-  else await startAfresh(of, signal);
+  await changeSet();
+  await adopt(of, await fetchDraft(of, false, signal), signal, { changed: false });
 }
 
-async function followed(signal) {
+async function reset(of, signal) {
+  if (editing?.replaced) await adopt(of, editing.replaced, signal);
+  else await adopt(of, await fetchDraft(of, true, signal), signal, { replaced: editing?.draft });
+}
+
+function followed(signal) {
   const { of, draft } = editing;
-  const game = await ask("follow", { draft }, signal);
-  if (!of) ofTab.write(KEY, null);
-  if (of !== "start") return game;
-  const { moves, correcting } = await mended(game.record, { old: played(state.game), before: state.game });
-  return { ...game, record: { ...game.record, moves }, cursor: moves.length, correcting };
+  const { game } = state;
+  return ask(
+    "follow",
+    { draft, ...(of && { of, id: game.id, record: game.record, before: wayBack(game) }) },
+    signal,
+  );
 }
 
 export function connectSetup() {
   dialog.addEventListener("opening", ({ detail: { of } }) => {
     state.autoplay = editing = null;
     byId("setup-title").textContent = TITLES[of] ?? "Follow a real table";
+    byId("setup-clear").onclick = () => changing((signal) => reset(of, signal));
     draw();
     changing((signal) => load(of, signal));
   });
-  askFirst("setup-clear", () => changing((signal) => startAfresh(editing?.of, signal)));
   byId("setup-begin").onclick = () => editing && startFrom(dialog, followed);
   byId("set-dialog").addEventListener("changed", () => {
     if (editing) edit(() => ({ components: typedSet().tiles.length ? typedSet() : null }));

@@ -63,7 +63,12 @@ function cards({ draft, offered, edit }) {
 function turnedUp({ draft, offered, edit }, key, label) {
   const change = (how) => () => edit((now) => ({ [key]: how(now[key]) }));
   const add = (colour) =>
-    button(`${key} ${colour}`, { onclick: change((letters) => letters + colour) }, chip(colour));
+    button(
+      `${key} ${colour}`,
+      { "data-repeats": "", onclick: change((letters) => letters + colour) },
+      chip(colour),
+    );
+  const back = { "data-repeats": "", onclick: change((letters) => letters.slice(0, -1)) };
   return html(
     "div",
     { class: "turned-up", role: "group", "aria-label": label },
@@ -71,8 +76,8 @@ function turnedUp({ draft, offered, edit }, key, label) {
     html(
       "div",
       { class: "row" },
-      offered[key].map(add),
-      draft[key] && button(`${key} back`, { onclick: change((letters) => letters.slice(0, -1)) }, "Back"),
+      offered[key === "unordered" ? "sumi_cards" : key].map(add),
+      draft[key] && button(`${key} back`, back, "Back"),
     ),
   );
 }
@@ -111,6 +116,7 @@ function underWay(editor) {
         field(editor, "palette_bottles", "Palette bottles", upTo(box.palette_bottles)),
         field(editor, "wild_bottles", "Wild bottles", upTo(box.palette_bottles + box.wild_bottles)),
       ),
+      draft.unordered && turnedUp(editor, "unordered", "X tokens that came earlier, in an unknown order"),
       turnedUp(editor, "sumi_cards", "Sumi's cards so far, the latest last"),
       turnedUp(editor, "tokens", "The tokens you have drawn, the X token first"),
     ),
@@ -126,6 +132,7 @@ function underWay(editor) {
       ),
       part("Reserved tiles", tray(editor, "reserved")),
       part("Other tiles that have left the bag, such as Sumi's discards", tray(editor, "discarded")),
+      note(`That leaves ${countOf(editor.offered.bag_count, "tile")} in the bag.`),
     ),
     part("Left in the supply", supplies(editor)),
   ];

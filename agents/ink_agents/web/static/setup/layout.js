@@ -16,7 +16,7 @@ function choosing(key, label, size, onclick, ...children) {
   const onkeydown = (event) => {
     if (event.key !== "Enter" && event.key !== " ") return;
     event.preventDefault();
-    onclick();
+    event.currentTarget.dispatchEvent(new MouseEvent("click", { bubbles: true }));
   };
   const edges = [square(size, { class: "halo" }), square(size, { class: "edge" })];
   return target(key, label, { class: "target", onclick, onkeydown }, edges, children);

@@ -1,6 +1,6 @@
 // The dialog in which the tiles of a box are typed in, and saved as a components file.
 
-import { ask, upload } from "../base/api.js";
+import { ask } from "../base/api.js";
 import { button, byId, fill, html, refill } from "../base/dom.js";
 import { onFile, saveFile } from "../base/files.js";
 import { keypad } from "../base/keypad.js";
@@ -10,7 +10,7 @@ import { countOf, tileName } from "../base/words.js";
 import { reporting, whileOpen } from "../dialogs/dialogs.js";
 import { enqueue } from "../model/game.js";
 import { state } from "../model/state.js";
-import { emptySet, keepSet, previousSet, typedSet } from "../model/tileset.js";
+import { canUndoSet, changeSet, loadSet, typedSet } from "../model/tileset.js";
 
 const PILES = { tiles: "For the bag", starting_tiles: "Starting tiles" };
 
@@ -19,30 +19,20 @@ let [pile, atOpening] = ["tiles", ""];
 
 const act = (task) => enqueue(() => reporting(dialog, whileOpen(dialog), task));
 
-function change(set, previous) {
-  keepSet(set, previous);
-  draw();
-}
-
-function add(text) {
-  const [set, { most_tiles }] = [typedSet(), state.setup];
-  if (set[pile].length >= most_tiles) throw new Error(`A set holds at most ${most_tiles} such tiles.`);
-  change({ ...set, [pile]: [...set[pile], text] });
-}
+const change = (how) => act(() => changeSet(how).then(draw));
 
 function drawKeypad() {
   const onTile = (text) => {
-    act(() => add(text));
+    change({ pile, add: text });
     drawKeypad();
   };
   refill(byId("set-keypad"), keypad({ tiles: [], onTile }));
 }
 
 function typedTile(text, index) {
-  const remove = ({ detail }) =>
-    detail < 2 && change({ ...typedSet(), [pile]: typedSet()[pile].toSpliced(index, 1) });
-  const attributes = { "aria-label": `Remove ${tileName(readTile(text))}`, onclick: remove };
-  return button(`typed ${index}`, attributes, picture(2, 2, tile(readTile(text))));
+  const onclick = () => change({ pile, remove: text });
+  const attributes = { "aria-label": `Remove ${tileName(readTile(text))}`, onclick };
+  return button(`typed ${index} ${text}`, attributes, picture(2, 2, tile(readTile(text))));
 }
 
 function draw() {
@@ -59,16 +49,16 @@ function draw() {
   refill(byId("set-tiles"), set[pile].map(typedTile).reverse());
   fill(
     "set-note",
-    "The latest comes first, and a tap removes a tile. ",
+    "The latest comes first, and a tap removes a tile. Tiles that you enter in play join by themselves. ",
     missing > 0 &&
       `Until there are ${tiles.length}, a game fills the bag with ${countOf(missing, `${name} tile`)}.`,
   );
-  byId("set-name").value = set.name;
-  byId("set-undo").disabled = !previousSet();
+  if (document.activeElement !== byId("set-name")) byId("set-name").value = set.name;
+  byId("set-undo").disabled = !canUndoSet();
 }
 
 async function save() {
-  const { text } = await ask("write_set", { components: typedSet() });
+  const { text } = await ask("write_set");
   saveFile("ink-components.toml", text);
 }
 
@@ -77,13 +67,14 @@ export function connectSet() {
     atOpening = JSON.stringify(typedSet());
     drawKeypad();
     draw();
+    change({});
   });
   dialog.addEventListener("closing", () => {
-    if (JSON.stringify(typedSet()) !== atOpening) dialog.dispatchEvent(new Event("changed"));
+    enqueue(() => JSON.stringify(typedSet()) === atOpening || dialog.dispatchEvent(new Event("changed")));
   });
-  byId("set-name").oninput = ({ target }) => keepSet({ ...typedSet(), name: target.value }, previousSet());
-  byId("set-undo").onclick = () => change(previousSet(), null);
-  byId("set-clear").onclick = () => typedSet().tiles.length && change(emptySet());
+  byId("set-name").oninput = ({ target }) => change({ name: target.value });
+  byId("set-undo").onclick = () => change({ undo: true });
+  byId("set-clear").onclick = () => change({ clear: true });
   byId("set-save").onclick = () => act(save);
-  onFile(byId("set-file"), (file) => act(async () => change(await upload("read_set", file, {}))));
+  onFile(byId("set-file"), (file) => act(() => loadSet(file).then(draw)));
 }

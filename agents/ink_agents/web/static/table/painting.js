@@ -7,6 +7,7 @@ import { asksForCells, scene } from "../model/scene.js";
 import { openButtons, openTargets, pickSite, placementAt } from "../model/selection.js";
 import { state, update } from "../model/state.js";
 import { atCell, atTile, cellsOf, laidTiles, placeOf, viewBoxOf } from "./board.js";
+import { fixer } from "./fixing.js";
 import { ghosts, paintingMarks } from "./marks.js";
 import { frame, target } from "./targets.js";
 
@@ -57,6 +58,13 @@ const frames = (painting, open) => [
     .filter((place) => open.has(`tile ${place}`))
     .map((place) => atTile(place, frame(`tile ${place}`, `Tile at ${placeName(place)}`, 1.88))),
 ];
+
+function fixers(painting) {
+  const isIdle = !state.position.placing && !asksForCells(state.position) && !state.line;
+  return painting
+    .map(placeOf)
+    .map((place) => atTile(place, fixer(`tile ${place}`, `Tile at ${placeName(place)}`, isIdle)));
+}
 
 const placeIn = (target) => target.split(" ")[1];
 
@@ -128,6 +136,7 @@ export function drawPainting() {
     deciding && siteDots(),
     ghosts(marks),
     frames(painting, open),
+    fixers(painting),
     svg("g", { id: "preview" }),
     paintingMarks(marks, seat),
     deciding && tags(),

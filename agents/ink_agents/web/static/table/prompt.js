@@ -2,13 +2,15 @@
 
 import { announce, button, byId, fill, html } from "../base/dom.js";
 import { bottle, chip, picture, tile } from "../base/pieces.js";
-import { instruction, seatName, tileName } from "../base/words.js";
+import { capital, instruction, seatName, tileName } from "../base/words.js";
 import { canReview, openReview } from "../model/coach.js";
-import { play } from "../model/game.js";
+import { sumiStands } from "../model/corrections.js";
+import { dealFrom, play } from "../model/game.js";
 import { asksForCells, scene } from "../model/scene.js";
 import { cancel, openButtons, placementAt, reorient } from "../model/selection.js";
 import { isOver, showing, state, update } from "../model/state.js";
 import { answers } from "./asking.js";
+import { canFix, fixingButtons, fixingQuestion, startFixing } from "./fixing.js";
 
 const shortcut = (letter) => html("kbd", { "aria-hidden": true }, letter);
 
@@ -38,16 +40,29 @@ function choiceButton(choice) {
   return button(move, attributes, colour && chip(colour), label);
 }
 
+const reorienting = (key, letter, how) =>
+  button(
+    key,
+    { "aria-keyshortcuts": letter, "data-repeats": "", onclick: () => reorient(how) },
+    capital(key),
+    shortcut(letter),
+  );
+
 function placingButtons({ orientations }) {
   const face = orientations[state.orientation].tile;
   return [
     html(
       "span",
-      { id: "hand", role: "img", "aria-label": `In hand: ${tileName(face)}` },
+      {
+        id: "hand",
+        role: "img",
+        "aria-label": `In hand: ${tileName(face)}`,
+        onclick: () => canFix() && startFixing("hand"),
+      },
       picture(2, 2, tile(face)),
     ),
-    button("turn", { "aria-keyshortcuts": "R", onclick: () => reorient("turned") }, "Turn", shortcut("R")),
-    button("flip", { "aria-keyshortcuts": "F", onclick: () => reorient("flipped") }, "Flip", shortcut("F")),
+    reorienting("turn", "R", "turned"),
+    reorienting("flip", "F", "flipped"),
     button(
       "place",
       {
@@ -60,15 +75,24 @@ function placingButtons({ orientations }) {
   ];
 }
 
+function endingButtons({ id, record, table }) {
+  const { levels } = state.setup;
+  const place = levels.findIndex(({ name }) => name === record.level);
+  const next = !table && place >= 0 && levels[place + 1];
+  return [
+    canReview() && button("study", { class: "primary", onclick: openReview }, "Review the game"),
+    !table && button("same deal", { onclick: () => dealFrom("deal_again", { id }) }, "Same deal"),
+    next && button("next level", { onclick: () => dealFrom("deal", { level: next.name }) }, "Next level"),
+    button("again", { "data-opens": table ? "setup-dialog" : "new-dialog" }, "Play again"),
+  ];
+}
+
 function actions({ live, deciding, view }) {
   const { position, game, line, picked } = state;
   if (!live) return button("leave", { onclick: () => update(showing(line)) }, "Back to the game");
+  if (state.fixing) return fixingButtons();
   if (position.question) return answers(position.question);
-  if (isOver())
-    return [
-      canReview() && button("study", { class: "primary", onclick: openReview }, "Review the game"),
-      button("again", { "data-opens": game.table ? "setup-dialog" : "new-dialog" }, "Play again"),
-    ];
+  if (isOver()) return endingButtons(game);
   if (!deciding && (position.placing || asksForCells(position)))
     return button(
       "sit",
@@ -84,9 +108,12 @@ function actions({ live, deciding, view }) {
 
 function question() {
   const { position, game, line, frame } = state;
+  if (state.fixing) return fixingQuestion();
+  if (sumiStands())
+    return ["Where does Sumi's bottle really stand?", "Tap its cell on the wheel, as it was on that turn."];
   if (frame === null) return instruction(position, game.agents);
-  const { text, note } = line.steps[frame];
-  return [`Step ${frame + 1} of ${line.steps.length}`, `${text}. ${note ?? ""}`];
+  const { by_hand, note } = line.steps[frame];
+  return [`Step ${frame + 1} of ${line.steps.length}`, `${by_hand}. ${note ?? ""}`];
 }
 
 export function drawPrompt() {

@@ -2,12 +2,15 @@
 
 import { byId, fill, html, svg } from "../base/dom.js";
 import { at, cellOffset, inkwell, lettering, square, tile, token } from "../base/pieces.js";
-import { isRefill, tileName } from "../base/words.js";
+import { CORNERS, isRefill, tileName } from "../base/words.js";
+import { isSameStand, sumiStands } from "../model/corrections.js";
+import { play } from "../model/game.js";
 import { scene } from "../model/scene.js";
 import { openTargets } from "../model/selection.js";
 import { state } from "../model/state.js";
+import { fixer } from "./fixing.js";
 import { trayMarks } from "./marks.js";
-import { frame } from "./targets.js";
+import { frame, target } from "./targets.js";
 
 const RADIUS = 3.9;
 const POSITIONS = 7;
@@ -67,10 +70,27 @@ const UNROLLED = {
   backdrop: (view) => (view.token ? svg("g", { transform: "scale(.85)" }, token(view.token)) : start()),
 };
 
+/** A cell on which Sumi's bottle may stand. Where it was is ringed in red, and where the rules put it in green. */
+function standTarget(stand) {
+  const { was, now } = state.game.correcting.sumi;
+  const ring = isSameStand(stand, was) ? "sumi-mark" : isSameStand(stand, now) && "sumi-mark ruled";
+  return at(
+    ...cellOffset(stand.corner),
+    ring && svg("circle", { class: ring, r: 0.36 }),
+    target(
+      `stand ${stand.quill} ${stand.corner}`,
+      `Quill ${stand.quill}, ${CORNERS[stand.corner]}`,
+      { class: "target", onclick: () => play(stand.entry) },
+      square(0.98, { class: "halo" }),
+      square(0.98, { class: "edge" }),
+    ),
+  );
+}
+
 function quill(layout, number, { view, marks }, open) {
   const { sumi, wheel } = view;
   const [face, key] = [wheel[number - 1], `quill ${number}`];
-  const marked = sumi?.inkwell === number && face?.cells[sumi.corner]?.bottle;
+  const marked = !sumiStands() && sumi?.inkwell === number && face?.cells[sumi.corner]?.bottle;
   const name = `Quill ${number}: ${face ? tileName(face) : "empty"}`;
   const isAsked = view.phase === "asking" && state.position.question.quill === number;
   const outOfReach = !open.has(key) && [...open].some((other) => other.startsWith("quill"));
@@ -85,6 +105,8 @@ function quill(layout, number, { view, marks }, open) {
     marked && at(...cellOffset(sumi.corner), svg("circle", { class: "sumi-mark", r: 0.43 })),
     at(...layout.number(number), lettering(number, 0.4)),
     open.has(key) && frame(key, name, 2.22),
+    face && fixer(key, name, !open.has(key)),
+    sumiStands()?.map((stand) => stand.quill === number && stand.corner !== null && standTarget(stand)),
     trayMarks(marks, key),
     isRefill(view, number) &&
       at(0, -1.1, square(0.42, { class: "refill", x: -0.48, width: 0.96 }), lettering("new", 0.34, "light")),
@@ -117,6 +139,7 @@ function reserved({ view, seat, deciding, marks }, open) {
       attributes,
       tile(face),
       deciding && open.has(key) && frame(key, name, 2.15),
+      fixer(key, name, !open.has(key)),
       trayMarks(ahead, key),
     );
   });
@@ -126,7 +149,7 @@ function reserved({ view, seat, deciding, marks }, open) {
 export function drawWheel() {
   const shown = scene();
   const { view } = shown;
-  const open = shown.live ? openTargets() : new Set();
+  const open = shown.live && !state.fixing ? openTargets() : new Set();
   const layout = state.narrow ? UNROLLED : ROUND;
   byId("wheel").setAttribute("viewBox", layout.viewBox);
   fill(
