@@ -7,6 +7,8 @@ from sb3_contrib import MaskablePPO
 from sb3_contrib.common.maskable.distributions import MaskableCategorical
 
 import ink_agents
+from ink_agents.algorithms.cnn.kernel import GridKernel
+from ink_agents.algorithms.cnn.layers import shapes_of
 from ink_agents.algorithms.policy_gradient import gae
 from ink_agents.algorithms.sb3.grid_policy import LegalCategorical
 from ink_agents.matches.loop import play_games
@@ -57,6 +59,21 @@ def test_a_game_gets_the_same_outputs_alone_as_in_a_batch(network):
     for row in range(0, len(batch), 7):
         alone = network(tensors(GRID.observe(batch.copy([row]))))
         torch.testing.assert_close(alone, (logits[[row]], values[[row]]), atol=1e-3, rtol=1e-3)
+
+
+@pytest.mark.parametrize(("width", "window", "players"), [(2, 16, 1), (13, 7, 3), (32, 16, 1)])
+def test_the_kernel_gives_the_numbers_of_the_module(width, window, players):
+    torch.manual_seed(0)
+    grid, batch, module = GridEncoding(window), positions(4, players), ink_agents.GridNetwork(width)
+    for parameter in module.requires_grad_(False).parameters():
+        parameter.normal_(mean=0.05, std=parameter.shape[-1] ** -0.5)
+    arrays = {name: each.numpy() for name, each in module.state_dict().items()}
+    assert [(name, each.shape) for name, each in arrays.items()] == [*shapes_of(width).items()]
+    batch = Batch.joined([batch, batch.afterstates(batch.sample())])
+    given = grid.observe_sparse(batch), grid.legal_actions(batch)
+    for ours, theirs in zip(GridKernel(arrays, width)(*given), module.double().predict(*given), strict=True):
+        assert theirs.std() > 0.001
+        np.testing.assert_allclose(ours, theirs, atol=1.1e-6, rtol=1e-9)
 
 
 def test_the_distribution_over_legal_actions_is_the_masked_one():

@@ -76,7 +76,7 @@ def test_a_run_resumes_only_if_its_reward_is_named_again():
     ("algorithm", "line", "cause"),
     [
         ("value", 'reward = "win"', "ValueLearner has a reward of its own"),
-        ("zero", "players = 2", "ZeroLearner learns solo games"),
+        ("value", "players = 2", "ValueLearner learns solo games"),
         ("ppo", 'reward = "wins"', "must be 'win', 'bottles', 'shaped' or your own"),
         ("ppo", 'reward = "my_rewards:steps"', "must be a function"),
         ("ppo", "components = []", "a list of 1 to 1,000"),

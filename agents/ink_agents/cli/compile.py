@@ -55,7 +55,7 @@ def _environments() -> None:
 
 
 def _agents() -> None:
-    for name in ("random", "greedy", "heuristic", "ppo", "zero@1", "value", "champion@1"):
+    for name in ("random", "greedy", "heuristic", "cnn", "ppo", "zero@1", "value", "champion@1"):
         agent = ink_agents.load(f"builtin:{name}")
         play_games(agent, [0])
         agent.choose(Game(seed=0))

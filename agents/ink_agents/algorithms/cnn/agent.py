@@ -1,4 +1,4 @@
-"""The agent of a `cnn` run. It needs torch, unless the run has the network of `zero`."""
+"""The agent of a `cnn` run. It needs torch only if the run has a user's network."""
 
 from typing import Any
 

@@ -6,38 +6,12 @@ import torch
 from torch import Tensor
 
 from ink_agents.adapters.networks.base import Seen
-from ink_agents.algorithms.grid.layout import (
-    ACTION,
-    ACTION_PLANES,
-    BESIDE_CELL,
-    COLOURLESS,
-    COLOURS,
-    HEAD,
-    PLANE,
-    VECTOR,
-)
+from ink_agents.algorithms.cnn.layers import AREA, CELL_PLANES, COLUMNS, OWN, PLACE_PLANES, WITH_OFFERS
+from ink_agents.algorithms.grid.layout import BESIDE_CELL, COLOURLESS, COLOURS, HEAD, PLANE, VECTOR
 from ink_agents.algorithms.grid.sparse import CellMap, Split, rows_at, split_actions, with_zero_row
-from ink_env.encodings import GridEncoding
-from ink_env.encodings.grid import layout
 from ink_env.pieces import COLOUR_COUNT
 
-AREA = len(layout.AREA)
-OWN = len(layout.CELL) + AREA  # of an offered cell: the cell and its group, before the painting's areas
-NAMING_A_CELL = [
-    index
-    for index, name in enumerate(GridEncoding.ACTION_PLANES)
-    if name.split()[0] not in ("place", "cover", "square")
-]
-PLACE_PLANES = list(range(ACTION("place 0"), ACTION("place 7") + 1))
-CELL_PLANES = [
-    *NAMING_A_CELL,
-    ACTION("cover right"),
-    ACTION("cover down"),
-    *range(ACTION("square P"), ACTION("square R") + 1),
-]
-_COLUMNS = [CELL_PLANES.index(plane) if plane in CELL_PLANES else 0 for plane in range(ACTION_PLANES)]
 _HAND = slice(PLANE("hand.0"), PLANE("hand.3") + 1)
-_WITH_OFFERS = [VECTOR(name) for name in ("phase.getting", "phase.crossed", "bonus.reserve_tile")]
 
 
 class Offers(NamedTuple):
@@ -139,7 +113,7 @@ def actions_of(seen: Seen, sites: Sites, games: Tensor, actions: Tensor) -> Acti
         split,
         len(PLACE_PLANES) * chosen + placing.planes - PLACE_PLANES[0],
         named_of(seen, cells_of(seen, asking), named // size**2, named % size**2),
-        len(CELL_PLANES) * rows + rows_at(games.new_tensor(_COLUMNS), naming.planes),
+        len(CELL_PLANES) * rows + rows_at(games.new_tensor(COLUMNS), naming.planes),
     )
 
 
@@ -157,7 +131,7 @@ def named_of(seen: Seen, cells: Tensor, games: Tensor, squares: Tensor) -> Named
 
 
 def _offers_of(offers: Tensor, vector: Tensor) -> Offers:
-    wanted = (offers[:, :, 0] > 0) & (vector[:, _WITH_OFFERS].sum(dim=1, keepdim=True) > 0)
+    wanted = (offers[:, :, 0] > 0) & (vector[:, WITH_OFFERS].sum(dim=1, keepdim=True) > 0)
     wanted[:, -1] = offers[:, -1, 0] > 0
     games, rows = wanted.nonzero(as_tuple=True)
     tiles = rows_at(offers.flatten(0, 1), games * wanted.shape[1] + rows)

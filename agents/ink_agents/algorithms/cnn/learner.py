@@ -152,7 +152,7 @@ class CnnLearner(GridLearner):
         return means_of(logged)
 
     def opponent_of(self, tensors: Tensors) -> Agent:
-        return Snapshot(self.architecture.evaluator(tensors, is_exact=False))
+        return Snapshot(self.architecture.evaluator(tensors))
 
     def resize_games(self, turns: int | None, bottles: int | None) -> None:
         self.turns = turns

@@ -2,7 +2,8 @@
 
 Most of a window is empty, so each convolution is computed only at the squares where its result is used, as in
 a sparse convolutional network. Filters are shared between the eight orientations and between the five
-colours, so that what is learned in one holds in all.
+colours, so that what is learned in one holds in all. `kernel.py` computes the same for play, and a test holds
+the two together.
 """
 
 import functools
@@ -16,11 +17,6 @@ from torch import Tensor, nn
 
 from ink_agents.adapters.networks.base import GridModule, Seen, sparse_of
 from ink_agents.algorithms.cnn.indices import (
-    AREA,
-    CELL_PLANES,
-    NAMING_A_CELL,
-    OWN,
-    PLACE_PLANES,
     Actions,
     Hands,
     Named,
@@ -32,6 +28,7 @@ from ink_agents.algorithms.cnn.indices import (
     named_of,
     positions_of,
 )
+from ink_agents.algorithms.cnn.layers import AREA, CELL_PLANES, NAMING_A_CELL, OWN, PLACE_PLANES
 from ink_agents.algorithms.grid.layout import ACTION_PLANES, COLOURLESS, GLOBAL, HEAD, OTHER_ACTIONS, VECTOR
 from ink_agents.algorithms.grid.sparse import (
     is_wanted,

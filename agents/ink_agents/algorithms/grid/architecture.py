@@ -21,6 +21,7 @@ MAX_WIDTH, MAX_DEPTH = 512, 16
 WIDTHS = {"cnn": 32, "zero": 64}  # our networks, each with its usual width
 USUAL_DEPTH = 1
 _OURS = "ink_agents.algorithms"
+_STEMS = {"cnn": "Grid", "zero": "Zero"}  # of the names of their classes
 _CNN_WIDTH_TENSOR = "cell_out.bias"
 
 
@@ -75,11 +76,9 @@ class Architecture(NamedTuple):
     def build(self) -> "GridModule":
         """A new network in float32, with weights from torch's random numbers."""
         require("train", "torch")
-        if self.network == "zero":
-            return resolved(f"{_OURS}.zero.network:ZeroNetwork")(self.width, self.depth)
-        if self.network == "cnn":
-            return resolved(f"{_OURS}.cnn.network:GridNetwork")(self.width)
-        return self._own()
+        if self.is_own:
+            return self._own()
+        return resolved(f"{_OURS}.{self.network}.network:{_STEMS[self.network]}Network")(*self._sizes)
 
     def module(self, tensors: Tensors | None = None) -> "GridModule":
         """A network with these weights, in evaluation mode. It leaves torch's random numbers alone."""
@@ -105,18 +104,21 @@ class Architecture(NamedTuple):
 
     def checked(self, weights: Weights) -> Tensors:
         """The tensors of `weights`, if they are those of this network."""
-        if self.network == "zero":
-            return weights.checked(resolved(f"{_OURS}.zero.layers:shapes_of")(self.width, self.depth))
-        return weights.fitting(self.module().state_dict())
+        if self.is_own:
+            return weights.fitting(self.module().state_dict())
+        return weights.checked(resolved(f"{_OURS}.{self.network}.layers:shapes_of")(*self._sizes))
 
-    def evaluator(self, tensors: Tensors, is_exact: bool = True, afterstates: bool = True) -> Evaluator:
-        """The network with these weights, for play. With `is_exact`, ours answer alike in any batch."""
-        if self.network == "zero":
-            kernel = resolved(f"{_OURS}.zero.kernel:ZeroKernel")(tensors, self.width, self.depth)
-            return Evaluator(kernel, sparse=True, afterstates=afterstates)
-        module = self.module(tensors)
-        module = module.double() if is_exact and not self.is_own else module
-        return Evaluator(module.predict, sparse=module.sparse, afterstates=afterstates)
+    def evaluator(self, tensors: Tensors, afterstates: bool = True) -> Evaluator:
+        """The network with these weights, for play. Ours are kernels, which answer alike in any batch."""
+        if self.is_own:
+            module = self.module(tensors)
+            return Evaluator(module.predict, sparse=module.sparse, afterstates=afterstates)
+        kernel = resolved(f"{_OURS}.{self.network}.kernel:{_STEMS[self.network]}Kernel")
+        return Evaluator(kernel(tensors, *self._sizes), sparse=True, afterstates=afterstates)
+
+    @property
+    def _sizes(self) -> tuple[int, ...]:
+        return (self.width, self.depth) if self.network == "zero" else (self.width,)
 
     def _own(self) -> "GridModule":
         from torch import nn

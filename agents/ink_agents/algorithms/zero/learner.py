@@ -179,7 +179,7 @@ class ZeroLearner(GridLearner):
     def jobs(self, levels: Sequence[str]) -> list[Job]:
         """The games are the same on any number of threads or workers, since each actor has its own seed."""
         context, jobs = self.context, []
-        evaluator = self.architecture.evaluator(self.tensors(), is_exact=False)
+        evaluator = self.architecture.evaluator(self.tensors())
         length = {"turns": self.size["turns"]} if self.size["turns"] else {"level": list(levels)}
         for episodes in self.actors:
             episodes.change(length | {"bottles": self.size["bottles"]})
