@@ -1,4 +1,5 @@
 import json
+import pickle
 import sys
 from pathlib import Path
 
@@ -84,10 +85,44 @@ def test_a_torch_module_is_exported_and_left_in_its_mode():
     assert games_of("mine.onnx") == games_of(lambda seen, _: (seen @ weights).argmax(1), env=DRAFT)
 
 
+class Habitual(torch.nn.Linear):
+    def forward(self, observations):
+        logits = super().forward(observations.view(len(observations), -1))
+        return torch.distributions.Categorical(logits=logits), logits.sum(dim=1)
+
+
+@pytest.mark.slow
+def test_a_module_may_call_len_and_return_a_distribution():
+    torch.manual_seed(0)
+    module = Habitual(*linear_weights().shape)
+    ink_agents.export(module, "mine.onnx", env=DRAFT)
+    assert games_of("mine.onnx") == games_of(module, env=DRAFT)
+    with pytest.raises(ValueError, match="logits"):  # Distributions check their arguments again.
+        torch.distributions.Categorical(logits=torch.tensor([torch.nan]))
+
+
+def test_weights_in_a_side_file_are_those_beside_the_model(ink):
+    write_by_hand({"format": 1, "encoding": "draft"})
+    Path("elsewhere").mkdir()
+    onnx.save(onnx.load("mine.onnx"), "elsewhere/mine.onnx", save_as_external_data=True, location="w.data")
+    side_file = Path("elsewhere/w.data")
+    Path("w.data").write_bytes(bytes(side_file.stat().st_size))
+    agent = ink_agents.load("elsewhere/mine.onnx")
+    assert games_of(pickle.loads(pickle.dumps(agent))) == games_of("mine.onnx")
+    side_file.write_bytes(Path("w.data").read_bytes())
+    assert ink_agents.load("elsewhere/mine.onnx").identity != agent.identity
+    for damage in (lambda: side_file.write_bytes(b"cut"), side_file.unlink):
+        damage()
+        assert "keeps its weights in 'w.data'" in ink("eval elsewhere/mine.onnx", status=2).err
+
+
 @pytest.mark.slow
 def test_cnn_plays_the_same_games_from_its_file(ink):
-    ink_agents.export("cnn", "cnn.onnx")
-    assert games_of("cnn.onnx") == games_of("cnn")
+    ink_agents.export("cnn", "cnn.onnx", env="InkGrid-v0", env_options={"window": 18})
+    assert ink_agents.load("cnn.onnx").task.window == 18
+    assert games_of("cnn.onnx") == games_of(
+        ink_agents.planner("cnn", 0, task=Task.of("InkGrid-v0", window=18))
+    )
     ink("arena cnn.onnx greedy --games 2")
 
 
@@ -141,6 +176,11 @@ class Contrary(torch.nn.Linear):
         return self(torch.tensor(observations)).argmin(dim=1)
 
 
+class OneByOne(torch.nn.Linear):
+    def forward(self, observations):
+        return torch.stack([self.weight @ row for row in observations])
+
+
 @pytest.mark.parametrize(
     ("make", "cause"),
     [
@@ -151,6 +191,8 @@ class Contrary(torch.nn.Linear):
         (lambda: RecurrentPPO("MlpLstmPolicy", drafting()), "remembers"),
         (lambda: PPO("MlpPolicy", drafting(partner=lambda game: game.legal_moves()[0])), "not built in"),
         (lambda: torch.nn.Linear(3, 3), "does not fit InkDraft-v0"),
+        (lambda: "cnn", "it takes .*, and InkDraft-v0 has"),
+        pytest.param(lambda: OneByOne(*linear_weights().shape), "fixes the number", marks=pytest.mark.slow),
         pytest.param(lambda: Contrary(*linear_weights().shape), "highest logit", marks=pytest.mark.slow),
     ],
 )

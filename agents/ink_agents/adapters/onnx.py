@@ -2,6 +2,7 @@
 
 import json
 import os
+from collections.abc import Iterator, Sequence
 from pathlib import Path
 from typing import Any, Literal
 
@@ -54,6 +55,8 @@ def inputs_of(observations: Any) -> dict[str, Any]:
 class OnnxPolicy:
     """Plays the legal action with the highest logit."""
 
+    side_files: Sequence[str] = ()  # from which `read` took weights
+
     def __init__(self, content: bytes, source: str) -> None:
         require("onnx", "onnxruntime")
         import onnxruntime
@@ -78,12 +81,15 @@ class OnnxPolicy:
 
     @classmethod
     def read(cls, path: AnyPath) -> "OnnxPolicy":
+        """The policy in a file, with any weights that it keeps in files beside itself."""
         try:
-            if os.path.getsize(path) > MAX_BYTES:
-                raise InkError(f"{path} is larger than {MAX_BYTES >> 20:,} MB")
-            return cls(Path(path).read_bytes(), os.fspath(path))
+            _check_size(path, os.path.getsize(path))
+            content, side_files = _with_its_weights(Path(path).read_bytes(), path)
         except OSError as error:
             raise InkError(f"cannot read {path}: {cause_of(error)}") from None
+        policy = cls(content, os.fspath(path))
+        policy.side_files = side_files
+        return policy
 
     def _checked_inputs(self) -> dict[str, Any]:
         known, dtypes = [*inputs_of(self.encoding.observation_space()), MASK], {}
@@ -123,6 +129,57 @@ class OnnxPolicy:
         return OnnxPolicy, (self.content, self._source)
 
 
+def _check_size(path: AnyPath, size: int) -> None:
+    if size > MAX_BYTES:
+        raise InkError(f"{path} is larger than {MAX_BYTES >> 20:,} MB, with its weights")
+
+
+def _with_its_weights(content: bytes, path: AnyPath) -> tuple[bytes, list[str]]:
+    """The model with the weights of its side files inside it, and those files.
+
+    ONNX Runtime would look for them in the working folder, and neither a digest nor a worker would get them.
+    """
+    if b"location" not in content:  # the key under which a tensor names its file
+        return content, []
+    require("onnx", "onnx")
+    import onnx
+    from google.protobuf.message import DecodeError
+
+    try:
+        model = onnx.load_model_from_string(content)
+    except DecodeError as error:
+        raise InkError(f"{path} is not a whole ONNX model that can be run here: {error}") from None
+    folder, size, files = Path(path).absolute().parent, len(content), []
+    for tensor in [each for each in _tensors_in(model) if each.data_location == each.EXTERNAL]:
+        keys = {entry.key: entry.value for entry in tensor.external_data}
+        name = keys.get("location", "")
+        try:
+            size += max(int(keys.get("length", 0)), 0) or os.path.getsize(folder / name)
+            if size <= MAX_BYTES:  # It refuses a file that is not within the folder.
+                onnx.external_data_helper.load_external_data_for_tensor(tensor, str(folder))
+        except (OSError, ValueError, onnx.checker.ValidationError) as error:
+            raise InkError(
+                f"{path} keeps its weights in {show(name)}, which must be a whole, plain file in the "
+                f"model's own folder ({error})"
+            ) from None
+        _check_size(path, size)
+        tensor.data_location = tensor.DEFAULT
+        del tensor.external_data[:]
+        files.append(str(folder / name))
+    return model.SerializeToString() if files else content, list(dict.fromkeys(files))
+
+
+def _tensors_in(message: Any) -> Iterator[Any]:
+    """Every tensor, whether it is a weight, a constant, or a part of a branch or a function."""
+    if message.DESCRIPTOR.name == "TensorProto":
+        yield message
+        return
+    for field, value in message.ListFields():
+        if field.message_type:
+            for part in [value] if hasattr(value, "ListFields") else value:
+                yield from _tensors_in(part)
+
+
 def onnx_agent(path: AnyPath, name: str, seed: int) -> ObservingAgent:
     policy = OnnxPolicy.read(path)
     about, task = policy.about, Task(encoding=policy.encoding)
@@ -130,5 +187,5 @@ def onnx_agent(path: AnyPath, name: str, seed: int) -> ObservingAgent:
         task = Task.of(MINI, encoding=policy.encoding)
     partner = task.partner and task.partner.identity
     agent = ObservingAgent(policy, name, seed, task, content=(policy.content, partner))
-    agent.trained_on = about.trained_on
+    agent.trained_on, agent.source_files = about.trained_on, policy.side_files
     return agent

@@ -1,5 +1,6 @@
 """From a torch module to the bytes of an ONNX model, which is then made to play against the original."""
 
+import builtins
 import contextlib
 import io
 import logging
@@ -99,7 +100,25 @@ class _Positional(nn.Module):
     def forward(self, inputs: list[Tensor]) -> Tensor:
         parts = dict(zip(self.names, inputs, strict=True))
         masks = parts.pop(MASK)
-        return self.network(parts.get(OBSERVATION, parts), masks)
+        with _traceable():
+            return self.network(parts.get(OBSERVATION, parts), masks)
+
+
+@contextlib.contextmanager
+def _traceable() -> Iterator[None]:
+    """Let two common habits become a graph, as torch's exporter itself does for `min` and `max`.
+
+    Python's `len` would fix the number of games, and a distribution would branch to check its logits.
+    """
+    length, distributions = builtins.len, torch.distributions.Distribution
+    validates = distributions._validate_args
+    builtins.len = lambda sized: sized.shape[0] if isinstance(sized, Tensor) else length(sized)
+    distributions.set_default_validate_args(False)
+    try:
+        yield
+    finally:
+        builtins.len = length
+        distributions.set_default_validate_args(validates)
 
 
 def _graph(policy: Policy, observations: Any, masks: Any) -> bytes:
@@ -122,6 +141,11 @@ def _graph(policy: Policy, observations: Any, masks: Any) -> bytes:
         cause = str(error.__cause__ or error).strip().partition("\n")[0]
         raise cannot_export(f"torch cannot turn it into a graph ({cause})") from error
     assert program
+    if any(each.shape and isinstance(each.shape[0], int) for each in program.model.graph.inputs):
+        raise cannot_export(
+            "its forward fixes the number of games, as a loop over the batch or int(x.shape[0]) does, "
+            "and the file must take any number"
+        )
     for node in program.model.graph.all_nodes():
         node.metadata_props.clear()  # stack traces, with the paths of the author's files
     about = policy.about.model_copy(update={"task": policy.task.to_dict()})

@@ -6,8 +6,6 @@ from typing import Any
 
 from torch import nn
 
-from ink_agents.adapters.choosing import is_module
-from ink_agents.adapters.modules import ModuleAgent
 from ink_agents.adapters.onnx import About
 from ink_agents.agent import cannot_export
 from ink_agents.loading import as_agent, load
@@ -30,12 +28,12 @@ class Policy:
 
 def policy_of(given: Any, env: str | None, env_options: Mapping[str, Any] | None) -> Policy:
     options = checked_options(env_options)
-    is_plain = is_module(given) and not hasattr(given, "act")
-    agent = ModuleAgent(given, type(given).__name__) if is_plain else as_agent(given)
+    agent = as_agent(given)
     module = agent.as_module()
     task = as_seen_by(agent, task_for([agent], env or module.env, **options))
-    if agent.task and agent.task.encoding.name != task.encoding.name:
-        raise cannot_export(f"it takes {agent.task.encoding}, and {task.env} has {task.encoding}")
+    own = agent.task or (module.env and Task.of(module.env))
+    if own and own.encoding.name != task.encoding.name:
+        raise cannot_export(f"it takes {own.encoding}, and {task.env} has {task.encoding}")
     return Policy(module.network, module.act, task, _about(task, module.is_masked, agent.trained_on))
 
 
