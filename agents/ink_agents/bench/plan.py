@@ -79,6 +79,11 @@ def _vec_env(env: str, size: int, masked: bool) -> Subject:
     return _door(label, "vec_env_step", "µs", ("sb3_contrib",), env=env, size=size, masked=masked)
 
 
+def _suite_share(form: str, network: str) -> Subject:
+    label = f"the suite in `ink train cnn`, with {form} of 100,000 parameters"
+    return Subject(label, "networks:suite_share", {"network": network}, "% of the time", ("sb3_contrib",))
+
+
 def _cold(label: str, job: str) -> Subject:
     return Subject(f"{label}, empty cache", "commands:with_empty_cache", {"job": job}, "s", cores=2, rounds=1)
 
@@ -182,6 +187,8 @@ SUBJECTS = {
         "% of the time",
         needs=("torch",),
     ),
+    "dense_share": _suite_share("a dense network", "Dense"),
+    "lists_share": _suite_share("a network of lists", "Listed"),
     "cnn": Subject("`ink train cnn`", "commands:train", {"config": "cnn", "threads": 1}, needs=("torch",)),
     "value_1": _value_training("one thread", 1),
     "value_2": _value_training("two threads", 2),
@@ -226,6 +233,8 @@ TARGETS = (
     Target("learning", "draft_share", at_most=33),
     Target("cnn", "cnn"),
     Target("learning", "cnn_share", at_most=15),
+    Target("networks", "dense_share", at_most=20),
+    Target("networks", "lists_share", at_most=20),
     Target("learning", "value_2", "value_1", at_least=1.7),
     Target("memory", "state", at_most=2048),
     Target("memory", "million"),
