@@ -27,14 +27,24 @@ _WITH_EFFORT = re.compile(r"(.+)@([0-9][0-9_]{0,11})")
 
 
 def load(name: str | os.PathLike[str], seed: int = 0) -> Agent:
-    """A built-in agent, a run directory, a weights or ONNX file, or a user's `module:attribute`.
+    """Return the agent that a name stands for.
 
-    `file.py` means `file.py:agent`, and `exec:COMMAND` is a program that answers positions.
-    `llm:MODEL` is a language model behind the server that `OPENAI_BASE_URL` names.
-    `champion@20000` sets the effort of the search, in positions a decision. `RUN@20000` searches with
-    the network of a value run, and `zero@0` is a policy without its search.
-    `RUN@module:Class` plays a run of your own algorithm.
-    Beside a run of a built-in agent's name, write `./ppo` for the run and `builtin:ppo` for the agent.
+    `name` is one of these:
+
+    - A built-in agent, such as `heuristic` or `value`. If a run in the working folder has the same name,
+      write `builtin:ppo` for the agent and `./ppo` for the run.
+    - A run directory, which plays its best checkpoint, or a weights file, or an ONNX file.
+    - Either of the above with `@N`, which sets the effort of its search. `champion@20000` and a run of
+      `value` judge that many positions for a decision. `zero@8` and the runs of `zero` and `bc` try 8 first
+      actions, and `zero@0` is the policy without a search.
+    - `RUN@file.py:Class`, for a run of your own algorithm or network. A run never imports code by itself.
+    - `module:attribute` or `file.py:attribute`, for your own agent. A bare `file.py` means `file.py:agent`.
+    - `exec:COMMAND`, for a program that answers positions.
+    - `llm:MODEL`, for a language model behind the server that `OPENAI_BASE_URL` names.
+
+    `seed` selects the agent's stream of random numbers, and is 0 by default.
+
+    Raises `InkError` if there is no such agent, if its file is damaged, or if your code cannot be imported.
     """
     seed = check_seed(seed)
     if not isinstance(name, str | os.PathLike):
@@ -73,11 +83,18 @@ def load(name: str | os.PathLike[str], seed: int = 0) -> Agent:
 
 
 def planner(network: Any, effort: int = 8, *, task: Task | None = None, name: str = "planner") -> Agent:
-    """An agent that searches with your policy and critic of the grid encoding.
+    """Return an agent that searches with a policy and a critic of the grid encoding.
 
-    `network` is a model with `GridPolicy`, a `GridNetwork`, the name of `cnn`, `zero` or a run of either, a
-    `planning.Evaluator`, or its function. `effort` is as in `zero@N`. Give the `task` if the critic learned
-    another reward or discount than the environment's default, and the network does not say so.
+    - `network` is a torch module that keeps the contract of `InkGrid-v0`, a model with `GridPolicy`, or the
+      name of `cnn`, `zero` or a run on the grid. For a network in another library, give a
+      `planning.Evaluator` or just its function.
+    - `effort` is the size of the search, from 0 to 4,096, as in `zero@N`. The default of 8 tries eight first
+      actions to the end of the turn, and 0 plays the policy alone.
+    - `task` gives the window, and the reward and discount that the critic's values predict. By default they
+      are those that a run or a model learned with, or else those of `InkGrid-v0`.
+    - `name` labels the agent in results.
+
+    Raises `InkError` if `network` is none of those, or if a module does not return logits and values.
     """
 
     from ink_agents.adapters.planner import Planner
@@ -86,7 +103,13 @@ def planner(network: Any, effort: int = 8, *, task: Task | None = None, name: st
 
 
 def load_network(name: str | os.PathLike[str]) -> Any:
-    """The network of `cnn`, `zero` or a run of either, as a torch module in float32 that you can train."""
+    """Return a copy of a trained network of the grid, as a torch module in float32 and in training mode.
+
+    `name` is `cnn`, `zero`, or a run or weights file of `cnn`, `zero`, `bc` or `sb3` with `GridPolicy`. For
+    `RUN@file.py:Class`, the result is an instance of your own class.
+
+    Raises `InkError` if that agent cannot be loaded, or has no network of the grid.
+    """
     if hasattr(agent := load(name), "module"):
         return agent.module()
     if (network := getattr(agent, "grid_network", None)) is None:

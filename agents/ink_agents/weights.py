@@ -58,13 +58,13 @@ class NotFinite(InkError):
 class Weights:
     """What a weights file holds."""
 
-    kind: str  # the algorithm, such as "ppo"
-    tensors: Tensors
-    settings: dict[str, Any]  # whatever the agent needs to rebuild its network
-    fingerprint: str  # of the components that it learned on; of several sets, with spaces between
-    path: Path
-    env: str | None = None  # the id of the environment that it learned in, if the file says
-    maker: Any = None  # the class of the user's network that they belong to, once the user has named it
+    kind: str  # This is the algorithm, such as "ppo".
+    tensors: Tensors  # These are the NumPy arrays, by name.
+    settings: dict[str, Any]  # This is whatever the agent needs to rebuild its network.
+    fingerprint: str  # This is that of each set of components that it learned on, with spaces between.
+    path: Path  # This is the file that was read.
+    env: str | None = None  # This is the id of the environment that it learned in, if the file says.
+    maker: Any = None  # This is the class of the user's network, once the user has named it.
 
     @property
     def digest(self) -> str:
@@ -75,7 +75,11 @@ class Weights:
         return f"<Weights of kind {self.kind!r} from {self.path}>"
 
     def tensor(self, name: str, shape: tuple[int | None, ...]) -> NDArray[np.float32]:
-        """One tensor as float32, checked before a kernel trusts its shape. None matches any length."""
+        """Return a copy in float32 of the tensor `name`, which must have this `shape`. None matches any
+        length.
+
+        Raises `InkError` if it is missing, has another shape, or does not fit 32-bit floats.
+        """
         if name not in self.tensors:
             raise InkError(f"{self.path}: the tensor {name!r} is missing")
         found = self.tensors[name].shape
@@ -88,11 +92,14 @@ class Weights:
         return np.array(tensor, np.float32, order="C")
 
     def checked(self, shapes: Mapping[str, tuple[int | None, ...]]) -> dict[str, NDArray[np.float32]]:
-        """`tensor` for each of these names, with its shape."""
+        """Return what `tensor` gives for each name and shape in `shapes`, or raise what it raises."""
         return {name: self.tensor(name, shape) for name, shape in shapes.items()}
 
     def fitting(self, state_dict: Mapping[str, Any]) -> Tensors:
-        """The tensors for a torch module with this `state_dict`, checked. Whole numbers keep their type."""
+        """Return the tensors for a torch module with this `state_dict`, checked as `tensor` checks them.
+
+        Whole numbers keep their type.
+        """
         found: Tensors = self.checked({name: tuple(each.shape) for name, each in state_dict.items()})
         return found | {
             name: self.tensors[name] for name in found if not state_dict[name].is_floating_point()
@@ -106,15 +113,28 @@ def save_weights(
     components: AnyPath | Components | None = None,
     settings: Mapping[str, Any] | None = None,
 ) -> None:
-    """Write a weights file, whole or not at all. `settings` must be fit for JSON.
+    """Write a weights file at `path`, whole or not at all.
+
+    - `tensors` are the arrays or torch tensors to keep, by name.
+    - `kind` is the algorithm that plays them, such as "cnn".
+    - `components` is the set that they learned on, or its file. By default it is the standard set.
+    - `settings` is whatever the agent needs to rebuild its network, and must be fit for JSON.
 
     Given the `tensors` and `settings` of a run's `last.safetensors`, it leaves out the state of training.
+
+    Raises `InkError` if a tensor holds NaN, infinity or anything but numbers, or if the file cannot be
+    written.
     """
     write_file(path, tensors, describe(kind, components, settings or {}))
 
 
 def load_weights(path: AnyPath, kind: str | None = None, *others: str) -> Weights:
-    """The weights in a file, or the best ones of a run directory. Given kinds, they must be of one."""
+    """Return the `Weights` in the file at `path`, or the best ones of a run directory.
+
+    If `kind` is given, they must be of that algorithm or of one of the `others`.
+
+    Raises `InkError` if the file is missing, damaged, of a newer format or of another kind.
+    """
     file = weights_file(path)
     metadata, tensors = read_file(file, with_state=False)
     if kind is not None and metadata["kind"] not in (kind, *others):

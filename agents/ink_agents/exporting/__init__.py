@@ -14,17 +14,16 @@ def export(
 ) -> None:
     """Write a policy as an ONNX file, which plays without torch and without your code.
 
-    Args:
-        agent: A Stable-Baselines3 model, a torch module that gives logits, or the name of an agent that
-            plays a network's policy, such as `cnn`, `zero@0`, a run of `bc` or `RUN@net.py:Net`.
-        path: The file to write. Its name must end in `.onnx`.
-        env: The id of the environment that the file is for. By default it is the one that the policy
-            learned in. A module that does not read the grid is otherwise taken to be for `InkSolo-v0`.
-        env_options: The options of that environment, such as `{"window": 12}`. By default there are none.
+    - `agent` is a Stable-Baselines3 model, a torch module that gives logits, or the name of an agent that
+      plays a network's policy, such as `cnn`, `zero@0`, a run of `bc` or `RUN@net.py:Net`.
+    - `path` is the file to write. Its name must end in `.onnx`.
+    - `env` is the id of the environment that the file is for. By default it is the one that the policy
+      learned in. A bare module is taken to be for `InkGrid-v0` if it reads the grid, and else for
+      `InkSolo-v0`.
+    - `env_options` are the options of that environment, such as `{"window": 12}`. By default there are none.
 
-    Raises:
-        InkError: If the policy does not fit the environment, cannot be turned into a graph, or would play
-            otherwise from the file. Whatever was at `path` is then left as it was.
+    Raises `InkError` if the policy does not fit the environment, cannot be turned into a graph, or would play
+    otherwise from the file. Whatever was at `path` is then left as it was.
     """
     require("export", "torch", "onnxscript", "onnxruntime")
     from ink_agents.exporting.graph import faithful_graph

@@ -23,14 +23,18 @@ LOWEST_LOGIT = -1e9
 
 @dataclass(frozen=True)
 class Evaluator:
-    """How a search calls `function(observations, legal)`, which returns `logits, values`.
+    """A policy and a critic in any library, with what a search must know in order to call them.
 
-    The observations are those of N games, as NumPy arrays, and `legal` lists L actions, or none when only
-    values are wanted. The logits have the shape (L,) or (N, actions), and the values (N,). A value is the
-    reward still to come.
+    - `function(observations, legal)` returns `logits, values`. The observations are those of N games, as
+      NumPy arrays, and `legal` lists L actions, or none when only values are wanted. The logits have the
+      shape (L,) or (N, actions), and the values (N,). A value is the reward still to come.
+    - `sparse` gives the function the observations of `GridEncoding.observe_sparse`. By default it gets those
+      of `observe`.
+    - `afterstates` says that the function can value a game that is `waiting` for a reveal. By default it
+      cannot, and the search samples each reveal instead.
+    - `batch_size` is the most games in one call, which is 256 by default.
 
-    With `sparse`, the observations are those of `GridEncoding.observe_sparse`. With `afterstates`, the
-    function can value a game that is `waiting` for a reveal. It gets at most `batch_size` games.
+    Raises `InkError` if `function` cannot be called, or if `batch_size` is not a positive whole number.
     """
 
     function: Callable[[dict[str, NDArray[Any]], Legal], Any]
@@ -46,7 +50,12 @@ class Evaluator:
     def judge(
         self, encoding: GridEncoding, batch: Batch, rows: Numbers, players: Numbers, legal: Legal
     ) -> tuple[Floats, Floats]:
-        """Logits of shape (L,) for `legal`, and values of shape (N,) for `rows`, as `players` see them."""
+        """Return logits of shape (L,) for the actions in `legal`, and values of shape (N,).
+
+        The N games are the `rows` of `batch`, as `players` see them through `encoding`.
+
+        Raises `InkError` if the function returns other shapes, NaN, or an infinite value.
+        """
         logits, values = np.empty(len(legal.actions)), np.empty(len(rows))
         observe = encoding.observe_sparse if self.sparse else encoding.observe
         for first in range(0, len(rows), self.batch_size):

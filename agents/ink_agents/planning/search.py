@@ -30,22 +30,27 @@ PRIOR_FUTURES = 1.0  # how many futures the network's own value counts for
 class Plan(NamedTuple):
     """What a search found in N games, in which it tried K actions. A finished game gets `pass`."""
 
-    actions: Numbers  # shape (N,): the best action of each game
-    values: Floats  # shape (N,): the reward still to come after it
-    searched: Legal  # the K actions
-    logits: Floats  # shape (K,): their priors
-    q: Floats  # shape (K,): their values
+    actions: Numbers  # This is the best action of each game, in the shape (N,).
+    values: Floats  # This is the reward still to come if that action is played, in the shape (N,).
+    searched: Legal  # These are the K actions that were tried, listed game by game.
+    logits: Floats  # These are the policy's logits for those actions, in the shape (K,).
+    q: Floats  # These are the values that the search found for those actions, in the shape (K,).
 
 
 class Search:
-    """Plans on `InkGrid-v0` with `evaluator`, which is an `Evaluator` or just its function.
+    """Plans on `InkGrid-v0` with a policy and a critic, for a whole batch of games at once.
 
-    `width` is how many actions are tried at the root, and `samples` how many ways each reveal is drawn.
-    With `futures`, about so many next turns are searched as well, in solo games. The `task` gives the window,
-    the reward and its discount.
+    - `evaluator` is an `Evaluator`, or just its function.
+    - `task` gives the window, the reward and its discount. By default they are those of `InkGrid-v0`.
+    - `width` is the number of first actions that are tried, from 1 to 256.
+    - `samples` is the number of ways in which each reveal is drawn, from 1 to 64.
+    - `futures` is about how many next turns are searched as well, up to 4,096. It counts only in solo games.
+    - `margin` leaves out an action whose logit trails the best by more than this, since a critic knows little
+      of what its policy never does.
+    - `prior_weight` is the weight of an action's logit when the search ranks actions by value. Raise it to
+      trust the policy more.
 
-    An action whose logit trails the best by more than `margin` is not tried, since a critic knows little of
-    what its policy never does. The choice is by an action's value plus `prior_weight` times its logit.
+    Raises `InkError` if the task has another encoding, or if a number is out of its range.
     """
 
     def __init__(
@@ -77,10 +82,15 @@ class Search:
     def plan(
         self, batch: Batch, keys: ArrayLike, rng: np.random.Generator | None = None, noise: float = 1.0
     ) -> Plan:
-        """Search each game, with a random key for each in `keys` (N,), and leave the batch as it is.
+        """Search each game of `batch`, and return a `Plan`. The batch is left as it is.
 
-        What is hidden is redrawn from the key. The actions that are tried are the likeliest. With `rng`,
-        they are drawn from the prior at the temperature `noise`, by adding Gumbel noise to their logits.
+        - `keys` has a random key for each game, from which all that is hidden is redrawn.
+        - `rng` makes the search draw the first actions from the policy, by adding Gumbel noise to their
+          logits. By default it tries the likeliest ones.
+        - `noise` is the scale of that noise, and so the temperature of the draw. It counts only with `rng`.
+
+        Raises `InkError` if a game is an afterstate that waits for a reveal, or if the evaluator's answer is
+        unsound.
         """
         batch = batch.copy()  # which no other thread can step
         keys, going = numbers_below(keys, len(batch), MAX_SEED + 1, "keys"), np.flatnonzero(~batch.over)

@@ -47,16 +47,16 @@ class TrainingSeeds:
 class Context:
     """What a learner works with. torch is already seeded, and limited to `threads`."""
 
-    device: str  # one that exists, never "auto"
-    threads: int
-    sets: list[Components]  # each game is dealt from one of them
-    # The config's, as environments take it. None leaves it to the algorithm.
+    device: str  # This is the torch device to learn on. It exists, and is never "auto".
+    threads: int  # This is the number of threads that the engine and torch may use.
+    sets: list[Components]  # Each game is to be dealt from one of these sets of components.
+    # This is the config's reward, as environments take it. None leaves the choice to the algorithm.
     reward: str | RewardFunction | None
-    pool: Pool  # `pool.map(function, items)` is ordered and lazy, over `workers` processes or else this one
-    workers: int
-    seeds: TrainingSeeds  # `seeds.take(n)` gives deals that neither this run nor a benchmark has played
-    rng: np.random.Generator  # from the run's seed, with a new stream after each resume
-    clock: Clock  # `with clock.part("environment"):` adds to the log's split of the time
+    pool: Pool  # `pool.map(function, items)` yields the results in order, from the workers if there are any.
+    workers: int  # This is the number of processes in `pool`. If it is 1, the work is done in this process.
+    seeds: TrainingSeeds  # `seeds.take(n)` gives deals that neither this run nor a benchmark has played.
+    rng: np.random.Generator  # This comes from the run's seed, with a new stream after each resume.
+    clock: Clock  # `with clock.part("environment"):` adds to the log's split of the time.
 
     @property
     def components(self) -> Components:
@@ -64,22 +64,29 @@ class Context:
         return self.sets[0]
 
     def draw_levels(self, levels: Sequence[str], count: int) -> list[str] | None:
-        """A level for each of `count` new games, as `Batch` takes them: None at a table."""
+        """Return a level for each of `count` new games, drawn from `levels`, as `Batch` takes them.
+
+        At a table there are no levels, and the result is None.
+        """
         return [levels[index] for index in self.rng.integers(len(levels), size=count)] if levels else None
 
 
 class Learner(ABC):
-    """One algorithm. It adds to `steps` (decisions) and `games`; the loop saves and restores both."""
+    """The base class of an algorithm, which the training loop drives.
 
-    # For an algorithm that is not built in: the keys of its `[learner]` table, which becomes `settings`.
+    The loop makes it from the run's `config` and a `Context`, and `settings` is then the algorithm's own
+    table of that config. A subclass defines `advance`, `weights`, `load_agent`, `state` and `restore`. It
+    adds its decisions to `steps` and its finished games to `games`, and the loop saves and restores both.
+    """
+
+    # This class checks the `[learner]` table of a user's algorithm, which then becomes `settings`.
     Settings: ClassVar[type[tables.Settings]] = tables.Settings
-    # What it makes use of. A run that asks for any of the others is refused.
-    takes_reward: ClassVar[bool] = False  # `context.reward`
-    takes_several_sets: ClassVar[bool] = False  # all of `context.sets`
-    takes_tables: ClassVar[bool] = False  # `config.players` above 1
-    takes_workers: ClassVar[bool] = False  # `context.pool`
-    starts_from: ClassVar[tuple[str, ...]] = ()  # other algorithms whose weights `warm_start` takes
-    env: str = SOLO  # the id of the environment that it learns in
+    takes_reward: ClassVar[bool] = False  # Set it if you use `context.reward`, or a `reward` is refused.
+    takes_several_sets: ClassVar[bool] = False  # Set it if you deal from all of `context.sets`.
+    takes_tables: ClassVar[bool] = False  # Set it if you learn with `config.players` above 1.
+    takes_workers: ClassVar[bool] = False  # Set it if you use `context.pool`, or `--workers` is refused.
+    starts_from: ClassVar[tuple[str, ...]] = ()  # `warm_start` also takes the weights of these algorithms.
+    env: str = SOLO  # This is the id of the environment that it learns in.
 
     def __init__(self, config: Config, context: Context) -> None:
         self.config = config
@@ -99,58 +106,68 @@ class Learner(ABC):
 
     @abstractmethod
     def weights(self) -> tuple[Tensors, dict[str, Any]]:
-        """The NumPy arrays and the JSON settings of a weights file."""
+        """Return the NumPy arrays, by name, and the JSON settings that a weights file is to hold."""
 
     @classmethod
     @abstractmethod
     def load_agent(cls, tensors: Tensors, settings: dict[str, Any]) -> Any:
-        """What plays with those `weights`: an `Agent`, or anything else that `ink eval` takes."""
+        """Return what plays with the `tensors` and `settings` that `weights` gave.
+
+        That is an `Agent`, or anything else that `ink eval` takes.
+        """
 
     @abstractmethod
     def state(self) -> tuple[Tensors, dict[str, Any]]:
-        """All that `restore` needs, as NumPy arrays and JSON."""
+        """Return all that `restore` needs, as NumPy arrays by name and a dict that is fit for JSON."""
 
     @abstractmethod
     def restore(self, state: tuple[Tensors, dict[str, Any]]) -> None:
-        """Go on from a `state`. Games that were under way are not part of it."""
+        """Go on from what `state` returned. Games that were under way are not part of it."""
 
     @classmethod
     def defaults_in(cls, config: Config) -> dict[str, Any]:
-        """The keys of its table whose default depends on the rest of the config."""
+        """Return the keys of its table whose default depends on the rest of `config`, with those defaults."""
         return {}
 
     @classmethod
     def unused_settings(cls, config: Config) -> dict[str, str]:
-        """The keys of its table that have no effect in this config, each with when, as in "at a table"."""
+        """Return the keys of its table that have no effect in `config`, so that a run which sets one is
+        refused.
+
+        Each has a phrase that says when it has none, such as "at a table".
+        """
         return {}
 
     @classmethod
     def shape_of(cls, weights: Weights) -> dict[str, Any]:
-        """The settings that a warm start from `weights` needs, such as a width. The run then has them."""
+        """Return the settings that a warm start from `weights` gives the run, such as a width."""
         return {}
 
     @classmethod
     def reconcile(cls, key: str, stored: Any, named: Any) -> Any:
-        """The setting to use where a warm start's shape is not the config's, or None to refuse it."""
+        """Return the value of `key` to use when a warm start has `stored` and the config has `named`.
+
+        By default it returns None, which refuses the run.
+        """
         return None
 
     def learn_from(self, teacher: Weights) -> None:
-        """Take the config's `teacher`, which only `value` may have."""
+        """Take the weights of the config's `teacher`. Only `value` is given one in this way."""
         raise NotImplementedError
 
     def warm_start(self, weights: Weights) -> None:
-        """Begin a new run from the weights of another. An algorithm need not offer it."""
+        """Begin a new run from the `weights` of another. Unless it is overridden, it raises `InkError`."""
         raise InkError(f"{type(self).__name__} has no warm_start method")
 
     def resize_games(self, turns: int | None, bottles: int | None) -> None:
-        """Give new games these turns, in place of `levels`, and bottles. None restores the usual ones.
+        """Give new games so many `turns`, in place of a level, and `bottles`. None restores the usual number.
 
-        It is called only if the curriculum has such stages, so an algorithm need not offer it.
+        It is called only if the curriculum has such stages. Unless it is overridden, it raises `InkError`.
         """
         raise InkError(f"curriculum: {type(self).__name__} has no resize_games method, for turns or bottles")
 
     def task(self) -> dict[str, Any]:
-        """What the run learns to play once its curriculum is over, ready for JSON."""
+        """Return the task that the run learns once its curriculum is over, as a dict that is fit for JSON."""
         config, context = self.config, self.context
         options = {"players": config.players, "level": config.levels or None, "reward": context.reward}
         described = Task.of(self.env, components=context.sets, **options).to_dict()
@@ -161,7 +178,7 @@ class Learner(ABC):
         )
 
     def agent(self) -> Agent:
-        """The agent that a checkpoint made now would load as."""
+        """Return the agent that a checkpoint made now would load as. Validation plays it."""
         return having_learned_in(self.env, adapt(self.load_agent(*self.weights())))
 
 

@@ -24,9 +24,12 @@ _PLAIN = {
 
 
 def pack(**parts: Part) -> Tensors:
-    """Copies of the state of each part: `pack(network=network, optimiser=optimiser)`.
+    """Return copies of the state of torch modules and optimisers, as NumPy arrays for `Learner.state`.
 
-    An optimiser's settings are left out: they come from the config, and its rate from the progress.
+    Give each of the `parts` a name, as in `pack(network=network, optimiser=optimiser)`. An optimiser's
+    settings are left out, since they come from the config, and its learning rate from the progress.
+
+    Raises `InkError` if a state holds anything but tensors, numbers and text.
     """
     tensors: Tensors = {}
     for name, part in parts.items():
@@ -41,7 +44,11 @@ def pack(**parts: Part) -> Tensors:
 
 
 def unpack(tensors: Tensors, **parts: Part) -> None:
-    """Load what `pack` made into parts of the same names and shapes. Other tensors are ignored."""
+    """Load the `tensors` that `pack` made into `parts` of the same names. Other tensors are ignored.
+
+    Raises torch's own error, or `ValueError`, if a shape does not fit. In `Learner.restore`, the run reports
+    that as a checkpoint that does not fit its config.
+    """
     for name, part in parts.items():
         own = {key.removeprefix(f"{name}/"): tensors[key] for key in tensors if key.startswith(f"{name}/")}
         layout = json.loads(own.pop(_LAYOUT).tobytes()) if _LAYOUT in own else {}

@@ -38,13 +38,19 @@ class GridModule(nn.Module, ABC):
         return self.masked(observations, masks)
 
     def observe(self, encoding: GridEncoding, batch: Batch, player: Players = None) -> Arrays:
-        """What `player`, by default whoever decides, sees of each game, in the form that it reads."""
+        """Return the observations of the games in `batch` as arrays, in the form that `evaluate` is quickest
+        with.
+
+        `encoding` gives the window. `player` is whose view it is, by default that of whoever decides.
+        """
         return (encoding.observe_sparse if self.sparse else encoding.observe)(batch, player)
 
     def evaluate(self, observations: Arrays, legal: Legal) -> tuple[Tensor, Tensor]:
-        """Logits of shape (L,) for the actions of `legal`, and values of shape (N,).
+        """Return logits of shape (L,) for the L actions in `legal`, and values of shape (N,), with gradients.
 
-        `observations` are the arrays of `GridEncoding.observe` or, if it is `sparse`, of `observe_sparse`.
+        `observations` are the arrays of N games from `observe`, and `legal` is from
+        `GridEncoding.legal_actions`. Our networks take those of `GridEncoding.observe` as well. The results
+        are on the network's device.
         """
         return self.score(self.prepare(observations, legal))
 
@@ -57,20 +63,21 @@ class GridModule(nn.Module, ABC):
         return self.judge(*prepared)
 
     def values(self, observations: Arrays) -> Tensor:
-        """Shape (N,): the values of `evaluate` alone, which takes less time."""
+        """Return the values of shape (N,) for the arrays of `observations`. It is quicker than `evaluate`."""
         return self.evaluate(observations, Legal.none(len(observations["vector"])))[1]
 
     def predict(self, observations: Arrays, legal: Legal) -> tuple[Any, Any]:
-        """`evaluate` as NumPy arrays and without gradients, for a search."""
+        """Return what `evaluate` does for `observations` and `legal`, as NumPy arrays without gradients."""
         with torch.inference_mode():
             logits, values = (each.cpu().numpy() for each in self.evaluate(observations, legal))
         # torch sums in another order at another batch size. In 64 bits and rounded, equal moves still tie.
         return (logits.round(6), values.round(7)) if values.dtype == np.float64 else (logits, values)
 
     def masked(self, observations: Seen, masks: Tensor) -> tuple[Tensor, Tensor]:
-        """Logits in the shape of `masks` (N, actions), and values (N,), from dense observations as tensors.
+        """Return logits in the shape of `masks`, which is (N, actions), and values of shape (N,).
 
-        Only the logits that `masks` marks have a meaning.
+        `observations` is the dict of `InkGrid-v0` as tensors. Only the logits that `masks` marks have a
+        meaning.
         """
         games, actions = masks.nonzero(as_tuple=True)
         legal, values = self.judge(sparse_of(observations), games, actions)

@@ -69,32 +69,25 @@ class Lists:
     """What a network with `takes_lists = True` is given: N positions, and their L legal actions.
 
     The network returns logits of shape (L,) and values of shape (N,). It can compute anything for each cell,
-    tile or game, and the methods below then give each action the part that concerns it. L is 0 when only the
-    values are wanted.
+    tile or game, and the methods of this class then give each action the part that concerns it. L is 0 when
+    only the values are wanted. The learners and agents make these objects, so you never construct one.
 
-    Attributes:
-        cells: Shape (N, C, CELL_FEATURES). The cells of each painting, padded with zeros to the longest one.
-            `GridEncoding.PLANES` names the features.
-        cell_mask: Shape (N, C). It is True for a cell, and False for the padding.
-        positions: Shape (N, C, 2). The row and the column of each cell in the window, as whole numbers.
-        tiles: Shape (N, 10, TILE_FEATURES). How each tile on offer can be had. `GridEncoding.OFFERS` names
-            the ten rows, of which the last is the tile in hand.
-        tile_cells: Shape (N, 10, 4, TILE_CELL_FEATURES). The four cells of each of those tiles.
-        tile_mask: Shape (N, 10). It is True where there is a tile.
-        vector: Shape (N, VECTOR_FEATURES). The rest of the position, as `GridEncoding.VECTOR` names it.
-        kinds: Shape (L,). The place in `KINDS` of each action's name, such as "place 3" or "take 1".
+    - `cells` has the shape (N, C, CELL_FEATURES). It holds the cells of each painting, padded with zeros to
+      the longest one. `GridEncoding.PLANES` names the features.
+    - `cell_mask` has the shape (N, C). It is True for a cell, and False for the padding.
+    - `positions` has the shape (N, C, 2). It holds each cell's row and column in the window, as whole
+      numbers.
+    - `tiles` has the shape (N, 10, TILE_FEATURES). It says how each tile on offer can be had.
+      `GridEncoding.OFFERS` names the ten rows, of which the last is the tile in hand.
+    - `tile_cells` has the shape (N, 10, 4, TILE_CELL_FEATURES). It holds the four cells of each of those
+      tiles.
+    - `tile_mask` has the shape (N, 10). It is True where there is a tile.
+    - `vector` has the shape (N, VECTOR_FEATURES). It is the rest of the position, as `GridEncoding.VECTOR`
+      names it.
+    - `kinds` has the shape (L,). It holds the place in `KINDS` of each action's name, such as "place 3" or
+      "take 1".
 
-    Example:
-        class Net(torch.nn.Module):
-            takes_lists = True
-
-            def __init__(self):
-                super().__init__()
-                self.cell = torch.nn.Linear(Lists.CELL_FEATURES, 1)
-                self.value = torch.nn.Linear(Lists.VECTOR_FEATURES, 1)
-
-            def forward(self, lists):
-                return lists.cells_beside(self.cell(lists.cells))[:, 0], self.value(lists.vector)[:, 0]
+    Each method raises `ValueError` if it is given a tensor of another shape.
     """
 
     CELL_FEATURES, VECTOR_FEATURES = len(layout.PLANES), len(layout.VECTOR)

@@ -52,10 +52,14 @@ def _mlp(*sizes: int) -> nn.Sequential:
 
 
 class GridNetwork(GridModule):
-    """Takes a batch of grid observations as tensors, with a window of any size.
+    """The convolutional policy and critic of `cnn`, as a torch module for a window of any size.
 
-    Returns logits of shape (N, actions), which you still have to mask, and values of shape (N,).
-    `evaluate` is quicker, since it scores the legal actions alone.
+    `width` is its number of channels, which is 32 by default. It starts with random weights, and
+    `load_network("cnn")` gives a trained one.
+
+    Call it with a batch of grid observations as tensors. It returns logits of shape (N, actions), which you
+    still have to mask, and values of shape (N,). `evaluate` is quicker, since it scores the legal actions
+    alone.
     """
 
     laid: Tensor
@@ -91,7 +95,11 @@ class GridNetwork(GridModule):
         self.register_buffer("laid", laid.T.flatten(), persistent=False)
 
     def forward(self, observations: Seen, masks: Tensor | None = None) -> tuple[Tensor, Tensor]:
-        """Logits (N, actions) and values (N,). It is quick without `masks`, and so ignores them."""
+        """Return logits of shape (N, actions) and values of shape (N,), for the dict of `observations` as
+        tensors.
+
+        It is quick without `masks`, and so ignores them. An illegal action's logit has no meaning.
+        """
         seen = sparse_of(observations)
         count, area = seen["vector"].shape[0], seen["sites"].shape[-1] ** 2
         positions, actions = positions_of(seen, self.laid), ACTION_PLANES * area + OTHER_ACTIONS
@@ -112,14 +120,22 @@ class GridNetwork(GridModule):
         return logits.view(count, actions), values
 
     def judge(self, seen: Seen, games: Tensor, actions: Tensor) -> tuple[Tensor, Tensor]:
+        """Return logits (L,) and values (N,) from tensors. `evaluate` does the same from arrays.
+
+        `seen` holds N observations as `GridEncoding.observe_sparse` gives them. `actions` lists L actions,
+        and `games` says which game each belongs to.
+        """
         return self.score(self._prepared(seen, games, actions))
 
     def prepare(self, observations: Mapping[str, NDArray[Any]], legal: Legal) -> Prepared:
-        """The part of `evaluate` that depends on no weight, for a batch that is scored more than once."""
+        """Do the part of `evaluate` that depends on no weight, for a batch that is scored more than once.
+
+        `observations` and `legal` are as in `evaluate`. Give the result to `score`.
+        """
         return self._prepared(*self._inputs(observations, legal))
 
     def score(self, prepared: Prepared) -> tuple[Tensor, Tensor]:
-        """The rest of `evaluate`: logits of shape (L,), and values of shape (N,)."""
+        """Return logits (L,) and values (N,) for the batch that `prepare` has `prepared`."""
         positions, actions = prepared
         hidden, placements, others, values = self._outputs(positions)
         if actions is None:

@@ -92,23 +92,25 @@ class LegalCategorical(MaskableDistribution):
 class GridPolicy(OwnNetworksPolicy):
     """A policy for sb3-contrib's MaskablePPO that reads the grid, in `InkGrid-v0` and `InkMini-v0`.
 
-    MaskablePPO builds it, so give the arguments below in its `policy_kwargs`. If frames are stacked, it reads
-    the newest, which shows the whole position. The attribute `network` is the torch module that learns.
+    ```
+    envs = ink_agents.make_vec_env(128, env="InkGrid-v0")
+    model = MaskablePPO(ink_agents.GridPolicy, envs, n_steps=16, policy_kwargs={"width": 64})
+    ```
 
-    Args:
-        observation_space: The environment's. This and the other positional arguments come from MaskablePPO.
-        network: "cnn" (the default) or "zero" for one of our networks, or the class of your own module.
-        network_options: The keyword arguments of your class. By default there are none.
-        width: The channels of our networks. By default `cnn` has 32 and `zero` has 64.
-        depth: The residual blocks of the network `zero`. The default is 1.
+    MaskablePPO builds it, and passes the `observation_space` and the other positional arguments. Give these
+    in its `policy_kwargs`:
 
-    Raises:
-        InkError: If the environment has another encoding, or your module cannot be built or breaks the
-            contract.
+    - `network` is "cnn" or "zero" for one of our networks, or the class of your own module. The default is
+      "cnn".
+    - `network_options` are the keyword arguments of your class. By default there are none.
+    - `width` is the number of channels of our networks. By default `cnn` has 32 and `zero` has 64.
+    - `depth` is the number of residual blocks of the network `zero`. The default is 1.
 
-    Example:
-        envs = ink_agents.make_vec_env(128, env="InkGrid-v0")
-        model = MaskablePPO(ink_agents.GridPolicy, envs, n_steps=16, policy_kwargs={"width": 64})
+    If frames are stacked, it reads the newest, which shows the whole position. Its attribute `network` is the
+    torch module that learns.
+
+    Raises `InkError` if the environment has another encoding, or if your module cannot be built or does not
+    return logits and values of the right shapes.
     """
 
     network: GridModule
@@ -144,6 +146,9 @@ class GridPolicy(OwnNetworksPolicy):
         )
 
     def build(self, lr_schedule: Schedule) -> None:
+        """Make the network and its optimiser, whose first rate is that of `lr_schedule`. MaskablePPO calls
+        it.
+        """
         self.network = self.architecture.build()
         squares = (self.action_space.n - len(GridEncoding.OTHER_ACTIONS)) // len(GridEncoding.ACTION_PLANES)  # type: ignore[attr-defined]
         self._frame: Any = GridEncoding(math.isqrt(squares)).observation_space()
@@ -153,6 +158,11 @@ class GridPolicy(OwnNetworksPolicy):
     def forward(
         self, obs: Observations, deterministic: bool = False, action_masks: Any = None
     ) -> tuple[Tensor, Tensor, Tensor]:
+        """Return an action for each of the observations `obs`, with its value and its log-probability.
+
+        The action is among those that `action_masks` marks. It is the likeliest if `deterministic`, and is
+        otherwise sampled.
+        """
         distribution, values = self._judge(obs, action_masks)
         actions = distribution.get_actions(deterministic)
         return actions, values, distribution.log_prob(actions)
@@ -160,13 +170,19 @@ class GridPolicy(OwnNetworksPolicy):
     def evaluate_actions(
         self, obs: Observations, actions: Tensor, action_masks: Any = None
     ) -> tuple[Tensor, Tensor, Tensor]:
+        """Return the values of the observations `obs`, the log-probabilities of `actions`, and the entropies.
+
+        The policy is over the actions that `action_masks` marks, or over all if that is None.
+        """
         distribution, values = self._judge(obs, action_masks)
         return values, distribution.log_prob(actions), distribution.entropy()
 
     def get_distribution(self, obs: Observations, action_masks: Any = None) -> LegalCategorical:
+        """Return the policy for the observations `obs`, over the actions that `action_masks` marks."""
         return self._judge(obs, action_masks)[0]
 
     def predict_values(self, obs: Observations) -> Tensor:
+        """Return the critic's values for the observations `obs`, in the shape (N, 1)."""
         seen, none = self._newest(obs), torch.zeros(0, dtype=torch.long, device=self.device)
         return self.network.judge(sparse_of(seen) if self.network.sparse else seen, none, none)[1][:, None]
 

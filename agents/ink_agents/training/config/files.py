@@ -37,10 +37,13 @@ class Written(NamedTuple):
 
 
 def load_config(source: ConfigSource | Written, overrides: Mapping[str, Any] | None = None) -> Config:
-    """The config in a file, a shipped name, a table or a `Config`. One error lists all its problems.
+    """Read and check a config, and return it as a `Config`.
 
-    `overrides` replace values by dotted key, as in `{"minutes": 5, "validation.games": 100}`.
-    A nested table means the same as its dotted keys.
+    - `source` is a TOML file, the name of a shipped config, a dict or a `Config`.
+    - `overrides` replaces values by dotted key, as in `{"minutes": 5, "validation.games": 100}`. A nested
+      table means the same as its dotted keys. By default there are none.
+
+    Raises one `InkError` that lists all the problems, each with its line if it is in a file.
     """
     written = source if isinstance(source, Written) else read_config(source)
     file, overrides = written.file, dotted(overrides or {})

@@ -98,16 +98,37 @@ def paths_of(sets: str | list[str] | None) -> list[str]:
 class Stage(Settings):
     """One step of a curriculum."""
 
-    levels: Levels = Field([], description="by default those of the run")
-    turns: int | None = Field(None, ge=1, le=MAX_SOLO_TURNS, description="in place of levels")
+    levels: Levels = Field(
+        [],
+        description="The levels that the stage's games are drawn from. If it is empty, they are the run's "
+        "own `levels`.",
+    )
+    turns: int | None = Field(
+        None,
+        ge=1,
+        le=MAX_SOLO_TURNS,
+        description="If it is set, the stage's games have this many turns, in place of a level. More turns "
+        "make a game easier.",
+    )
     bottles: int | None = Field(
         None,
         ge=1,
         le=MAX_LIST,
-        description="as the environments take them; validation still plays the whole game",
+        description="If it is set, the stage's games have this many bottles to place. Fewer make a game "
+        "easier and shorter. Validation still plays the whole game.",
     )
-    until: float = Field(gt=0, le=1, description="the share of the budget at which the stage ends")
-    win_rate: float | None = Field(None, gt=0, le=1, description="a validation win rate that ends it sooner")
+    until: float = Field(
+        gt=0,
+        le=1,
+        description="The share of the budget at which the stage ends. It must be later than that of the "
+        "stage before.",
+    )
+    win_rate: float | None = Field(
+        None,
+        gt=0,
+        le=1,
+        description="If it is set, the stage ends sooner, once a validation has won this share of its games.",
+    )
 
     @property
     def is_smaller(self) -> bool:
@@ -115,11 +136,37 @@ class Stage(Settings):
 
 
 class Validation(Settings):
-    games: int = Field(400, ge=1, le=100_000, description="games at each level")
-    levels: Levels = Field([], description="by default the easiest and the hardest of the run's levels")
-    components: Sets = Field(None, description="by default those of the run. Each set gets all the games")
-    every: float = Field(0.05, ge=1e-6, le=1, description="the share of the budget between validations")
-    time_share: float = Field(0.04, gt=0, le=1, description="the most it takes of a budget of minutes")
+    games: int = Field(
+        400,
+        ge=1,
+        le=100_000,
+        description="The number of games that a validation plays at each level. More choose the best "
+        "checkpoint more surely, and take longer.",
+    )
+    levels: Levels = Field(
+        [],
+        description="The levels that validation plays. If it is empty, they are the easiest and the hardest "
+        "of the run's levels.",
+    )
+    components: Sets = Field(
+        None,
+        description="A components file, or a list of them, to validate on. Each set plays all the games. If "
+        "it is unset, they are the sets that the run trains on.",
+    )
+    every: float = Field(
+        0.05,
+        ge=1e-6,
+        le=1,
+        description="The share of the budget between two validations. At 1, the only validation is at the "
+        "end.",
+    )
+    time_share: float = Field(
+        0.04,
+        gt=0,
+        le=1,
+        description="The largest share of a budget in minutes that validation may take. A validation is put "
+        "off while it has had more. A budget in steps ignores this.",
+    )
 
 
 class _CommonConfig(Settings):
@@ -129,33 +176,58 @@ class _CommonConfig(Settings):
     own_code: ClassVar[Code | None] = None  # and the modules that it came from
 
     format: Annotated[int, BeforeValidator(version(FORMAT))] = Field(
-        FORMAT, description="the version of this format"
+        FORMAT, description="The version of the config's format, which is 1."
     )
     algorithm: Annotated[str, BeforeValidator(algorithm_name)] = Field(
-        description=f"{', '.join(ALGORITHMS)}, or your own module:Class. "
-        "Its settings go in the table of that name, "
-        "or for your own in `[learner]`"
+        description=f"The algorithm: {', '.join(ALGORITHMS)}, or your own as `module:Class`. "
+        "Its settings go in the table of that name, or for your own in `[learner]`."
     )
     minutes: float | None = Field(
         None,
         gt=0,
         le=1_000_000,
-        description="the budget, unless it is `steps`. Overriding one drops the other",
+        description="The budget of the whole run in minutes, without start-up and compiling. A run has "
+        "either this or `steps`, and overriding one drops the other.",
     )
     steps: int | None = Field(
-        None, ge=1, le=MAX_INTEGER, description="the budget in decisions that are learned from"
+        None,
+        ge=1,
+        le=MAX_INTEGER,
+        description="The budget of the whole run in steps, which are the decisions that it learns from. "
+        "With this budget, a run on the CPU repeats exactly.",
     )
-    seed: int = Field(0, ge=0, le=MAX_INTEGER, description="seeds the network and the training deals")
-    threads: int = Field(1, ge=1, le=MAX_THREADS, description="for the engine and for torch")
+    seed: int = Field(
+        0,
+        ge=0,
+        le=MAX_INTEGER,
+        description="The seed of the network's first weights and of the training deals. Change it for "
+        "another, independent run.",
+    )
+    threads: int = Field(
+        1,
+        ge=1,
+        le=MAX_THREADS,
+        description="The number of threads that the engine and torch may use. Raise it to use more cores.",
+    )
     device: Annotated[str, BeforeValidator(_device)] = Field(
         "auto",
-        description="cpu, cuda, cuda:N or mps; auto is cuda if there is one. Games are played on the CPU",
+        description="Where the network learns: `cpu`, `cuda`, `cuda:N`, or `mps` for Apple's GPU. `auto` is "
+        "`cuda` if there is such a GPU, and otherwise `cpu`. Games are always played on the "
+        "CPU.",
     )
     checkpoint_seconds: float = Field(
-        30.0, ge=0, le=45, description="the time after which the next update is saved, as is each validation"
+        30.0,
+        ge=0,
+        le=45,
+        description="The run is saved after the first update that ends this many seconds after the last "
+        "save, and after each validation. Lower it to lose less in a crash.",
     )
     keep_every: int | None = Field(
-        None, ge=1, le=MAX_INTEGER, description="keeps the weights of every k-th checkpoint"
+        None,
+        ge=1,
+        le=MAX_INTEGER,
+        description="If it is set to k, the weights of every k-th save are kept in the run's `checkpoints` "
+        "folder. `keep_every_steps` spaces them more evenly.",
     )
     keep_every_steps: int | None = Field(
         None,
@@ -165,30 +237,46 @@ class _CommonConfig(Settings):
         "so many more steps have been trained. Use them to draw a curve of ratings.",
     )
     warm_start: WeightsName | None = Field(
-        None, description="a run, weights file or built-in agent of this algorithm, to begin from"
+        None,
+        description="A run, a weights file or a built-in agent whose weights the run begins with. They must "
+        "be of the same algorithm, except that `cnn`, `zero`, `bc` and `sb3` with `GridPolicy` "
+        "all take those of `cnn`, `zero` and `bc`.",
     )
     teacher: WeightsName | None = Field(
-        None, description="for value: a network of any shape, to play the warm-up games for the heuristic"
+        None,
+        description="For `bc`, the agent that is cloned, by any name that `ink eval` takes except a "
+        "program's. For `value`, a value network of any shape that plays the warm-up games in "
+        "place of `heuristic`.",
     )
     players: int = Field(
         1,
         ge=1,
         le=MAX_PLAYERS,
-        description="above 1 is self-play, which has no levels. Overriding it drops them",
+        description="The number of players. Above 1, `cnn` and `ppo` play against their earlier "
+        "checkpoints, and the teacher of `bc` plays every seat. A table has no levels, so "
+        "overriding this drops them.",
     )
     components: Sets = Field(
-        None, description="a components file, relative to the config, or a list to draw from for each game"
+        None,
+        description="A components file to train on, or a list of them from which each game draws one. Paths "
+        "are relative to the config. If it is unset, the set is the standard one.",
     )
     reward: Annotated[str | None, BeforeValidator(_reward)] = Field(
-        None, description="win, bottles, shaped or module:function; by default the algorithm's own"
+        None,
+        description="The reward to learn from: `win`, `bottles`, `shaped`, or your own function as "
+        "`module:function`. If it is unset, the algorithm uses its own.",
     )
     levels: Levels = Field(
         [],
         validate_default=True,
-        description="all five by default. Each game draws one, so a level named twice comes twice as often",
+        description="The levels to train on, which are all five by default. Each game draws one from the "
+        "list, so a level that is named twice comes twice as often.",
     )
     curriculum: list[Stage] = Field(
-        [], max_length=MAX_LIST, description="stages that come before `levels`, each a `[[curriculum]]` table"
+        [],
+        max_length=MAX_LIST,
+        description="Easier stages that come before the run's own `levels`. Each is a `[[curriculum]]` "
+        "table, and by default there are none.",
     )
     validation: Validation = Validation.model_validate({})
 
@@ -262,28 +350,28 @@ class _CommonConfig(Settings):
         return OWN_TABLE if self.own_learner else self.algorithm
 
     def levels_at(self, stage: int) -> list[str]:
-        """The levels to train on in a stage of the curriculum, or after its last. Empty at a table."""
+        """Return the levels to train on in the curriculum's `stage`, counted from 0. A table has none."""
         return self.stage_at(stage).levels or self.levels
 
     def stage_at(self, stage: int) -> Stage:
-        """After the curriculum's last stage comes one that changes nothing."""
+        """Return the curriculum's `stage`, counted from 0. After the last comes one that changes nothing."""
         return (
             self.curriculum[stage] if stage < len(self.curriculum) else Stage.model_validate({"until": 1.0})
         )
 
     def validation_levels(self) -> list[str]:
-        """Those that the config names, or else the easiest and the hardest that it trains on."""
+        """Return the levels that validation plays: those named, or the run's easiest and hardest."""
         trained = [level for level in LEVELS if level in self.levels]
         return list(dict.fromkeys(self.validation.levels or trained[:1] + trained[-1:]))
 
     def with_sets(self, training: list[str], validation: list[str]) -> Self:
-        """A copy that names other files for its components, and for those of its validation."""
+        """Return a copy that names other components files for `training` and for `validation`."""
         own, others = (paths[0] if len(paths) == 1 else paths or None for paths in (training, validation))
         checks = self.validation.model_copy(update={"components": others})
         return self.model_copy(update={"components": own, "validation": checks})
 
     def to_dict(self) -> dict[str, Any]:
-        """The table of a config file, with every default written out."""
+        """Return the table of a config file, with every default written out."""
         return self.model_dump(exclude=set(ALGORITHMS) - {self.algorithm}, exclude_none=True)
 
 
