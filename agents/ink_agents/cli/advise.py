@@ -12,15 +12,22 @@ MOST_LINES = 20
 
 
 def configure(parser: argparse.ArgumentParser) -> None:
-    parser.add_argument("file", metavar="FILE.json", help="a position, or the record of an unfinished game")
-    parser.add_argument("--lines", type=int, default=3, metavar="N", help="at most so many (default: 3)")
+    parser.add_argument(
+        "file", metavar="FILE.json", help="a file with a position, or with the record of an unfinished game"
+    )
+    parser.add_argument(
+        "--lines", type=int, default=3, metavar="N", help="the most lines of play to print (default: 3)"
+    )
     parser.add_argument(
         "--agent",
         default="builtin:champion",
         metavar="NAME",
-        help="champion (the default), champion@EFFORT, or a value run as RUN@EFFORT",
+        help="the agent that advises: champion (the default), champion@EFFORT, or a run of value as "
+        "RUN@EFFORT",
     )
-    parser.add_argument("--json", action="store_true", help="print the lines as JSON, without the table")
+    parser.add_argument(
+        "--json", action="store_true", help="print the lines of play as JSON, and do not draw the game"
+    )
 
 
 def run(args: argparse.Namespace) -> None:

@@ -8,18 +8,32 @@ from ink_agents.cli.options import add_workers, check_outputs
 
 
 def configure(parser: argparse.ArgumentParser) -> None:
-    parser.add_argument("file", metavar="FILE.jsonl", help="a file of records of solo games")
-    parser.add_argument("--game", type=int, metavar="K", help="counted from 0 (default: all of them)")
     parser.add_argument(
-        "--judge", default="builtin:champion", metavar="NAME", help="champion (the default), or a value run"
+        "file", metavar="FILE.jsonl", help="a file of recorded solo games, such as ink rollout writes"
     )
     parser.add_argument(
-        "--effort", type=int, metavar="E", help="positions that the judge searches a decision (default: 3500)"
+        "--game",
+        type=int,
+        metavar="K",
+        help="analyse only this game of the file, counted from 0 (default: all of them)",
+    )
+    parser.add_argument(
+        "--judge",
+        default="builtin:champion",
+        metavar="NAME",
+        help="the agent that looks for better moves: champion (the default), or a run of value",
+    )
+    parser.add_argument(
+        "--effort",
+        type=int,
+        metavar="E",
+        help="about how many positions the judge searches for each decision; fewer are quicker and "
+        "noisier (default: 3500)",
     )
     add_workers(parser)
     output = parser.add_argument_group("output")
     output.add_argument("--json", action="store_true", help="print every move of every game as JSON")
-    output.add_argument("--report", metavar="FILE.html", help="write a self-contained page")
+    output.add_argument("--report", metavar="FILE.html", help="write a report as one HTML file")
 
 
 def run(args: argparse.Namespace) -> None:

@@ -7,21 +7,30 @@ from ink_agents.cli.options import add_gpus, add_sets, add_workers, one_or_all
 
 
 def configure(parser: argparse.ArgumentParser) -> None:
-    parser.add_argument("agents", nargs="+", metavar="AGENT", help="2 or more agents; a name may be repeated")
+    parser.add_argument(
+        "agents",
+        nargs="+",
+        metavar="AGENT",
+        help="two or more agents, named as for ink eval; a name may be repeated",
+    )
     parser.add_argument(
         "--round-robin",
         action="store_true",
-        help="seat each pair at a table for two, and not all at one table; more than 4 agents always do",
+        help="give each pair of agents a table for two; without this, up to four agents share one table",
     )
     parser.add_argument(
         "--games",
         type=int,
         default=1200,
         metavar="N",
-        help="at each table, rounded up so that each deal is played in every rotation (default: 1200)",
+        help="the number of games at each table, rounded up so that each deal is played in every "
+        "rotation of the seats (default: 1200)",
     )
     parser.add_argument(
-        "--seed", type=int, metavar="S", help="deal i comes from S + i (default: the test deals)"
+        "--seed",
+        type=int,
+        metavar="S",
+        help="take the deals from the seeds S, S + 1 and so on (default: the test deals)",
     )
     parser.add_argument("--json", action="store_true", help="print the figures as JSON, not as a table")
     add_sets(parser)

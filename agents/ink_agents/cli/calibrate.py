@@ -17,9 +17,16 @@ MOST_GAMES = 100_000
 
 
 def configure(parser: argparse.ArgumentParser) -> None:
-    parser.add_argument("agent", metavar="AGENT", help="champion, a value run or its weights file")
     parser.add_argument(
-        "--components", metavar="FILE", help="fit to this set alone (default: the standard and its like)"
+        "agent",
+        metavar="AGENT",
+        help="the network to calibrate: champion, a run of value, or its weights file",
+    )
+    parser.add_argument(
+        "--components",
+        metavar="FILE",
+        help="fit the chances to this components file alone (default: the standard set, and generated "
+        "sets like it)",
     )
     parser.add_argument(
         "--turns",
@@ -27,18 +34,20 @@ def configure(parser: argparse.ArgumentParser) -> None:
         action="append",
         default=[],
         metavar="T",
-        help="fit to games of so many turns alone; may be repeated (default: the five levels)",
+        help="fit the chances only to games of this many turns; may be repeated (default: the five levels)",
     )
     parser.add_argument(
         "--games",
         type=int,
         metavar="N",
-        help=f"of the champion, about a second each (default: {GAMES} for one set, or else {VARIED_GAMES})",
+        help=f"the number of the champion's games, which take about a second each (default: {GAMES} for "
+        f"one set, or else {VARIED_GAMES})",
     )
     parser.add_argument(
         "--out",
         metavar="FILE.safetensors",
-        help="copy the weights here, and store the links beside the copy; a built-in agent needs this",
+        help="copy the weights to this file, and store the calibration beside the copy; a built-in "
+        "agent needs this",
     )
     add_workers(parser)
 

@@ -18,26 +18,39 @@ from ink_env.tile_sets import VARIATIONS, file_text
 def configure(parser: argparse.ArgumentParser) -> None:
     actions = parser.add_subparsers(title="actions", metavar="ACTION", required=True)
 
-    export = actions.add_parser("export", help="write the standard components file, to edit")
-    generate = actions.add_parser("generate", help="write the standard set with other tiles, from a seed")
+    def add_action(name: str, summary: str) -> argparse.ArgumentParser:
+        return actions.add_parser(name, help=summary, description=f"{summary[0].upper()}{summary[1:]}.")
+
+    export = add_action("export", "write the standard components file, for you to edit")
+    generate = add_action("generate", "write a variation on the standard set, with other tiles")
     generate.add_argument(
-        "--seed", type=int, required=True, metavar="S", help="the same one gives the same set"
+        "--seed",
+        type=int,
+        required=True,
+        metavar="S",
+        help="the seed of the set; the same seed always gives the same set",
     )
     generate.add_argument(
-        "--variation", choices=VARIATIONS, default=VARIATIONS[0], help="default: %(default)s"
+        "--variation",
+        choices=VARIATIONS,
+        default=VARIATIONS[0],
+        help="how the tiles change: fewer spots (sparser), more spots (richer), other colours together "
+        "on a tile (recoloured), or a random mix of changes (default: %(default)s)",
     )
     for writer, action in ((export, _export), (generate, _generate)):
-        writer.add_argument("--out", metavar="FILE", help="where to write it (default: standard output)")
+        writer.add_argument(
+            "--out", metavar="FILE", help="write the set to this file (default: standard output)"
+        )
         writer.add_argument("--force", action="store_true", help="replace FILE if it holds something else")
         writer.set_defaults(action=action)
 
-    check = actions.add_parser("check", help="list every mistake in a file, or summarise its set")
-    check.add_argument("file", metavar="FILE")
+    check = add_action("check", "list every mistake in a file, or summarise its set")
+    check.add_argument("file", metavar="FILE", help="the components file to check")
     check.set_defaults(action=_check)
 
-    sheet = actions.add_parser("sheet", help="draw a file's tiles, to compare them with the box")
-    sheet.add_argument("file", metavar="FILE")
-    sheet.add_argument("--out", metavar="PNG", required=True, help="the picture to write")
+    sheet = add_action("sheet", "draw a file's tiles, to compare them with the box")
+    sheet.add_argument("file", metavar="FILE", help="the components file to draw")
+    sheet.add_argument("--out", metavar="PNG", required=True, help="write the picture to this file")
     sheet.set_defaults(action=_sheet)
 
 

@@ -15,32 +15,70 @@ MOST_WORKERS_BY_DEFAULT = 8
 def configure(parser: argparse.ArgumentParser) -> None:
     parser.epilog = "The limits guard against accidents. They are no sandbox: an entry runs with your rights."
     parser.add_argument(
-        "agents", nargs="+", metavar="AGENT", help="FILE.py, exec:COMMAND, or any other name of an agent"
+        "agents",
+        nargs="+",
+        metavar="AGENT",
+        help="the entries: FILE.py, exec:COMMAND, or any other agent, named as for ink eval",
     )
-    parser.add_argument("--level", metavar="L", help="of a solo contest (default: principiante)")
-    parser.add_argument("--players", type=int, default=1, metavar="P", help="at each table (default: solo)")
-    parser.add_argument("--games", type=int, default=200, metavar="N", help="for each entry (default: 200)")
+    parser.add_argument("--level", metavar="L", help="the level of a solo contest (default: principiante)")
     parser.add_argument(
-        "--seed", type=int, metavar="S", help="round i is dealt from S + i (default: fresh deals)"
+        "--players",
+        type=int,
+        default=1,
+        metavar="P",
+        help="the number of entries at each table, from 2 to 4 (default: each plays solo, against Sumi)",
     )
-    parser.add_argument("--store", metavar="FILE", help="keep finished games here, and reuse those it has")
+    parser.add_argument(
+        "--games",
+        type=int,
+        default=200,
+        metavar="N",
+        help="the number of games for each entry (default: 200)",
+    )
+    parser.add_argument(
+        "--seed",
+        type=int,
+        metavar="S",
+        help="take the deals from the seeds S, S + 1 and so on (default: a random seed, which nobody "
+        "can prepare for)",
+    )
+    parser.add_argument(
+        "--store",
+        metavar="FILE",
+        help="keep finished games in this file, and reuse those that it already has",
+    )
     add_resume(parser, "stored games", "ENTRY")
     parser.add_argument(
-        "--workers", type=int, metavar="W", help="games at a time (default: one for each core, up to 8)"
+        "--workers",
+        type=int,
+        metavar="W",
+        help="the number of games that are played at once (default: one for each core, up to 8)",
     )
     add_components(parser)
     limits = parser.add_argument_group("limits on each entry")
-    limits.add_argument("--move-seconds", type=float, metavar="S", help="for one move (default: 1)")
+    limits.add_argument("--move-seconds", type=float, metavar="S", help="the time for one move (default: 1)")
     limits.add_argument(
-        "--bank-seconds", type=float, metavar="S", help="extra time in each game, for late moves (default: 3)"
+        "--bank-seconds",
+        type=float,
+        metavar="S",
+        help="the extra time in each game, from which late moves are paid (default: 3)",
     )
-    limits.add_argument("--load-seconds", type=float, metavar="S", help="to load and warm up (default: 30)")
-    limits.add_argument("--memory-mb", type=int, metavar="M", help="with all that it starts (default: 2048)")
+    limits.add_argument(
+        "--load-seconds", type=float, metavar="S", help="the time to load and to warm up (default: 30)"
+    )
+    limits.add_argument(
+        "--memory-mb",
+        type=int,
+        metavar="M",
+        help="the megabytes of memory for an entry and all the processes that it starts (default: 2048)",
+    )
     output = parser.add_argument_group("output")
     output.add_argument("--json", action="store_true", help="print the figures as JSON, not as a table")
-    output.add_argument("--report", metavar="FILE.html", help="write a self-contained page")
-    output.add_argument("--csv", metavar="FILE", help="write the ranking")
-    output.add_argument("--logs", metavar="DIR", help="write what each entry printed to a file of its own")
+    output.add_argument("--report", metavar="FILE.html", help="write a report as one HTML file")
+    output.add_argument("--csv", metavar="FILE", help="write the ranking as a CSV file")
+    output.add_argument(
+        "--logs", metavar="DIR", help="write what each entry printed to a file of its own in this folder"
+    )
 
 
 def run(args: argparse.Namespace) -> None:

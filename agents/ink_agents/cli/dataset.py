@@ -11,20 +11,29 @@ from ink_agents.cli.options import add_env, check_outputs, env_options_of
 
 
 def configure(parser: argparse.ArgumentParser) -> None:
-    parser.add_argument("file", metavar="FILE.jsonl", help="a file of records")
+    parser.add_argument(
+        "file", metavar="FILE.jsonl", help="a file of recorded games, such as ink rollout writes"
+    )
     target = parser.add_mutually_exclusive_group(required=True)
     target.add_argument(
-        "--out", metavar="FILE", help="write NumPy arrays or, with --env InkText-v0, chats as JSON Lines"
+        "--out",
+        metavar="FILE",
+        help="write NumPy arrays to this .npz file or, with --env InkText-v0, chats as JSON Lines",
     )
-    target.add_argument("--minari", metavar="ID", help="create a local dataset, such as ink/heuristic-v0")
+    target.add_argument(
+        "--minari", metavar="ID", help="create a local Minari dataset with this id, such as ink/heuristic-v0"
+    )
     parser.add_argument(
         "--reward",
         metavar="R",
-        help="bottles, win, shaped or module:function (default: the record's, or its environment's)",
+        help="the reward to compute: bottles, win, shaped or module:function (default: that of the "
+        "records, or else of the environment)",
     )
     parser.add_argument("--teacher", metavar="AGENT", help="add this agent's score for every legal action")
     parser.add_argument(
-        "--sparse-masks", action="store_true", help="list the legal actions in place of masks"
+        "--sparse-masks",
+        action="store_true",
+        help="store lists of the legal actions in place of masks, which takes less memory",
     )
     add_env(parser)
 

@@ -24,16 +24,34 @@ def configure(parser: argparse.ArgumentParser) -> None:
         "agents",
         nargs="*",
         metavar="AGENT",
-        help=f"{', '.join(AGENTS)}, champion@EFFORT, zero@EFFORT, a run directory, a weights file, FILE.py, "
-        "module:attribute, FILE.onnx, exec:COMMAND, or llm:MODEL",
-    )
-    parser.add_argument("--level", action="append", metavar="L", help="may be repeated (default: all five)")
-    parser.add_argument("--games", type=int, metavar="N", help="for each agent and level (default: 2000)")
-    parser.add_argument(
-        "--seed", type=int, metavar="S", help="game i is dealt from S + i (default: the test deals)"
+        help=f"the agents to benchmark: a built-in one ({', '.join(AGENTS)}), champion@EFFORT, "
+        "zero@EFFORT, a run directory, a weights file, FILE.py, module:attribute, FILE.onnx, "
+        "exec:COMMAND, or llm:MODEL",
     )
     parser.add_argument(
-        "--deals", metavar="NAME", help="a frozen set: test-v2 (default), quick-v2, large-v2, or their -v1"
+        "--level",
+        action="append",
+        metavar="L",
+        help="a level to play, from the easiest: principiante, novel, experimentado, experto or "
+        "maestro; may be repeated (default: all five)",
+    )
+    parser.add_argument(
+        "--games",
+        type=int,
+        metavar="N",
+        help="the number of games for each agent at each level (default: 2000)",
+    )
+    parser.add_argument(
+        "--seed",
+        type=int,
+        metavar="S",
+        help="take the deals from the seeds S, S + 1 and so on (default: the test deals)",
+    )
+    parser.add_argument(
+        "--deals",
+        metavar="NAME",
+        help="play this named set of deals, in place of --games and --seed: test-v2 (2000 games, the "
+        "default), quick-v2 (200), large-v2 (20000), or one of their older -v1 forms",
     )
     parser.add_argument(
         "--group",
@@ -41,50 +59,62 @@ def configure(parser: argparse.ArgumentParser) -> None:
         nargs="+",
         default=[],
         metavar=("NAME", "RUN"),
-        help="also give one figure for these runs, which differ only in their training seed",
+        help="benchmark these runs, which differ only in their training seed, and also give one figure "
+        "for them all under NAME; may be repeated",
     )
-    parser.add_argument("--store", metavar="FILE", help="keep finished games here, and reuse those it has")
+    parser.add_argument(
+        "--store",
+        metavar="FILE",
+        help="keep finished games in this file, and reuse those that it already has",
+    )
     add_resume(parser, "stored games")
     add_env(parser)
     add_sets(parser)
     add_workers(parser)
     add_gpus(parser)
     models = parser.add_argument_group(
-        "language models", "By default they play 20 games at the easiest level."
+        "language models", "By default, a language model plays 20 games at the easiest level."
     )
     models.add_argument(
         "--concurrency",
         type=int,
         metavar="N",
-        help="games side by side (default: 4 for llm:, 1 for a function)",
+        help="the number of games that a model plays at once (default: 4 for llm:MODEL, and 1 for a "
+        "function)",
     )
     models.add_argument(
-        "--transcripts", metavar="DIR", help="keep their games here, with every prompt and reply, and a store"
+        "--transcripts",
+        metavar="DIR",
+        help="keep the models' games in this folder, with every prompt and reply; a later command goes "
+        "on from them",
     )
     review = parser.add_argument_group("luck and mistakes")
     review.add_argument(
-        "--luck-adjusted", action="store_true", help="add figures with the luck of the draw taken out"
+        "--luck-adjusted", action="store_true", help="also give win rates with the luck of the draw taken out"
     )
     review.add_argument(
         "--mistakes",
         type=int,
         default=0,
         metavar="N",
-        help="analyse the first N games of each agent and level",
+        help="look for mistakes in the first N games of each agent at each level",
     )
     review.add_argument(
-        "--judge", metavar="NAME", help="champion (the default), champion@EFFORT, or a value run"
+        "--judge",
+        metavar="NAME",
+        help="the agent that measures luck and mistakes: champion (the default), champion@EFFORT, or a "
+        "run of value",
     )
     output = parser.add_argument_group("output")
     output.add_argument("--json", action="store_true", help="print the figures as JSON, not as a table")
-    output.add_argument("--report", metavar="FILE.html", help="write a self-contained page")
-    output.add_argument("--csv", metavar="FILE", help="write a row for each agent and level")
-    output.add_argument("--latex", metavar="FILE", help="write the table of win rates")
+    output.add_argument("--report", metavar="FILE.html", help="write a report as one HTML file")
+    output.add_argument("--csv", metavar="FILE", help="write a CSV file, with a row for each agent and level")
+    output.add_argument("--latex", metavar="FILE", help="write the table of win rates as LaTeX")
     output.add_argument(
         "--export",
         metavar="DIR",
-        help="write results.json, results.tex, and a CSV for each of results, paired, groups, paired_groups, "
-        "by_card, by_palette, by_set, worst_losses and per_game",
+        help="write results.json and results.tex into this folder, with a CSV file for each of results, "
+        "paired, groups, paired_groups, by_card, by_palette, by_set, worst_losses and per_game",
     )
 
 

@@ -1,5 +1,6 @@
 """The entry point. Only the subcommand that was named is imported, so that `ink --help` is quick."""
 
+import argparse
 import contextlib
 import io
 import os
@@ -9,27 +10,38 @@ from importlib import import_module
 
 from ink_agents.cli.parser import Parser
 
-# Each is a module of this package with `configure(parser)` and `run(args)`.
-COMMANDS = {
-    "train": "train an agent from a config",
-    "eval": "benchmark agents against Sumi's levels",
-    "study": "train methods with several seeds, and compare them",
-    "tune": "search for good settings of a config",
-    "plot": "draw the learning curves of runs",
-    "arena": "seat agents against each other",
-    "contest": "rank entries that nobody has checked, each in a process of its own",
-    "serve": "answer positions on standard input, as an exec: program does",
-    "rollout": "play games and write their records",
-    "replay": "show a recorded game",
-    "analyse": "find the mistakes and the luck in recorded solo games",
-    "advise": "print the champion's lines for a position",
-    "calibrate": "fit and check a value network's chances of winning",
-    "dataset": "turn records into arrays or a Minari dataset",
-    "play": "play against Sumi in the browser",
-    "bench": "measure speed, beside other environments",
-    "compile": "compile the kernels now, for an image or a cluster",
-    "components": "export or check a components file",
+# Each command is a module of this package with `configure(parser)` and `run(args)`.
+GROUPS = {
+    "main commands": {
+        "train": "train an agent from a config",
+        "eval": "measure how often agents win the solo game",
+        "play": "play the game in your browser",
+    },
+    "run experiments": {
+        "study": "train methods with several seeds, and compare them",
+        "tune": "search for good settings of a config",
+        "plot": "draw the learning curves of runs",
+    },
+    "hold competitions": {
+        "arena": "let agents play against each other, and rate them",
+        "contest": "rank other people's agents, with limits on time and memory",
+        "serve": "run an agent as a program that reads and writes lines of JSON",
+    },
+    "record and examine games": {
+        "rollout": "let agents play, and record their games",
+        "dataset": "turn recorded games into data for offline learning",
+        "replay": "show a recorded game",
+        "analyse": "find the mistakes and the luck in recorded solo games",
+        "advise": "print the best lines of play for a position",
+    },
+    "set up and check": {
+        "components": "write, check or draw a set of tiles and cards",
+        "calibrate": "make a value network's chances of winning match its results",
+        "compile": "compile the engine and the agents now, and not on first use",
+        "bench": "measure speed, beside other environments",
+    },
 }
+COMMANDS = {name: summary for group in GROUPS.values() for name, summary in group.items()}
 SPELLINGS = {"analyze": "analyse"}
 BAD_INPUT = 2
 INTERRUPTED = 130
@@ -71,21 +83,19 @@ def main(argv: Sequence[str] | None = None) -> int:
 
 def _run(words: list[str]) -> int:
     words = [SPELLINGS.get(word, word) for word in words[:1]] + words[1:]
-    parser = Parser(
-        prog="ink",
-        description="Train, benchmark and watch agents that play the board game INK.",
-        epilog="`ink COMMAND --help` lists the options of a command.",
-    )
-    parser.add_argument("--version", action="store_true", help="show the version and exit")
-    commands = parser.add_subparsers(title="commands", metavar="COMMAND")
-    parsers = {
-        name: commands.add_parser(name, help=summary, description=f"{summary[0].upper()}{summary[1:]}.")
-        for name, summary in COMMANDS.items()
-    }
     if words and words[0] in COMMANDS:
         command = import_module(f"ink_agents.cli.{words[0]}")
-        command.configure(parsers[words[0]])
-        return command.run(parsers[words[0]].parse_args(words[1:])) or 0
+        return command.run(parser_of(words[0]).parse_args(words[1:])) or 0
+    parser = Parser(
+        prog="ink",
+        usage="ink [-h] [--version] COMMAND ...",
+        description=_overview(),
+        epilog="`ink COMMAND --help` lists the options of a command.",
+        formatter_class=argparse.RawDescriptionHelpFormatter,
+    )
+    parser.add_argument("--version", action="store_true", help="show the version and exit")
+    # argparse cannot list commands in groups, so it is left only to refuse an unknown one.
+    parser.add_argument("command", nargs="?", choices=COMMANDS, metavar="COMMAND", help=argparse.SUPPRESS)
     if parser.parse_args(words).version:
         from importlib.metadata import version
 
@@ -93,6 +103,20 @@ def _run(words: list[str]) -> int:
         return 0
     parser.print_help(sys.stderr)
     return BAD_INPUT
+
+
+def parser_of(command: str) -> Parser:
+    summary = COMMANDS[command]
+    parser = Parser(prog=f"ink {command}", description=f"{summary[0].upper()}{summary[1:]}.")
+    import_module(f"ink_agents.cli.{command}").configure(parser)
+    return parser
+
+
+def _overview() -> str:
+    lines = ["Train, benchmark and watch agents that play the board game INK."]
+    for title, group in GROUPS.items():
+        lines += ["", f"{title}:", *(f"  {name:<12}{summary}" for name, summary in group.items())]
+    return "\n".join(lines)
 
 
 def _refuse(cause: object) -> int:

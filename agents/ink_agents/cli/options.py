@@ -10,7 +10,11 @@ if TYPE_CHECKING:
 
 
 def add_components(parser: argparse.ArgumentParser) -> None:
-    parser.add_argument("--components", metavar="FILE", help="a components file (default: the standard set)")
+    parser.add_argument(
+        "--components",
+        metavar="FILE",
+        help="play with the tiles and cards of this components file (default: the standard set)",
+    )
 
 
 def add_sets(parser: argparse.ArgumentParser) -> None:
@@ -18,8 +22,9 @@ def add_sets(parser: argparse.ArgumentParser) -> None:
         "--components",
         action="append",
         metavar="FILE",
-        help="a components file, or a family of sets such as test-tiles-v1 (default: the standard set); "
-        "may be repeated, and each game then draws one of the sets",
+        help="play with the tiles and cards of this components file, or of a family of sets such as "
+        "test-tiles-v1 (default: the standard set); may be repeated, and each game then draws one of "
+        "the sets",
     )
 
 
@@ -32,7 +37,7 @@ def add_env(parser: argparse.ArgumentParser) -> None:
     parser.add_argument(
         "--env",
         metavar="ID",
-        help="the task and its observations: InkDraft-v0, InkMini-v0, InkGrid-v0, InkSolo-v0 or InkText-v0 "
+        help="the environment to play in: InkDraft-v0, InkMini-v0, InkGrid-v0, InkSolo-v0 or InkText-v0 "
         "(default: the one that the agents learned in, or else InkSolo-v0)",
     )
     parser.add_argument(
@@ -74,13 +79,19 @@ def env_options_of(args: argparse.Namespace) -> dict[str, Any]:
 
 
 def add_workers(parser: argparse.ArgumentParser) -> None:
-    parser.add_argument("--workers", type=int, default=1, metavar="W", help="processes to use (default: 1)")
+    parser.add_argument(
+        "--workers",
+        type=int,
+        default=1,
+        metavar="W",
+        help="the number of processes that share the work (default: 1)",
+    )
     parser.add_argument(
         "--ray",
         nargs="?",
         const="local",
         metavar="ADDRESS",
-        help="run on a Ray cluster or, with no address, on a local instance",
+        help="run the workers on the Ray cluster at this address, or without an address on a local Ray",
     )
 
 
@@ -89,7 +100,7 @@ def add_resume(parser: argparse.ArgumentParser, what: str, again: str | None = N
     parser.add_argument(
         "--resume",
         action="store_true",
-        help=f"reuse the {what} of your own code, on your word that it and its data are unchanged",
+        help=f"reuse the {what} of your own code; with this you say that the code and its data are unchanged",
     )
     if again:
         parser.add_argument(
@@ -97,13 +108,18 @@ def add_resume(parser: argparse.ArgumentParser, what: str, again: str | None = N
             action="append",
             default=[],
             metavar=again,
-            help=f"with --resume, set aside the {what} of one that has changed; may be repeated",
+            help=f"with --resume, set aside the {what} of this {again.lower()}, because it has changed; may "
+            "be repeated",
         )
 
 
 def add_gpus(parser: argparse.ArgumentParser) -> None:
     parser.add_argument(
-        "--gpus", type=float, default=0, metavar="G", help="that each of Ray's workers asks for, such as 0.5"
+        "--gpus",
+        type=float,
+        default=0,
+        metavar="G",
+        help="the share of a GPU that each of Ray's workers asks for, such as 0.5 (default: 0)",
     )
 
 

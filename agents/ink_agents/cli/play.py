@@ -7,9 +7,16 @@ DEFAULT_PORT = 8642
 
 def configure(parser: argparse.ArgumentParser) -> None:
     parser.add_argument(
-        "--port", type=int, metavar="P", help=f"0 for any free port (default: {DEFAULT_PORT}, if it is free)"
+        "--port",
+        type=int,
+        metavar="P",
+        help=f"the port to listen on, or 0 for any free one (default: {DEFAULT_PORT}, if it is free)",
     )
-    parser.add_argument("--components", metavar="FILE", help="deal from this components file")
+    parser.add_argument(
+        "--components",
+        metavar="FILE",
+        help="play with the tiles and cards of this components file (default: the standard set)",
+    )
     parser.add_argument(
         "--agent",
         action="append",
@@ -21,7 +28,8 @@ def configure(parser: argparse.ArgumentParser) -> None:
         "--judge",
         default="builtin:champion",
         metavar="NAME",
-        help="who hints and reviews: champion (the default), a value run or a weights file",
+        help="the agent that gives hints and reviews: champion (the default), a run of value, or a "
+        "weights file",
     )
     parser.add_argument("--open", action="store_true", help="open the page in the default browser")
     parser.add_argument(

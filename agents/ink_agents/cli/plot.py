@@ -11,19 +11,31 @@ _PANELS_IN_A_ROW = 2
 
 
 def configure(parser: argparse.ArgumentParser) -> None:
-    parser.add_argument("runs", nargs="+", metavar="RUN", help="run directories")
-    parser.add_argument("--out", required=True, metavar="FILE", help="a file ending in .svg, .pdf or .png")
+    parser.add_argument("runs", nargs="+", metavar="RUN", help="the run directories whose curves are drawn")
     parser.add_argument(
-        "--labels", nargs="+", metavar="LABEL", help="one for each run; runs that share one become a band"
+        "--out",
+        required=True,
+        metavar="FILE",
+        help="write the figure to this file, whose name ends in .svg, .pdf or .png",
+    )
+    parser.add_argument(
+        "--labels",
+        nargs="+",
+        metavar="LABEL",
+        help="a label for each run; runs that share a label are drawn as their mean, with a band",
     )
     parser.add_argument(
         "--metric",
         action="append",
         metavar="KEY",
-        help="of metrics.jsonl; may be repeated (default: the win rate at each validated level)",
+        help="draw this key of the run's log; may be repeated (default: the validation win rate at each "
+        "level)",
     )
     parser.add_argument(
-        "--by", choices=("minutes", "steps", "games"), default="minutes", help="the horizontal axis"
+        "--by",
+        choices=("minutes", "steps", "games"),
+        default="minutes",
+        help="what the horizontal axis counts (default: minutes)",
     )
     parser.add_argument("--title", help="a heading for the figure")
 

@@ -15,12 +15,19 @@ LISTED = 20
 
 
 def configure(parser: argparse.ArgumentParser) -> None:
-    parser.add_argument("file", metavar="FILE.jsonl", help="a file of records")
     parser.add_argument(
-        "--game", type=int, metavar="K", help="counted from 0 (default: show the first, and check the others)"
+        "file", metavar="FILE.jsonl", help="a file of recorded games, such as ink rollout writes"
     )
-    parser.add_argument("--gif", metavar="FILE", help="draw the game as an animation")
-    parser.add_argument("--brief", action="store_true", help="show the table only at the end")
+    parser.add_argument(
+        "--game",
+        type=int,
+        metavar="K",
+        help="show this game of the file, counted from 0 (default: show the first, and check the others)",
+    )
+    parser.add_argument("--gif", metavar="FILE", help="draw the game as an animation in this file")
+    parser.add_argument(
+        "--brief", action="store_true", help="print the moves, and draw the position only at the end"
+    )
     parser.add_argument("--list", action="store_true", help="check every game, and print a line for each")
 
 

@@ -20,29 +20,60 @@ MAX_GAMES = 10**12
 
 
 def configure(parser: argparse.ArgumentParser) -> None:
-    parser.add_argument("agents", nargs="+", metavar="AGENT", help="one for all seats, or one for each seat")
-    parser.add_argument("--out", required=True, metavar="FILE.jsonl", help="- for standard output")
+    parser.add_argument(
+        "agents",
+        nargs="+",
+        metavar="AGENT",
+        help="one agent for all the seats, or one for each seat, named as for ink eval",
+    )
+    parser.add_argument(
+        "--out",
+        required=True,
+        metavar="FILE.jsonl",
+        help="write the records to this file, or with - to standard output",
+    )
     parser.add_argument(
         "--level",
         action="append",
         metavar="L",
-        help="of a solo game (default: principiante); may be repeated, and each game then draws one",
+        help="the level of a solo game (default: principiante); may be repeated, and each game then "
+        "draws one",
     )
-    parser.add_argument("--players", type=int, metavar="P", help="1 to 4 (default: the number of agents)")
-    parser.add_argument("--games", type=int, default=100, metavar="N", help="(default: 100)")
+    parser.add_argument(
+        "--players",
+        type=int,
+        metavar="P",
+        help="the number of players, from 1 to 4 (default: the number of agents)",
+    )
+    parser.add_argument(
+        "--games", type=int, default=100, metavar="N", help="the number of games (default: 100)"
+    )
     parser.add_argument(
         "--seed",
         type=int,
         default=0,
         metavar="S",
-        help="game i is dealt from S + i (default: 0)",
+        help="take the deals from the seeds S, S + 1 and so on (default: 0)",
     )
     parser.add_argument(
-        "--moves", metavar="A,B,...", help="write the one game that has these moves, by their numbers"
+        "--moves",
+        metavar="A,B,...",
+        help="record one game with these moves, given by their numbers, as a report's commands do to "
+        "show a lost game",
     )
     exploring = parser.add_mutually_exclusive_group()
-    exploring.add_argument("--epsilon", type=float, metavar="E", help="the chance of a random legal move")
-    exploring.add_argument("--temperature", type=float, metavar="T", help="sample from the agent's scores")
+    exploring.add_argument(
+        "--epsilon",
+        type=float,
+        metavar="E",
+        help="play a random legal move with this probability, from 0 to 1",
+    )
+    exploring.add_argument(
+        "--temperature",
+        type=float,
+        metavar="T",
+        help="sample each move from the softmax of the agent's scores at this temperature",
+    )
     add_env(parser)
     add_sets(parser)
     add_workers(parser)

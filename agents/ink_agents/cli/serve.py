@@ -7,9 +7,13 @@ import math
 
 def configure(parser: argparse.ArgumentParser) -> None:
     parser.epilog = (
-        "With it, an agent in a container or in another Python is the entry exec:... ink serve AGENT."
+        'Use it for an agent in a container or in another Python, as in "exec:venv/bin/ink serve agent.py".'
     )
-    parser.add_argument("agent", metavar="AGENT", help="FILE.py, or any other name of an agent")
+    parser.add_argument(
+        "agent",
+        metavar="AGENT",
+        help="the agent that answers: FILE.py, or any other agent, named as for ink eval",
+    )
 
 
 def run(args: argparse.Namespace) -> None:

@@ -9,10 +9,19 @@ from ink_agents.cli.options import add_gpus, add_resume, add_workers, settings_o
 
 
 def configure(parser: argparse.ArgumentParser) -> None:
-    parser.add_argument("study", metavar="STUDY", help="a TOML file, or a shipped name such as tasks")
-    parser.add_argument("--out", required=True, metavar="DIR", help="a folder for the runs and the results")
-    parser.add_argument("--seeds", type=int, metavar="N", help="in place of the file's")
-    parser.add_argument("--games", type=int, metavar="N", help="in place of the file's")
+    parser.add_argument(
+        "study", metavar="STUDY", help="the study: a TOML file, or the name of a shipped one, such as tasks"
+    )
+    parser.add_argument("--out", required=True, metavar="DIR", help="the folder for the runs and the results")
+    parser.add_argument(
+        "--seeds", type=int, metavar="N", help="train with the seeds 1 to N, in place of the file's seeds"
+    )
+    parser.add_argument(
+        "--games",
+        type=int,
+        metavar="N",
+        help="the number of games for each run at each level, in place of the file's",
+    )
     parser.add_argument(
         "--set",
         action="append",
@@ -21,7 +30,9 @@ def configure(parser: argparse.ArgumentParser) -> None:
         help="override a key of every method's config, such as steps=5000; may be repeated",
     )
     add_resume(parser, "runs and games", "METHOD")
-    parser.add_argument("--dry-run", action="store_true", help="check the file and list its runs, and stop")
+    parser.add_argument(
+        "--dry-run", action="store_true", help="check the file and list its runs, without training"
+    )
     add_workers(parser)
     add_gpus(parser)
     parser.add_argument("--json", action="store_true", help="print the figures as JSON, not as a table")

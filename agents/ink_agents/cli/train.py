@@ -12,18 +12,53 @@ def configure(parser: argparse.ArgumentParser) -> None:
         "config",
         nargs="?",
         metavar="CONFIG",
-        help="a TOML file, or a shipped name such as cnn, ppo, value or zero; may be left out with --resume",
+        help="what to train: a TOML file, or the name of a shipped config, such as ppo, value, cnn, "
+        "zero, bc or sb3; may be left out with --resume",
     )
-    parser.add_argument("--out", required=True, metavar="DIR", help="the run directory")
+    parser.add_argument(
+        "--out",
+        required=True,
+        metavar="DIR",
+        help="the run directory, into which the weights and the log are written",
+    )
     budget = parser.add_mutually_exclusive_group()
-    budget.add_argument("--minutes", type=float, metavar="M", help="the whole run's time, less compilation")
-    budget.add_argument("--steps", type=int, metavar="N", help="the whole run's decisions")
-    parser.add_argument("--seed", type=int, metavar="S", help="seeds the network and the training deals")
-    parser.add_argument("--threads", type=int, metavar="T", help="threads for the engine and for torch")
-    parser.add_argument("--device", help="auto (a CUDA GPU if there is one), cpu, cuda, cuda:N or mps")
+    budget.add_argument(
+        "--minutes",
+        type=float,
+        metavar="M",
+        help="train until the whole run has taken this long, without start-up and compiling (default: "
+        "the config's budget)",
+    )
+    budget.add_argument(
+        "--steps",
+        type=int,
+        metavar="N",
+        help="train until the whole run has learned from this many decisions (default: the config's budget)",
+    )
+    parser.add_argument(
+        "--seed",
+        type=int,
+        metavar="S",
+        help="the seed of the network's first weights and of the training deals (default: the config's, "
+        "or else 0)",
+    )
+    parser.add_argument(
+        "--threads",
+        type=int,
+        metavar="T",
+        help="the number of threads for the engine and for torch (default: the config's, or else 1)",
+    )
+    parser.add_argument(
+        "--device",
+        help="where the network learns: cpu, cuda, cuda:N, mps, or auto for a CUDA GPU if there is one "
+        "(default: the config's, or else auto)",
+    )
     add_sets(parser)
     parser.add_argument(
-        "--algorithm", metavar="MODULE:CLASS", help="name your own algorithm, to resume its run"
+        "--algorithm",
+        metavar="MODULE:CLASS",
+        help="name your own algorithm again when you resume its run, since a run directory never "
+        "imports code by itself",
     )
     parser.add_argument(
         "--set",

@@ -14,21 +14,37 @@ MAX_TRIALS = 10_000
 
 def configure(parser: argparse.ArgumentParser) -> None:
     parser.add_argument(
-        "config", nargs="?", metavar="CONFIG", help="a TOML file, or a shipped name; leave it out to go on"
+        "config",
+        nargs="?",
+        metavar="CONFIG",
+        help="the config to tune: a TOML file, or the name of a shipped one; may be left out to go on "
+        "with the search in DIR",
     )
-    parser.add_argument("--out", required=True, metavar="DIR", help="a folder for the search and its runs")
-    parser.add_argument("--trials", type=int, default=20, metavar="N", help="how many in all (default: 20)")
+    parser.add_argument("--out", required=True, metavar="DIR", help="the folder for the search and its runs")
+    parser.add_argument(
+        "--trials",
+        type=int,
+        default=20,
+        metavar="N",
+        help="the number of trials in all, each of which is one short run (default: 20)",
+    )
     budget = parser.add_mutually_exclusive_group()
-    budget.add_argument("--minutes", type=float, metavar="M", help="of each trial")
-    budget.add_argument("--steps", type=int, metavar="N", help="of each trial")
+    budget.add_argument("--minutes", type=float, metavar="M", help="the budget of each trial, in minutes")
+    budget.add_argument("--steps", type=int, metavar="N", help="the budget of each trial, in steps")
     parser.add_argument(
         "--vary",
         action="append",
         default=[],
         metavar="KEY=RANGE",
-        help="LOW:HIGH, LOW:HIGH:log or A,B,C; may be repeated",
+        help="a key of the config, and the values to try as LOW:HIGH, LOW:HIGH:log or A,B,C; may be repeated",
     )
-    parser.add_argument("--set", action="append", default=[], metavar="KEY=VALUE", help="for every trial")
+    parser.add_argument(
+        "--set",
+        action="append",
+        default=[],
+        metavar="KEY=VALUE",
+        help="override a key of the config in every trial; may be repeated",
+    )
     add_resume(parser, "trials")
 
 
