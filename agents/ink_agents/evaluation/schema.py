@@ -4,9 +4,7 @@ from typing import Annotated, Any, Literal
 
 from pydantic import BaseModel, Field
 
-Interval = Annotated[
-    list[float], Field(min_length=2, max_length=2, description="The two ends of a 95% interval.")
-]
+Interval = Annotated[list[float], Field(min_length=2, max_length=2)]
 FORMAT: Literal[1] = 1
 
 
@@ -15,19 +13,25 @@ class Part(BaseModel, extra="allow"):
 
 
 class Rate(Part):
-    games: int
-    wins: int
-    interval: Interval
-    win_rate: float
+    """The wins among some games."""
+
+    games: int = Field(description="The number of games that were played.")
+    wins: int = Field(description="The number of those games that were won.")
+    interval: Interval = Field(description="The low and the high end of the 95% interval of `win_rate`.")
+    win_rate: float = Field(description="The share of those games that were won, from 0 to 1.")
 
 
 class CardRate(Rate):
-    card: int
-    effect: str
+    """The games in which one bonus card was among the four that were dealt."""
+
+    card: int = Field(description="The number that is printed on the card.")
+    effect: str = Field(description="The name of the card's effect, such as `move_tile`.")
 
 
 class PaletteRate(Rate):
-    palette: str
+    """The games in which the agent had one palette card."""
+
+    palette: str = Field(description="The letters of the card's two colours, such as `PB`.")
 
 
 class SetRate(Rate):
@@ -39,32 +43,46 @@ class SetRate(Rate):
 
 
 class AdjustedRate(Part):
-    """With the luck of the draw taken out."""
+    """A win rate with the luck of the draw taken out, which estimates the same rate with less noise."""
 
-    win_rate: float
-    interval: Interval
-    variance_ratio: float = Field(description="The variance of the plain rate over that of this one.")
+    win_rate: float = Field(description="The adjusted win rate, from 0 to 1.")
+    interval: Interval = Field(
+        description="The low and the high end of the 95% interval of the adjusted `win_rate`."
+    )
+    variance_ratio: float = Field(
+        description="The variance of the plain rate, divided by that of this one. At 4, the plain rate "
+        "would need four times the games to be as precise."
+    )
 
 
 class Loss(Part):
-    """One of the worst, with a command that shows it."""
+    """A lost game, with a command that shows it."""
 
-    seed: int
-    bottles_left: int
-    command: str | None
-    moves: list[str] | None = None
+    seed: int = Field(description="The seed from which the game was dealt.")
+    bottles_left: int = Field(description="The number of bottles that the agent had left at the end.")
+    command: str | None = Field(
+        description="The shell commands that record the game and then show it. It is null for a language "
+        "model, and if an agent or an option was given as an object."
+    )
+    moves: list[str] | None = Field(
+        default=None,
+        description="The text of each move of the game. It is null if a store of an earlier release did not "
+        "keep them.",
+    )
 
 
 class PerGame(Part):
-    seed: list[int]
-    won: list[bool]
-    bottles_left: list[int]
-    turns: list[int]
-    steps: list[int]
+    """The result of every game. Each list has an item for each game, in the order of the seeds."""
+
+    seed: list[int] = Field(description="The seed from which each game was dealt.")
+    won: list[bool] = Field(description="Each item is true if that game was won.")
+    bottles_left: list[int] = Field(description="The number of bottles that were left when each game ended.")
+    turns: list[int] = Field(description="The turn in which each game ended, counted from 1.")
+    steps: list[int] = Field(description="The number of moves in each game, with those of a partner.")
 
 
 class Replies(Part):
-    """What an agent of prompts said in its finished games."""
+    """What a language model, or another agent that answers prompts, said in its finished games."""
 
     calls: int = Field(description="The number of replies that it gave.")
     unreadable: int = Field(description="The number of replies that named no move, or left a doubt.")
@@ -77,71 +95,118 @@ class Replies(Part):
 
 
 class Result(Rate):
-    """One agent at one level."""
+    """The figures of one agent at one level."""
 
-    agent: str
-    env: str
-    task: str | None = Field(default=None, description="The fingerprint of the task as this agent saw it.")
-    level: str
-    complete: bool
-    mean_bottles_left: float
-    bottles_left: list[int] = Field(description="The number of games that ended with 0, 1, ... bottles.")
-    mean_turns: float
-    seconds_per_game: float = Field(
-        description="Wall time in one worker, with the engine and without compiling."
+    agent: str = Field(description="The agent's `name` in the document's `agents`.")
+    env: str = Field(description="The id of the environment in which the games were played.")
+    task: str | None = Field(
+        default=None,
+        description="The fingerprint of the task as this agent saw it, with its own window. It is null if "
+        "the task has code of your own that has no fingerprint.",
     )
-    by_card: list[CardRate]
-    by_palette: list[PaletteRate]
+    level: str = Field(
+        description="The Spanish name of the level, or a text such as `6 turns` for a game that has no level."
+    )
+    complete: bool = Field(
+        description="It is true if the agent finished all the deals. Otherwise the figures cover those that "
+        "it finished."
+    )
+    mean_bottles_left: float = Field(
+        description="The mean number of bottles left at the end of a game. A win leaves none, so lower is "
+        "better."
+    )
+    bottles_left: list[int] = Field(
+        description="A histogram, in which item `i` is the number of games that ended with `i` bottles left."
+    )
+    mean_turns: float = Field(description="The mean number of turns that a game lasted.")
+    seconds_per_game: float = Field(
+        description="The mean time that one worker took for a game, with the engine's share and without "
+        "compiling."
+    )
+    by_card: list[CardRate] = Field(
+        description="The figures for each bonus card that was dealt. A game counts under each of its four "
+        "cards."
+    )
+    by_palette: list[PaletteRate] = Field(description="The figures for each palette card that was dealt.")
     by_set: list[SetRate] = Field(
         default_factory=list,
         description="With several sets of components, the figures of each set that a game was dealt from.",
     )
-    worst_losses: list[Loss]
-    per_game: PerGame | None = Field(default=None, description="`ink eval --json` leaves it out.")
-    mistakes: dict[str, Any] | None = Field(
-        default=None, description="With `--mistakes`: the agent's totals in an analysis."
+    worst_losses: list[Loss] = Field(
+        description="Up to five lost games, beginning with the one that left the most bottles."
     )
-    adjusted: AdjustedRate | None = None
-    replies: Replies | None = Field(default=None, description="Only an agent of prompts has these counts.")
+    per_game: PerGame | None = Field(
+        default=None,
+        description="The result of each game. `evaluate` and `--export` give it, and `--json` leaves it out.",
+    )
+    mistakes: dict[str, Any] | None = Field(
+        default=None,
+        description="With `--mistakes`, the agent's totals over the games that were analysed. It has the "
+        "keys of an entry of `agents` in [an analysis](../analysis.md#the-document).",
+    )
+    adjusted: AdjustedRate | None = Field(
+        default=None, description="With `--luck-adjusted`, the win rate with the luck of the draw taken out."
+    )
+    replies: Replies | None = Field(
+        default=None, description="The counts of a language model's replies. Other agents have none."
+    )
     blunders: list[dict[str, Any]] | None = Field(
         default=None,
-        description="For an agent of prompts whose mistakes were sought, these are its worst moves as an "
-        "analysis gives them, each with the `reply` that played it and any `reasoning`.",
+        description="With `--mistakes`, a language model's worst moves as an analysis gives them, each with "
+        "the `reply` that played it and any `reasoning`.",
     )
 
 
 class Difference(Part):
-    difference: float
-    interval: Interval
+    """The first side's win rate less the second's."""
+
+    difference: float = Field(
+        description="The win rate of `first` minus that of `second`, from −1 to 1. Above zero favours the "
+        "first."
+    )
+    interval: Interval = Field(description="The low and the high end of the 95% interval of `difference`.")
 
 
 class Pair(Difference):
     """The first agent's figures less the second's, on the same deals."""
 
-    first: str
-    second: str
-    level: str
-    games: int
-    only_first: int = Field(description="The deals that only the first agent won.")
-    only_second: int
-    bottles_difference: float | None = None
-    bottles_interval: Interval | None = None
-    adjusted: Difference | None = None
+    first: str = Field(description="The name of the agent that comes earlier in the document's `agents`.")
+    second: str = Field(description="The name of the later agent, whose figures are taken from the first's.")
+    level: str = Field(description="The level at which both agents played.")
+    games: int = Field(description="The number of deals, each of which both agents played.")
+    only_first: int = Field(description="The number of deals that the first agent won and the second lost.")
+    only_second: int = Field(description="The number of deals that the second agent won and the first lost.")
+    bottles_difference: float | None = Field(
+        default=None,
+        description="The first agent's mean bottles left, less the second's. Below zero favours the first.",
+    )
+    bottles_interval: Interval | None = Field(
+        default=None, description="The low and the high end of the 95% interval of `bottles_difference`."
+    )
+    adjusted: Difference | None = Field(
+        default=None,
+        description="With `--luck-adjusted`, the difference with the luck of the draw taken out.",
+    )
 
 
 class Group(Part):
-    """Runs that differ only in their training seed."""
+    """The figures at one level of a method, which is a group of runs that differ only in their seed."""
 
-    group: str
-    agents: list[str]
-    level: str
-    runs: int
-    games: int
-    win_rate: float
-    interval: Interval
-    deviation: float
-    win_rates: list[float]
-    mean_bottles_left: float
+    group: str = Field(description="The name of the group, or of the method in a study.")
+    agents: list[str] = Field(description="The name of each of its runs in the document's `agents`.")
+    level: str = Field(description="The level at which the runs played.")
+    runs: int = Field(description="The number of runs in the group.")
+    games: int = Field(description="The number of deals, each of which every run played.")
+    win_rate: float = Field(description="The mean of the runs' win rates, from 0 to 1.")
+    interval: Interval = Field(
+        description="The low and the high end of the 95% interval of `win_rate`. It covers both the luck of "
+        "the deals and the spread between runs."
+    )
+    deviation: float = Field(description="The sample standard deviation of the runs' win rates.")
+    win_rates: list[float] = Field(description="The win rate of each run, in the order of `agents`.")
+    mean_bottles_left: float = Field(
+        description="The mean number of bottles left, over all the games of all the runs."
+    )
 
 
 class GroupPair(Difference):
@@ -157,7 +222,9 @@ class GroupPair(Difference):
     bottles_difference: float = Field(
         description="The first method's mean bottles left, less the second's. Below zero favours the first."
     )
-    bottles_interval: Interval
+    bottles_interval: Interval = Field(
+        description="The low and the high end of the 95% interval of `bottles_difference`."
+    )
     probability_of_improvement: float | None = Field(
         description="The chance that a run of the first method wins more games than a run of the second. "
         "It is null if both are fixed agents, or if `covers_seeds` is false."
@@ -184,7 +251,7 @@ class InterquartileMean(Part):
     runs: int = Field(description="The number of its runs. A fixed agent counts as one.")
     games: int = Field(description="The number of deals that each run played at each level.")
     win_rate: float = Field(description="The interquartile mean, as a fraction from 0 to 1.")
-    interval: Interval
+    interval: Interval = Field(description="The low and the high end of the 95% interval of `win_rate`.")
 
 
 class StudyRun(Part):
@@ -244,58 +311,134 @@ class Study(Part):
 
 
 class Agent(Part):
-    name: str
+    """One agent that took part."""
+
+    name: str = Field(
+        description="The agent's name or label as it was given. A second agent of the same name gets ` #2` "
+        "after it."
+    )
     version: str | None = Field(
         default=None,
         description="For a built-in agent that improves between releases, the frozen name that will always "
         "play as it did here, such as `value-v3`.",
     )
-    track: str
-    fingerprint: str | None
-    effort: Any = None
-    encoding: str | None = None
-    trained_on: str | None
-    learning_curve: list[dict[str, Any]] | None
+    track: str = Field(
+        description="What the agent may use, which is [the track](../evaluation.md#tracks) `observation`, "
+        "`features` or `search`."
+    )
+    fingerprint: str | None = Field(
+        description="A digest that is the same whenever the agent plays the same. It is null where that "
+        "cannot be known, as for your own code without a `fingerprint`."
+    )
+    effort: Any = Field(
+        default=None,
+        description="How much the agent searches for a decision, as in `champion@EFFORT`. It is null for an "
+        "agent that has no such setting.",
+    )
+    encoding: str | None = Field(
+        default=None,
+        description="For an agent that learned from one encoding, that encoding with its window or partner. "
+        "It is null for the others.",
+    )
+    trained_on: str | None = Field(
+        description="The fingerprints of the sets of components that it was trained on, with spaces between "
+        "them. It is null if it was not trained, or does not say."
+    )
+    learning_curve: list[dict[str, Any]] | None = Field(
+        description="For a run directory, the rows of its log as `read_metrics` gives them. It is null for "
+        "other agents."
+    )
 
 
 class Deals(Part):
-    name: str | None
-    first_seed: int
-    games: int
-    held_out: bool | None = Field(default=None, description="Whether no small seed reaches these deals.")
+    """The deals that every agent played at every level."""
+
+    name: str | None = Field(
+        description="The name of the set of deals, such as `test-v2`. It is null if the seeds are not "
+        "exactly those of a named set, or the components are not the standard ones."
+    )
+    first_seed: int = Field(description="The seed of the first deal. Each later deal has the next seed.")
+    games: int = Field(description="The number of deals that each agent was given at each level.")
+    held_out: bool | None = Field(
+        default=None,
+        description="It is true if all the seeds are among those of `large-v2`, which neither training nor "
+        "a small seed reaches.",
+    )
 
 
 class ComponentSet(Part):
-    name: str
-    fingerprint: str
-    standard: bool
+    """The tiles, cards and tokens that the games were dealt from."""
+
+    name: str = Field(description="The name of the set, or one name for all the sets if there are several.")
+    fingerprint: str = Field(
+        description="A digest of the set's contents. Those of several sets have spaces between them."
+    )
+    standard: bool = Field(
+        description="It is true if every game was dealt from the standard set, with all its bottles."
+    )
 
 
 class Failure(Part):
-    agent: str
-    message: str
+    """An agent that could not finish its games."""
+
+    agent: str = Field(description="The name of the agent that failed.")
+    message: str = Field(description="The cause of the failure, in words.")
 
 
 class ResultsDocument(Part):
-    """The figures of a benchmark."""
+    """The whole document, with all the figures of a benchmark or a study."""
 
-    format: Literal[1]
-    complete: bool = Field(description="Whether every game was played.")
-    command: str | None = Field(description="It gives these figures again. None if an agent was an object.")
-    versions: dict[str, str]
-    components: ComponentSet
-    task: dict[str, Any]
-    deals: Deals
-    levels: list[str]
-    agents: list[Agent]
-    results: list[Result]
-    paired: list[Pair]
-    groups: list[Group]
-    paired_groups: list[GroupPair] = Field(default_factory=list)
-    interquartile_means: list[InterquartileMean] = Field(default_factory=list)
-    failures: list[Failure]
-    judge: dict[str, Any] | None = None
-    study: Study | None = None
+    format: Literal[1] = Field(description="The version of the document's format, which is 1.")
+    complete: bool = Field(description="It is true if every agent finished every game.")
+    command: str | None = Field(
+        description="The command that gives these figures again. It is null if an agent or an option was "
+        "given as an object."
+    )
+    versions: dict[str, str] = Field(
+        description="The versions of ink-env, Python and the main libraries, with the `environment` and the "
+        "`platform`."
+    )
+    components: ComponentSet = Field(
+        description="The set of tiles, cards and tokens that the games were dealt from."
+    )
+    task: dict[str, Any] = Field(description="The task that was played, as `Task.to_dict` gives it.")
+    deals: Deals = Field(description="The seeds from which the games were dealt.")
+    levels: list[str] = Field(description="The levels that were played, from the easiest to the hardest.")
+    agents: list[Agent] = Field(
+        description="The agents that took part, in the order in which they were given."
+    )
+    results: list[Result] = Field(
+        description="The figures of each agent at each level. All those of the first agent come first."
+    )
+    paired: list[Pair] = Field(
+        description="A comparison of each agent with each later one, at each level that both finished. It "
+        "is empty in a study, which compares methods instead."
+    )
+    groups: list[Group] = Field(
+        description="The figures of each group of runs at each level. It is empty without `--group` or a "
+        "study."
+    )
+    paired_groups: list[GroupPair] = Field(
+        default_factory=list,
+        description="A comparison of each method with each later one, at each level. A method is a group of "
+        "runs, or an agent that is in no group.",
+    )
+    interquartile_means: list[InterquartileMean] = Field(
+        default_factory=list, description="One figure for each method, over all its runs and levels."
+    )
+    failures: list[Failure] = Field(
+        description="The agents that raised an error or played an illegal move, each with the cause."
+    )
+    judge: dict[str, Any] | None = Field(
+        default=None,
+        description="With `--mistakes` or `--luck-adjusted`, the agent that judged the games, with the keys "
+        "of `judge` in [an analysis](../analysis.md#the-document).",
+    )
+    study: Study | None = Field(
+        default=None, description="The methods and the runs of a study. Other documents do not have it."
+    )
     other_tasks: list["ResultsDocument"] = Field(
-        default_factory=list, description="Of a study with several tasks."
+        default_factory=list,
+        description="If a study's methods play different tasks, this document has the first task, and this "
+        "list has a document for each of the others.",
     )
