@@ -1,7 +1,5 @@
 """The search."""
 
-import sys
-
 import numpy as np
 import pytest
 
@@ -91,17 +89,16 @@ def _tallies(variations):
 
 
 @pytest.mark.slow
-@pytest.mark.skipif(sys.platform == "win32", reason="needs SIGINT")
 @pytest.mark.parametrize("threads", [1, 2])
 def test_ctrl_c_stops_a_search_of_any_effort(threads):
     code = f"""
-import os, signal, threading
+import signal, threading
 import ink_agents, ink_env
 signal.signal(signal.SIGINT, signal.default_int_handler)
 batch = ink_env.Batch(64, level="maestro", threads={threads})
 ink_agents.load("champion@1").decide(batch, list(range(64)))
 endless = ink_agents.load("champion@1000000000")
-threading.Timer(0.3, os.kill, (os.getpid(), signal.SIGINT)).start()
+threading.Timer(0.3, signal.raise_signal, [signal.SIGINT]).start()
 endless.decide(batch, list(range(64)))
 """
     assert processes.python(code).stderr.endswith("KeyboardInterrupt\n")

@@ -25,7 +25,7 @@ from ink_env.checks.libraries import require
 from ink_env.checks.messages import show
 from ink_env.components import BUILT_IN
 from ink_env.encodings.base import rows_of
-from ink_env.storage.files import AnyPath, atomic_writer, cause_of
+from ink_env.storage.files import AnyPath, atomic_writer, cause_of, move
 from ink_env.storage.locks import locked
 from ink_env.storage.outputs import check_outputs
 
@@ -132,7 +132,7 @@ def to_minari(episodes: Iterable[Episode], dataset_id: str, **details: Any) -> A
                     _minari_options(first) | _checked_details(details, first.task),
                 )
                 _declare_namespace(dataset_id.rpartition("/")[0])
-                (scratch / dataset_id).rename(folder)
+                move(scratch / dataset_id, folder)
             finally:
                 shutil.rmtree(scratch, ignore_errors=True)
     return minari.load_dataset(dataset_id)
