@@ -280,18 +280,20 @@ class Game(Serialised):
 
         A record tells the hidden order. Raises `InkError` for a game from a batch, which has no history.
         """
-        dealt = self._deal()
         turns = self.last_turn if self.players == 1 and self.level is None else None
-        if self.seed is None:
-            tables, seats = deals.state_of_deal(dealt, self.last_turn, self._components)
-        else:
-            start = Game(self.seed, self.level, self.players, self._components, turns=turns)
-            tables, seats = start._tables, start._all_seats
-        moves = []
+        dealt, replay, moves = self._deal(), self._start(), []
         for action in self._actions:
-            moves += move_texts(tables, seats, _FIRST_ROW, np.array([action]))
-            kernels.play_row(tables, seats, 0, action)
+            moves += move_texts(replay._tables, replay._all_seats, _FIRST_ROW, np.array([action]))
+            kernels.play_row(replay._tables, replay._all_seats, 0, action)
         return Record(self.players, self.level, dealt, tuple(moves), self._components, turns=turns).to_dict()
+
+    def _start(self) -> "Game":
+        """The same game before its first move."""
+        if self.seed is not None:
+            turns = self.last_turn if self.players == 1 else None
+            return Game(self.seed, None, self.players, self._components, turns=turns)
+        state = deals.state_of_deal(self._deal(), self.last_turn, self._components)
+        return self._of_state(*state, self._components, self._origin, [])
 
     def _deal(self) -> Deal | Start:
         if self._origin is None:

@@ -75,6 +75,11 @@ class Encoding(ABC):
         """The actions that the masks mark, as ascending lists, for games that are not over."""
         return lists_of(self.action_masks(batch))
 
+    def legal_moves(self, batch: Batch) -> Numbers:
+        """Return the first move of each action that `legal_actions` lists for `batch`, in the same order."""
+        legal = self.legal_actions(batch)
+        return self.to_moves(batch.copy(legal.games), legal.actions)
+
     def sample(self, batch: Batch, streams: Numbers) -> Numbers:
         """Shape (N,): a uniformly random legal action for each game. Its stream moves on by one, in place."""
         is_array = isinstance(streams, np.ndarray) and streams.flags.writeable

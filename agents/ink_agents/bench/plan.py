@@ -107,6 +107,7 @@ DOORS = {
             "doors:dataset",
             {"games": 200},
             "s",
+            cores=2,
             warm_up={"games": 1},
             rounds=1,
         ),

@@ -47,8 +47,8 @@ def action_scores(agent: Agent, encoding: Encoding, batch: Batch, keys: Numbers)
     """The agent's score for each action that the encoding's masks mark, in their order."""
     if encoding.name == "flat":
         return _preferences(agent, batch, keys)
-    rows, actions = np.nonzero(encoding.action_masks(batch))
-    moves = encoding.to_moves(batch.copy(rows), actions)
+    legal = encoding.legal_actions(batch)
+    rows, actions, moves = legal.games, legal.actions, encoding.legal_moves(batch)
     scores = _scores_of(agent, batch, keys, rows, moves)
     if isinstance(encoding, DraftEncoding) and (crossing := moves == CROSS).any():
         # `cross` scores as the best tile beyond it, and each tile falls short of that by its own amount.

@@ -2,11 +2,15 @@
 
 import json
 import sys
+from collections import deque
 from collections.abc import Iterator, Mapping
+from concurrent.futures import Future, ThreadPoolExecutor
+from dataclasses import replace
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
+from loky import cpu_count
 from numpy.typing import NDArray
 
 from ink_agents.agent import Agent
@@ -25,6 +29,8 @@ from ink_env.kernels import CROSS
 from ink_env.seeds import derive
 from ink_env.storage.files import AnyPath
 
+_MOST_THREADS = 8  # more would only wait for the one thread that replays and writes
+
 
 def read_episodes(
     path: AnyPath,
@@ -34,16 +40,70 @@ def read_episodes(
     env_options: Mapping[str, Any] | None = None,
     teacher: Any = None,
 ) -> Iterator[Episode]:
-    """The games of a file, one at a time, as steps of `env`. A record with no moves is left out.
+    """Read the games of a file of records, and yield each as an `Episode`. One without moves is left out.
 
-    A record that was rolled out in `env` gives the options that `reward` and `env_options` do not. On the
-    grid, an episode is truncated before a move outside the window. With a `teacher`, which is an agent or its
-    name, an episode also has that agent's score for every legal action.
+    - `path` is a file of records, such as `ink rollout` writes.
+    - `reward` is "bottles", "win", "shaped" or a function. By default it is the one that the game was rolled
+      out with, or else the environment's own.
+    - `env` is the id of the environment whose observations and actions are wanted. The default is
+      `InkSolo-v0`. On the grid, an episode is truncated before a move outside the window.
+    - `env_options` are that environment's options. A record that was rolled out there gives the others.
+    - `teacher` is an agent or its name. With one, each episode has that agent's score for every legal action.
+      A built-in teacher works on all the cores. By default there is none.
+
+    Raises `InkError` at a record that is broken or does not fit the environment, after yielding those before.
+
+    ```python
+    arrays = to_arrays(read_episodes("games.jsonl", env="InkGrid-v0", teacher="value"))
+    ```
     """
     env, options = env_id(env), checked_options(env_options, reward=reward)
     if partner := Task.of(env, **options).partner:  # so that it is loaded once
         options |= {"partner": partner} if "partner" in options else {}
     teacher = None if teacher is None else as_agent(teacher)
+    replayed = _replayed(path, env, options)
+    if teacher is None:
+        yield from (each.episode for each in replayed)
+    elif teacher.is_users:  # nothing says that their code may run on several threads
+        yield from (_taught(teacher, each) for each in replayed)
+    else:
+        yield from _taught_on_threads(teacher, replayed)
+
+
+class _Replayed(NamedTuple):
+    episode: Episode
+    positions: Batch  # before each step
+    place: str  # in the file
+
+
+def _taught(teacher: Agent, replayed: _Replayed) -> Episode:
+    episode, positions, place = replayed
+    keys = derive(teacher.seed, np.arange(len(positions)))
+    try:
+        return replace(episode, teacher_values=action_scores(teacher, episode.task.encoding, positions, keys))
+    except InkError as error:
+        raise InkError(f"{place}: {error}") from None
+
+
+def _taught_on_threads(teacher: Agent, replayed: Iterator[_Replayed]) -> Iterator[Episode]:
+    """The next few games are scored while the caller is busy with this one."""
+    threads, waiting = min(cpu_count(), _MOST_THREADS), deque[Future[Episode]]()
+    with ThreadPoolExecutor(threads) as pool:
+        while True:
+            try:
+                following = next(replayed, None)
+            except InkError:
+                yield from map(Future.result, waiting)
+                raise
+            if following is None:
+                break
+            waiting.append(pool.submit(_taught, teacher, following))
+            if len(waiting) > 2 * threads:
+                yield waiting.popleft().result()
+        yield from map(Future.result, waiting)
+
+
+def _replayed(path: AnyPath, env: str, options: dict[str, Any]) -> Iterator[_Replayed]:
     players, warned, engines = None, False, dict[str, Episodes]()
     for recorded in read_games(path):
         end = recorded.end()
@@ -60,17 +120,17 @@ def read_episodes(
             if kind not in engines:
                 engines = dict(list(engines.items())[-99:])
                 engines[kind] = Episodes(_task_of(recorded, end, env, options), keep_games=True)
-            episode = _episode(recorded, end, engines[kind], teacher, Path(path).absolute())
+            replayed = _replay(recorded, end, engines[kind], Path(path).absolute())
         except InkError as error:
             raise InkError(f"{recorded.place}: {error}") from None
-        if episode and not warned and recorded.seed is not None and recorded.seed in HELD_OUT:
+        if replayed and not warned and recorded.seed is not None and recorded.seed in HELD_OUT:
             warned = True
             note = (
                 "these seeds are the test deals, so `ink eval` will overrate an agent that learns from them"
             )
             print(f"warning: {recorded.place}: {note}", file=sys.stderr)
-        if episode:
-            yield episode
+        if replayed:
+            yield replayed
 
 
 def _task_of(recorded: Recorded, end: Game, env: str, options: dict[str, Any]) -> Task:
@@ -104,16 +164,14 @@ def _task_of(recorded: Recorded, end: Game, env: str, options: dict[str, Any]) -
     return task.replace(**game, strict=False)
 
 
-def _episode(
-    recorded: Recorded, end: Game, episodes: Episodes, teacher: Agent | None, source: Path
-) -> Episode | None:
+def _replay(recorded: Recorded, end: Game, episodes: Episodes, source: Path) -> _Replayed | None:
     task, moves = episodes.tasks[0], end.history
     given = (
         _listed(recorded, "actions", lambda each: type(each) is int and 0 <= each < 8)
         if task.partner
         else None
     )
-    episodes.reset([recorded.seed or 0], games={0: recorded.start()})
+    episodes.reset([recorded.seed or 0], games={0: end._start()})
     game, truncated = episodes.game(0), False
     positions, actions, paid = [game.copy()], list[int](), []
     while (made := len(game.history)) < len(moves) and not truncated:
@@ -139,11 +197,8 @@ def _episode(
         return None
 
     seen, last = Batch.from_games(positions), np.arange(len(actions)) == len(actions) - 1
-    players, scores = seen.player[:-1], None
-    if teacher:
-        steps = np.arange(len(actions))
-        scores = action_scores(teacher, task.encoding, seen.copy(steps), derive(teacher.seed, steps))
-    return Episode(
+    players = seen.player[:-1]
+    episode = Episode(
         observations=task.encoding.observe(seen),
         masks=task.encoding.action_masks(seen),
         actions=np.array(actions, np.int64),
@@ -155,8 +210,8 @@ def _episode(
         seed=recorded.seed,
         task=task,
         source=source,
-        teacher_values=scores,
     )
+    return _Replayed(episode, seen.copy(np.arange(len(actions))), recorded.place)
 
 
 def _action_for(episodes: Episodes, moves: list[int]) -> int:

@@ -162,6 +162,22 @@ def list_rows(tables: Array, seats: Array, starts: Array, counts: Array, actions
 
 
 @kernel
+def pair_rows(
+    tables: Array, seats: Array, starts: Array, stops: Array, listed: Array, found: Array, size: int
+) -> None:
+    """Find the move of each action that `list_rows` has listed."""
+    moves, actions = local_array(MAX_LEGAL, np.int16), local_array(MAX_LEGAL, np.int32)
+    for row in range(len(tables)):
+        for index in range(_list_actions(tables, seats, row, size, moves, actions)):
+            if actions[index] != NO_MOVE:
+                low, high = starts[row], stops[row]
+                while high - low > 1:
+                    middle = (low + high) >> 1
+                    low, high = (middle, high) if listed[middle] <= actions[index] else (low, middle)
+                found[low] = moves[index]
+
+
+@kernel
 def translate_row(tables: Array, seats: Array, row: int, given: int, size: int, to_moves: bool) -> int:
     """The legal move of the given action or, without `to_moves`, the action of the given legal move."""
     moves, actions = local_array(MAX_LEGAL, np.int16), local_array(MAX_LEGAL, np.int32)

@@ -8,13 +8,14 @@ from numpy.typing import ArrayLike, NDArray
 
 from ink_env.batch import Batch, Players
 from ink_env.checks.numbers import whole_number, whole_numbers
-from ink_env.encodings.base import Allocate, Encoding, Legal, Numbers
+from ink_env.encodings.base import NO_MOVE, Allocate, Encoding, Legal, Numbers
 from ink_env.encodings.grid import layout
 from ink_env.encodings.grid.actions import (
     ACTION_PLANES,
     OTHER_ACTIONS,
     list_rows,
     mask_rows,
+    pair_rows,
     sample_rows,
     translate_row,
     translate_rows,
@@ -99,6 +100,13 @@ class GridEncoding(Encoding):
             actions = np.empty(offsets[-1], np.int64)
             batch.run(list_rows, (offsets[:-1], counts), actions, self.window)
         return Legal(actions, offsets)
+
+    def legal_moves(self, batch: Batch) -> Numbers:
+        with batch.lock:
+            actions, offsets = self.legal_actions(batch)
+            moves = np.full(len(actions), NO_MOVE)
+            batch.run(pair_rows, (offsets[:-1], offsets[1:]), actions, moves, self.window)
+        return moves
 
     def action_masks(self, batch: Batch, allocate: Allocate = np.empty) -> NDArray[np.bool_]:
         masks = allocate((len(batch), self.action_count), np.bool_)
