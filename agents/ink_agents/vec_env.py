@@ -59,11 +59,13 @@ class Tally:
 
     def finish(self, row: int) -> dict[str, Any]:
         """What the last info of an episode says of it."""
-        figures = float(self.returns[row]), int(self.lengths[row]), time.time() - self.began
-        for kept, figure in zip(self.finished[row], figures, strict=True):
-            kept.append(figure)  # type: ignore[attr-defined]
+        paid, length, seconds = self.returns.item(row), self.lengths.item(row), time.time() - self.began
+        returns, lengths, times = self.finished[row]
+        returns.append(paid)
+        lengths.append(length)
+        times.append(seconds)
         self.restart(row)
-        return {name: round(figure, 6) for name, figure in zip("rlt", figures, strict=True)}
+        return {"r": round(paid, 6), "l": length, "t": round(seconds, 6)}
 
     def restart(self, rows: int | slice) -> None:
         self.earlier_steps[rows] += self.lengths[rows]
@@ -107,6 +109,10 @@ class InkVecEnv(Adapter, BatchVecEnv):
     """Made by `make_vec_env`. It behaves as a `DummyVecEnv` of envs in a `Monitor` does."""
 
     def __init__(self, native: SoloVectorEnv) -> None:
+        if not native.dense_planes:
+            raise InkError(
+                "Stable-Baselines3 needs observations of a fixed shape, so dense_planes must be True"
+            )
         self.native = native
         self._monitor()
         super().__init__(native.num_envs, native.single_observation_space, native.single_action_space)
@@ -150,12 +156,24 @@ class InkVecEnv(Adapter, BatchVecEnv):
         self._tally.returns += stepped.rewards
         self._tally.lengths += 1
         if finals := stepped.finals:
-            rows = dones.nonzero()[0]
-            last_infos = _infos_of(finals, None if seats is None else seats[rows])
-            for index, (row, info) in enumerate(zip(rows.tolist(), last_infos, strict=True)):
-                self.reset_infos[row], infos[row] = _reset_info(infos[row]), info
-                info["terminal_observation"] = rows_of(finals.observations, index)
-                info["episode"] = self._tally.finish(row)
+            for index, row in enumerate(dones.nonzero()[0].tolist()):
+                self.reset_infos[row] = first = infos[row]
+                infos[row] = last = first | {
+                    "illegal": finals.illegal.item(index),
+                    "is_success": finals.won.item(index),
+                    "bottles_left": finals.bottles_left.item(index),
+                    _CUT_SHORT: finals.truncated.item(index) > finals.terminated.item(index),
+                    "terminal_observation": rows_of(finals.observations, index),
+                    "episode": self._tally.finish(row),
+                }
+                del first[_CUT_SHORT]
+                if finals.masks is not None:  # a view would keep all the masks alive for a whole episode
+                    first["action_mask"], last["action_mask"] = (
+                        first["action_mask"].copy(),
+                        finals.masks[index],
+                    )
+                if seats is not None:
+                    last["seat"] = seats.item(row)
         return stepped.observations, stepped.rewards.astype(np.float32), dones, infos
 
     def action_masks(self) -> np.ndarray:
@@ -186,7 +204,9 @@ class InkVecEnv(Adapter, BatchVecEnv):
     def env_method(
         self, method_name: str, *method_args: Any, indices: VecEnvIndices = None, **method_kwargs: Any
     ) -> list[Any]:
-        """Call a method of each env."""
+        """Call the method `method_name` of the envs at `indices` (all by default), and list the results."""
+        if method_name == "action_masks" and indices is None:  # MaskablePPO asks at every step
+            return list(self.native.action_masks(*method_args, **method_kwargs))
         if self._is_all(indices):
             return list(self.native.call(method_name, *method_args, **method_kwargs))
         return [method(*method_args, **method_kwargs) for method in self.get_attr(method_name, indices)]
@@ -215,22 +235,13 @@ class InkVecEnv(Adapter, BatchVecEnv):
         return indices is None or list(self.rows_of(indices)) == list(range(self.num_envs))
 
 
-def _reset_info(info: dict[str, Any]) -> dict[str, Any]:
-    """It is kept for a whole episode, and a view of the masks would keep all of those alive with it."""
-    del info[_CUT_SHORT]
-    if "action_mask" in info:
-        info["action_mask"] = info["action_mask"].copy()
-    return info
-
-
 def _infos_of(stepped: Stepped, seats: np.ndarray | None) -> list[dict[str, Any]]:
-    """An info for each row. Dicts that are written out are made several times as quickly as by `zip`."""
-    columns = stepped.illegal, stepped.won, stepped.bottles_left, stepped.truncated > stepped.terminated
-    infos = [
-        {"illegal": illegal, "is_success": won, "bottles_left": bottles, _CUT_SHORT: is_cut_short}
-        for illegal, won, bottles, is_cut_short in zip(*map(np.ndarray.tolist, columns), strict=True)
+    """An info for each row after a step. An episode that ended has been replaced, so all of these go on."""
+    infos: list[dict[str, Any]] = [
+        {"illegal": False, "is_success": False, "bottles_left": left, _CUT_SHORT: False}
+        for left in stepped.bottles_left.tolist()
     ]
     for name, values in (("action_mask", stepped.masks), ("seat", None if seats is None else seats.tolist())):
-        for info, value in () if values is None else zip(infos, values, strict=True):
+        for info, value in () if values is None else zip(infos, values, strict=False):
             info[name] = value
     return infos

@@ -129,3 +129,17 @@ def lowest_bit(typing: Any, bits: Any) -> Any:
 def count_bits(typing: Any, bits: Any) -> Any:
     """The number of set bits."""
     return types.int64(types.int64), lambda context, builder, signature, args: builder.ctpop(args[0])
+
+
+@intrinsic
+def prefetch(typing: Any, array: Any, offset: Any) -> Any:
+    """Start to bring the byte at `offset` of an array into the cache. One past its end does no harm."""
+
+    def generate(context: Any, builder: Any, signature: Any, args: Any) -> None:
+        address, number = builder.gep(_address(context, builder, array, args[0]), [args[1]]), ir.IntType(32)
+        kind = ir.FunctionType(ir.VoidType(), [address.type, number, number, number])
+        for_reading, second_level, of_data = number(0), number(2), number(1)
+        function = builder.module.declare_intrinsic("llvm.prefetch.p0", fnty=kind)
+        builder.call(function, [address, for_reading, second_level, of_data])
+
+    return types.void(array, types.int64), generate

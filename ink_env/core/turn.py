@@ -6,8 +6,9 @@ afterstate, which an agent may look at without learning the hidden order.
 
 import numpy as np
 
-from ink_env._compile.intrinsics import local_array
-from ink_env._compile.jit import kernel
+from ink_env._compile.intrinsics import local_array, prefetch
+from ink_env._compile.jit import inlined_kernel, kernel
+from ink_env._compile.prefetch import prefetch_row
 from ink_env._compile.structs import Array
 from ink_env.core.actions import (
     COMPLETE,
@@ -79,6 +80,14 @@ def list_legal(table: Table, seats: Seats, legal: Array) -> int:
     if phase == DROPPING:
         return list_drops(seat, table.lifted, legal)
     return 0
+
+
+@inlined_kernel
+def prefetch_to_list(tables: Array, seats: Array, row: int) -> None:
+    """Start to bring into the cache what `list_legal` reads of one row of a batch. It may be past the end."""
+    prefetch(tables, row * tables.strides[0])  # all but the bag
+    prefetch(tables, row * tables.strides[0] + 64)
+    prefetch_row(seats, row)
 
 
 @kernel

@@ -6,10 +6,11 @@ from typing import Any, NamedTuple
 
 import numpy as np
 from gymnasium import spaces
-from numpy.typing import ArrayLike, NDArray
+from numpy.typing import ArrayLike, DTypeLike, NDArray
 
 from ink_env.batch import Batch, Players
 from ink_env.checks.messages import show
+from ink_env.core.actions import MAX_LEGAL
 from ink_env.encodings.sampling import sample_masks
 from ink_env.errors import IllegalMove, InkError
 from ink_env.game import Game
@@ -20,6 +21,7 @@ Numbers = NDArray[np.int64]
 Observations = Any  # an array, or a dict of arrays, with a row for each game
 Allocate = Callable[..., NDArray[Any]]  # like `np.empty`
 NO_MOVE = -1
+_USUAL_ACTIONS = 112  # for each game of a batch, whose mean is seldom higher
 
 
 class Legal(NamedTuple):
@@ -133,6 +135,15 @@ class Encoding(ABC):
 
     def __str__(self) -> str:
         return f"the {self.name} encoding"
+
+
+def listed_by(write: Callable[[Numbers, NDArray[Any]], None], games: int, dtype: DTypeLike) -> Legal:
+    """`write(offsets, actions)` fills in the offsets, and as many actions as fit. Mostly one call will do."""
+    offsets, actions = np.empty(games + 1, np.int64), np.empty(_USUAL_ACTIONS * games + MAX_LEGAL, dtype)
+    write(offsets, actions)
+    if offsets[-1] > len(actions):
+        write(offsets, actions := np.empty(offsets[-1], dtype))
+    return Legal(actions[: offsets[-1]], offsets)
 
 
 def lists_of(masks: NDArray[np.bool_]) -> Legal:

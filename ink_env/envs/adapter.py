@@ -9,7 +9,7 @@ from ink_env.envs.task import OPTIONS, Bottles, Task
 
 Rows = Sequence[int] | None
 # Those that belong to the engine, and not to its task.
-_BATCH_OPTIONS = ("autoreset_mode", "dense_masks", "threads")
+_BATCH_OPTIONS = ("autoreset_mode", "dense_masks", "dense_planes", "threads")
 ALL_OPTIONS = (*OPTIONS, *_BATCH_OPTIONS, "component_sets", "task")
 
 
@@ -36,7 +36,7 @@ class Adapter:
     level, turns, bottles, components, component_sets = (_Option() for _ in range(5))
     encoding, window, partner, players, opponents, seat = (_Option() for _ in range(6))
     reward, gamma, max_episode_steps, strict = (_Option() for _ in range(4))
-    autoreset_mode, dense_masks, threads, task = (_Option() for _ in range(4))
+    autoreset_mode, dense_masks, dense_planes, threads, task = (_Option() for _ in range(5))
     render_mode: Any = _Option()
 
     def change_task(self, *, rows: Rows = None, **options: Any) -> None:

@@ -7,13 +7,14 @@ import numpy as np
 from ink_env import streams
 from ink_env._compile.intrinsics import clear, copy_bytes, local_array
 from ink_env._compile.jit import inlined_kernel, kernel
+from ink_env._compile.prefetch import prefetch_row
 from ink_env._compile.structs import Array, Bool, Float64, Int8, Int16, Int64, Struct, dtype_of
 from ink_env.core.actions import MAX_LEGAL, PASS
 from ink_env.core.chance import below, mix
 from ink_env.core.deal import Box, deal
 from ink_env.core.observe import observe, write_mask
 from ink_env.core.state import OVER, Seats, Table, bottles_left
-from ink_env.core.turn import is_legal, list_legal, random_action, step
+from ink_env.core.turn import is_legal, list_legal, prefetch_to_list, random_action, step
 from ink_env.deals import drawn_set
 from ink_env.envs.rewards import ending_reward, progress, running_reward
 from ink_env.envs.task import MAX_LEVEL_CHOICES
@@ -168,6 +169,11 @@ def step_rows(
         if not chosen[row]:
             episode.acted = episode.moved = False
             continue
+        if stages & MOVE:  # a learner's work between two steps pushes the games out of the cache
+            prefetch_row(tables, row + 1)
+            prefetch_row(seats, row + 1)
+            prefetch_row(episodes, row + 1)
+            prefetch_row(observations, row + 1)
         if stages & DEAL_AGAIN and (episode.ended or episode.truncated):
             _begin(table, players, episode, setups, True)
         elif stages & MOVE:
@@ -273,6 +279,7 @@ def list_rows(tables: Array, seats: Array, episodes: Array, offsets: Array, acti
     legal = local_array(MAX_LEGAL, np.int16)
     offsets[0] = 0
     for row in range(len(tables)):
+        prefetch_to_list(tables, seats, row + 2)
         count = 0 if episodes[row].ended else list_legal(tables[row], seats[row], legal)
         if count == 0:
             legal[0], count = PASS, 1

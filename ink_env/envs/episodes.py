@@ -2,7 +2,7 @@
 
 import threading
 from collections.abc import Mapping, Sequence
-from functools import cached_property
+from functools import cached_property, partial
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -16,7 +16,7 @@ from ink_env._compile.threads import Serialised, check_threads, run_sliced, seri
 from ink_env.batch import Batch, check_size
 from ink_env.checks.numbers import whole_number, whole_numbers
 from ink_env.core.observe import observation_size
-from ink_env.encodings.base import NO_MOVE, Observations, lists_of
+from ink_env.encodings.base import NO_MOVE, Observations, listed_by, lists_of
 from ink_env.envs import episode_kernels as kernels
 from ink_env.envs import options as checks
 from ink_env.envs.episode_kernels import DEAL_AGAIN, EPISODE, MOVE, NOBODY, SETTLE
@@ -56,9 +56,17 @@ class Stepped(NamedTuple):
 
 
 class Episodes(Serialised):
-    """`size` episodes of a task on one `Batch`. It alone pays, ends, truncates and deals again.
+    """Episodes of a task on one `Batch`. This class alone pays rewards, ends, truncates and deals again.
 
-    With `keep_games`, each episode has a live `Game` with its history. `state` has a record for each episode.
+    - `task` is the `Task` that they follow, and `size` is their number, which is 1 by default.
+    - `autoreset_mode` is "disabled" (the default), "next_step", "same_step" or an `AutoresetMode`.
+    - With `dense_masks=False`, a step gives no masks. Ask `legal_actions` in their place.
+    - With `dense_planes=False`, a batch of the grid is observed as by `GridEncoding.observe_sparse`.
+    - With `keep_games=True`, each episode has a live `Game` with its history.
+    - `threads` share each step. The default is 1.
+
+    The attribute `state` has a record for each episode. There is no game until `reset` is called.
+    Raises `InkError` if an argument is out of range, or if `dense_planes` is false for a task without planes.
     """
 
     def __init__(
@@ -68,12 +76,16 @@ class Episodes(Serialised):
         *,
         autoreset_mode: AutoresetMode | str = AutoresetMode.DISABLED,
         dense_masks: bool = True,
+        dense_planes: bool = True,
         keep_games: bool = False,
         threads: int = 1,
     ) -> None:
         size, self.lock = check_size(size, "num_envs"), threading.RLock()
         self.autoreset_mode = checks.check_autoreset_mode(autoreset_mode)
         self.dense_masks = checks.check_flag(dense_masks, "dense_masks")
+        self.dense_planes = checks.check_flag(dense_planes, "dense_planes")
+        if not dense_planes and task.encoding.name != "grid":
+            raise InkError(f"only the grid has planes, so dense_planes=False does not fit {task.encoding}")
         self.state = np.zeros(size, EPISODE)
         self.state["seed"] = _UNSEEDED
         self.started = self._warned = False
@@ -290,10 +302,15 @@ class Episodes(Serialised):
 
     @serialised
     def observe(self, rows: ArrayLike | None = None) -> Observations:
-        """What the learner sees in `rows` (all by default). Without opponents, that is whoever decides."""
+        """Return what the learner sees in `rows`, which are indices or a mask, and all by default.
+
+        Without opponents, the learner is whoever decides. Raises `InkError` if there is no such row.
+        """
         batch, state = self._part(rows)
         seats = state["seat"].astype(np.int64) if self.tasks[0].opponents else None
-        return self.encoding.observe(batch, seats, self._memory.take if rows is None else np.empty)
+        encoding: Any = self.encoding
+        observe = encoding.observe if self.dense_planes else encoding.observe_sparse
+        return observe(batch, seats, self._memory.take if rows is None else np.empty)
 
     @serialised
     def action_masks(self, rows: ArrayLike | None = None) -> Flags:
@@ -316,15 +333,12 @@ class Episodes(Serialised):
 
     @serialised
     def legal_actions(self) -> tuple[Array, Numbers]:
-        """The masks as `actions, offsets`: row `i` may play `actions[offsets[i]:offsets[i + 1]]`."""
+        """Return the masks as `actions, offsets`: row `i` may play `actions[offsets[i]:offsets[i + 1]]`."""
         if not self._is_flat:
             is_plain = self.encoding.name == "grid" and not self._warned  # nobody has forfeited
             return self.encoding.legal_actions(self.batch) if is_plain else lists_of(self.action_masks())
-        arrays, offsets = (self.batch.tables, self.batch.seats, self.state), np.empty(len(self) + 1, np.int64)
-        kernels.list_rows(*arrays, offsets, np.empty(0, np.int16))
-        actions = np.empty(offsets[-1], np.int16)
-        kernels.list_rows(*arrays, offsets, actions)
-        return actions, offsets
+        arrays = self.batch.tables, self.batch.seats, self.state
+        return listed_by(partial(kernels.list_rows, *arrays), len(self), np.int16)
 
     @serialised
     def sample(self, rows: Any = None) -> Numbers:
@@ -475,6 +489,7 @@ class Episodes(Serialised):
             else None,
             "autoreset_mode": self.autoreset_mode.value,
             "dense_masks": self.dense_masks,
+            "dense_planes": self.dense_planes,
             "started": self.started,
             "warned": self._warned,
             "others": self._others,
@@ -486,6 +501,7 @@ class Episodes(Serialised):
         for name, column in stored["episodes"].items():
             self.state[name] = column
         self.autoreset_mode, self.dense_masks = AutoresetMode(stored["autoreset_mode"]), stored["dense_masks"]
+        self.dense_planes = stored.get("dense_planes", True)
         self.started, self._warned = stored["started"], stored["warned"]
         self._keeps_games = stored["histories"] is not None
         self._others = stored.get("others") or Others()

@@ -79,6 +79,8 @@ class VectorMaskInObservation(VectorWrapper):
         super().__init__(env)
         if not getattr(env.unwrapped, "dense_masks", True):
             raise InkError("the mask comes from the infos, so make the environment with dense_masks=True")
+        if not getattr(env.unwrapped, "dense_planes", True):
+            raise InkError(f"{library} needs a fixed shape, so make the environment with dense_planes=True")
         self._layout = _layout_of(library)
         self.single_observation_space = self._layout.space(
             env.single_observation_space, env.single_action_space

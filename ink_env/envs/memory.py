@@ -4,6 +4,7 @@ A step hands out megabytes that the caller may keep. Getting them from the syste
 the step, in page faults, so memory is used again once nothing refers to the array that was made on it.
 """
 
+import ctypes
 import weakref
 from math import prod
 from typing import Any
@@ -17,10 +18,13 @@ _MOST_BLOCKS = 3  # of one size: a loop holds the last step's arrays, and perhap
 
 
 def aligned_bytes(size: int) -> memoryview:
-    """Memory that begins a cache line, so that no vector store straddles two."""
-    memory = bytearray(size + _CACHE_LINE)
-    start = -np.frombuffer(memory, np.uint8).ctypes.data % _CACHE_LINE
-    return memoryview(memory)[start : start + size]
+    """Return `size` zero bytes that begin a cache line, so that no vector store straddles two.
+
+    They come from NumPy, which asks the system for huge pages, and are handed out as no ndarray.
+    """
+    memory = np.empty(size + _CACHE_LINE, np.uint8)
+    memory.fill(0)
+    return memoryview((ctypes.c_uint8 * size).from_buffer(memory.data, -memory.ctypes.data % _CACHE_LINE))
 
 
 class Recycler:

@@ -65,6 +65,7 @@ def spec_of_one(spec: EnvSpec, max_episode_steps: int | None) -> EnvSpec:
         "vectorization_mode",
         "autoreset_mode",
         "dense_masks",
+        "dense_planes",
         "threads",
         "max_episode_steps",
     )

@@ -15,6 +15,7 @@ from ink_env.batch import Batch
 from ink_env.checks.containers import is_list
 from ink_env.checks.messages import show
 from ink_env.encodings.base import Observations, rows_of
+from ink_env.encodings.grid.encoding import sparse_game
 from ink_env.envs import options as checks
 from ink_env.envs.adapter import ALL_OPTIONS, Adapter, info_of
 from ink_env.envs.episodes import Episodes, Stepped
@@ -30,15 +31,22 @@ _FOR_THE_WHOLE_BATCH = ("change_task", "set_level", "set_turns", "set_bottles", 
 
 
 class SoloVectorEnv(Adapter, VectorEnv):
-    """`num_envs` games that play as so many `SoloEnv`s in a `SyncVectorEnv` would, with a `Task`'s options.
+    """Many games that are stepped together, and play as so many `SoloEnv`s in a `SyncVectorEnv` would.
 
-    With `dense_masks=False`, infos have no "action_mask": use `legal_actions`, `sample` or `action_masks`.
+    - `num_envs` is the number of games, and is 1 by default.
+    - `level` and `options` are those of a `Task`. Each env can later be given its own `level`, `turns`,
+      `bottles`, `reward`, `gamma`, `max_episode_steps` and opponents. The batch shares the other options.
+    - `autoreset_mode` is "next_step" (the default), "same_step", "disabled" or an `AutoresetMode`. The action
+      that a next-step reset ignores is never illegal.
+    - `dense_masks=False` leaves "action_mask" out of the infos, which is quicker. Ask `legal_actions`,
+      `sample` or `action_masks` in its place.
+    - `dense_planes=False` makes a batch of the grid give the observations of `GridEncoding.observe_sparse`,
+      which is quicker too. `observation_space` then describes those, and each "final_obs" is such a batch of
+      one game. `single_observation_space` stays that of one env on its own, with planes.
+    - `threads` share each step, which pays in batches of thousands. The default is 1.
+    - `disable_env_checker` is accepted for `gymnasium.make_vec`, and has no effect.
 
-    `autoreset_mode` is "next_step", "same_step", "disabled" or an `AutoresetMode`. The action that a
-    next-step reset ignores is never illegal. `threads` share each step, which pays in batches of thousands.
-
-    Each env can have its own `level`, `turns`, `bottles`, `reward`, `gamma`, `max_episode_steps` and
-    opponents, and the batch shares the other options.
+    Raises `InkError` if an option is unknown or out of range.
     """
 
     metadata = {**RowEnv.metadata, "autoreset_mode": AutoresetMode.NEXT_STEP}  # noqa: RUF012
@@ -51,19 +59,24 @@ class SoloVectorEnv(Adapter, VectorEnv):
         *,
         autoreset_mode: AutoresetMode | str = AutoresetMode.NEXT_STEP,
         dense_masks: bool = True,
+        dense_planes: bool = True,
         threads: int = 1,
-        disable_env_checker: bool | None = None,  # for `gymnasium.make`; a batch has no checker
+        disable_env_checker: bool | None = None,
         **options: Any,
     ) -> None:
         task = Task.of(level=level, **options)
-        self.episodes = Episodes(
-            task, num_envs, autoreset_mode=autoreset_mode, dense_masks=dense_masks, threads=threads
-        )
+        dense = {"dense_masks": dense_masks, "dense_planes": dense_planes}
+        self.episodes = Episodes(task, num_envs, autoreset_mode=autoreset_mode, threads=threads, **dense)
         self.num_envs = len(self.episodes)
         self.metadata = {**self.metadata, "autoreset_mode": self.autoreset_mode}
         first = RowEnv(self.episodes)
         self.single_observation_space, self.single_action_space = first.observation_space, first.action_space
-        self.observation_space = batch_space(self.single_observation_space, self.num_envs)
+        encoding: Any = task.encoding
+        self.observation_space = (
+            batch_space(self.single_observation_space, self.num_envs)
+            if dense_planes
+            else encoding.sparse_space(self.num_envs)
+        )
         self.action_space = MultiDiscrete(np.full(self.num_envs, task.encoding.action_count))
 
     @property
@@ -187,8 +200,9 @@ class SoloVectorEnv(Adapter, VectorEnv):
     def _final_infos(self, finals: Stepped, ended: Array, seats: Array | None) -> dict[str, Any]:
         """For the episodes that a same-step reset replaces."""
         observations, rows = np.empty(self.num_envs, object), ended.nonzero()[0]
+        one_of = rows_of if self.episodes.dense_planes else sparse_game
         for index, row in enumerate(rows.tolist()):
-            observations[row] = rows_of(finals.observations, index)
+            observations[row] = one_of(finals.observations, index)
         infos = {} if seats is None else {"seat": seats * ended}
         for name, values in info_of(finals.masks, finals.illegal, finals.won, finals.bottles_left).items():
             infos[name] = np.zeros((self.num_envs, *values.shape[1:]), values.dtype)

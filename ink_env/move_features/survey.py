@@ -216,8 +216,22 @@ def _group_corners(face: int, start: int) -> int:
     for corner in range(4):
         other = face_cell(face, corner)
         alike |= (is_available(other) & (colour_of(other) == colour_of(code))) << corner
-    is_bare_diagonal = alike == 1 << start | 1 << (start ^ 3) and not code & BRIDGED
+    is_bare_diagonal = (alike == 1 << start | 1 << (start ^ 3)) & (code & BRIDGED == 0)
     return 1 << start if is_bare_diagonal else alike
+
+
+@kernel
+def _summary_of(face: int, corners: int) -> int:
+    summary = 0
+    for corner in range(4):
+        summary += SUMMARY_OF_MARK[mark_of(face_cell(face, corner))] * (corners >> corner & 1)
+    return summary
+
+
+@inlined_kernel
+def group_at(face: int, corner: int) -> int:
+    """The summary of the area that a corner is in, on the tile alone. It is 0 if the cell is covered."""
+    return _summary_of(face, _group_corners(face, corner)) * is_available(face_cell(face, corner))
 
 
 @kernel
@@ -229,11 +243,8 @@ def group_tile(face: int, groups: Groups) -> None:
         if is_available(code) and not grouped >> start & 1:
             corners = _group_corners(face, start)
             grouped |= corners
-            summary = 0
-            for corner in range(4):
-                summary += SUMMARY_OF_MARK[mark_of(face_cell(face, corner))] * (corners >> corner & 1)
             groups.colours[count] = colour_of(code)
-            groups.summaries[count] = summary
+            groups.summaries[count] = _summary_of(face, corners)
             groups.corners[0, count] = corners
             count += 1
     groups.count = count

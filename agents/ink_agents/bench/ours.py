@@ -23,6 +23,21 @@ def _vector_steps(size: int, env: str = ENV, **options: Any) -> Work:
     return _drifted(lambda: envs.step(envs.sample()), size)
 
 
+def _listed_steps(size: int, env: str = ENV, **options: Any) -> Work:
+    """As our own learners step: the legal actions come as lists, from which one is then chosen."""
+    envs: Any = gymnasium.make_vec(env, size, dense_masks=False, **options)
+    envs.reset(seed=0)
+    rng, legal = np.random.default_rng(0), [envs.legal_actions()]
+
+    def step() -> Any:
+        actions, offsets = legal[0]
+        chosen = offsets[:-1] + (rng.random(size) * np.diff(offsets)).astype(np.int64)
+        stepped, legal[0] = envs.step(actions[chosen]), envs.legal_actions()
+        return stepped
+
+    return _drifted(step, size)
+
+
 def _drifted(step: Callable[[], Any], size: int) -> Work:
     latest = [None]
 
@@ -39,6 +54,10 @@ def vector_env(
     seconds: float, sizes: Sequence[int] = BATCHES, interleaved: bool = False, **options: Any
 ) -> Reading:
     return at_best_batch(partial(_vector_steps, **options), sizes, seconds, interleaved)
+
+
+def listed_vector_env(seconds: float, sizes: Sequence[int], **options: Any) -> Reading:
+    return at_best_batch(partial(_listed_steps, **options), sizes, seconds, interleaved=True)
 
 
 def vector_env_on_threads(seconds: float, threads: int) -> Reading:

@@ -1,7 +1,9 @@
 """What is measured, and the targets that the figures are held to."""
 
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import Any
+
+_GRID = "ink_env:InkGrid-v0"
 
 
 @dataclass(frozen=True)
@@ -53,6 +55,16 @@ def _envpool(label: str, name: str, *sizes: int) -> Subject:
 
 def _task(name: str, *sizes: int) -> Subject:
     return Subject(f"ink-env {name}", "ours:vector_env", {"env": f"ink_env:{name}", "sizes": sizes})
+
+
+def _interleaved(label: str, function: str, *sizes: int, **options: Any) -> Subject:
+    label = f"ink-env {label}, with work between steps"
+    return Subject(label, f"ours:{function}", {"sizes": sizes, **options})
+
+
+def _pgx_interleaved(label: str, name: str, *sizes: int) -> Subject:
+    subject = _pgx(f"{label}, with work between steps", name, *sizes)
+    return replace(subject, options=subject.options | {"interleaved": True})
 
 
 def _value_training(label: str, threads: int) -> Subject:
@@ -121,8 +133,13 @@ SUBJECTS = {
     **{name: subject for name, (subject, _) in DOORS.items()},
     "vector": Subject("ink-env vector env", "ours:vector_env"),
     "vector_sparse": Subject("ink-env vector env, no dense masks", "ours:vector_env", {"dense_masks": False}),
-    "vector_interleaved": Subject(
-        "ink-env vector env, with work between steps", "ours:vector_env", {"interleaved": True}
+    "vector_lists": _interleaved("InkSolo-v0 as lists", "listed_vector_env", 1024, 4096, 16384),
+    "vector_interleaved": _interleaved("InkSolo-v0, dense", "vector_env", 1024, 4096, interleaved=True),
+    "grid_lists": _interleaved(
+        "InkGrid-v0 as lists", "listed_vector_env", 256, 1024, 4096, env=_GRID, dense_planes=False
+    ),
+    "grid_interleaved": _interleaved(
+        "InkGrid-v0, dense", "vector_env", 256, 1024, env=_GRID, interleaved=True
     ),
     "single": Subject("ink-env single env", "ours:single_env"),
     "grid": _task("InkGrid-v0", 64, 128, 256),
@@ -145,12 +162,8 @@ SUBJECTS = {
     "pgx_go": _pgx("Go 9×9", "go_9x9", 64, 256, 1024),
     "pgx_chess": _pgx("chess", "chess", 16, 64, 256),
     "pgx_othello": _pgx("Othello", "othello", 256, 1024, 8192),
-    "pgx_othello_interleaved": Subject(
-        "pgx Othello, with work between steps",
-        "peers:pgx_game",
-        {"name": "othello", "sizes": (256, 1024, 8192), "interleaved": True},
-        needs=("pgx",),
-    ),
+    "pgx_othello_interleaved": _pgx_interleaved("Othello", "othello", 1024, 4096, 8192),
+    "pgx_go_interleaved": _pgx_interleaved("Go 9×9", "go_9x9", 64, 256, 1024),
     "envpool_connect_four": _envpool("Connect Four", "ConnectFour-v1", 256, 1024, 4096),
     "envpool_go": _envpool("Go 9×9", "Go9x9-v1", 64, 256, 1024),
     "envpool_chess": _envpool("chess", "Chess-v1", 16, 64, 256),
@@ -216,7 +229,10 @@ TARGETS = (
     *(Target("peers", "vector", name) for name in SUBJECTS if name.startswith("envpool")),
     Target("peers", "vector", "cartpole_numpy"),
     Target("vector", "vector_sparse"),
+    Target("interleaved", "vector_lists", "pgx_othello_interleaved", at_least=2),
     Target("interleaved", "vector_interleaved", "pgx_othello_interleaved"),
+    Target("interleaved", "grid_lists", "pgx_go_interleaved", at_least=10),
+    Target("interleaved", "grid_interleaved", "pgx_go_interleaved"),
     Target("tasks", "grid", "cartpole_sync", at_least=1.5),
     Target("tasks", "grid", "pgx_go", at_least=4),
     Target("tasks", "grid", "envpool_go", at_least=4),

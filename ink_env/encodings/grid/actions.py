@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ink_env._compile.intrinsics import clear, count_bits, local_array, lowest_bit
+from ink_env._compile.intrinsics import clear, local_array, lowest_bit
 from ink_env._compile.jit import inlined_kernel, kernel
 from ink_env._compile.structs import Array
 from ink_env.core.actions import ACTION_COUNT, MAX_LEGAL, PASS, VERBS
@@ -12,7 +12,7 @@ from ink_env.core.cells import ORIENTATION_COUNT
 from ink_env.core.chance import below, mix
 from ink_env.core.painting import site_position
 from ink_env.core.state import PLACING, Seat
-from ink_env.core.turn import list_legal
+from ink_env.core.turn import list_legal, prefetch_to_list
 from ink_env.encodings.base import NO_MOVE
 from ink_env.encodings.grid.window import MAX_WINDOW, OUTSIDE, cell_position, square_at, window_origin
 from ink_env.notation.moves import operand_words
@@ -59,6 +59,7 @@ _PLANE_COUNT = len(ACTION_PLANES)
 _LAST_RESORT = OTHER_ACTIONS.index("outside")
 _PASS = int(_MOVES[PASS, 2])
 _MOST_WORDS = (_PLANE_COUNT * MAX_WINDOW**2 + _LAST_RESORT) // 64 + 1
+_MOST_BLOCKS = _MOST_WORDS // 64 + 1
 
 
 @inlined_kernel
@@ -68,37 +69,44 @@ def _square_of(seat: Seat, entry: Array, top: int, left: int, size: int) -> int:
 
 
 @kernel
-def _list_actions(tables: Array, seats: Array, row: int, size: int, moves: Array, actions: Array) -> int:
-    """Write the legal moves and the action of each, which may be NO_MOVE. Returns how many there are."""
+def _list_runs(
+    tables: Array, seats: Array, row: int, size: int, moves: Array, firsts: Array
+) -> tuple[int, int]:
+    """Write the legal moves, and return how many runs they form and how long each run is.
+
+    A run is one move, or else a site's orientations, which lie on one square of successive planes.
+    `firsts` gets the action that begins each run, or NO_MOVE for one outside the window.
+    """
     seat = seats[row, tables[row].player]
     top, left = window_origin(seat, size)
-    count, reachable, index = list_legal(tables[row], seats[row], moves), False, 0
-    while index < count:
-        entry = _MOVES[np.uint64(moves[index])]
+    runs, length, reachable = list_legal(tables[row], seats[row], moves), 1, False
+    if runs == 0:
+        moves[0], firsts[0] = NO_MOVE, _PLANE_COUNT * size * size + _PASS
+        return 1, 1
+    if tables[row].phase == PLACING:
+        runs, length = runs // ORIENTATION_COUNT, ORIENTATION_COUNT
+    for run in range(runs):
+        entry = _MOVES[np.uint64(moves[np.uint64(run * length)])]
         if entry[0] == _OFF_GRID:
             first = _PLANE_COUNT * size * size + entry[2]
         else:
             square = _square_of(seat, entry, top, left, size)
             first = NO_MOVE if square == OUTSIDE else entry[2] * size * size + square
-        # A site is listed in all its orientations together, which share a square.
-        alike = ORIENTATION_COUNT if tables[row].phase == PLACING else 1
-        for plane in range(alike):
-            actions[np.uint64(index + plane)] = NO_MOVE if first == NO_MOVE else first + plane * size * size
-        reachable, index = reachable | (first != NO_MOVE), index + alike
+        firsts[run], reachable = first, reachable | (first != NO_MOVE)
     if not reachable:
-        actions[0] = _PLANE_COUNT * size * size + _LAST_RESORT
-    return count
+        firsts[0] = _PLANE_COUNT * size * size + _LAST_RESORT
+        return 1, 1
+    return runs, length
 
 
 @inlined_kernel
 def write_mask(tables: Array, seats: Array, row: int, size: int, mask: Array) -> None:
-    moves, actions = local_array(MAX_LEGAL, np.int16), local_array(MAX_LEGAL, np.int32)
-    count = _list_actions(tables, seats, row, size, moves, actions)
+    moves, firsts = local_array(MAX_LEGAL, np.int16), local_array(MAX_LEGAL, np.int32)
+    runs, length = _list_runs(tables, seats, row, size, moves, firsts)
     clear(mask)
-    mask[_PLANE_COUNT * size * size + _PASS] = count == 0
-    for action in actions[:count]:
-        if action != NO_MOVE:
-            mask[np.uint64(action)] = True
+    for first in firsts[:runs]:
+        for plane in range(length * (first != NO_MOVE)):
+            mask[np.uint64(first + plane * size * size)] = True
 
 
 @kernel
@@ -108,57 +116,53 @@ def mask_rows(tables: Array, seats: Array, masks: Array, size: int) -> None:
 
 
 @kernel
-def _nth_bit(words: Array, skipped: int) -> int:
-    at = 0
-    while skipped >= count_bits(words[at]):
-        skipped, at = skipped - count_bits(words[at]), at + 1
-    word = words[at]
-    for _ in range(skipped):
-        word &= word - 1
-    return 64 * at + lowest_bit(word)
-
-
-@kernel
-def _mark_actions(tables: Array, seats: Array, row: int, size: int, marks: Array) -> int:
-    """Write the row's mask as bits, and return how many are set."""
-    moves, actions = local_array(MAX_LEGAL, np.int16), local_array(MAX_LEGAL, np.int32)
-    listed, count = _list_actions(tables, seats, row, size, moves, actions), 0
-    if listed == 0:
-        actions[0], listed = _PLANE_COUNT * size * size + _PASS, 1
-    clear(marks)
-    for action in actions[:listed]:
-        if action != NO_MOVE:
-            marks[np.uint64(action >> 6)] |= 1 << (action & 63)
-            count += 1
-    return count
-
-
-@kernel
-def _words(size: int) -> int:
-    return (_PLANE_COUNT * size * size + _LAST_RESORT) // 64 + 1
+def _sort_runs(tables: Array, seats: Array, row: int, size: int, firsts: Array) -> tuple[int, int]:
+    """As `_list_runs`, but only the runs in the window, and with `firsts` ascending."""
+    moves, marks = local_array(MAX_LEGAL, np.int16), local_array(_MOST_WORDS, np.int64)
+    runs, length = _list_runs(tables, seats, row, size, moves, firsts)
+    used = local_array(_MOST_BLOCKS, np.int64)  # a bit for each word of `marks` that has one
+    clear(used)
+    clear(marks[: (_PLANE_COUNT * size * size + _LAST_RESORT) // 64 + 1])
+    for first in firsts[:runs]:
+        if first != NO_MOVE:
+            marks[np.uint64(first >> 6)] |= 1 << (first & 63)
+            used[np.uint64(first >> 12)] |= 1 << (first >> 6 & 63)
+    count = 0
+    for block in range(len(used)):
+        words = used[block]
+        while words:
+            at, words = 64 * block + lowest_bit(words), words & (words - 1)
+            bits = marks[np.uint64(at)]
+            while bits:
+                firsts[np.uint64(count)] = 64 * at + lowest_bit(bits)
+                bits, count = bits & (bits - 1), count + 1
+    return count, length
 
 
 @kernel
 def sample_rows(tables: Array, seats: Array, streams: Array, chosen: Array, size: int) -> None:
     """Choose as `sample_masks` would."""
-    marks = local_array(_MOST_WORDS, np.int64)[: _words(size)]
+    firsts = local_array(MAX_LEGAL, np.int32)
     for row in range(len(tables)):
-        count = _mark_actions(tables, seats, row, size, marks)
+        runs, length = _sort_runs(tables, seats, row, size, firsts)
         streams[row] += 1
-        chosen[row] = _nth_bit(marks, below(mix(streams[row], 0), count))
+        plane, run = divmod(below(mix(streams[row], 0), runs * length), runs)
+        chosen[row] = firsts[run] + plane * size * size
 
 
 @kernel
-def list_rows(tables: Array, seats: Array, starts: Array, counts: Array, actions: Array, size: int) -> None:
-    """Count the actions that each row's mask marks. If there is room, also write them from its start."""
-    marks = local_array(_MOST_WORDS, np.int64)[: _words(size)]
+def list_rows(tables: Array, seats: Array, size: int, offsets: Array, actions: Array) -> None:
+    """Fill in `offsets`, and as much of `actions` as fits. The lists are those of the masks."""
+    firsts = local_array(MAX_LEGAL, np.int32)
+    offsets[0] = 0
     for row in range(len(tables)):
-        counts[row], at = _mark_actions(tables, seats, row, size, marks), starts[row]
-        for index in range(len(marks) if len(actions) else 0):
-            word = marks[index]
-            while word:
-                actions[at] = 64 * index + lowest_bit(word)
-                word, at = word & (word - 1), at + 1
+        prefetch_to_list(tables, seats, row + 2)
+        runs, length = _sort_runs(tables, seats, row, size, firsts)
+        offsets[row + 1] = offsets[row] + runs * length
+        for plane in range(length if offsets[row + 1] <= len(actions) else 0):
+            listed = actions[offsets[row] + plane * runs :]
+            for run in range(runs):
+                listed[run] = firsts[run] + plane * size * size
 
 
 @kernel
@@ -166,24 +170,34 @@ def pair_rows(
     tables: Array, seats: Array, starts: Array, stops: Array, listed: Array, found: Array, size: int
 ) -> None:
     """Find the move of each action that `list_rows` has listed."""
-    moves, actions = local_array(MAX_LEGAL, np.int16), local_array(MAX_LEGAL, np.int32)
+    moves, firsts = local_array(MAX_LEGAL, np.int16), local_array(MAX_LEGAL, np.int32)
     for row in range(len(tables)):
-        for index in range(_list_actions(tables, seats, row, size, moves, actions)):
-            if actions[index] != NO_MOVE:
-                low, high = starts[row], stops[row]
+        runs, length = _list_runs(tables, seats, row, size, moves, firsts)
+        in_a_plane = (stops[row] - starts[row]) // length
+        for run in range(runs):
+            if firsts[run] != NO_MOVE:
+                low, high = starts[row], starts[row] + in_a_plane
                 while high - low > 1:
                     middle = (low + high) >> 1
-                    low, high = (middle, high) if listed[middle] <= actions[index] else (low, middle)
-                found[low] = moves[index]
+                    low, high = (middle, high) if listed[middle] <= firsts[run] else (low, middle)
+                for plane in range(length):
+                    found[low + plane * in_a_plane] = moves[run * length + plane]
 
 
 @kernel
 def translate_row(tables: Array, seats: Array, row: int, given: int, size: int, to_moves: bool) -> int:
     """The legal move of the given action or, without `to_moves`, the action of the given legal move."""
-    moves, actions = local_array(MAX_LEGAL, np.int16), local_array(MAX_LEGAL, np.int32)
-    for index in range(_list_actions(tables, seats, row, size, moves, actions)):
-        if actions[index] != NO_MOVE and given == (actions[index] if to_moves else moves[index]):
-            return moves[index] if to_moves else actions[index]
+    moves, firsts = local_array(MAX_LEGAL, np.int16), local_array(MAX_LEGAL, np.int32)
+    runs, length = _list_runs(tables, seats, row, size, moves, firsts)
+    given_step, found_step = (size * size, 1) if to_moves else (1, size * size)
+    for run in range(runs):
+        first, move = np.int64(firsts[run]), np.int64(moves[np.uint64(run * length)])
+        own, other = (first, move) if to_moves else (move, first)
+        is_within = (
+            (first != NO_MOVE) & (move != NO_MOVE) & (own <= given) & (given < own + length * given_step)
+        )
+        if is_within and (given - own) % given_step == 0:
+            return int(other + (given - own) // given_step * found_step)
     return NO_MOVE
 
 
@@ -192,4 +206,5 @@ def translate_rows(
     tables: Array, seats: Array, given: Array, found: Array, size: int, to_moves: bool
 ) -> None:
     for row in range(len(tables)):
+        prefetch_to_list(tables, seats, row + 2)
         found[row] = translate_row(tables, seats, row, given[row], size, to_moves)

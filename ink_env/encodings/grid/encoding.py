@@ -1,5 +1,6 @@
 """The encoding of `InkGrid-v0` and `InkMini-v0`."""
 
+from functools import partial
 from typing import Any
 
 import numpy as np
@@ -8,7 +9,7 @@ from numpy.typing import ArrayLike, NDArray
 
 from ink_env.batch import Batch, Players
 from ink_env.checks.numbers import whole_number, whole_numbers
-from ink_env.encodings.base import NO_MOVE, Allocate, Encoding, Legal, Numbers
+from ink_env.encodings.base import NO_MOVE, Allocate, Encoding, Legal, Numbers, listed_by
 from ink_env.encodings.grid import layout
 from ink_env.encodings.grid.actions import (
     ACTION_PLANES,
@@ -20,9 +21,15 @@ from ink_env.encodings.grid.actions import (
     translate_row,
     translate_rows,
 )
-from ink_env.encodings.grid.observation import DECIDER, observe_rows, observe_sparse_rows, show_row
+from ink_env.encodings.grid.observation import (
+    DECIDER,
+    count_cell_rows,
+    observe_rows,
+    observe_sparse_rows,
+    show_row,
+)
 from ink_env.encodings.grid.symmetry import Symmetry
-from ink_env.encodings.grid.window import MAX_WINDOW, MIN_WINDOW, OUTSIDE
+from ink_env.encodings.grid.window import MAX_WINDOW, MIN_WINDOW
 
 DEFAULT_WINDOW = 16
 
@@ -69,39 +76,58 @@ class GridEncoding(Encoding):
         batch.run(observe_rows, (batch.observers(player), *seen.values()))
         return seen
 
-    def observe_sparse(self, batch: Batch, player: Players = None) -> dict[str, NDArray[Any]]:
-        """The same observations, with the planes listed for the M squares that hold a cell.
+    def observe_sparse(
+        self, batch: Batch, player: Players = None, allocate: Allocate = np.empty
+    ) -> dict[str, NDArray[Any]]:
+        """Return the same observations as `observe`, with the planes listed for the squares that hold a cell.
 
-        `cells`, of shape (M, PLANES), has the planes' values there. `games` (ascending) and `squares`, of
-        shape (M,), say where. `sites` (N, window, window) is the plane `site`, and `offers` and `vector` are
-        those of `observe`.
+        That takes about a third of the memory. `player` is who looks at each game of `batch`, and by default
+        whoever decides. `allocate` makes the large arrays, as `np.empty` does. For N games that have M such
+        squares in all, the result has these arrays:
+
+        | key | shape | holds |
+        |---|---|---|
+        | `cells` | (M, PLANES) | the value of each plane on each of the squares |
+        | `games`, `squares` | (M,) | each square's game, ascending, and its `row * window + column` |
+        | `sites` | (N, window, window) | the plane `site`, as flags |
+        | `offers`, `vector` | as in `observe` | the same as there |
         """
         with batch.lock:
-            count, players = len(batch), batch.observers(player)
-            sizes = 4 * batch.seats["tile_count"][np.arange(count), players].astype(np.int64)
+            count, players, sizes = len(batch), batch.observers(player), np.empty(len(batch), np.int64)
+            batch.run(count_cell_rows, (players, sizes), self.window)
             games, sites = np.arange(count).repeat(sizes), np.zeros((count, self.window**2), np.bool_)
-            squares, cells = (
-                np.full(len(games), OUTSIDE),
-                np.empty((len(games), len(self.PLANES)), np.float32),
-            )
-            seen = {name: np.empty((count, *self._shapes[name]), np.float32) for name in ("offers", "vector")}
+            room = 1 << len(games).bit_length()  # so that `allocate` meets few sizes, and can recycle them
+            cells = allocate((room, len(self.PLANES)), np.float32)[: len(games)]
+            squares = np.empty(len(games), np.int64)
+            seen = {name: allocate((count, *self._shapes[name]), np.float32) for name in ("offers", "vector")}
             sliced = players, sizes.cumsum() - sizes, sites, *seen.values()
             batch.run(observe_sparse_rows, sliced, squares, cells, self.window)
-        listed: dict[str, NDArray[Any]] = {"cells": cells, "games": games, "squares": squares}
-        if not (inside := squares != OUTSIDE).all():
-            listed = {name: array[inside] for name, array in listed.items()}
+        listed = {"cells": cells, "games": games, "squares": squares}
         return listed | seen | {"sites": sites.reshape(count, self.window, self.window)}
 
+    def sparse_space(self, games: int) -> spaces.Dict:
+        """Return the space of what `observe_sparse` gives for a batch of so many `games`."""
+        listed: dict[str, spaces.Space[Any]] = {
+            "cells": spaces.Box(0, 1, (len(self.PLANES),), np.float32),
+            "games": spaces.Discrete(games),
+            "squares": spaces.Discrete(self.window**2),
+        }
+        parts: dict[str, Any] = {name: spaces.Sequence(space, stack=True) for name, space in listed.items()}
+        parts["sites"] = spaces.MultiBinary((games, self.window, self.window))
+        for name in ("offers", "vector"):
+            parts[name] = spaces.Box(0, 1, (games, *self._shapes[name]), np.float32)
+        return spaces.Dict(parts)
+
     def legal_actions(self, batch: Batch) -> Legal:
-        offsets, counts = np.zeros(len(batch) + 1, np.int64), np.empty(len(batch), np.int64)
+        """Return the actions that the masks of `batch` mark, as ascending lists, without making the masks."""
         with batch.lock:
-            batch.run(list_rows, (offsets[:-1], counts), np.empty(0, np.int64), self.window)
-            counts.cumsum(out=offsets[1:])
-            actions = np.empty(offsets[-1], np.int64)
-            batch.run(list_rows, (offsets[:-1], counts), actions, self.window)
-        return Legal(actions, offsets)
+            return listed_by(partial(list_rows, batch.tables, batch.seats, self.window), len(batch), np.int64)
 
     def legal_moves(self, batch: Batch) -> Numbers:
+        """Return the move of each action that `legal_actions` lists for `batch`, in the same order.
+
+        The `pass` of a game that is over has NO_MOVE.
+        """
         with batch.lock:
             actions, offsets = self.legal_actions(batch)
             moves = np.full(len(actions), NO_MOVE)
@@ -128,7 +154,8 @@ class GridEncoding(Encoding):
     def _show_row(self, batch: Batch, row: int, player: int | None) -> tuple[Any, NDArray[np.int8]]:
         seen = {name: np.empty(shape, np.float32) for name, shape in self._shapes.items()}
         mask, observer = np.empty(self.action_count, np.int8), DECIDER if player is None else player
-        show_row(batch.tables, batch.seats, row, observer, *seen.values(), mask)
+        offers, planes, vector = seen.values()
+        show_row(batch.tables, batch.seats, row, observer, offers, planes, vector, mask)
         return seen, mask
 
     def symmetry(self, orientation: int = 0, shift: int = 0) -> Symmetry:
@@ -147,3 +174,11 @@ class GridEncoding(Encoding):
 
     def __str__(self) -> str:
         return f"the grid encoding with a window of {self.window}"
+
+
+def sparse_game(seen: dict[str, NDArray[Any]], game: int) -> dict[str, NDArray[Any]]:
+    """One game of some sparse observations, as a batch of its own."""
+    start, stop = seen["games"].searchsorted((game, game + 1))
+    listed = {name: seen[name][start:stop] for name in ("cells", "squares")}
+    rest = {name: seen[name][game : game + 1] for name in ("offers", "vector", "sites")}
+    return listed | rest | {"games": np.zeros(stop - start, np.int64)}

@@ -31,16 +31,16 @@ from ink_env.core.state import (
     on_palette,
 )
 from ink_env.core.tokens import queued_x_tokens
+from ink_env.core.turn import prefetch_to_list
 from ink_env.encodings.grid import layout
 from ink_env.encodings.grid.actions import write_mask
 from ink_env.encodings.grid.window import OUTSIDE, cell_position, square_at, window_origin
 from ink_env.move_features.survey import (
-    GROUPS,
     MAX_LABELS,
     SURVEY,
     WALL,
     Survey,
-    group_tile,
+    group_at,
     lowest_number,
     size_of,
     spots_of,
@@ -79,7 +79,11 @@ class Areas(Struct):
 
     features: Annotated[Array, "f4", (MAX_LABELS, _AREA)]  # by label; those of WALL are 0
     open_sides: Annotated[Array, "i8", MAX_LABELS]  # that a tile could still be laid against
-    best: Annotated[Array, "i8", (COLOUR_COUNT + 1, _SHOWN)]  # by colour: its rank << 8 | label
+    # The others are by colour. Colour 0 has no areas.
+    best: Annotated[Array, "i8", (COLOUR_COUNT + 1, _SHOWN)]  # an area's rank << 8 | its label
+    best_features: Annotated[Array, "f4", (COLOUR_COUNT + 1, _SHOWN, _AREA)]
+    on_palette: Annotated[Array, "f4", COLOUR_COUNT + 1]
+    reserves: Annotated[Array, "f4", COLOUR_COUNT + 1]
 
 
 class Shown(Struct):
@@ -118,98 +122,106 @@ def _put_counts(out: Array, at: int, counts: Array, scale: int) -> int:
     return at + len(counts)
 
 
-@kernel
-def _write_cell(seat: Seat, code: int, out: Array) -> None:
-    """The features in `layout.CELL`, into zeros."""
-    colour, mark, is_palette = colour_of(code), mark_of(code), on_palette(seat, colour_of(code))
-    reserve = max(seat.bottles[WILD], seat.bottles[PALETTE] * is_palette)
-    values = (
-        1.0 * is_available(code),
-        1.0 * is_free_spot(code),
-        1.0 * is_free_objective(code),
-        is_free_objective(code) * mark / MAX_NUMBER,
-        1.0 * (not is_available(code) and mark != TOKEN),
-        1.0 * (mark == TOKEN),
-        1.0 * (code & BRIDGED != 0),
-        1.0 * is_palette,
-        _scaled(reserve, RESERVE_SCALE),
+def _cell_features(code: Array) -> Array:
+    """Those of `layout.CELL` that a cell's code decides. NumPy runs the kernels' own Python for this."""
+    colour, mark, available, spot, objective = (
+        each.py_func(code)  # type: ignore[attr-defined]
+        for each in (colour_of, mark_of, is_available, is_free_spot, is_free_objective)
     )
-    _put(out, _put_one_hot(out, 0, COLOUR_COUNT, colour - 1), values)
+    colours = [colour == each + 1 for each in range(COLOUR_COUNT)]
+    shown = available, spot, objective, objective * mark / MAX_NUMBER
+    on_top = ~available & (mark != TOKEN), mark == TOKEN, code & BRIDGED != 0
+    return np.stack([*colours, *shown, *on_top], axis=-1).astype(np.float32)
 
 
-@kernel
+def _area_features(size: Array, number: Array) -> Array:
+    """Those of `layout.AREA` that an area's size and easiest objective decide, with 0 for the others."""
+    missing, later = np.where(number > 0, np.maximum(number - size, 0), -1), np.zeros_like(size)
+    objective = number > 0, number / MAX_NUMBER, *(missing == each for each in range(4))
+    return np.stack([size / SIZE_SCALE, later, *objective, later, later, size == 1], -1).astype(np.float32)
+
+
+# Copying a row of a table is several times as quick as working its values out.
+_CELL_FEATURES = _cell_features(np.arange(256))
+_AREA_FEATURES = _area_features(*np.indices((SIZE_SCALE + 1, MAX_NUMBER + 1)))
+_SPOT_SHARES = (np.arange(SPOT_SCALE + 1) / SPOT_SCALE).astype(np.float32)
+_SIDE_SHARES = (np.arange(SIDE_SCALE + 1) / SIDE_SCALE).astype(np.float32)
+_SPOTS, _OPEN, _OPEN_SIDES = map(layout.AREA.index, ("spots", "open", "open_sides"))
+_PALETTE, _RESERVE = map(layout.CELL.index, ("palette", "reserve"))
+
+
+@inlined_kernel
+def _write_cell(code: int, areas: Areas, out: Array) -> None:
+    """The features in `layout.CELL`."""
+    copy_bytes(out, _CELL_FEATURES[np.uint64(code)], _PALETTE * _FLOAT_BYTES)
+    out[_PALETTE], out[_RESERVE] = areas.on_palette[colour_of(code)], areas.reserves[colour_of(code)]
+
+
+@inlined_kernel
 def _write_area(summary: int, open_sides: int, out: Array) -> None:
     """The features in `layout.AREA`."""
-    size, number = size_of(summary), lowest_number(summary)
-    missing = max(number - size, 0) if number else -1
-    values = (
-        _scaled(size, SIZE_SCALE),
-        _scaled(spots_of(summary), SPOT_SCALE),
-        1.0 * (number > 0),
-        number / MAX_NUMBER,
-        1.0 * (missing == 0),
-        1.0 * (missing == 1),
-        1.0 * (missing == 2),
-        1.0 * (missing == 3),
-        1.0 * (open_sides > 0),
-        _scaled(open_sides, SIDE_SCALE),
-        1.0 * (size == 1),
-    )
-    _put(out, 0, values)
+    size, number = np.uint64(min(size_of(summary), SIZE_SCALE)), np.uint64(lowest_number(summary))
+    copy_bytes(out, _AREA_FEATURES[size, number], _AREA * _FLOAT_BYTES)
+    out[_SPOTS] = _SPOT_SHARES[min(spots_of(summary), SPOT_SCALE)]
+    out[_OPEN], out[_OPEN_SIDES] = open_sides > 0, _SIDE_SHARES[np.uint64(min(open_sides, SIDE_SCALE))]
 
 
 @kernel
 def _rank_area(best: Array, label: int, summary: int, open_sides: int) -> None:
-    """Keep the areas with the most spots and cells. Areas that tie look alike, so the order is symmetric."""
+    """Keep the open areas with the most spots and cells. Those that tie look alike, which keeps symmetry."""
     size, spots, number = size_of(summary), spots_of(summary), lowest_number(summary)
     rank = 2 * spots + 2 * (number > 0) + size
     for tie_break in (spots, size, MAX_NUMBER - number, open_sides):
         rank = rank << 9 | tie_break
-    entry = rank << 8 | label
+    entry = (rank << 8 | label) * (open_sides > 0)
     for place in range(_SHOWN):
-        if entry > best[place]:
-            entry, best[place] = best[place], entry
+        entry, best[place] = min(entry, best[place]), max(entry, best[place])
 
 
 @kernel
 def _describe_areas(seat: Seat, survey: Survey, areas: Areas) -> None:
     """Needs `survey_areas`, and the free sites in `survey`."""
-    coverable = local_array(_SQUARES, np.uint8)
+    coverable, squares = local_array(_SQUARES, np.uint8), local_array(MAX_CELLS, np.int64)
     for cell in range(4 * seat.tile_count):
         row, column = cell_position(seat, cell)
+        squares[cell] = _CORNER + row * _SPAN + column
         for step in (-_SPAN, -1, 1, _SPAN):
-            coverable[_CORNER + row * _SPAN + column + step] = 0
+            coverable[np.uint64(squares[cell] + step)] = 0
     for site in survey.sites[: survey.site_count]:
         row, column = site_position(seat, site)
         for step in (0, 1, _SPAN, _SPAN + 1):
-            coverable[_CORNER + row * _SPAN + column + step] = 1
-    clear(areas.open_sides)
+            coverable[np.uint64(_CORNER + row * _SPAN + column + step)] = 1
+    clear(areas.open_sides[: survey.area_count + 1])
     for cell in range(4 * seat.tile_count):
-        row, column = cell_position(seat, cell)
+        open_sides = 0
         for step in (-_SPAN, -1, 1, _SPAN):
-            areas.open_sides[survey.labels[cell]] += coverable[_CORNER + row * _SPAN + column + step]
+            open_sides += coverable[np.uint64(squares[cell] + step)]
+        areas.open_sides[survey.labels[cell]] += open_sides
 
     clear(areas.best)
     clear(areas.features[WALL])
     for label in range(1, survey.area_count + 1):
         summary, open_sides = survey.summaries[label], areas.open_sides[label]
         _write_area(summary, open_sides, areas.features[label])
-        if open_sides > 0:
-            _rank_area(areas.best[survey.colours[label]], label, summary, open_sides)
+        _rank_area(areas.best[survey.colours[label]], label, summary, open_sides)
+    for colour in range(COLOUR_COUNT + 1):
+        areas.on_palette[colour] = is_palette = on_palette(seat, colour)
+        reserve = max(seat.bottles[WILD], seat.bottles[PALETTE] * is_palette)
+        areas.reserves[colour] = _scaled(reserve, RESERVE_SCALE)
+        for place in range(_SHOWN):
+            area = areas.features[areas.best[colour, place] & 0xFF]
+            copy_bytes(areas.best_features[colour, place], area, _AREA * _FLOAT_BYTES)
 
 
 @inlined_kernel
-def _write_square(hand: int, seat: Seat, cell: int, area: Array, out: Array) -> None:
-    """What each plane shows on the cell's square."""
-    code = seat.cells[cell]
-    clear(out)
-    out[0] = out[_CORNER_PLANE + (cell & 3)] = 1
-    _write_cell(seat, code, out[_FIRST_CELL_PLANE:])
-    copy_bytes(out[_FIRST_AREA_PLANE:], area, _AREA * _FLOAT_BYTES)
-    for corner in range(4):
-        out[_HAND_PLANE + corner] = is_available(code) & is_available_in(
-            face_cell(hand, corner), colour_of(code)
-        )
+def _write_square(hand: int, code: int, corner: int, label: int, areas: Areas, out: Array) -> None:
+    """What each plane shows on the square of a cell, which lies in that `corner` of its tile."""
+    out[0], out[_SITE_PLANE] = 1, 0
+    _write_cell(code, areas, out[_FIRST_CELL_PLANE:])
+    copy_bytes(out[_FIRST_AREA_PLANE:], areas.features[label], _AREA * _FLOAT_BYTES)
+    for other in range(4):
+        is_alike = is_available(code) & is_available_in(face_cell(hand, other), colour_of(code))
+        out[_HAND_PLANE + other], out[_CORNER_PLANE + other] = is_alike, other == corner
 
 
 @inlined_kernel
@@ -223,7 +235,7 @@ def _list_cells(
         row, column = cell_position(seat, cell)
         square = square_at(row - top, column - left, 1, 1, size)
         if square != OUTSIDE:
-            _write_square(hand, seat, cell, areas.features[survey.labels[cell]], features[count])
+            _write_square(hand, seat.cells[cell], cell & 3, survey.labels[cell], areas, features[count])
             squares[count] = square
             count += 1
     return count
@@ -254,25 +266,19 @@ def _write_planes(hand: int, seat: Seat, survey: Survey, areas: Areas, grids: Ar
     _mark_sites(seat, survey, size, planes[_SITE_PLANE])
 
 
-@kernel
-def _write_tile(seat: Seat, face: int, areas: Areas, out: Array) -> None:
-    """A block of `layout.OFFER_CELL` for each cell, into zeros."""
-    groups = local_record(GROUPS)
-    group_tile(face, groups)
+@inlined_kernel
+def _write_tile(face: int, areas: Areas, out: Array) -> None:
+    """A block of `layout.OFFER_CELL` for each cell."""
     for corner in range(4):
         code, block = face_cell(face, corner), out[corner * _BLOCK :]
-        _write_cell(seat, code, block)
-        for group in range(groups.count):
-            if groups.corners[0, group] >> corner & 1:
-                _write_area(groups.summaries[group], 0, block[_CELL:])
-                for place in range(_SHOWN):
-                    area = areas.features[areas.best[colour_of(code), place] & 0xFF]
-                    copy_bytes(block[_CELL + (1 + place) * _AREA :], area, _AREA * _FLOAT_BYTES)
+        _write_cell(code, areas, block)
+        _write_area(group_at(face, corner), 0, block[_CELL:])
+        best = areas.best_features[colour_of(code) * is_available(code)]
+        copy_bytes(block[_CELL + _AREA :], best, _SHOWN * _AREA * _FLOAT_BYTES)
 
 
 @kernel
 def _write_offers(table: Table, seat: Seat, hand: int, areas: Areas, offers: Array) -> None:
-    clear(offers)
     for index in range(_OFFERS):
         if index < QUILLS:
             face, crossing = table.wheel[index] + 0, index < seat.inkwell
@@ -283,8 +289,10 @@ def _write_offers(table: Table, seat: Seat, hand: int, areas: Areas, offers: Arr
             is_reserved = index < _OFFERS - 1
             face = seat.reserved[index - QUILLS] + 0 if is_reserved else hand
             head = (1.0, 0.0, 0.0, seat.inkwell / QUILLS, 1.0 * is_reserved, 0.0)
-        if face != NO_TILE:
-            _write_tile(seat, face, areas, offers[index][_put(offers[index], 0, head) :])
+        if face == NO_TILE:
+            clear(offers[index])
+        else:
+            _write_tile(face, areas, offers[index][_put(offers[index], 0, head) :])
 
 
 @kernel
@@ -375,6 +383,18 @@ def show_row(
 
 
 @kernel
+def count_cell_rows(tables: Array, seats: Array, players: Array, counts: Array, size: int) -> None:
+    """How many cells `_list_cells` will write for each row."""
+    for row in range(len(tables)):
+        seat, count = seats[row, players[row]], 0
+        top, left = window_origin(seat, size)
+        for cell in range(4 * seat.tile_count):
+            down, across = cell_position(seat, cell)
+            count += square_at(down - top, across - left, 1, 1, size) != OUTSIDE
+        counts[row] = count
+
+
+@kernel
 def observe_sparse_rows(
     tables: Array,
     seats: Array,
@@ -391,6 +411,7 @@ def observe_sparse_rows(
     survey, areas = local_record(SURVEY), local_record(AREAS)
     for row in range(len(tables)):
         player, start = players[row], starts[row]
+        prefetch_to_list(tables, seats, row + 1)
         hand = _write_all_but_planes(
             tables[row], seats[row], player, survey, areas, offers[row], vectors[row]
         )
