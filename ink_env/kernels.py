@@ -25,7 +25,7 @@ label, `WALL` or `EMPTY` for each of the `SIDES` of each free site. A `CONTACT` 
 `Float64` or `Array`, and pass the class to `dtype_of`.
 """
 
-from ink_env._compile.cache import cache_folder
+from ink_env._compile.cache import cache_folder, watch_cache
 from ink_env._compile.intrinsics import (
     clear,
     copy_bytes,
@@ -36,6 +36,7 @@ from ink_env._compile.intrinsics import (
     lowest_bit,
 )
 from ink_env._compile.jit import inlined_kernel, kernel, watch_compiler
+from ink_env._compile.numba_internals import compile_for_callers
 from ink_env._compile.structs import Array, Bool, Float64, Int8, Int16, Int64, Struct, Structs, dtype_of
 from ink_env._compile.threads import run_sliced
 from ink_env.core.actions import (
@@ -195,6 +196,7 @@ __all__ = [
     "can_pay",
     "clear",
     "colour_of",
+    "compile_for_callers",
     "copy_bytes",
     "copy_record",
     "count_bits",
@@ -237,5 +239,6 @@ __all__ = [
     "survey_sites",
     "touch_site",
     "uniform",
+    "watch_cache",
     "watch_compiler",
 ]

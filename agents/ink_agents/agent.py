@@ -50,6 +50,8 @@ class Agent(ABC):
     named_files: Mapping[str, str | None] = MappingProxyType({})
     # The files of the user's modules that loading it ran.
     source_files: Sequence[str] = ()
+    # The jobs of `warm_ups.AHEAD` that compile its kernels. The last makes a whole decision.
+    _warm_ups: tuple[str, ...] = ()
 
     def __init__(self, name: str, seed: int = 0) -> None:
         self.name = name

@@ -29,11 +29,25 @@ with expecting_internals("numba"):
         JITCodeLibrary, "_optimize_functions", "_optimize_final_module", "_get_module_for_linking"
     )
 
-__all__ = ["Store", "cgutils", "event", "function_behind", "new_dispatcher", "populate_array"]
+__all__ = [
+    "Store",
+    "cgutils",
+    "compile_for_callers",
+    "event",
+    "function_behind",
+    "new_dispatcher",
+    "populate_array",
+]
+
+# A call mentions its kernel's address and never uses it, so the caller can be stored all the same.
+_addresses_of_kernels: set[str] = set()
 
 
 class Store(Protocol):
     """Keeps the compiled forms of one kernel. `variant` names the argument types and the compiler."""
+
+    def in_use(self) -> contextlib.AbstractContextManager[None]:
+        """Return the context around a `load` and the compilation that may follow it."""
 
     def load(self, variant: str) -> bytes | None: ...
 
@@ -59,7 +73,17 @@ def new_dispatcher(function: Callable[..., Any], inlined: bool, store: Store | N
     with expecting_internals("numba"):
         require_attributes(dispatcher, "_cache", "_compiler", "_compiling_counter")
     dispatcher._cache, dispatcher.callee = _Cache(store), _Callee(function, options, store)
+    _addresses_of_kernels.add(f"{id(dispatcher):x}")
     return dispatcher
+
+
+def compile_for_callers(kernel: Any, *arguments: Any) -> None:
+    """Store what other kernels will link in when they call `kernel` with arguments of these types.
+
+    `kernel` is one of ink-env's own, and is not run. No machine code is made.
+    """
+    with global_compiler_lock, _remembered_calls():
+        kernel.callee.get_call_template(tuple(map(numba.typeof, arguments)), {})
 
 
 def function_behind(value: object) -> tuple[Callable[..., Any], dict[str, Any] | None] | None:
@@ -76,6 +100,10 @@ class _Dispatcher(CPUDispatcher):
     def _numba_type_(self) -> Any:
         return numba.types.Dispatcher(self.callee or self)
 
+    def compile(self, signature: Any) -> Any:
+        with global_compiler_lock, self.callee.store.in_use() if self.callee else contextlib.nullcontext():
+            return super().compile(signature)
+
     def get_call_template(self, args: Any, kws: Any) -> Any:
         # Otherwise each constant and each integer width that a caller passes compiles another copy.
         return super().get_call_template(tuple(_widened(argument) for argument in args), kws)
@@ -90,10 +118,10 @@ class _Callee(_Dispatcher):
     def __init__(self, function: Callable[..., Any], options: dict[str, Any], store: Store) -> None:
         options = options | {"no_cpython_wrapper": True}
         super().__init__(function, targetoptions=options, pipeline_class=_CalleeCompiler)
-        self._store = store
+        self.store = store
 
     def compile(self, args: Any) -> Any:
-        with global_compiler_lock, self._compiling_counter:
+        with global_compiler_lock, self._compiling_counter, self.store.in_use():
             if args not in self.overloads:
                 signature, description, library = self._load(args) or self._build(args)
                 key = object()  # in place of the entry point that it does not have
@@ -109,12 +137,12 @@ class _Callee(_Dispatcher):
         if not library.has_dynamic_globals:
             description.typemap = description.calltypes = None  # as Numba does before it pickles one
             code = dumps((result.signature, description, library.parts))
-            self._store.save(_variant(("callee", args), library.codegen), code)
+            self.store.save(_variant(("callee", args), library.codegen), code)
         return result.signature, description, library
 
     def _load(self, args: Any) -> tuple[Any, Any, Any] | None:
         codegen = self.targetctx.codegen()
-        if (code := self._store.load(_variant(("callee", args), codegen))) is None:
+        if (code := self.store.load(_variant(("callee", args), codegen))) is None:
             return None
         signature, description, parts = pickle.loads(code)
         return signature, description, _CalleeLibrary.of_parts(codegen, parts)
@@ -145,6 +173,7 @@ class _CalleeLibrary(_EntryLibrary):
     """
 
     parts: list[bytes]
+    _dynamic_globals: list[str]
 
     @classmethod
     def of_parts(cls, codegen: Any, parts: list[bytes]) -> "_CalleeLibrary":
@@ -154,6 +183,8 @@ class _CalleeLibrary(_EntryLibrary):
 
     def finalize(self) -> None:
         self._finalize_dynamic_globals()
+        names = self._dynamic_globals  # such as numba.dynamic.globals.7f3a10, and then a count if it recurs
+        self._dynamic_globals = [name for name in names if name.split(".")[3] not in _addresses_of_kernels]
         for library in self._linking_libraries:
             self._dynamic_globals += library._dynamic_globals
         self.parts = [_part(self._final_module), *_parts_of(self._linking_libraries)]

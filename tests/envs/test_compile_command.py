@@ -1,10 +1,15 @@
 import os
+import pickle
+import subprocess
 import sys
 
 import numba
 import pytest
 
+from ink_agents import ahead, load
 from ink_agents.cli.main import main
+from ink_agents.warm_ups import AHEAD
+from ink_env._compile.cache import KernelCache
 from ink_env.envs.rewards import table_reward
 from ink_env.kernels import kernel
 from tests import processes
@@ -32,7 +37,7 @@ def test_a_wrong_part_and_an_unusable_folder_are_named(tmp_path, monkeypatch, ca
 @pytest.mark.skipif(os.name != "posix", reason="needs modes")
 def test_its_folder_follows_the_umask(tmp_path, monkeypatch):
     monkeypatch.setenv("INK_CACHE_DIR", str(tmp_path / "cache"))
-    monkeypatch.setattr("ink_agents.cli.compile.PARTS", {"nothing": lambda: None})
+    monkeypatch.setattr("ink_agents.cli.compile.PARTS", {"nothing": [lambda: None]})
     assert main(["compile"]) == 0
     (tmp_path / "plain").mkdir()
     assert (tmp_path / "cache").stat().st_mode == (tmp_path / "plain").stat().st_mode
@@ -50,3 +55,38 @@ def test_after_it_a_benchmark_compiles_nothing(tmp_path):
         env=os.environ | {"NUMBA_DISABLE_JIT": "1"},
     )
     assert played.returncode == 0, played.stderr
+
+
+@pytest.fixture
+def started(monkeypatch):
+    """The names given to each process that `compiling_ahead` starts, on a machine with three cores."""
+    started = []
+
+    def start(names):
+        started.append((names, subprocess.Popen([sys.executable, "-c", "import time; time.sleep(60)"])))
+        return started[-1][1]
+
+    monkeypatch.setattr(ahead, "_started", start)
+    monkeypatch.setattr(ahead, "_idle_cores", lambda: 2)
+    return started
+
+
+def test_other_cores_compile_only_after_a_miss_and_only_during_the_block(started, tmp_path, monkeypatch):
+    monkeypatch.setenv("INK_CACHE_DIR", str(tmp_path))
+    cache = KernelCache(factorial.py_func)
+    cache.save("known", pickle.dumps(None))
+    with ahead.compiling_ahead("a", "b", "a", "c"):
+        assert cache.load("known") and not started
+        for variant in ("new", "newer"):
+            with cache.in_use():
+                assert cache.load(variant) is None
+        assert [(names, process.poll()) for names, process in started] == [(["a", "c"], None), (["b"], None)]
+    assert all(process.poll() is not None for _, process in started)
+
+
+@pytest.mark.slow
+def test_every_job_that_is_compiled_ahead_runs_in_its_own_process():
+    named = {name for agent in ("heuristic", "value", "champion") for name in load(agent)._warm_ups}
+    assert named < AHEAD.keys()
+    with ahead._started(list(AHEAD)) as process:
+        assert process.wait(300) == 0

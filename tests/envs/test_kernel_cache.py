@@ -1,5 +1,6 @@
 """The cache of compiled kernels, tried on two tiny kernels in a copy of the package."""
 
+import contextlib
 import os
 import shutil
 import sys
@@ -7,6 +8,7 @@ from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
 import pytest
+from filelock import FileLock
 
 import ink_env
 from tests import processes
@@ -175,14 +177,44 @@ def test_a_new_caller_links_in_a_stored_callee_and_python_can_still_call_both(si
 
 def test_compiling_leaves_numba_as_it_was_even_if_it_fails(site):
     checked = """
-import pytest
+import gc, pytest
 from numba.core import errors, types
 
 before = types.Function.get_call_type
 with pytest.raises(errors.TypingError):
     outer(None)
+assert gc.isenabled()
 assert outer(1) == 4 and types.Function.get_call_type is before
 """
     outer = site / "ink_env" / "outer.py"
     outer.write_text(outer.read_text() + checked)
     assert outcome(site) == (22, True)
+
+
+def test_a_callee_that_calls_other_kernels_is_stored_and_works_in_another_process(site):
+    middle = OUTER.format("from ink_env.inner import inner", "(inner(x) + inner(x))").replace(
+        "outer", "middle"
+    )
+    (site / "ink_env" / "middle.py").write_text(middle)
+    outer = site / "ink_env" / "outer.py"
+    outer.write_text(OUTER.format("from ink_env.middle import middle", "middle(x)"))
+    assert outcome(site) == (88, True)
+    [callee] = (site.parent / "cache").glob("ink_env.middle.middle-*")
+    stored = callee.stat().st_ino
+    outer.write_text(OUTER.format("from ink_env.middle import middle", "middle(x) + 1"))
+    assert outcome(site) == (89, True)
+    assert callee.stat().st_ino == stored
+
+
+def test_a_claim_that_is_never_given_up_only_delays_a_kernel(site):
+    outcome(site)
+    entries = list((site.parent / "cache").iterdir())
+    (site / "ink_env" / "__init__.py").write_text(
+        "from ._compile import cache\ncache._claims._patience = 0.1"
+    )
+    with contextlib.ExitStack() as claims:
+        for entry in entries:
+            entry.unlink()
+            claims.enter_context(FileLock(entry.with_name(f".{entry.name}.claim.tmp")))
+        assert outcome(site) == (22, True)
+    assert all(entry.exists() for entry in entries)

@@ -1,22 +1,22 @@
-"""`ink compile`: fill the kernel cache by doing a little of everything."""
+"""`ink compile`: fill the kernel cache by doing a little of everything, on several cores."""
 
 import argparse
+import operator
 import sys
 import tempfile
 import time
-from collections.abc import Callable
+import warnings
 from importlib.util import find_spec
-from pathlib import Path
 
-import gymnasium
+from loky import cpu_count
 
-import ink_agents
-from ink_agents.analysis import Judge
-from ink_agents.matches.loop import play_games
-from ink_env import Batch, Game, InkError
+from ink_agents.matches.workers import worker_pool
+from ink_agents.warm_ups import PARTS
+from ink_env import InkError
 from ink_env.checks.messages import show, suggest_or_list
-from ink_env.ids import ENVS
 from ink_env.kernels import cache_folder
+
+_MOST_WORKERS = 4  # each takes over half a gigabyte, and more would mostly wait for the same kernels
 
 
 def configure(parser: argparse.ArgumentParser) -> None:
@@ -35,52 +35,14 @@ def run(args: argparse.Namespace) -> None:
         tempfile.TemporaryFile(dir=folder).close()
     except OSError as error:
         raise InkError(f"{folder}: cannot keep kernels here ({error.strerror}); set INK_CACHE_DIR") from None
-    for number, part in enumerate(parts, 1):
-        began = time.monotonic()
-        PARTS[part]()
-        print(f"{number} of {len(parts)}: {part}, in {time.monotonic() - began:.0f} s", file=sys.stderr)
+    # The pool replaces a worker that has grown, and takes that for a sign of a leak.
+    warnings.filterwarnings("ignore", "A worker (stopped|was restarted) while", UserWarning)
+    jobs, began = [job for part in parts for job in PARTS[part]], time.monotonic()
+    with worker_pool(min(cpu_count(), len(jobs), _MOST_WORKERS)) as pool:
+        finished = pool.map(operator.call, jobs)
+        for number, part in enumerate(parts, 1):
+            for _ in PARTS[part]:
+                next(finished)
+            seconds = time.monotonic() - began
+            print(f"{number} of {len(parts)}: {part}, after {seconds:.0f} s", file=sys.stderr)
     print(f"The kernels are in {folder}.")
-
-
-def _environments() -> None:
-    for task in ENVS:
-        env = gymnasium.make(f"ink_env:{task}")
-        env.step(int(env.reset(seed=0)[1]["action_mask"].argmax()))
-        for mode in ("next_step", "same_step"):
-            envs = gymnasium.make_vec(f"ink_env:{task}", 2, turns=1, autoreset_mode=mode)
-            envs.reset(seed=0)
-            for _ in range(20):
-                envs.step(envs.unwrapped.sample())  # type: ignore[attr-defined]
-    Batch(1).move_features()
-
-
-def _agents() -> None:
-    for name in ("random", "greedy", "heuristic", "cnn", "ppo", "zero@1", "value", "champion@1"):
-        agent = ink_agents.load(f"builtin:{name}")
-        play_games(agent, [0])
-        agent.choose(Game(seed=0))
-
-
-def _analysis() -> None:
-    game, agent = Game(seed=0, turns=2), ink_agents.load("builtin:heuristic")
-    while not game.over:
-        game.play(agent.choose(game))
-    Judge().analyse(game)
-
-
-def _training() -> None:
-    with tempfile.TemporaryDirectory() as folder:
-        sizes = {"cnn": "num_envs", "ppo": "envs", "value": "games_per_round", "zero": "num_envs"}
-        for algorithm, small in sizes.items():
-            overrides = {"steps": 1, "device": "cpu", "validation.games": 1, f"{algorithm}.{small}": 32}
-            ink_agents.train(
-                f"builtin:{algorithm}", out=Path(folder, algorithm), overrides=overrides, quiet=True
-            )
-
-
-PARTS: dict[str, Callable[[], None]] = {
-    "environments": _environments,
-    "agents": _agents,
-    "analysis": _analysis,
-    "training": _training,
-}

@@ -25,7 +25,7 @@ from ink_agents.evaluation.transcripts import (
     with_words,
     write_transcripts,
 )
-from ink_agents.matches.chunks import Chunk, Chunker, Played, play_chunk, progress_bar
+from ink_agents.matches.chunks import Chunk, Chunker, Played, compiling_for, play_chunk, progress_bar
 from ink_agents.matches.deals import choose_deals
 from ink_agents.matches.entrants import Entrant, files_of
 from ink_agents.matches.loop import prepared_for_users
@@ -148,6 +148,7 @@ class Benchmark(Results):
         with (
             contextlib.nullcontext() if store_path is None else opened(store_path) as store,
             worker_pool(workers, ray, gpus) as pool,
+            compiling_for([each.agent for each in self.entrants]),
         ):
             if store:
                 self._reuse(store, resume, again)

@@ -1,27 +1,28 @@
 """Cutting a long list of games into chunks for a pool."""
 
 import sys
-import weakref
 from collections.abc import Iterator, Sequence
+from contextlib import AbstractContextManager
 from dataclasses import dataclass, replace
+from itertools import chain
 from typing import Any
 
 import numpy as np
 from tqdm import tqdm
 
 from ink_agents.agent import Agent, note_components, track_of
+from ink_agents.ahead import compiling_ahead
 from ink_agents.matches.entrants import Entrant, packed
 from ink_agents.matches.exploration import Exploration
 from ink_agents.matches.loop import everyone_in, play_games, plays_one_at_a_time
 from ink_agents.matches.outcomes import Outcomes
 from ink_agents.matches.seats import AgentFailure
 from ink_agents.matches.workers.pool import Pool
-from ink_env import Batch, Task
+from ink_env import Task
 from ink_env.movers import Numbers
 
 CHUNK_GAMES = 250
 CHUNK_SECONDS = 1.0
-_WARM: weakref.WeakSet[Agent] = weakref.WeakSet()
 
 
 @dataclass(frozen=True)
@@ -66,8 +67,6 @@ class Chunker:
         for agent in everyone:
             note_components(agent, task.sets[0])
         if not pool.in_process:
-            for agent in everyone:
-                _warm_up(agent)
             packed(task, "the task's partner or reward")  # so that what cannot be sent is refused now
             for entrant in seating:
                 entrant.pack()
@@ -87,6 +86,12 @@ class Chunker:
             self._size = int(np.clip(CHUNK_SECONDS / max(outcomes.seconds.mean(), 1e-9), 1, CHUNK_GAMES))
 
 
+def compiling_for(agents: Sequence[Agent]) -> AbstractContextManager[None]:
+    """Return a context for playing `agents` one after another, while idle cores compile ahead."""
+    first, *later = [agent._warm_ups for agent in agents]
+    return compiling_ahead(*first[:-1], "episodes", *chain(*later), "records")
+
+
 def progress_bar(total: int | None, shown: bool = True) -> Any:
     """On standard error, once the work proves long. A log gets a line now and then, not a stream."""
     live = sys.stderr.isatty()
@@ -102,12 +107,3 @@ def progress_bar(total: int | None, shown: bool = True) -> Any:
         leave=not live,
         dynamic_ncols=live,
     )
-
-
-def _warm_up(agent: Agent) -> None:
-    """Compile here, once, and not in every worker."""
-    if agent not in _WARM:
-        _WARM.add(agent)
-        play_games("builtin:random", [0])
-        if not agent.is_users and not agent.takes_observations:
-            agent.decide(Batch(1), np.zeros(1, np.int64))

@@ -197,6 +197,7 @@ def _finish_rows(
 
 class FormulaAgent(Agent):
     track = "features"
+    _warm_ups = ("heuristic",)
 
     def __init__(self, name: str, seed: int, weights: NDArray[np.float32]) -> None:
         super().__init__(name, seed)

@@ -43,6 +43,7 @@ class ValueAgent(Agent):
     """`source` is the weights of a file, or the network's tensors."""
 
     track = "features"
+    _warm_ups = ("value network", "value")
     _plays_as = "value"  # the link that turns the network's estimates into this agent's chances
     _weights_path: Path | None = None
 

@@ -6,6 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.typing import NDArray
 
+from ink_agents.ahead import compiling_ahead
 from ink_agents.algorithms.value.agent import Source, ValueAgent
 from ink_agents.algorithms.value.network.estimates import Estimates, of_actions
 from ink_agents.algorithms.value.network.traits import bag_of
@@ -44,6 +45,7 @@ class ChampionAgent(ValueAgent):
     """
 
     track = "search"
+    _warm_ups = ("value network", "champion")
     _plays_as = "champion"
 
     def __init__(
@@ -97,6 +99,7 @@ class ChampionAgent(ValueAgent):
         chances, least = self.calibration.chances("appraisal", appraised, batch), 10.0**-DIGITS
         return np.where(appraised.settled, chances, chances.clip(least, 1 - least)).round(DIGITS)
 
+    @compiling_ahead("value network", "move", "appraisal")
     def advise(self, game: Game, count: int = LINES_ADVISED) -> list[Advice]:
         """Up to `count` variations that begin with different moves. A position always gets the same.
 
@@ -106,10 +109,12 @@ class ChampionAgent(ValueAgent):
             return []
         batch = Batch.from_games([game])
         offered = next(self.offers(batch, count))
-        starts, lines = batch.copy(np.zeros(len(offered), np.int64)), list(map(actions_of, offered))
+        games, lines = [game.copy() for _ in offered], list(map(actions_of, offered))
         # The race soon drops a rival, so how to go on from its first move is searched anew, as a review does.
         goes_on = np.array([row > 0 and len(line) > 1 for row, line in enumerate(lines)])
-        starts.step([line[0] for line in lines], skip=~goes_on)
+        for row in np.flatnonzero(goes_on):
+            games[row].play_action(lines[row][0])
+        starts = Batch.from_games(games)
         for row, sequel in zip(np.flatnonzero(goes_on), self.offers(starts.copy(goes_on), 1), strict=True):
             offered[row], lines[row][1:] = sequel[0], actions_of(sequel[0])
         appraised = self.appraise(starts, offered)
