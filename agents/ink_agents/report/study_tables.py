@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 from ink_agents.evaluation.document import Document, task_phrase
 from ink_agents.report import benchmark_tables
-from ink_agents.report.benchmark_tables import rate
+from ink_agents.report.benchmark_tables import rate, versions
 from ink_agents.report.exports import latex_origin
 from ink_agents.report.phrases import deals_phrase, interval_coverage
 from ink_agents.report.tables import Cell, Label, Table, as_latex, as_text
@@ -110,7 +110,9 @@ def win_rates(document: Document, task: Document) -> Table:
     note = "A trained method's rate is the mean over its runs, and so are its steps and minutes."
     note += " IQM is the mean of the middle half of all runs and levels." * len(means)
     columns = ["Method", *map(str.capitalize, task["levels"]), *means, "Runs", "Steps", "Minutes"]
-    return Table(title, note, columns, rows, [coverage(methods), *caveats(document)])
+    return Table(
+        title, note, columns, rows, [coverage(methods), *caveats(document), *versions(task["agents"])]
+    )
 
 
 def comparisons(document: Document, task: Document) -> Table | None:
