@@ -47,6 +47,13 @@ def puzzle(**options):
     return prepared_record(["B5 Bo G. Y."] * 30, **{"start": "P4 Po P. P.", "x_tokens": "R" * 15} | options)
 
 
+def thrown_away():
+    """On the last turn, the tile at quill 1 would have won. The player passed."""
+    deal = {"start": "P4 Po P. G.", "x_tokens": "B" * 15, "palette_bottles": 0, "wild_bottles": 2}
+    bag = ["G. G. G. G."] * 9 + ["P. P. P. P."] * 20
+    return prepared_record(bag, level="maestro", moves=["pass"] * 10, **deal)
+
+
 def records_in(path):
     records = map(json.loads, path.read_text().splitlines())
     return [{name: value for name, value in record.items() if name != "ink_play"} for record in records]
@@ -161,6 +168,11 @@ class Player:
             self.tab.key_down(name)
             self.tab.key_up(name)
             self.wait()
+
+    def focus(self, selector):
+        """As if Tab had been pressed often enough."""
+        self.press("Tab")
+        self.tab.evaluate("(selector) => document.querySelector(selector).focus()", selector)
 
     def enter(self, selector, value):
         script = """(selector, value) => {

@@ -5,7 +5,7 @@ import time
 import pytest
 
 from ink_env import Game
-from tests.web.player import PAUSE, centre, everywhere, key, puzzle
+from tests.web.player import PAUSE, centre, everywhere, key, puzzle, thrown_away
 
 pytestmark = pytest.mark.slow
 
@@ -47,7 +47,7 @@ def test_a_double_click_on_the_last_button_of_a_turn_does_not_cross(player):
 @everywhere
 def test_holding_enter_passes_once(player):
     player.arrive()
-    player.tab.evaluate("(selector) => document.querySelector(selector).focus()", key("pass"))
+    player.focus(key("pass"))
     for _ in range(12):
         player.tab.key_down("Enter")
         player.wait()
@@ -61,7 +61,7 @@ def test_one_enter_too_many_after_a_move_makes_none_however_late(player):
     player.press("Tab", "Enter", "Enter", " ", "Enter")
     assert player.moves() == ["take 1"]
     player.press("u")
-    player.tab.evaluate("(selector) => document.querySelector(selector).focus()", key("pass"))
+    player.focus(key("pass"))
     player.press("Enter", "Enter")
     assert player.moves() == ["pass"]
 
@@ -103,9 +103,59 @@ def test_a_click_or_a_key_that_began_on_the_old_position_does_nothing_in_the_new
     assert player.moves() == ["pass", "take 2"]
 
 
+def twice(player, how, selector):
+    """A double click or a double Enter, whose second half meets whatever the first has brought."""
+    time.sleep(PAUSE)
+    point = centre(player.box(selector, scroll=True))
+    if how == "Enter":
+        player.focus(selector)
+    began = time.time()
+    for count in (1, 2):
+        if how == "Enter":
+            player.tab.enter_late(began + 0.1 * count)
+        else:
+            player.tab.click_late(*point, count=count, began=time.time())
+        player.wait()
+
+
+def test_a_double_enter_on_a_tokens_first_cell_chooses_only_that_cell(player):
+    moves = ["take 1", "place 0,2 0", "done", "cross"]
+    player.take_up(puzzle(x_tokens="B" + "R" * 14, moves=moves))
+    twice(player, "Enter", key("cell 0,2"))
+    assert (player.moves(), player.keys("#painting [aria-pressed=true]")) == (moves, ["cell 0,2"])
+
+
+@pytest.mark.parametrize("how", ["click", "Enter"])
+def test_the_second_half_of_a_gesture_neither_plays_nor_deletes_nor_puts_back(player, how):
+    player.take_up(thrown_away())
+    player.click("Review the game")
+    player.choose("mistake 9")
+    twice(player, how, key("retry"))
+    assert (player.text("#autoplay"), player.text("#step")) == ("Play on", "Move 9 of 10")
+
+    player.play("take 1")
+    player.press("u")
+    player.play("take 2")
+    twice(player, how, "#drop-variation")
+    assert [line[-1] for line in player.saved()["lines"]] == ["pass", "take 1"]
+    player.click("Games", within="nav")
+    twice(player, how, '#kept [data-key^="delete"]')
+    assert player.text("#kept button") == "Put back"
+
+
+def test_a_double_click_does_not_drag_a_slider_that_has_come_under_it(player):
+    player.take_up(puzzle(moves=["pass"] * 4))
+    slider = centre(player.box("#timeline"))
+    player.click("Games", within="nav")
+    player.click("Close", within="#games-dialog")
+    player.tab.click_late(*slider, count=2, began=time.time())
+    player.wait()
+    assert player.text("#step") == "Move 4 of 4"
+
+
 def test_one_enter_too_many_on_undo_makes_no_move(player):
     player.take_up(puzzle(moves=["pass"]))
-    player.tab.evaluate("() => document.querySelector('#undo').focus()")
+    player.focus("#undo")
     player.press("Enter", "Enter")
     assert (player.moves(), player.saved()["record"]["moves"]) == ([], ["pass"])
 

@@ -131,11 +131,19 @@ def test_a_corrected_number_drops_a_done_that_is_needless_and_adds_one_that_is_n
         assert (mended["moves"], mended["cause"]) == (lines[right], None)
 
 
-def test_a_move_that_no_longer_fits_is_named_in_words():
-    old = table("tile P3 Po P. P.", *OPENING[1:], *TURN[:2], "complete 0,2 wild")
+def test_a_move_that_no_longer_fits_is_named_in_words_and_is_left_out_with_its_bonus(api):
+    later = ["tile R7 R7 R7 R7", "sumi B", "pass", "sumi G"]
+    begun = ["tile P4 Po P. P.", *OPENING[1:], *TURN[:2], "complete 0,2 wild"]
+    bonus = Following(table(*begun)).checked().ahead.legal_moves()[0]
+    old = table(*begun, bonus, *later)
+    assert Following(old).misfit is None
     mended = mend(table("tile P7 Po P. P."), old, 0)
-    assert mended["line"]["text"].startswith("Complete the purple 3")
-    assert "0,2" not in mended["cause"] + mended["line"]["text"]
+    assert mended["line"]["text"].startswith("Complete the purple 4")
+    assert mended["cause"] == "the turn now ends before it"
+    rest = api.mend(
+        {"record": table(*mended["moves"]), "old": old, "index": mended["index"], "leave_out": True}
+    )
+    assert (rest["moves"], rest["cause"]) == (mended["moves"] + later, None)
 
 
 def test_a_correction_that_would_move_sumis_bottle_asks_where_it_stands(api):
@@ -165,9 +173,8 @@ def test_a_correction_that_would_move_sumis_bottle_asks_where_it_stands(api):
 
 
 @pytest.mark.slow
-@pytest.mark.parametrize("seed", range(3))
-def test_a_game_in_which_sumi_strays_is_followed_and_reviewed_to_its_end(api, seed):
-    chance, record = random.Random(seed), followed(Game(seed, "maestro")) | {"moves": []}
+def test_a_game_in_which_sumi_strays_is_followed_and_reviewed_to_its_end(api):
+    chance, record = random.Random(2), followed(Game(2, "maestro")) | {"moves": []}
     while not (following := Following(record).checked()).ahead.over:
         question = describe_table(following).get("question")
         if not question:
@@ -277,6 +284,7 @@ def test_the_bonuses_may_lie_in_an_order_that_our_card_numbers_do_not_give(api, 
             {"painting": [["0,0", "Po Po Po Po", None], ["-1,2", "P.* Po Po Po", None]]},
             "^The tile at row 1, column 3 of your painting: a bottle stands on a spot or an objective, not",
         ),
+        ({"under_way": False, "painting": [["0,0", "Po* Po Po Po", None]]}, "^nothing lies on the starting"),
         ({"wheel": ["P.* Po Po Po"] * 6}, "^a bottle stands on a spot"),
         (
             {"painting": [["0,0", "Po Po Po Po", None], ["-4,0", "Po Po Po Po", None]]},

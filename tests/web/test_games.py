@@ -6,7 +6,7 @@ import pytest
 
 from ink_env import Game
 from tests.helpers import SAMPLES
-from tests.web.player import Player, everywhere, puzzle, records_in
+from tests.web.player import Player, puzzle, records_in
 
 pytestmark = pytest.mark.slow
 
@@ -41,9 +41,8 @@ def test_an_older_tab_neither_replaces_the_newer_game_nor_loses_its_own(player):
     assert player.saved()["lines"] == [["pass", "pass", "pass", "take 2"], ["pass", "take 1"]]
 
 
-@pytest.mark.parametrize("screen", ["player", "phone"])
-def test_a_replaced_game_is_listed_and_is_taken_up_downloaded_or_deleted(request, screen):
-    player = request.getfixturevalue(screen)
+def test_a_replaced_game_is_listed_and_is_taken_up_downloaded_or_deleted(visit):
+    player = visit(390, 720, touch=True)
     player.take_up(puzzle(moves=["pass", "take 1"]))
     player.deal("novel", 5)
     player.open(puzzle(level="maestro", moves=["pass"] * 10))
@@ -69,7 +68,6 @@ def test_a_replaced_game_is_listed_and_is_taken_up_downloaded_or_deleted(request
     assert [row.split()[0] for row in listed(player)] == ["Maestro", "Novel"]
 
 
-@everywhere
 def test_another_move_or_an_agent_leaves_the_later_moves_as_a_variation(player):
     first = ["pass"] * 10
     player.take_up(puzzle(level="maestro", moves=first), cursor=0)

@@ -1,12 +1,15 @@
 """A hint plays what it shows. The lines here are fixed, so that a stronger champion changes nothing."""
 
 import json
+import re
 import threading
 
 import pytest
 
+import ink_agents
 from ink_agents.algorithms.value.champion import Advice, ChampionAgent
 from ink_agents.web.app import create_app
+from ink_env import Game
 from tests.web.player import CASES, everywhere, key, puzzle
 from tests.web.server import serving
 
@@ -97,6 +100,20 @@ def test_long_lines_have_short_summaries_and_are_stepped_through_without_being_p
     assert (player.moves(), player.keys("svg [data-key]")) == (record["moves"], [])
     player.choose("earlier", "follow")
     assert player.moves() == [*record["moves"], *LONG[1][:3]]
+
+
+def test_lines_that_are_all_but_won_tell_how_much_sooner_and_where_the_tile_goes(player):
+    game, agent = Game(5), ink_agents.load("value")
+    while game.turn < 5:
+        game.play(agent.choose(game))
+    player.take_up(game.record())
+    player.click("Hint")
+    lines = player.read(".line", "textContent")
+    assert [line[:4] for line in lines] == [">99%"] * 3
+    assert "Wins soonest" in lines[0]
+    assert all(re.search(r"Wins about \d\.\d turns later", line) for line in lines[1:])
+    player.choose("line 1")
+    assert re.search(r"Hold the tile with .* in row \d, column \d", player.text(".directions"))
 
 
 def test_the_page_can_be_played_while_hints_are_compiled_and_shows_when_they_are_ready(visit, monkeypatch):

@@ -227,7 +227,7 @@ def test_what_a_browser_held_moves_in_whole_and_only_once(page):
     keys = {
         "game-1": "ink-game",
         "game-1-notes": "ink-game",
-        "game-2": "ink-game:abc",
+        "game-2": "ink-game:17d41ad2-b082",
         "tiles-1": "ink-tiles",
     }
     texts = {name: (SAMPLES / f"browser-{name}.json").read_text() for name in keys}
@@ -241,6 +241,12 @@ def test_what_a_browser_held_moves_in_whole_and_only_once(page):
     tiles = json.loads(texts["tiles-1"])
     assert page.tiles()["set"] == tiles["set"]
     assert page.tiles({"undo": True})["set"] == tiles["previous"]
+
+
+def test_the_tiles_of_a_table_that_moves_in_join_the_set(page):
+    record = Game(1).record() | {"moves": [f"tile {tile}" for tile in FOREIGN]}
+    page.move_in({"format": 2, "record": record, "table": True}, key="ink-game:17d41ad2-b082")
+    assert page.tiles()["set"]["tiles"] == FOREIGN
 
 
 def test_a_data_folder_of_format_1_opens(tmp_path):

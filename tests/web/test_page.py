@@ -145,6 +145,22 @@ def test_undone_moves_can_be_redone_until_another_is_played(player):
     assert player.record()["moves"] == ["take 2"]
 
 
+def test_the_log_leads_back_and_the_end_offers_the_same_deal_and_the_next_level(player):
+    game = Game(4, "experto")
+    player.take_up(game.record() | {"moves": ["pass"] * 11})
+    player.choose("log 3")
+    assert (player.text("#step"), player.count("#log li:not(.later)")) == ("Move 2 of 11", 5)
+    player.go_to(11)
+    lost = player.saved()
+    player.click("Same deal")
+    assert player.saved()["record"] == game.record()
+    player.click("To come")
+    assert player.count("#unseen-tiles [role=img]") == len(game.position()["bag"])
+    player.take_up(lost["record"])
+    player.click("Next level")
+    assert player.text("h1") == "Maestro, turn 1 of 10"
+
+
 def test_an_agent_plays_on_to_the_end(player):
     player.take_up(puzzle(level="maestro", moves=["pass"] * 9))
     assert "Last turn" in player.text("#instruction")

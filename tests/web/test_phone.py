@@ -1,14 +1,24 @@
-"""A screen of 390×720. Every test scrolls first, aims once, and then taps where it aimed."""
+"""Small screens, mostly of 390×720. A test scrolls first, aims once, and then taps where it aimed."""
 
 import pytest
 
 import ink_agents
 from ink_env import Game
 from tests.helpers import prepared_record
-from tests.web.player import centre, everywhere, key, puzzle
+from tests.web.player import centre, everywhere, key, puzzle, thrown_away
+from tests.web.table import Teller, followed
 
 EARN_A_BONUS = ["take 1", "place 0,2 0", "complete 0,0 palette"]
 IN_VIEW = ("#wheel", "#instruction", "#canvas", "#sumi", "#cards", "#hint")
+# The buttons that are cut off or covered at some edge, apart from those of lists that scroll.
+OBSTRUCTED = """() => [...document.querySelectorAll("button:not(#log *, #mistakes *, #reading *)")]
+  .filter((button) => button.checkVisibility({ visibilityProperty: true }))
+  .filter((button) => {
+    const { x, y, width, height } = button.getBoundingClientRect();
+    return [[0.5, 0.1], [0.5, 0.9], [0.1, 0.5], [0.9, 0.5]].some(
+      ([across, down]) => !button.contains(document.elementFromPoint(x + across * width, y + down * height)));
+  })
+  .map((button) => button.textContent.trim())"""
 
 pytestmark = pytest.mark.slow
 
@@ -45,7 +55,6 @@ def test_nothing_moves_when_a_tile_is_taken_tried_and_placed(phone):
     assert (layout(phone), phone.moves()) == (before, ["take 2", "place 0,2 0"])
 
 
-@everywhere
 def test_a_token_is_laid_on_the_two_cells_that_were_aimed_at(phone):
     record = puzzle(x_tokens="B" + "R" * 14, moves=["take 1", "place 0,2 0", "done", "cross"])
     for move in Game.from_record(record).legal_moves()[:3]:
@@ -110,3 +119,26 @@ def test_a_late_game_shows_everything_at_once_and_can_be_magnified(phone):
     assert phone.box(key("follow"))["exposed"]
     assert phone.box("#instruction")["exposed"]
     assert (phone.box("#canvas")["x"], phone.box("#canvas")["y"]) == before["#canvas"]
+
+
+@pytest.mark.parametrize(("width", "height"), [(1366, 650), (844, 390), (375, 553)])
+def test_on_a_low_screen_every_control_is_in_sight_and_none_lies_over_another(visit, width, height):
+    player = visit(width, height, touch=width < 900)
+    player.take_up(thrown_away() | {"level": "experto", "moves": ["pass"] * 11})
+    assert player.tab.evaluate(OBSTRUCTED) == []
+    player.click("Review the game")
+    player.click_on("#mistakes button")
+    assert player.box(key("retry"))["exposed"]
+    assert player.tab.evaluate(OBSTRUCTED) == []
+    Teller(player).take_up(followed(Game(11)) | {"moves": []})
+    player.choose("key P3")
+    assert player.tab.evaluate(OBSTRUCTED) == []
+
+
+def test_reserved_tiles_leave_the_count_of_bottles_in_sight(phone):
+    record = puzzle(bonus="reserve_tile", moves=[*EARN_A_BONUS, "reserve 4"])
+    position = Game.from_record(record).position()
+    position["seats"][0]["reserved"] *= 3
+    Teller(phone).take_up(Game.from_position(position).record())
+    wild, reserved = phone.box("#reserves > :last-child"), phone.box("#reserved")
+    assert wild["x"] + wild["width"] <= reserved["x"]

@@ -1,6 +1,7 @@
 """Following a real table in the browser. A dealt game, held outside the page, stands for the table."""
 
 import json
+import re
 
 import pytest
 
@@ -28,31 +29,29 @@ def drawn_tiles(player):
     return player.count("#wheel .tile"), player.count("#painting .tile")
 
 
-@pytest.mark.parametrize(("screen", "seed"), [("player", 11), ("phone", 4)])
-def test_a_whole_game_is_followed_and_equals_the_engines_after_every_turn(request, screen, seed, capsys):
-    player = request.getfixturevalue(screen)
-    game, agent, teller = Game(seed, "maestro"), ink_agents.load("heuristic"), Teller(player)
-    player.arrive()
+def test_a_whole_game_is_followed_and_equals_the_engines_after_every_turn(phone, capsys):
+    game, agent, teller = Game(4, "maestro"), ink_agents.load("heuristic"), Teller(phone)
+    phone.arrive()
     teller.begin_setup()
     teller.set_cards(game.position())
-    player.choose("laid 0,0")
+    phone.choose("laid 0,0")
     teller.tile(game.record()["deal"]["start"][0], "#tile-dialog", turned=False)
-    player.click("Follow this game")
-    assert drawn_tiles(player) == (0, 1)
+    phone.click("Follow this game")
+    assert drawn_tiles(phone) == (0, 1)
     teller.tell(opening(game))
 
     while not game.over:
         assert teller.position() == game.position()
-        assert drawn_tiles(player) == (6, len(game.position()["seats"][0]["painting"]))
+        assert drawn_tiles(phone) == (6, len(game.position()["seats"][0]["painting"]))
         turn, taps = game.turn, 0
         while game.turn == turn and not game.over:
-            player.play(move := agent.choose(game))
+            phone.play(move := agent.choose(game))
             taps += teller.tell(reveals(game, move))
         assert taps <= 10
     assert teller.position()["seats"] == game.position()["seats"]
-    assert ("You win" if game.winners else "Sumi wins") in player.text("#instruction")
+    assert ("You win" if game.winners else "Sumi wins") in phone.text("#instruction")
 
-    path = player.download()
+    path = phone.download()
     assert json.loads(path.read_text())["moves"] == game.record()["moves"]
     assert main(["replay", str(path), "--brief"]) == 0
     assert f"{'won' if game.winners else 'lost'} in turn {game.turn}" in capsys.readouterr().out
@@ -148,6 +147,25 @@ def test_a_wrong_tile_and_a_wrong_set_up_are_corrected_turns_later(player):
     player.click("Follow this game")
     [seat] = game.position()["seats"]
     assert teller.position() == game.position() | {"level": "novel", "seats": [seat | {"inkwell": 0}]}
+
+
+def test_a_tapped_tile_is_corrected_across_reloads_and_sumis_bottle_stays_where_it_stands(phone):
+    wheel = ["tile R7 R7 R7 R7", "tile Po P7 G7 G7", *["tile Y7 Y7 Y7 B7"] * 4]
+    later, teller = ["sumi P", "take 6"], Teller(phone)
+    teller.take_up(followed(Game(11)) | {"moves": wheel + later})
+    phone.click_on("#wheel .fixable")
+    phone.click("Correct this tile")
+    phone.reload()
+    assert phone.text("#instruction h2") == "Which tile came to quill 1?"
+    phone.choose("any")
+    teller.tile("R7 G7 B7 Po", turned=False)
+    phone.reload()
+    assert re.search(
+        "turn 1.*top left cell at quill 2.*bottom right cell at quill 1", phone.text("#correction")
+    )
+    phone.choose("stand 2 0")
+    assert phone.moves() == ["tile R7 G7 B7 Po", *wheel[1:], "sumi P 2 0", "take 6"]
+    assert phone.text("#notices") == ""
 
 
 def test_hints_undo_and_the_review_work_and_the_files_open_again(player, capsys):

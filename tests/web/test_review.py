@@ -5,17 +5,9 @@ import pytest
 from ink_agents.analysis import Judge
 from ink_agents.web.review import describe_review
 from ink_env import Game
-from tests.helpers import prepared_record
-from tests.web.player import centre, everywhere, key
+from tests.web.player import centre, everywhere, key, thrown_away
 
 pytestmark = pytest.mark.slow
-
-
-def thrown_away():
-    """On the last turn, the tile at quill 1 would have won. The player passed."""
-    deal = {"start": "P4 Po P. G.", "x_tokens": "B" * 15, "palette_bottles": 0, "wild_bottles": 2}
-    bag = ["G. G. G. G."] * 9 + ["P. P. P. P."] * 20
-    return prepared_record(bag, level="maestro", moves=["pass"] * 10, **deal)
 
 
 @everywhere
@@ -47,7 +39,6 @@ def test_a_mistake_is_shown_beside_the_better_move_and_tried_again(player):
     assert (player.saved()["record"], len(player.saved()["lines"])) == (record, 2)
 
 
-@everywhere
 def test_a_mistake_on_the_chart_has_the_chance_of_the_hint(player):
     game = Game(1, "maestro")
     player.take_up(game.record())

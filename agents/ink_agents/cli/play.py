@@ -22,7 +22,7 @@ def configure(parser: argparse.ArgumentParser) -> None:
         action="append",
         default=[],
         metavar="AGENT",
-        help="also offer this agent on the page: a run directory or module:attribute; may be repeated",
+        help="also offer this agent on the page, named as for `ink eval`; may be repeated",
     )
     parser.add_argument(
         "--judge",

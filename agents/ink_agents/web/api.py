@@ -16,7 +16,7 @@ from ink_agents.web.previews import earns_bonus
 from ink_agents.web.real_table.asking import describe_table
 from ink_agents.web.real_table.following import Following
 from ink_agents.web.real_table.log import log_of
-from ink_agents.web.real_table.mending import mend
+from ink_agents.web.real_table.mending import leave_out, mend
 from ink_agents.web.review import describe_review
 from ink_agents.web.roster import Roster, as_seen
 from ink_agents.web.warmup import Warmup
@@ -116,9 +116,13 @@ class Api:
         return {"move": move}
 
     def mend(self, request: Json) -> Json:
-        """The entries of a real table, after `record` has replaced the one at `index` of the record `old`."""
+        """The entries of a real table, after `record` has replaced the one at `index` of the record `old`.
+
+        With `leave_out`, nothing replaces it.
+        """
         index = whole_number(request.get("index"), "an entry's index", 0, MAX_MOVES)
-        return mend(request.get("record"), request.get("old"), index)  # type: ignore[arg-type]
+        carry = leave_out if request.get("leave_out") else mend
+        return carry(request.get("record"), request.get("old"), index)  # type: ignore[arg-type]
 
     def _has_chances(self, request: Json) -> bool:
         """Whether chances have been checked in such a game. Hints and the review both go by this."""

@@ -35,6 +35,8 @@ def listen(ports: Sequence[int], on_network: bool = False) -> socket.socket:
         if not 0 <= port <= _LAST_PORT:
             raise InkError(f"a port is a number from 0 to {_LAST_PORT}, not {port}")
         try:
+            if on_network:  # macOS and Windows would share the port with a server on the loopback address
+                socket.create_server((LOOPBACK, port)).close()
             return socket.create_server((_EVERY_ADDRESS if on_network else LOOPBACK, port))
         except OSError as error:
             cause = (error.strerror or str(error)).partition(" (")[0].lower()

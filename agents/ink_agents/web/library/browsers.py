@@ -52,7 +52,10 @@ def move_in(key: str, text: bytes, shelf: Shelf, box: OwnBox) -> Json:
     if isinstance(found, _Tiles):
         box.take_in(found.set, found.previous)
         return {}
-    return {"id": shelf.take_in(found, found.used or None).id} | found.place.model_dump()
+    kept = shelf.take_in(found, found.used or None)
+    if kept.table:
+        box.learn(kept)
+    return {"id": kept.id} | found.place.model_dump()
 
 
 def _tiles(text: bytes) -> _Tiles:

@@ -20,7 +20,8 @@ from ink_env.records import Record, parse_record
 NOTE = "ink_play"
 FORMAT = 1
 UNREADABLE = "it is damaged, or from a newer version"
-ID = re.compile(r"[0-9a-z][0-9a-z-]{0,63}")  # of a game that comes from elsewhere, since it names a file
+# The id of a game from elsewhere names a file. Windows reserves some shorter names, such as "nul".
+ID = re.compile(r"[0-9a-z][0-9a-z-]{4,63}")
 
 _IN_THE_RECORDS = {"id", "start", "lines"}
 _OF_THIS_FOLDER = {"deleted_lines", "used"}

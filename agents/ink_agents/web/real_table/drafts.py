@@ -101,6 +101,8 @@ class Sketch:
             raise InkError(
                 f"enter {'the tiles of your painting' if draft.under_way else 'your starting tile'}"
             )
+        if not draft.under_way and {"*", "x"} & set(draft.painting[0][1]):
+            raise InkError("nothing lies on the starting tile of a new game; tap it, and enter it again")
         box, cards = _numbered(self.box, draft.cards)
         try:
             if draft.under_way:

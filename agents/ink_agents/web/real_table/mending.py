@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from typing import Any
 
 from ink_agents.web.previews import hand_laid
-from ink_agents.web.real_table.following import Following
+from ink_agents.web.real_table.following import Following, Question
 from ink_agents.web.real_table.log import log_of
 from ink_agents.web.real_table.piles import ANSWERS
 from ink_env import Game, InkError
@@ -51,6 +51,21 @@ def mend(record: Json, old: object, index: int | None) -> Json:
     carried = (former.carry(record, head, start) for start in starts)
     fitting = [each for each in carried if each.moves != head or each.sumi]
     return former.told(max([replaced, *fitting], key=lambda each: (each.index, bool(each.sumi))))
+
+
+def leave_out(record: Json, old: object, index: int) -> Json:
+    """What `mend` gives, if entry `index` of `old` does not fit after `record` and nothing replaces it.
+
+    The moves that went with it, such as the bonus of an objective, are left out too.
+    """
+    head, former = Following(record).checked().entries, _OldLine(old)
+    if index >= len(former.entries):
+        raise InkError("there is no such entry to leave out")
+    while True:
+        index += 1
+        carried = former.carry(record, head, index)
+        if carried.moves != head or not carried.cause or former.entries[index].split()[0] in ANSWERS:
+            return former.told(carried)
 
 
 class _OldLine:
@@ -119,7 +134,10 @@ class _OldLine:
 
 def _cause(following: Following, entry: str) -> str:
     """The engine would name a move in its notation, which nobody at a table reads."""
-    if following.due or entry.split()[0] in ANSWERS:
+    is_move = entry.split()[0] not in ANSWERS
+    if is_move and Question("sumi") in following.due and len(following.entries) - 1 in following.places:
+        return "the turn now ends before it"
+    if following.due or not is_move:
         return str(following.misfit)
     return "the game is over by then" if following.ahead.over else "the table no longer allows that move"
 

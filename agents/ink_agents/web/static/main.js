@@ -43,7 +43,7 @@ const PARTS = [
   [drawLog, "position"],
   [drawVariations, "game"],
   [drawNotices, "game"],
-  [scrollLog, "position", "advice", "line", "thinking", "logOpen"],
+  [scrollLog, "position", "review", "advice", "line", "thinking", "logOpen"],
 ];
 
 let drawn = {};

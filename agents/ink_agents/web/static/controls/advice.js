@@ -9,7 +9,7 @@ import { showing, state, update } from "../model/state.js";
 /** Chances that read the same tell nothing, so such lines are told apart by when the last bottle goes down. */
 function isAboutPace({ lines }) {
   const readings = new Set(lines.map(({ chance }) => chance === null || percent(chance)));
-  return lines.length > 1 && readings.size === 1 && lines.every(({ later }) => later !== null);
+  return readings.size < lines.length && lines.every(({ later }) => later !== null);
 }
 
 function pace({ later, chance }) {

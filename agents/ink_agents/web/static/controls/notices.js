@@ -3,7 +3,7 @@
 import { announce, button, html } from "../base/dom.js";
 import { tilePicture } from "../base/pieces.js";
 import { standName } from "../base/words.js";
-import { giveUpCorrecting, stopCorrecting } from "../model/corrections.js";
+import { giveUpCorrecting, leaveOut, stopCorrecting } from "../model/corrections.js";
 import { state } from "../model/state.js";
 
 function task({ line, cause, sumi }) {
@@ -15,7 +15,7 @@ function task({ line, cause, sumi }) {
   if (sumi) return "You are correcting what Sumi did. The later entries are kept.";
   const entry = [`“${line.text}”`, line.tile && [" ", tilePicture(line.tile)], ` on turn ${line.turn}`];
   return cause
-    ? ["The entry ", entry, ` no longer fits: ${cause}. Enter what belongs here, and the rest follows.`]
+    ? [entry, ` no longer fits: ${cause}. Replace it, or leave it out.`]
     : ["Enter what belongs in place of ", entry, ". The later entries are kept."];
 }
 
@@ -24,6 +24,7 @@ const correction = (correcting) =>
     "div",
     { id: "correction" },
     html("p", {}, task(correcting)),
+    correcting.cause && !correcting.sumi && button("leave out", { onclick: leaveOut }, "Leave it out"),
     correcting.cause && button("stop correcting", { onclick: stopCorrecting }, "Drop the rest"),
     button("uncorrect", { onclick: giveUpCorrecting }, "Cancel"),
   );

@@ -59,6 +59,7 @@ function description({
     table && "real table",
     seed && `seed ${seed}`,
     counted_at && won && !aided && "unaided",
+    listing.games.some(({ replaces }) => replaces === id) && "goes on in a corrected copy",
     variations > 0 && countOf(variations, "variation"),
     id === state.game?.id && "open now",
   ];

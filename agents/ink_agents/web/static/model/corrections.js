@@ -1,7 +1,7 @@
 // Correcting an entry of a real table. The later entries are carried over, and the old line stays as a variation.
 
 import { ask } from "../base/api.js";
-import { begin, enqueue, show, travel } from "./game.js";
+import { begin, enqueue, play, show, travel } from "./game.js";
 import { placeOf } from "./places.js";
 import { state } from "./state.js";
 
@@ -22,6 +22,9 @@ export const giveUpCorrecting = () =>
     const { before } = state.game.correcting ?? {};
     if (before) await begin((await ask("take_up", before)).game, { step: { main: before.main } });
   });
+
+/** Goes on without the entry that no longer fits. */
+export const leaveOut = () => play();
 
 /** Ends the correction where it stands. The later entries stay behind in the old line. */
 export const stopCorrecting = () => enqueue(() => show({ ...state.game, correcting: null }));

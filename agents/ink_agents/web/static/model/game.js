@@ -104,7 +104,10 @@ function adviceAfter(moves) {
   return { lines: [{ ...line, steps, later: null, title: steps[0].text, outcome: "The line goes on" }] };
 }
 
-/** In a correction, the entries of the old line follow while they fit. One that does not is corrected next. */
+/**
+ * In a correction, the entries of the old line follow while they fit. One that does not is corrected next, or is
+ * left out if nothing is `added`.
+ */
 async function advance(added) {
   const { game } = state;
   const base = played(game).moves;
@@ -112,7 +115,7 @@ async function advance(added) {
   if (!game.correcting)
     return show(after(game, record.moves), { step: { base }, advice: adviceAfter(added) });
   const { old, index, before } = game.correcting;
-  const { moves, ...misfit } = await ask("mend", { record, old, index });
+  const { moves, ...misfit } = await ask("mend", { record, old, index, leave_out: !added.length });
   const correcting = misfit.cause ? { ...misfit, old, before } : null;
   return show({ ...after(game, moves), correcting }, { step: { base, main: moves }, review: null });
 }

@@ -66,6 +66,13 @@ function onClick(event) {
   else if (!gesture.echo) previous = click;
 }
 
+/** A slider or a list acts as soon as the button goes down, which is before any click can be dropped. */
+function onMouseDown(event) {
+  if (!event.target.closest(FIELDS)) return;
+  if (event.detail > 1 && previous) swallow(event);
+  else previous = null;
+}
+
 function onKey(event) {
   const { key, target, repeat, timeStamp } = event;
   const chooses = key === "Enter" || key === " ";
@@ -97,6 +104,7 @@ function awaitPaint() {
 
 export function watchGestures() {
   document.addEventListener("click", onClick, true);
+  document.addEventListener("mousedown", onMouseDown, true);
   document.addEventListener("keydown", onKey, true);
   document.addEventListener("pointerdown", onPointer, true);
   onChange(awaitPaint);

@@ -35,7 +35,7 @@ function standButtons(stands) {
   return stands.map((stand) => {
     const place = stand.corner === null ? `discarded quill ${stand.quill}` : `quill ${stand.quill}`;
     const kind = isSameStand(stand, was) ? "As before" : isSameStand(stand, now) ? "By the rules" : null;
-    const attributes = { class: "offer", onclick: () => play(stand.entry) };
+    const attributes = { class: "offer stand", onclick: () => play(stand.entry) };
     return (
       (kind || stand.corner === null) &&
       button(stand.entry, attributes, kind ? `${kind}: ${place}` : `She ${place}`)
