@@ -15,10 +15,10 @@ from starlette.testclient import TestClient
 
 from ink_agents.cli.main import main
 from ink_agents.web.app import MAX_REQUEST_BYTES, create_app
+from ink_agents.web.library.uploads import list_games
 from ink_agents.web.lines import Line, describe_lines
 from ink_agents.web.position import describe_position
 from ink_agents.web.server import listen
-from ink_agents.web.uploads import list_games
 from ink_env import Game, load_components
 from ink_env.core.bonuses import EFFECTS
 from tests import processes

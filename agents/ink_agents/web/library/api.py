@@ -15,11 +15,11 @@ from ink_agents.web.library.folder import Folder
 from ink_agents.web.library.games import Json, Place, SavedGame, Stale
 from ink_agents.web.library.records import text_of
 from ink_agents.web.library.shelf import Shelf
+from ink_agents.web.library.uploads import list_games, open_game, open_set
 from ink_agents.web.real_table.drafts import Sketch, blank_draft, draft_at_start, draft_now
 from ink_agents.web.real_table.following import Following
 from ink_agents.web.real_table.mending import mend
 from ink_agents.web.real_table.tiles import file_text, typed_set
-from ink_agents.web.uploads import list_games, open_game, open_set
 from ink_env import Components, Game, InkError
 from ink_env.checks.messages import show
 from ink_env.levels import level_name
