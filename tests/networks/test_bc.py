@@ -1,6 +1,7 @@
 """Behaviour cloning: its labels and returns, its teachers, and what it learns."""
 
 import json
+import shutil
 from pathlib import Path
 
 import numpy as np
@@ -16,6 +17,8 @@ from ink_agents.weights import load_weights
 from ink_env import Game, InkError, Task
 from ink_env.encodings import GridEncoding
 from ink_env.seeds import TEST_START
+from tests.helpers import SAMPLES
+from tests.networks.outputs import outputs_of
 
 SMALL = {
     "bc": {"width": 16, "num_envs": 2, "batch_size": 128, "memory": 500},
@@ -26,8 +29,8 @@ SMALL = {
 }
 
 
-def train(out="run", resume=False, **keys):
-    return ink_agents.train("bc", out=out, overrides=SMALL | keys, resume=resume, quiet=True)
+def train(out="run", resume=False, workers=1, **keys):
+    return ink_agents.train("bc", out=out, overrides=SMALL | keys, resume=resume, workers=workers, quiet=True)
 
 
 def record(seeds, players=1, cut=None):
@@ -92,6 +95,14 @@ def test_unfit_records_are_refused_with_their_line(seed, players, cause):
     assert not Path("run").exists()
 
 
+def test_the_sample_run_gives_what_it_gave_and_resumes():
+    shutil.copytree(SAMPLES / "bc-run-1", "run")
+    assert outputs_of("run") == pytest.approx([0.50912, 0.28169, 0.61535, 0.14735], abs=1e-4)
+    before = read_metrics("run")[-1]["steps"]
+    outcome = ink_agents.train(None, out="run", resume=True, overrides={"steps": before + 1}, quiet=True)
+    assert outcome.finished and outcome.steps > before
+
+
 def test_it_needs_one_source_of_moves():
     for config in ({"algorithm": "bc"}, {"algorithm": "bc", "teacher": "value", "bc": {"records": "a"}}):
         with pytest.raises(InkError, match="either a teacher or a file"):
@@ -111,9 +122,9 @@ def test_a_users_agent_teaches_in_a_curriculum_and_must_be_named_to_resume():
 
 
 @pytest.mark.slow
-def test_a_short_run_repeats_and_places_far_more_bottles_than_chance_does():
-    for out in ("one", "two"):
-        train(out)
+def test_a_short_run_repeats_on_workers_and_places_far_more_bottles_than_chance_does():
+    for out, workers in (("one", 1), ("two", 2)):
+        train(out, workers=workers)
     assert load_weights("one").digest == load_weights("two").digest
     train(steps=4000, **{"bc.memory": 4000})
     learned, by_chance = (play_games(agent, range(30)).bottles_left.mean() for agent in ("run", "random"))

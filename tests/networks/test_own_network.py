@@ -1,17 +1,21 @@
 """A user's network in each learner, and as an agent."""
 
+import json
 import pickle
 from pathlib import Path
 
 import numpy as np
 import pytest
 import torch
+from torch.utils._python_dispatch import TorchDispatchMode
 
 import ink_agents
-from ink_agents.training import load_config
+from ink_agents.training import load_config, read_metrics
 from ink_agents.weights import LAST, load_weights
 from ink_env import Batch, Game, InkError
+from tests.helpers import SAMPLES
 from tests.networks.nets import Dense, Listed
+from tests.networks.outputs import outputs_of
 
 SMALL = {
     "cnn": {"num_envs": 8, "num_steps": 4},
@@ -148,10 +152,68 @@ def test_a_module_plays_in_evaluation_mode_and_is_left_as_it_was(form):
 
 
 @pytest.mark.slow
-def test_a_run_of_a_network_of_lists_plays_the_same_games_from_its_onnx_file():
-    train("cnn", "net.py:Listed")
-    ink_agents.export("run@net.py:Listed", "run.onnx")
-    assert games_of("run.onnx") == games_of("run@net.py:Listed")
+@pytest.mark.parametrize("network", ["net.py:Dense", "net.py:Listed"])
+def test_a_run_plays_the_same_games_from_its_onnx_file(network):
+    train("cnn", network)
+    ink_agents.export(f"run@{network}", "run.onnx")
+    assert games_of("run.onnx") == games_of(f"run@{network}")
+
+
+@pytest.mark.slow
+def test_a_study_trains_a_users_network_and_searches_with_it(ink):
+    Path("mine").mkdir()
+    Path("net.py").rename("mine/net.py")
+    Path("mine/study.toml").write_text(
+        'seeds = 1\ngames = 2\nlevels = ["maestro"]\n[methods.mine]\nconfig = "bc"\neffort = [0, 2]\n'
+        '[methods.mine.set]\nsteps = 10\nteacher = "heuristic"\nvalidation.games = 1\n'
+        'bc = { network = "net.py:Listed", num_envs = 1, batch_size = 32, memory = 200 }\n'
+    )
+    ink("study mine/study.toml --out study")
+    document = json.loads(Path("study/results.json").read_text())
+    assert [result["track"] for result in document["results"]] == ["observation", "search"]
+    assert "--resume" in ink("study mine/study.toml --out study", status=2).err
+
+
+@pytest.mark.slow
+def test_tuning_varies_a_networks_options_and_its_best_config_trains_from_anywhere(ink, monkeypatch):
+    small = "--set cnn.num_envs=4 --set cnn.num_steps=2 --set validation.games=1 --set levels=maestro"
+    command = f"tune cnn --out search --steps 8 {small} --set cnn.network=net.py:Listed"
+    ink(f"{command} --trials 1 --vary cnn.network_options.channels=5:6")
+    assert "names code" in ink("tune --out search --trials 2", status=2).err
+    ink(f"{command} --trials 2 --vary cnn.network_options.channels=5:6 --resume")
+    monkeypatch.chdir("search")
+    ink("train best.toml --out best")
+    assert load_weights("best").tensors["tile.bias"].shape in [(5,), (6,)]
+
+
+def test_a_run_with_a_curriculum_plays_in_the_arena(ink):
+    train("cnn", "net.py:Dense", curriculum=[{"turns": 1, "bottles": 2, "until": 0.5}], steps=64)
+    assert read_metrics("run")[0]["games"] >= 8
+    assert "run" in ink("arena run@net.py:Dense random --games 2").out
+
+
+def test_the_sample_of_a_users_weights_gives_what_it_gave():
+    network = ink_agents.load_network(f"{SAMPLES / 'own-network-1.safetensors'}@net.py:Listed")
+    assert type(network).__name__ == "Listed"
+    assert outputs_of(f"{SAMPLES / 'own-network-1.safetensors'}@net.py:Listed") == pytest.approx(
+        [0.18835, 0.76579, 0.14, 1.25406], abs=1e-4
+    )
+
+
+@pytest.mark.parametrize(
+    ("algorithm", "keys"), [("cnn", {"cnn": SMALL["cnn"]}), ("ppo", {"ppo.envs": 2, "warm_start": "ppo"})]
+)
+def test_a_learner_copies_no_float64_into_its_tensors_since_apples_gpu_has_none(algorithm, keys):
+    class Watch(TorchDispatchMode):
+        def __torch_dispatch__(self, function, types, args=(), kwargs=None):
+            if function is torch.ops.aten.copy_.default:
+                copied.add(args[1].dtype)
+            return function(*args, **kwargs or {})
+
+    copied, small = set(), {"steps": 8, "validation.games": 1, "levels": ["maestro"], "device": "cpu"}
+    with Watch():
+        ink_agents.train(algorithm, out="run", overrides=small | keys, quiet=True)
+    assert torch.float32 in copied and torch.float64 not in copied
 
 
 def test_cnn_learns_at_a_table_against_its_earlier_checkpoints_and_resumes_with_them():

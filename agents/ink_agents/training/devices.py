@@ -48,10 +48,9 @@ def explained_lack_of_memory() -> Iterator[None]:
     try:
         yield
     except (MemoryError, RuntimeError) as error:
-        # On the CPU, torch raises a plain RuntimeError.
-        if not isinstance(error, MemoryError | torch.cuda.OutOfMemoryError) and "CPUAllocator" not in str(
-            error
-        ):
+        # On the CPU and on Apple's GPU, torch raises a plain RuntimeError.
+        says_so = any(words in str(error) for words in ("CPUAllocator", "MPS backend out of memory"))
+        if not (says_so or isinstance(error, MemoryError | torch.cuda.OutOfMemoryError)):
             raise
         cause = str(error).partition("\n")[0]
         raise InkError(f"there is not enough memory for the sizes in this config: {cause}") from error

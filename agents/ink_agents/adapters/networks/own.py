@@ -160,7 +160,11 @@ def check_can_learn(network: OwnModule) -> None:
         except USER_ERRORS as error:
             raise network._fault(f"has no gradient: {describe(error)}") from error
     for name, parameter in network.module.named_parameters():
-        if parameter.grad is not None and not parameter.grad.to_dense().isfinite().all():
+        if parameter.grad is not None and parameter.grad.is_sparse:
+            raise network._fault(
+                f"has a sparse gradient for {show(name)}, which Adam cannot take; set sparse=False"
+            )
+        if parameter.grad is not None and not parameter.grad.isfinite().all():
             raise network._fault(
                 f"gave NaN or infinity as the gradient of {show(name)}, which must be finite"
             )

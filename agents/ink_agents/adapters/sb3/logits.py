@@ -47,17 +47,14 @@ class _Normaliser(nn.Module):
     def __init__(self, normaliser: Any) -> None:
         super().__init__()
         self.clip = float(normaliser.clip_obs)
-        self.parts = list(inputs_of(normaliser.obs_rms)) if normaliser.norm_obs else []
-        for name in self.parts:
-            moments = inputs_of(normaliser.obs_rms)[name]
-            self.register_buffer(f"{name}_mean", torch.tensor(moments.mean, dtype=torch.float64))
-            self.register_buffer(f"{name}_scale", torch.tensor(np.sqrt(moments.var + normaliser.epsilon)))
+        # These are no buffers, since those would follow the model to a GPU that may have no float64.
+        self.moments = {
+            name: torch.tensor(np.array([each.mean, np.sqrt(each.var + normaliser.epsilon)], np.float64))
+            for name, each in (inputs_of(normaliser.obs_rms) if normaliser.norm_obs else {}).items()
+        }
 
     def forward(self, observations: Any) -> Any:
         parts = inputs_of(observations)
-        for name in self.parts:
-            scaled = (parts[name].double() - self.get_buffer(f"{name}_mean")) / self.get_buffer(
-                f"{name}_scale"
-            )
-            parts[name] = scaled.float().clamp(-self.clip, self.clip)
+        for name, (mean, scale) in self.moments.items():
+            parts[name] = ((parts[name].double() - mean) / scale).float().clamp(-self.clip, self.clip)
         return parts if isinstance(observations, dict) else parts[OBSERVATION]

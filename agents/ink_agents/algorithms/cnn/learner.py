@@ -118,7 +118,7 @@ class CnnLearner(GridLearner):
             rollout.choices[step] = torch.from_numpy(picked)
             rollout.log_probs[step] = log_probs[rollout.choices[step]]
             rollout.values[step] = values
-            rollout.rewards[step] = torch.tensor(stepped.rewards)
+            rollout.rewards[step] = torch.tensor(stepped.rewards.astype(np.float32))  # MPS has no float64.
             rollout.dones[step] = torch.tensor(stepped.terminated)
             if stepped.finals:
                 ended["win_rate"] += stepped.finals.won.tolist()

@@ -83,7 +83,8 @@ class Actor(nn.Module):
         """The inverse of `scorer`."""
         table, output = (torch.tensor(tensor) for tensor in scorer)
         bases = self.embedding.bases.cpu().double()
-        self.embedding.weight.copy_(bases.pinverse() @ table.double().view(len(bases), VALUES, -1))
+        weights = bases.pinverse() @ table.double().view(len(bases), VALUES, -1)
+        self.embedding.weight.copy_(weights.float())  # MPS has no float64.
         self.output.copy_(output / LOGIT_SCALE)
 
 
