@@ -27,6 +27,16 @@ SMALL = {
     "steps": 100,
     "device": "cpu",
 }
+PLANNING = """
+class Agent:
+    def begin_game(self, key):
+        self.played = []
+
+    def choose(self, game):
+        assert list(game.history) == self.played
+        self.played.append(int(game.legal_actions()[-1]))
+        return self.played[-1]
+"""
 
 
 def train(out="run", resume=False, workers=1, **keys):
@@ -63,6 +73,28 @@ def test_the_first_label_is_the_teachers_move_and_a_return_is_the_reward_to_come
     gaps = (samples.returns - left / bottles)[:, None] - endings.ravel()
     assert np.abs(gaps).min(axis=1).max() < 1e-5
     assert samples.returns[:3] == pytest.approx(1 + endings[np.arange(3), samples.players[:3]])
+
+
+def test_the_teacher_labels_the_games_that_the_student_plays():
+    student, teacher = ink_agents.load("greedy"), ink_agents.load("value")
+    job = Job(Task.of(), 0.0, Entrant("value"), 7, 1, student=student, student_share=1.0)
+    [lesson] = prepare(job)
+    positions, keys = lesson.samples.games.copy(np.arange(lesson.steps)), np.zeros(lesson.steps, np.int64)
+    played, taught = student.decide(positions, keys), teacher.decide(positions, keys)
+    assert (played != taught).any()
+    assert np.array_equal(
+        lesson.samples.actions[: lesson.steps, 0], GridEncoding().to_actions(positions, taught)
+    )
+    seen = GridEncoding().observe(positions)["planes"]
+    positions.step(played)
+    assert np.array_equal(GridEncoding().observe(positions)["planes"][:-1], seen[1:])
+
+
+def test_a_teacher_that_keeps_a_plan_plays_its_own_games():
+    Path("mine.py").write_text(PLANNING)
+    assert train(teacher="mine.py:Agent", steps=10).finished
+    with pytest.raises(InkError, match=r"student_share: the teacher .* has begin_game"):
+        train("other", teacher="mine.py:Agent", **{"bc.student_share": 0.5})
 
 
 def test_a_record_that_stops_early_teaches_its_moves_and_no_return():

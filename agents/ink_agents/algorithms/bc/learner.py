@@ -1,4 +1,8 @@
-"""Behaviour cloning: the policy learns a teacher's moves, and the critic the returns of its games."""
+"""Behaviour cloning: the policy learns a teacher's moves, and the critic the returns of the games.
+
+As in DAgger (Ross, Gordon and Bagnell, 2011), the network may play the games itself while the teacher labels
+them. It then learns how to go on from its own mistakes, which a good teacher's games never show.
+"""
 
 import itertools
 from collections.abc import Iterator, Sequence
@@ -7,8 +11,10 @@ from typing import Any
 import numpy as np
 import torch
 
+from ink_agents.agent import Agent
 from ink_agents.algorithms.bc.lessons import Job, Samples, prepare
 from ink_agents.algorithms.bc.settings import BcSettings
+from ink_agents.algorithms.grid.agent import Snapshot
 from ink_agents.algorithms.grid.learning import CHANNEL_BYTES, GridLearner, log_softmax
 from ink_agents.algorithms.zero.memory import POSITION_BYTES, Memory
 from ink_agents.algorithms.zero.muon import descend, optimisers_of
@@ -21,6 +27,7 @@ from ink_agents.training.devices import check_memory, flushed_denormals
 from ink_agents.training.learner import Context
 from ink_agents.weights import Tensors
 from ink_env import InkError
+from ink_env.checks.messages import show
 from ink_env.encodings import Legal
 from ink_env.encodings.base import NO_MOVE
 from ink_env.seeds import VALIDATION_START
@@ -48,6 +55,7 @@ class BcLearner(GridLearner):
         self.size: dict[str, int | None] = {"turns": None, "bottles": None}
         self.records_read = 0  # from the file, in this pass over it
         self.records, self.teacher = self.each_record(), _entrant(config.teacher) if config.teacher else None
+        self.student_share = _share_for(self.teacher.agent, settings.student_share) if self.teacher else 0.0
         if settings.records:
             prepare(Job(self.game_task, 0.0, records=[_checked(next(read_games(settings.records)))]))
 
@@ -76,10 +84,11 @@ class BcLearner(GridLearner):
         length = {"turns": self.size["turns"]} if self.size["turns"] else {"level": list(levels) or None}
         task = self.game_task.replace(bottles=self.size["bottles"], **length)
         threads = context.threads if context.workers == 1 else 1
-        return [
-            Job(task, settings.temperature, self.teacher, seed, settings.num_envs, threads)
-            for seed in context.seeds.take(settings.actors).tolist()
-        ]
+        job = Job(task, settings.temperature, self.teacher, size=settings.num_envs, threads=threads)
+        if self.student_share:
+            student = Snapshot(self.architecture.evaluator(self.tensors()))
+            job = job._replace(student=student, student_share=self.student_share)
+        return [job._replace(seed=seed) for seed in context.seeds.take(settings.actors).tolist()]
 
     def each_record(self) -> Iterator[Recorded]:
         """Those of the file, over and over, from where the run had got to."""
@@ -124,7 +133,8 @@ class BcLearner(GridLearner):
 
     @classmethod
     def unused_settings(cls, config: Config) -> dict[str, str]:
-        return config.settings.unused() | ({"temperature": "with records"} if config.settings.records else {})
+        of_teachers = ("temperature", "student_share") if config.settings.records else ()
+        return config.settings.unused() | dict.fromkeys(of_teachers, "with records")
 
     def state(self) -> tuple[Tensors, dict[str, Any]]:
         return torch_state.pack(network=self.network, **self.optimisers), {"records": self.records_read}
@@ -139,6 +149,16 @@ def _entrant(teacher: str) -> Entrant:
         return Entrant(teacher)
     except InkError as error:
         raise InkError(f"teacher: {error}") from None
+
+
+def _share_for(teacher: Agent, given: float | None) -> float:
+    """A teacher that keeps a plan between its moves cannot label a game that another plays."""
+    if given and teacher.follows_a_game:
+        raise InkError(
+            f"bc.student_share: the teacher {show(teacher.name)} has begin_game, so it remembers its own "
+            "moves and must play them all; leave this key out"
+        )
+    return float(not (teacher.is_users or teacher.remembers)) if given is None else given
 
 
 def _checked(record: Recorded) -> Recorded:

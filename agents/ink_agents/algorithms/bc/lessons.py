@@ -1,10 +1,11 @@
-"""Whole games of a teacher, turned into positions with targets for the policy and the critic."""
+"""Whole games, turned into positions with a teacher's targets for the policy and returns for the critic."""
 
 from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
+from ink_agents.agent import Agent
 from ink_agents.algorithms.bc.teachers import RIVALS, Labels, RecordedTeacher, Teacher, teacher_of
 from ink_agents.matches.entrants import Entrant
 from ink_agents.offline.recorded import Recorded
@@ -34,6 +35,8 @@ class Job(NamedTuple):
     size: int = 0
     threads: int = 1
     records: list[Recorded] | None = None
+    student: Agent | None = None  # It plays `student_share` of the moves, which the teacher still labels.
+    student_share: float = 0.0
 
 
 class Lesson(NamedTuple):
@@ -51,7 +54,7 @@ def prepare(job: Job) -> list[Lesson]:
     for seed in range(job.seed, job.seed + job.size, size):
         episodes = Episodes(job.task, size, keep_games=agent.takes_games, threads=job.threads)
         episodes.reset(seed)
-        lessons.append(_lesson(episodes, teacher_of(agent, episodes, seed), job.temperature))
+        lessons.append(_lesson(episodes, teacher_of(agent, episodes, seed), job))
     return lessons
 
 
@@ -74,7 +77,7 @@ def _of_records(job: Job) -> list[Lesson]:
             )
     episodes = Episodes(task, len(records))
     episodes.reset(0, games=dict(enumerate(starts)))
-    return [_lesson(episodes, teacher, job.temperature)]
+    return [_lesson(episodes, teacher, job)]
 
 
 class _Step(NamedTuple):
@@ -85,8 +88,8 @@ class _Step(NamedTuple):
     rewards: NDArray[np.float64]  # (rows, players)
 
 
-def _lesson(episodes: Episodes, teacher: Teacher, temperature: float) -> Lesson:
-    steps, rows = list[_Step](), np.arange(len(episodes))
+def _lesson(episodes: Episodes, teacher: Teacher, job: Job) -> Lesson:
+    steps, rows, rng = list[_Step](), np.arange(len(episodes)), np.random.default_rng(job.seed)
     while len(rows):
         labels = teacher.labels(episodes, rows, len(steps))
         goes_on = labels.moves[:, 0] != NO_MOVE
@@ -94,6 +97,8 @@ def _lesson(episodes: Episodes, teacher: Teacher, temperature: float) -> Lesson:
         if len(rows):
             moves, positions = np.zeros(len(episodes), np.int64), episodes.batch.copy(rows)
             moves[rows] = labels.moves[:, 0]
+            if job.student and len(own := np.flatnonzero(rng.random(len(rows)) < job.student_share)):
+                moves[rows[own]] = job.student.decide(positions.copy(own), own)
             episodes.step(moves, rows, observe=False)
             rewards = episodes.state["rewards"][rows, : positions.players]
             steps.append(_Step(rows, positions, positions.afterstates(moves[rows]), labels, rewards))
@@ -102,7 +107,7 @@ def _lesson(episodes: Episodes, teacher: Teacher, temperature: float) -> Lesson:
     positions = Batch.joined([step.positions for step in steps])
     afterstates = Batch.joined([step.afterstates for step in steps])
     returns, later = _returns(steps, episodes)
-    actions, chances = _targets(positions, [step.labels for step in steps], temperature)
+    actions, chances = _targets(positions, [step.labels for step in steps], job.temperature)
     # A search stops where something is about to be revealed, so the critic must know those afterstates too.
     has_sequel = np.concatenate([_has_sequel(steps, number) for number in range(len(steps))])
     ends = np.flatnonzero(afterstates.waiting & has_sequel)

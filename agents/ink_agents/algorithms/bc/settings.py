@@ -27,6 +27,16 @@ class BcSettings(NetworkSettings):
         description="The number of whole games in each batch. Lower it for a slow teacher, since a run is "
         "saved and logged only between rounds.",
     )
+    student_share: float | None = Field(
+        None,
+        ge=0,
+        le=1,
+        description="The share of the moves that the network plays itself, as in DAgger, while the teacher "
+        "labels every position. At 0 the games are the teacher's own, which is plain behaviour "
+        "cloning. If it is unset, it is 1, except for a teacher that may keep a plan between "
+        "its moves: your own code, a model of Stable-Baselines3 or an ONNX file. For those it "
+        "is 0.",
+    )
     temperature: float = Field(
         0.1,
         ge=0,

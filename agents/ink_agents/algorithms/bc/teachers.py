@@ -26,7 +26,7 @@ RIVALS = 16  # the most moves that have a score in one position
 
 
 class Labels(NamedTuple):
-    """The best moves of N positions. The first of each is the one that is played."""
+    """The best moves of N positions. The first of each is the teacher's choice."""
 
     moves: Numbers  # (N, RIVALS), padded with NO_MOVE
     scores: NDArray[np.float32]  # (N, RIVALS)
