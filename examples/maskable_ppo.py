@@ -1,26 +1,34 @@
-"""Stock MaskablePPO on the plain observation, with no glue code. Needs the `train` extra.
-
-It learns little in minutes, because InkSolo-v0 shows the game as byte codes. InkDraft-v0, InkMini-v0 and
-InkGrid-v0 are made for a network to learn from: libraries/with_sb3.py trains MaskablePPO on InkMini-v0.
-"""
+"""Stock MaskablePPO with `GridPolicy` on the whole game, and a benchmark of it. Needs the `train` extra."""
 
 import argparse
 
 from sb3_contrib import MaskablePPO
 
 import ink_agents
-from ink_env.seeds import TRAINING_START
 
 parser = argparse.ArgumentParser(description=__doc__)
-parser.add_argument("--steps", type=int, default=100_000)
-parser.add_argument("--games", type=int, default=200, help="to evaluate on")
+parser.add_argument("--steps", type=int, default=400_000)
+parser.add_argument("--games", type=int, default=2000, help="to evaluate on")
 args = parser.parse_args()
 
-envs = ink_agents.make_vec_env(num_envs=16, level="principiante", reward="bottles")
-# The buffer holds each mask as thousands of floats, so keep rollouts short. Discounting would punish bonuses.
-model = MaskablePPO("MlpPolicy", envs, n_steps=64, batch_size=256, n_epochs=4, gamma=1.0, seed=0, verbose=1)
-envs.seed(TRAINING_START)  # apart from the deals of every benchmark
-model.learn(args.steps, log_interval=10)
+envs = ink_agents.make_vec_env(128, env="InkGrid-v0", level="principiante")
+model = MaskablePPO(
+    ink_agents.GridPolicy,
+    envs,
+    n_steps=16,
+    batch_size=256,
+    n_epochs=1,
+    learning_rate=lambda left: 0.004 * max(left, 0),
+    gamma=1.0,
+    gae_lambda=0.65,
+    ent_coef=0.02,
+    vf_coef=1.0,
+    max_grad_norm=1.0,
+    seed=0,
+    verbose=1,
+)
+model.learn(args.steps, log_interval=20)
 
-[result] = ink_agents.evaluate(ink_agents.from_sb3(model), level="principiante", games=args.games)["results"]
+report = ink_agents.evaluate(model, env="InkGrid-v0", level="principiante", games=args.games)
+[result] = report["results"]
 print(f"won {result['wins']} of {args.games} games, with {result['mean_bottles_left']:.1f} bottles left")

@@ -1,5 +1,7 @@
 """A transformer over the cells of the painting and the tiles on offer, as a network of your own.
 
+`ink study networks` compares it with our two networks. To train it alone:
+
 ink train bc --out runs/mine --set bc.network=examples/transformer.py:Transformer
 ink eval runs/mine@examples/transformer.py:Transformer --level principiante
 """

@@ -37,12 +37,13 @@ SMALLER_COMMANDS = {
     r"^ink (train|tune|study) (?!.*--resume)": r"\g<0>--set validation.games=4 ",
     r"^ink train .*\bvalue(\.toml)? .*": r"\g<0> --set value.warm_up_games=64",
     r"^ink study .*": r"\g<0> --seeds 2 --games 3 --set steps=500",
-    r"^ink study .*\btasks .*": r"\g<0> --dry-run",  # one rollout of stock PPO is 16,384 steps
+    r"^ink study .*\b(tasks|networks) .*": r"\g<0> --dry-run",  # Their first rollouts alone take long.
     r"(?<= )champion(?= |$)": "champion@200",
     r"^ink analyse (?!.*--effort)": r"\g<0>--effort 100 ",
 }
 SMALLER_CODE = {
     r"(PPO\(.*)\)\.learn\(\d+_\d{3}\)": r"\1, n_steps=16).learn(1)",  # one short rollout
+    r"\.learn\(\d+_\d{3}\)": ".learn(1)",
     r"\bgames=\d{3,}": "games=20",
 }
 # The budget of a command that names none.

@@ -3,6 +3,8 @@ from pathlib import Path
 
 import pytest
 
+from tests.evaluation.conftest import ink  # noqa: F401
+
 
 @pytest.fixture(autouse=True)
 def _beside_the_networks(tmp_path, monkeypatch):

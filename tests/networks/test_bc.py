@@ -139,6 +139,9 @@ def test_it_needs_one_source_of_moves():
     for config in ({"algorithm": "bc"}, {"algorithm": "bc", "teacher": "value", "bc": {"records": "a"}}):
         with pytest.raises(InkError, match="either a teacher or a file"):
             load_config(config)
+    for teacher in ("exec:mine", "llm:mine"):
+        with pytest.raises(InkError, match="record its games first"):
+            load_config("bc", {"teacher": teacher})
     with pytest.raises(InkError, match="teacher: unknown agent 'valu'"):
         train(teacher="valu")
 

@@ -170,7 +170,8 @@ def test_a_study_trains_a_users_network_and_searches_with_it(ink):
     )
     ink("study mine/study.toml --out study")
     document = json.loads(Path("study/results.json").read_text())
-    assert [result["track"] for result in document["results"]] == ["observation", "search"]
+    alone, searching = (result["per_game"] for result in document["results"])
+    assert document["complete"] and alone != searching
     assert "--resume" in ink("study mine/study.toml --out study", status=2).err
 
 

@@ -8,6 +8,7 @@ from pydantic import BeforeValidator, Field, ValidationInfo, create_model, field
 from ink_agents.adapters.importing import Code, is_reference
 from ink_agents.adapters.learners import installed
 from ink_agents.adapters.programs.protocol import is_program
+from ink_agents.adapters.text.models import is_model
 from ink_agents.registry import ALGORITHMS, resolved
 from ink_agents.training.settings import MAX_PATH, Settings
 from ink_agents.training.settings import as_path as as_path
@@ -244,8 +245,8 @@ class _CommonConfig(Settings):
     )
     teacher: WeightsName | None = Field(
         None,
-        description="For `bc`, the agent that is cloned, by any name that `ink eval` takes except a "
-        "program's. For `value`, a value network of any shape that plays the warm-up games in "
+        description="For `bc`, the agent that is cloned, by any name that `ink eval` takes except `exec:` "
+        "and `llm:`. For `value`, a value network of any shape that plays the warm-up games in "
         "place of `heuristic`.",
     )
     players: int = Field(
@@ -319,10 +320,9 @@ class _CommonConfig(Settings):
     def _check_lessons(self) -> None:
         if bool(self.teacher) == bool(self.settings.records):
             raise Conflict("bc needs either a teacher or a file in bc.records, and not both", "teacher")
-        if self.teacher and is_program(self.teacher):
-            raise Conflict(
-                "record a program's games with ink rollout, and name them in bc.records", "teacher"
-            )
+        if self.teacher and (is_program(self.teacher) or is_model(self.teacher)):
+            cause = "a program or a language model teaches through bc.records; record its games first"
+            raise Conflict(cause, "teacher")
         if self.settings.records and self.curriculum:
             raise Conflict(
                 "records are learned as they were played, so they take no curriculum", "curriculum"
