@@ -32,10 +32,11 @@ from typing import Any
 ROOT = Path(__file__).resolve().parents[1]
 TIMEOUT = 3600  # seconds for one command
 NEWEST_PYTHON = "3.14"  # PettingZoo 1.28 refuses 3.15
-ALL_EXTRAS = "train,web,ray,minari,tune,export"
+ALL_EXTRAS = "train,web,ray,minari,tune,export,llm"
 SHIPPED = (
     "ink_env/py.typed",
     "ink_env/standard.toml",
+    "ink_env/text/rules.txt",
     "ink_agents/py.typed",
     "ink_agents/configs/ppo.toml",
     "ink_agents/configs/value.toml",

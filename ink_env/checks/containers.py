@@ -1,13 +1,13 @@
 """Lists and tables as users' libraries hand them in, such as those of Hydra, NumPy and pandas."""
 
 from collections.abc import Mapping, Sequence
-from typing import Any
+from typing import Any, TypeGuard
 
 from ink_env.checks.numbers import plain
 from ink_env.limits import MAX_FILE_BYTES, MAX_NESTING
 
 
-def is_list(value: object) -> bool:
+def is_list(value: object) -> TypeGuard[Sequence[Any]]:
     """Whether `value` is any sequence or array. Text is one value."""
     if isinstance(value, str | bytes | bytearray | type):
         return False
