@@ -5,6 +5,7 @@ from pathlib import Path
 
 import numpy as np
 import pytest
+from scipy.stats import chisquare
 
 import ink_agents
 from ink_env import Batch, Game, InkError
@@ -12,7 +13,8 @@ from ink_env.seeds import derive
 from tests import processes
 from tests.helpers import prepared_game
 
-AGENTS = ["random", "greedy", "heuristic", "ppo", "zero@2", "value", "champion@600"]
+SKILLED = ["greedy", "heuristic", "ppo", "zero@2", "value", "champion@600"]
+AGENTS = ["random", *SKILLED]
 OTHER_SETS = sorted((Path(__file__).parents[2] / "configs" / "components").glob("*.toml"))
 
 
@@ -52,23 +54,38 @@ def test_freshly_loaded_agents_play_the_same_game_and_leave_it_alone(name):
         first.choose(game)
 
 
-@pytest.mark.parametrize("name", AGENTS)
+def test_random_gives_every_legal_action_the_same_chance():
+    game = Game(seed=3)
+    game.play("take 1")
+    legal, draws = game.legal_actions(), 200
+    batch = Batch.from_games([game]).copy(np.zeros(draws * len(legal), int))
+    actions = ink_agents.load("random").decide(batch, derive(np.arange(len(batch)), 0))
+    chosen, counts = np.unique(actions, return_counts=True)
+    assert chosen.tolist() == legal.tolist()
+    assert chisquare(counts).pvalue > 0.001
+
+
+@pytest.mark.parametrize("name", SKILLED)
 @pytest.mark.parametrize("components", OTHER_SETS, ids=lambda path: path.stem)
-def test_agents_play_other_tile_sets(name, components):
-    batch = play_out(ink_agents.load(name), Batch(2, components=components))
-    assert name == "random" or batch.bottles_left.max() < 24
+def test_agents_beat_random_on_other_tile_sets(name, components):
+    skilled, random = (
+        play_out(ink_agents.load(each), Batch(2, components=components)) for each in (name, "random")
+    )
+    assert (skilled.bottles_left < random.bottles_left).all()
 
 
-@pytest.mark.parametrize("name", AGENTS)
+@pytest.mark.parametrize("name", SKILLED)
 @pytest.mark.parametrize("players", [1, 4])
 @pytest.mark.parametrize("bonus", ["draw_tile", "reserve_tile", "move_tile", "move_bottles", "colour_square"])
 @pytest.mark.slow
 def test_agents_play_crowded_paintings_with_many_bottles(name, players, bonus):
     bag = ["P4 P4 Po P4", "B4 P4 Bo B4", "P4 Bo Go P4", "Go G4 G4 G."] * 20
     game = prepared_game(bag, players=players, bonus=bonus, palette_bottles=60, wild_bottles=60)
-    agent = ink_agents.load(name.replace("600", "50"))
-    batch = play_out(agent, Batch.from_games([game]))
-    assert name == "random" or batch.bottles_left.min() < 110
+    skilled, random = (
+        play_out(ink_agents.load(each), Batch.from_games([game])).bottles_left.min()
+        for each in (name.replace("600", "50"), "random")
+    )
+    assert skilled < min(random, 110)
 
 
 @pytest.mark.parametrize("name", ["greedy", "heuristic", "value"])
