@@ -35,15 +35,32 @@ def check_size(size: object, what: str = "the number of games") -> int:
 
 
 class Batch(Serialised):
-    """`size` games, row `i` dealt from `seed + i`. `level` is one name, or one for each row.
+    """Many games as arrays, which one call steps together. It is the interface for searches and learners.
 
-    A finished game stays finished until it is dealt again. `tables[N]` and `seats[N, P]` are the state
-    itself, hidden order included, for the kernels of `ink_env.kernels`. Calls from several threads take
-    turns, by holding `lock`. `turns` and `bottles` are as for `Game`.
+    - `size` is the number of games.
+    - `seed` decides the deals. Row `i` is the game of `Game(seed=seed + i)`.
+    - `level` is the level of the solo games, or a list with one for each row. The default is Principiante.
+    - `players` is 1 for the solo game, or 2 to 4 for a table.
+    - `components` is a components file or a `Components`. The default is the standard set.
+    - `threads` is the number of threads that share each call. More than one pays with thousands of games.
+    - `turns` gives each solo game from 1 to 14 turns, in place of a level.
+    - `bottles` replaces each player's bottles, as `Components.with_bottles` takes them.
+
+    Actions and observations are those of `InkSolo-v0`. A batch pays no rewards, and a finished game stays
+    finished until it is dealt again. Calls from several threads take turns, by holding `lock`.
+
+    Raises `InkError` if an argument is out of range, or if a level or turns are given for a table.
+
+    ```python
+    batch = ink_env.Batch(100, seed=0, level="maestro")
+    while not batch.over.all():
+        batch.step(batch.sample())
+    print(batch.bottles_left.mean())
+    ```
     """
 
-    tables: Array
-    seats: Array
+    tables: Array  # The `kernels.Table` of each game, in shape (N,). It includes the hidden order.
+    seats: Array  # The `kernels.Seat` of each player in each game, in shape (N, players).
 
     def __init__(
         self,
@@ -80,7 +97,7 @@ class Batch(Serialised):
 
     @classmethod
     def from_games(cls, games: Sequence[Game]) -> "Batch":
-        """Copies of `games`, which have one number of players."""
+        """Return a batch with a copy of each of `games`, which must all have the same number of players."""
         if not isinstance(games, Sequence) or not all(isinstance(game, Game) for game in games):
             raise InkError("from_games takes a list of ink_env.Game")
         if len({game.players for game in games}) != 1:
@@ -95,7 +112,7 @@ class Batch(Serialised):
 
     @classmethod
     def joined(cls, batches: Sequence["Batch"]) -> "Batch":
-        """The games of all `batches`, in order, as copies. At least one must have a game."""
+        """Return one batch with copies of the games of all `batches`, in order. It must not be empty."""
         filled = [batch for batch in batches if len(batch)]
         ends = np.cumsum([len(batch) for batch in filled], dtype=np.int64)
         size = check_size(int(ends[-1]) if filled else 0)
@@ -106,9 +123,13 @@ class Batch(Serialised):
 
     @classmethod
     def from_observations(cls, observations: ArrayLike, seed: ArrayLike = 0) -> "Batch":
-        """The games that `observations[N, size]` show, with hidden orders drawn as by `redraw`.
+        """Return the games that some observations of `InkSolo-v0` show.
 
-        Actions mean what they did in the observed games; move texts count from each painting's first tile.
+        `observations` has the shape (N, bytes). The hidden orders are drawn from `seed`, as by `redraw`.
+        Actions mean what they did in the observed games, but the places in a move's text count from each
+        painting's first tile.
+
+        Raises `InkError` if a row is not the observation of a game, as when it has been scaled.
         """
         observed, players = observation_bytes(observations)
         if observed.ndim != 2:
@@ -145,7 +166,7 @@ class Batch(Serialised):
         return first
 
     def components_of(self, row: int) -> Components:
-        """The set that one game was dealt from."""
+        """Return the set of components that the game in `row` was dealt from."""
         return self._sets[self._set_of[self._rows([row])[0]]]
 
     @property
@@ -170,7 +191,7 @@ class Batch(Serialised):
 
     @property
     def bottles_left(self) -> NDArray[np.int64]:
-        """Shape (N, players)."""
+        """Shape (N, players): the bottles that each player still has to place."""
         bottles = self.seats["bottles"]
         return np.add(bottles[..., PALETTE], bottles[..., WILD], dtype=np.int64)  # `sum` is slow on two
 
@@ -182,7 +203,7 @@ class Batch(Serialised):
 
     @property
     def winners(self) -> NDArray[np.bool_]:
-        """Shape (N, players)."""
+        """Shape (N, players): whether each player has won."""
         return self.tables["winners"][:, None] >> np.arange(self.players) & 1 == 1
 
     @serialised
@@ -193,9 +214,13 @@ class Batch(Serialised):
         level: Levels = None,
         components: SetChoice = None,
     ) -> None:
-        """Start new games in `rows` (all by default). Each keeps its level and its set, unless given others.
+        """Start new games in place of the present ones.
 
-        From a list of `components`, each seed draws the set that it draws in an environment.
+        - `seeds` has a seed for each game that is dealt.
+        - `rows` chooses the games, by their indices or as a mask. By default all are dealt.
+        - `level` is one level, or one for each game that is dealt. By default each row keeps its level.
+        - `components` is a set, or a list from which each seed draws the set that it draws in an environment.
+          By default each row keeps its set.
         """
         chosen = slice(None) if rows is None else self._rows(rows)
         tables, seats = self.tables[chosen], self.seats[chosen]
@@ -214,17 +239,19 @@ class Batch(Serialised):
 
     @serialised
     def step(self, actions: ArrayLike, *, skip: ArrayLike | None = None) -> None:
-        """One action for each game. If any is illegal, nothing changes.
+        """Play `actions`, of shape (N,), and reveal whatever they lead to.
 
-        A finished game ignores its action, as do the rows in `skip`, given as indices or as a mask.
+        A finished game ignores its action, as do the rows in `skip`, which are indices or a mask. Raises
+        `IllegalMove` if any other action is illegal, and then no game changes.
         """
         self._run(kernels.step_rows, *self._checked(actions, skip))
 
     @serialised
     def afterstates(self, actions: ArrayLike) -> "Batch":
-        """A new batch in which `actions` of shape (N,) are played, and nothing is revealed.
+        """Return a new batch in which `actions`, of shape (N,), have been played, and nothing is revealed.
 
         Its rows that are `waiting` can be observed, but have no moves. `reveals.samples` takes them further.
+        Raises `IllegalMove` if the action of an unfinished game is illegal.
         """
         after = self.copy()
         after._run(kernels.move_rows, *self._checked(actions, None))
@@ -242,14 +269,17 @@ class Batch(Serialised):
         return checked, skipped
 
     def are_legal(self, actions: ArrayLike) -> NDArray[np.bool_]:
-        """Shape (N,): whether each game may play its action. A finished game may play none."""
+        """Shape (N,): whether each game may play its one of `actions`. A finished game may play none."""
         legal = np.empty(len(self), np.bool_)
         self._run(kernels.check_rows, whole_numbers(actions, len(self), "actions"), legal)
         return legal
 
     @serialised
     def legal_actions(self) -> tuple[NDArray[np.int16], NDArray[np.int64]]:
-        """Shapes (L,) and (N + 1,): row `i` may play `actions[offsets[i]:offsets[i + 1]]`, ascending."""
+        """Return the legal actions of all the games as `actions, offsets`, in the shapes (L,) and (N + 1,).
+
+        Row `i` may play `actions[offsets[i]:offsets[i + 1]]`, which are in ascending order.
+        """
         offsets = np.zeros(len(self) + 1, np.int64)
         self._run(kernels.count_legal_rows, offsets[1:])
         np.cumsum(offsets, out=offsets)
@@ -258,7 +288,7 @@ class Batch(Serialised):
         return actions, offsets
 
     def action_masks(self) -> NDArray[np.bool_]:
-        """Shape (N, actions). A finished game keeps `pass`."""
+        """Shape (N, actions): whether each action is legal in each game. A finished game has only `pass`."""
         masks = np.empty((len(self), ACTION_COUNT), np.bool_)
         self._run(kernels.mask_rows, masks)
         return masks
@@ -287,7 +317,11 @@ class Batch(Serialised):
         return observations
 
     def observers(self, player: Players = None) -> NDArray[np.int64]:
-        """Shape (N,): `player`, or an array of one for each game, checked; or else whoever decides."""
+        """Shape (N,): the player from whose seat each game is seen.
+
+        `player` is one number for all the games, or an array with one for each. By default it is whoever
+        decides.
+        """
         if player is None:
             return self.player
         if getattr(player, "ndim", 0) == 1:
@@ -304,7 +338,10 @@ class Batch(Serialised):
         return dense_features(self.tables, self.seats, self.legal_actions()[1], self.threads)
 
     def redraw(self, seed: ArrayLike) -> None:
-        """Give each game a new hidden order, from `seed + i` or from one seed for each row."""
+        """Give each game a new hidden order, so that a search cannot see what will really come.
+
+        `seed` is an array with a seed for each row, or one number, in which case row `i` uses `seed + i`.
+        """
         self._run(kernels.redraw_rows, self._keys(seed))
 
     @serialised
@@ -340,7 +377,10 @@ class Batch(Serialised):
 
     @serialised
     def game(self, row: int) -> Game:
-        """A copy of one position. A batch keeps no history, so it has no record."""
+        """Return a copy of the position in `row`, as a `Game`. A batch keeps no history, so it has no record.
+
+        Raises `InkError` if the row is an afterstate that is `waiting`.
+        """
         chosen = self._rows([row])
         if self.tables["phase"][chosen[0]] > OVER:
             raise InkError(f"row {row}: {WAITING}")
@@ -358,7 +398,11 @@ class Batch(Serialised):
     def run(self, kernel: Callable[..., None], sliced: Sequence[Any] = (), *shared: Any) -> None:
         """Call `kernel(tables, seats, *sliced, *shared)` on the batch's threads, with its lock held.
 
-        Each array of `sliced` must have a row for each game. Nothing checks the indices that the kernel uses.
+        - `kernel` is a compiled function that loops over the rows that it is given.
+        - `sliced` holds arrays with a row for each game. Each thread gets a part of each.
+        - `shared` are further arguments, which each thread gets whole.
+
+        Nothing checks the indices that the kernel uses.
         """
         with self.lock:
             run_sliced(kernel, self.threads, (self.tables, self.seats, *sliced), *shared)

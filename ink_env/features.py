@@ -21,6 +21,10 @@ The **sparse form** is for kernels. A decision has at most `MAX_CANDIDATES` cand
 negated, those of the areas that it undoes: at most `MAX_CANDIDATE_FEATURES`. A feature is one integer that
 packs `FIELD_COUNT` small fields on an area, a move or the global state. `FIELDS` gives each of those topics'
 fields, with their highest values.
+
+In the kernels below, `table` and `seats` are one game, as in `ink_env.kernels`. `candidates` is the record in
+`candidate_buffer()`, and `candidate` is one of its `items`. `feature` is a sparse feature, and `field` is the
+place of a field in its topic's list.
 """
 
 import numpy as np
@@ -58,5 +62,5 @@ __all__ = [
 
 
 def move_features(batch: Batch) -> NDArray[np.float32]:
-    """Shape (legal actions, len(FEATURE_NAMES)): the same as `batch.move_features()`."""
+    """Shape (legal actions, len(FEATURE_NAMES)): the move features of `batch`, as its method gives them."""
     return batch.move_features()

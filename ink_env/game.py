@@ -191,7 +191,7 @@ class Game(Serialised):
             return legal_texts(self._tables, self._all_seats)
 
     def legal_actions(self) -> NDArray[np.int64]:
-        """Return the numbers of the legal actions, ascending. There are none once the game is over."""
+        """Shape (legal actions,): their numbers, ascending. There are none once the game is over."""
         with self.lock:
             legal = np.empty(MAX_LEGAL, np.int16)
             return legal[: kernels.list_row(self._tables, self._all_seats, 0, legal)].astype(np.int64)
@@ -227,7 +227,7 @@ class Game(Serialised):
 
     @serialised
     def observe(self, player: int | None = None) -> NDArray[np.uint8]:
-        """Return what `player` can see, as the bytes that `InkSolo-v0` gives.
+        """Return what `player` can see, as `InkSolo-v0` gives it, in shape (bytes,).
 
         `player` counts from 0, and is by default the one who decides. Raises `InkError` for any other number.
         """
@@ -240,7 +240,7 @@ class Game(Serialised):
 
     @serialised
     def action_mask(self) -> NDArray[np.bool_]:
-        """Return a flag for each action, which is true if it is legal. A finished game keeps `pass`."""
+        """Shape (actions,): whether each action is legal. A finished game has only `pass`."""
         masks = np.empty((1, ACTION_COUNT), np.bool_)
         kernels.mask_rows(self._tables, self._all_seats, masks)
         return masks[0]

@@ -23,6 +23,22 @@ label, `WALL` or `EMPTY` for each of the `SIDES` of each free site. A `CONTACT` 
 
 **For a record of your own**, subclass `Struct`, annotate its fields with `Bool`, `Int8`, `Int16`, `Int64`,
 `Float64` or `Array`, and pass the class to `dtype_of`.
+
+The kernels share their parameters:
+
+| parameter | meaning |
+|---|---|
+| `table`, `seats`, `seat` | a game's `Table`, the array of its seats, and one `Seat` of that array |
+| `action` | a move, by its number in `InkSolo-v0` |
+| `face`, `code`, `summary` | a tile, a cell and an area, in the forms above |
+| `site`, `orientation` | where a tile is laid and which way, as a `place` action counts them |
+| `number` | the number of an objective, from 3 to 7 |
+| `survey`, `contact`, `groups` | records of the dtypes `SURVEY`, `CONTACT` and `GROUPS` |
+| `random`, `bound` | a result of `mix`, and the end of the range that it is scaled to |
+| `bits` | a 64-bit integer |
+| `target`, `source` | the record or contiguous array that is written, and the one that is read |
+| `dtype` | the NumPy dtype of a record, or of an array's items |
+| `arguments` | examples of the values that a kernel is called with |
 """
 
 from ink_env._compile.cache import cache_folder, watch_cache

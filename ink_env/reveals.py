@@ -26,16 +26,18 @@ _X_TOKEN, _XX_TOKEN, _TILE = range(3)
 class Outcomes:
     """Game `i` goes on in one of the rows `offsets[i]:offsets[i + 1]`, whose probabilities add up to 1."""
 
-    games: Batch
-    probabilities: NDArray[np.float64]  # shape (len(games),)
-    offsets: NDArray[np.int64]  # shape (N + 1,)
+    games: Batch  # The outcomes of all the games, one game after another.
+    probabilities: NDArray[np.float64]  # Shape (len(games),): the probability of each outcome.
+    offsets: NDArray[np.int64]  # Shape (N + 1,): where each game's outcomes begin, and then their number.
 
 
 def outcomes(batch: Batch, actions: ArrayLike, *, seed: int = 0, limit: int = DEFAULT_LIMIT) -> Outcomes:
-    """Every way in which `batch.step(actions)` could turn out, for all that the players know.
+    """Return every way in which a step could turn out, for all that the players know.
 
-    A move that reveals nothing has one outcome. What stays hidden is redrawn from `seed`. More than `limit`
-    outcomes in all raise InkError.
+    - `batch` holds the games, and is not changed.
+    - `actions` has a legal action for each of them. One that reveals nothing has a single outcome.
+    - `seed` gives a new order to whatever is still hidden in the outcomes.
+    - `limit` is the most outcomes to list in all. More raise `InkError`.
     """
     limit = whole_number(limit, "the limit", 1, MAX_BATCH)
     seed, starts = check_seed(seed, MAX_BATCH), batch.copy()
@@ -75,11 +77,15 @@ def outcomes(batch: Batch, actions: ArrayLike, *, seed: int = 0, limit: int = DE
 
 
 def samples(afterstates: Batch, seeds: ArrayLike, count: ArrayLike = 1) -> Outcomes:
-    """Up to `count` ways in which each row of `batch.afterstates(actions)` could go on.
+    """Return a few random ways in which each game could go on from an afterstate.
 
-    `seeds` and `count` are one number, or one for each row. Rows with the same seed meet the same hidden
-    orders, so siblings are compared with the luck taken out. Samples that look alike are merged, and a row
-    that waits for nothing has one. The true hidden order plays no part.
+    - `afterstates` is a batch such as `Batch.afterstates` gives.
+    - `seeds` is one seed, or one for each row. Rows with the same seed meet the same hidden orders, so moves
+      can be compared with the luck taken out.
+    - `count` is the number of samples to draw, or one such number for each row.
+
+    Samples that look alike are merged, and a row that waits for nothing has one. The true hidden order plays
+    no part.
     """
     size = len(afterstates)
     keys, counts = (

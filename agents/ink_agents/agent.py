@@ -28,8 +28,16 @@ MOVES_LAST_CHANGED = "0.1.0"
 class Agent(ABC):
     """Something that plays INK. Its choice depends on a random key and on what a player can see.
 
-    To write one, subclass this and define `decide`. `name` labels the agent in results, and `seed`
-    selects its stream of random keys.
+    `load` returns one. To write one, subclass this and define `decide`. `name` labels the agent in results,
+    and `seed` selects its stream of random keys.
+
+    ```
+    class Hasty(ink_agents.Agent):
+        def decide(self, batch, keys):
+            return batch.action_masks().argmax(axis=1)
+
+    print(Hasty("hasty").choose(ink_env.Game(seed=7)))
+    ```
     """
 
     # The fingerprint of the components that it learned on, or several with spaces between; else None.
@@ -60,10 +68,16 @@ class Agent(ABC):
 
     @abstractmethod
     def decide(self, batch: Batch, keys: NDArray[np.int64]) -> NDArray[np.int64]:
-        """Shape (N,): an action for each game, given a random key for each. Finished games ignore theirs."""
+        """Return an action for each game of `batch`, in shape (N,). A finished game ignores its action.
+
+        `keys` has a random integer for each game. Draw any random choice from it, so that games repeat.
+        """
 
     def preferences(self, batch: Batch, keys: NDArray[np.int64]) -> NDArray[np.float32]:
-        """Shape (legal actions,): a score for each of `batch.legal_actions()`, higher for better."""
+        """Return a score for each of `batch.legal_actions()`, in shape (legal actions,). Higher is better.
+
+        `batch` and `keys` are as for `decide`. Raises `InkError` if the agent does not score its moves.
+        """
         raise InkError(
             f"the agent {self.name!r} does not score its moves, so it cannot explore by temperature"
         )
@@ -111,7 +125,10 @@ class Agent(ABC):
     def moves_in(
         self, batch: Batch, keys: NDArray[np.int64], games: Sequence[Game] | None = None
     ) -> NDArray[np.int64]:
-        """Shape (N,): what `decide` gives. `games` are the same positions with their histories, if kept."""
+        """Shape (N,): what `decide` gives for `batch` and `keys`.
+
+        `games` are the same positions with their histories, where those are kept. By default they are unused.
+        """
         return self.decide(batch, keys)
 
     def choose(self, game: Game) -> str:

@@ -45,6 +45,11 @@ def load(name: str | os.PathLike[str], seed: int = 0) -> Agent:
     `seed` selects the agent's stream of random numbers, and is 0 by default.
 
     Raises `InkError` if there is no such agent, if its file is damaged, or if your code cannot be imported.
+
+    ```
+    agent = ink_agents.load("champion@2000")
+    print(agent.choose(ink_env.Game(seed=7)))
+    ```
     """
     seed = check_seed(seed)
     if not isinstance(name, str | os.PathLike):

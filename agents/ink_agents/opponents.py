@@ -11,10 +11,14 @@ __all__ = ["AgainstAgents", "AgainstAgentsVectorEnv"]
 
 
 class AgainstAgents(RowEnv):
-    """One learner against `opponents`: names for `ink_agents.load`, or agents, in their order of play.
+    """A Gymnasium environment for one seat of a table, at which agents play the other seats.
 
-    The learner takes `seat`, or one drawn for each episode. It sees and acts through `encoding`, "flat" or
-    "grid". The other options are those of a `Task`. The reward is by default "win": the table's result.
+    - `opponents` is one agent, or a list of up to three in their order of play. Each is a name that `load`
+      takes, or an object that `evaluate` takes.
+    - `options` are those of a `Task`. `seat` fixes the learner's place, which is otherwise drawn for each
+      episode. `encoding` is "flat" or "grid". The default reward is "win".
+
+    Raises `InkError` if an opponent cannot be loaded, or an option is not valid.
     """
 
     def __init__(self, opponents: Any = "builtin:heuristic", **options: Any) -> None:
@@ -23,7 +27,10 @@ class AgainstAgents(RowEnv):
 
 
 class AgainstAgentsVectorEnv(SoloVectorEnv):
-    """`num_envs` tables that play as so many `AgainstAgents` in a `SyncVectorEnv` would."""
+    """`num_envs` tables that play as so many `AgainstAgents` in a `SyncVectorEnv` would.
+
+    `opponents` are as for `AgainstAgents`, and `options` are those of a `SoloVectorEnv`.
+    """
 
     def __init__(self, num_envs: int = 1, opponents: Any = "builtin:heuristic", **options: Any) -> None:
         super().__init__(num_envs, opponents=opponents, **options)

@@ -28,11 +28,22 @@ _CUT_SHORT = "TimeLimit.truncated"
 def make_vec_env(
     num_envs: int = 1, *, env: str = SOLO, seed: int | None = None, opponents: Any = None, **options: Any
 ) -> "InkVecEnv":
-    """`num_envs` games of the environment `env` for SB3, with the `options` of its native batch.
+    """Return many games as a Stable-Baselines3 `VecEnv`, which steps them all in one compiled call.
 
-    The first reset deals env `i` game `seed + i`. With `opponents`, each game is at a table against them.
+    ```
+    model = PPO("MlpPolicy", ink_agents.make_vec_env(8, env="InkDraft-v0", level="maestro"))
+    ```
 
-    With `dense_masks=False` the infos leave out the mask, which is faster.
+    - `num_envs` is the number of games.
+    - `env` is the id of the environment.
+    - `seed` decides the first deals: env `i` is dealt from `seed + i`. By default the seed is the model's, or
+      else a random one.
+    - `opponents` is an agent or a list of agents. Each game is then played at a table against them, and not
+      against Sumi.
+    - `options` are those of a `Task`, such as `level`, and `threads` and `dense_masks` as a `SoloVectorEnv`
+      takes them.
+
+    Raises `InkError` for an unknown environment or option, or for opponents in `InkMini-v0` or the draft.
     """
     env, same_step = env_id(env), AutoresetMode.SAME_STEP
     native: Any
@@ -106,7 +117,10 @@ class MonitoredEnv(RowEnv):
 
 
 class InkVecEnv(Adapter, BatchVecEnv):
-    """Made by `make_vec_env`. It behaves as a `DummyVecEnv` of envs in a `Monitor` does."""
+    """What `make_vec_env` returns. It behaves as a `DummyVecEnv` of envs in a `Monitor` does.
+
+    `native` is the `SoloVectorEnv` that it steps.
+    """
 
     def __init__(self, native: SoloVectorEnv) -> None:
         if not native.dense_planes:
@@ -188,7 +202,7 @@ class InkVecEnv(Adapter, BatchVecEnv):
         )
 
     def get_attr(self, attr_name: str, indices: VecEnvIndices = None) -> list[Any]:
-        """An attribute of each env, or else of the batch."""
+        """Return the attribute `attr_name` of each env in `indices`, which by default are all of them."""
         envs, is_of_envs = [self.envs[row] for row in self.rows_of(indices)], hasattr(MonitoredEnv, attr_name)
         return [
             getattr(env if is_of_envs or hasattr(env, attr_name) else self.native, attr_name) for env in envs
@@ -204,7 +218,10 @@ class InkVecEnv(Adapter, BatchVecEnv):
     def env_method(
         self, method_name: str, *method_args: Any, indices: VecEnvIndices = None, **method_kwargs: Any
     ) -> list[Any]:
-        """Call the method `method_name` of the envs at `indices` (all by default), and list the results."""
+        """Call the method `method_name` of each env in `indices`, which by default are all of them.
+
+        The method gets `method_args` and `method_kwargs`. Returns a list of the results.
+        """
         if method_name == "action_masks" and indices is None:  # MaskablePPO asks at every step
             return list(self.native.action_masks(*method_args, **method_kwargs))
         if self._is_all(indices):

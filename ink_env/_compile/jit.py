@@ -21,7 +21,7 @@ def kernel(function: Function) -> Function:
 
 
 def inlined_kernel(function: Function) -> Function:
-    """A kernel for an innermost loop: it is built into each caller, however long LLVM finds it."""
+    """Compile `function` as `kernel` does, and build it into each caller. Use it for an innermost loop."""
     return _compiled(function, inlined=True)
 
 

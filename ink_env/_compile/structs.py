@@ -84,5 +84,5 @@ def taken(records: Array, rows: Array) -> Array:
 
 
 def dtype_of(struct: type[Struct]) -> np.dtype:
-    """The NumPy dtype of these records, laid out as C would."""
+    """Return the NumPy dtype of records of the class `struct`, laid out as C would."""
     return np.dtype(fields_of(struct), align=True)

@@ -28,7 +28,7 @@ Method = TypeVar("Method", bound=Callable[..., Any])
 class Serialised:
     """An object whose state kernels trust. They release the GIL, so its `serialised` methods take turns."""
 
-    lock: RLock
+    lock: RLock  # Calls from several threads take turns by holding this.
 
     def __getstate__(self) -> Any:
         return {name: value for name, value in vars(self).items() if name != "lock"}
@@ -105,7 +105,11 @@ def _check_arrays(rows: int, sliced: Sequence[Any], shared: Sequence[Any]) -> No
 
 
 def run_sliced(kernel: Callable[..., None], threads: int, sliced: Sequence[Any], *shared: Any) -> None:
-    """Call `kernel(*sliced, *shared)`, with the arrays of `sliced` cut along their first axis."""
+    """Call `kernel(*sliced, *shared)` on up to so many `threads`.
+
+    The arrays of `sliced` are cut along their first axis, and each call of `kernel` gets a part of each. It
+    gets the arguments in `shared` whole.
+    """
     rows = len(sliced[0])
     _check_arrays(rows, sliced, shared)
     threads = min(threads, rows)

@@ -34,19 +34,20 @@ NUMBERS = tuple(str(number) for number in range(MIN_NUMBER, MAX_NUMBER + 1))
 class Components:
     """A set of tiles, cards, tokens and bottles. Get one from `load_components`."""
 
-    name: str
-    palette_bottles: int
-    wild_bottles: int
-    palettes: tuple[str, ...]
-    x_tokens: str  # a letter for each token
-    xx_tokens: str
-    squares: tuple[int, ...]  # by colour
-    spot_tokens: int
-    number_tokens: tuple[int, ...]  # for the numbers 3 to 7
-    starting_tiles: tuple[str, ...]
-    tiles: tuple[str, ...]
-    blue_cards: tuple[tuple[int, str], ...]  # (number, effect), ascending
-    red_cards: tuple[tuple[int, str], ...]
+    name: str  # The name under which results show the set.
+    palette_bottles: int  # The number of palette bottles that each player starts with.
+    wild_bottles: int  # The number of wild bottles that each player starts with.
+    palettes: tuple[str, ...]  # The palette cards, each as the letters of its two colours.
+    x_tokens: str  # The letter of each X token's colour.
+    xx_tokens: str  # The letter of each XX token's colour.
+    squares: tuple[int, ...]  # The supply of squares in each of the colours P, B, G, Y and R.
+    spot_tokens: int  # The supply of spot tokens.
+    number_tokens: tuple[int, ...]  # The supply of tokens for each of the numbers 3 to 7.
+    starting_tiles: tuple[str, ...]  # The tiles with which a painting can begin, as text.
+    tiles: tuple[str, ...]  # The tiles of the bag, as text.
+    # The number and the effect of each blue card, in ascending order.
+    blue_cards: tuple[tuple[int, str], ...]
+    red_cards: tuple[tuple[int, str], ...]  # The number and the effect of each red card, in ascending order.
 
     def __repr__(self) -> str:
         return f"<Components {self.name!r}, {len(self.tiles)} tiles, {self.fingerprint}>"
@@ -70,13 +71,14 @@ class Components:
 
     @property
     def bottles(self) -> int:
-        """All that one player has to place."""
+        """The number of bottles that one player has to place."""
         return self.palette_bottles + self.wild_bottles
 
     def with_bottles(self, bottles: int | Sequence[int] | None) -> "Components":
-        """The same set with other bottles: a pair (palette, wild), or a number in all. None changes nothing.
+        """Return the same set with another number of bottles for each player.
 
-        A number fills the wild reserve first, up to this set's own, since those are easier to place.
+        `bottles` is a pair (palette, wild), or a number in all, or None to change nothing. A number fills the
+        wild reserve first, up to this set's own, since wild bottles are easier to place.
         """
         if bottles is None:
             return self
@@ -90,7 +92,7 @@ class Components:
         return _with_reserves(self, palette, wild)
 
     def effect_of(self, card: int) -> str:
-        """The effect of the bonus card with this number."""
+        """Return the effect of the bonus card numbered `card`. Raises `InkError` if there is no such card."""
         effects = dict(self.blue_cards + self.red_cards)
         if card not in effects:
             numbers = ", ".join(map(str, sorted(effects)))
@@ -98,7 +100,10 @@ class Components:
         return effects[card]
 
     def cards_for(self, players: int) -> tuple[tuple[int, ...], tuple[int, ...]]:
-        """The numbers of the blue and of the red cards that may be dealt to so many players."""
+        """Return the numbers of the blue and of the red cards that may be dealt to so many `players`.
+
+        Raises `InkError` if the set has too few palette cards or starting tiles for them.
+        """
         if self.max_players < players <= MAX_PLAYERS:
             raise InkError(
                 f"the components {self.name!r} have palette cards and starting tiles "

@@ -59,73 +59,73 @@ CENTRE = 64  # the row and column of a painting's first tile, so that every posi
 
 
 class VisibleTable(Struct):
-    phase: Int8
-    effect: Int8  # the bonus that is on offer, or will be after `fill`
-    player: Int8  # who decides
-    mover: Int8  # whose turn it is
-    player_count: Int8
-    turn: Int8
-    last_turn: Int8
-    winners: Int8  # a bit for each player
-    paying: Int8  # the reserve that `fill` takes from
-    bottle_moves: Int8  # made so far with this move_bottles bonus
-    lifted: Int8  # the cell whose bottle is in the air
-    token_colour: Int8
-    token_crosses: Int8  # 1 for an X token in hand, 2 for XX
-    tokens_drawn: Int8
-    sumi_inkwell: Int8
-    sumi_colour: Int8  # the colour she revealed last
-    sumi_corner: Int8  # the cell she marked then, from 1; 0 if she discarded a tile
-    spot_tokens: Int8
-    squares: Annotated[Array, "i1", COLOUR_COUNT]
-    number_tokens: Annotated[Array, "i1", NUMBER_COUNT]
-    effects: Annotated[Array, "i1", CARDS]
-    x_unseen: Annotated[Array, "i1", COLOUR_COUNT]
-    xx_unseen: Annotated[Array, "i1", COLOUR_COUNT]
-    bag_count: Int16
-    unfilled: Annotated[Array, "u1", MAX_CELLS // 8]  # a bit for each spot that `fill` may name
-    hand: UInt32
-    wheel: Annotated[Array, "u4", QUILLS]
-    bag: Annotated[Array, "u4", MAX_BAG]  # sorted, so it shows which tiles remain and not their order
+    phase: Int8  # The kind of decision that is at hand.
+    effect: Int8  # The bonus that is on offer, or will be after `fill`.
+    player: Int8  # The player who decides.
+    mover: Int8  # The player whose turn it is.
+    player_count: Int8  # The number of players.
+    turn: Int8  # The present turn or round, counted from 1.
+    last_turn: Int8  # The turn after which the game ends at the latest.
+    winners: Int8  # A bit is set for each player who has won.
+    paying: Int8  # The reserve that `fill` takes from.
+    bottle_moves: Int8  # The moves made so far with this `move_bottles` bonus.
+    lifted: Int8  # The cell whose bottle has been lifted.
+    token_colour: Int8  # The colour of the token in hand.
+    token_crosses: Int8  # This is 1 for an X token in hand, and 2 for an XX.
+    tokens_drawn: Int8  # The number of tokens that have left the queue.
+    sumi_inkwell: Int8  # The quill on which Sumi stands.
+    sumi_colour: Int8  # The colour that Sumi revealed last.
+    sumi_corner: Int8  # The cell that she marked then, from 1, or 0 if she discarded a tile.
+    spot_tokens: Int8  # The supply of spot tokens.
+    squares: Annotated[Array, "i1", COLOUR_COUNT]  # The supply of squares in each colour.
+    number_tokens: Annotated[Array, "i1", NUMBER_COUNT]  # The supply of tokens for each number.
+    effects: Annotated[Array, "i1", CARDS]  # The codes of the bonuses under the numbers 4 to 7.
+    x_unseen: Annotated[Array, "i1", COLOUR_COUNT]  # The X tokens of each colour that have not appeared.
+    xx_unseen: Annotated[Array, "i1", COLOUR_COUNT]  # The same for the XX tokens.
+    bag_count: Int16  # The number of tiles in the bag.
+    unfilled: Annotated[Array, "u1", MAX_CELLS // 8]  # A bit is set for each spot that `fill` may name.
+    hand: UInt32  # The face of the tile in hand.
+    wheel: Annotated[Array, "u4", QUILLS]  # The face of the tile on each quill.
+    # The faces in the bag are sorted, so that they show which tiles remain and not their order.
+    bag: Annotated[Array, "u4", MAX_BAG]
 
 
 class Table(VisibleTable):
     """All of a game that belongs to no one player, the hidden order included."""
 
-    cards: Annotated[Array, "i2", CARDS]
+    cards: Annotated[Array, "i2", CARDS]  # The numbers of the four bonus cards.
     # The hidden order. With n tiles in the bag, the next one is bag[picks[n - 1]].
     picks: Annotated[Array, "u1", MAX_BAG]
-    x_tokens: Annotated[Array, "i1", X_TOKENS]
-    xx_tokens: Annotated[Array, "i1", XX_TOKENS]
+    x_tokens: Annotated[Array, "i1", X_TOKENS]  # The hidden order of the X tokens.
+    xx_tokens: Annotated[Array, "i1", XX_TOKENS]  # The hidden order of the XX tokens.
 
 
 TABLE = dtype_of(Table)
 
 
 class VisibleSeat(Struct):
-    inkwell: Int8
-    palette: Annotated[Array, "i1", 2]
-    bottles: Annotated[Array, "i1", 2]  # by PALETTE and WILD
-    black_bottles: UInt8
-    tile_count: Int8
-    reserved_count: Int8
-    pinned: UInt32  # a bit for each tile that shares a token with another
-    reserved: Annotated[Array, "u4", MAX_RESERVED]
-    rows: Annotated[Array, "i1", MAX_TILES]
-    columns: Annotated[Array, "i1", MAX_TILES]
-    cells: Annotated[Array, "u1", MAX_CELLS]  # cell 4t + k is cell k of tile t
+    inkwell: Int8  # The quill on which the player stands, or 0 for START.
+    palette: Annotated[Array, "i1", 2]  # The two colours of the palette card.
+    bottles: Annotated[Array, "i1", 2]  # The two reserves, by PALETTE and WILD.
+    black_bottles: UInt8  # The number of black bottles that have been placed.
+    tile_count: Int8  # The number of tiles in the painting.
+    reserved_count: Int8  # The number of reserved tiles.
+    pinned: UInt32  # A bit is set for each tile that shares a token with another.
+    reserved: Annotated[Array, "u4", MAX_RESERVED]  # The faces of the reserved tiles, oldest first.
+    rows: Annotated[Array, "i1", MAX_TILES]  # The row of each tile's top-left cell.
+    columns: Annotated[Array, "i1", MAX_TILES]  # The column of that cell.
+    cells: Annotated[Array, "u1", MAX_CELLS]  # The cell codes. Item 4t + k is cell k of tile t.
 
 
 class Seat(VisibleSeat):
     """One player's painting and reserves."""
 
-    # What to add to `rows` and `columns` for the coordinates of the notation.
-    row_shift: Int16
-    column_shift: Int16
-    # Kept up to date as tiles are placed.
-    sites: Annotated[Array, "i2", MAX_TILES]  # a bit for each free site that the tile names
-    beside: Annotated[Array, "i1", MAX_CELLS]  # the cell of another tile to the left or right
-    above_below: Annotated[Array, "i1", MAX_CELLS]
+    row_shift: Int16  # Add this to `rows` for the coordinates of the notation.
+    column_shift: Int16  # Add this to `columns` likewise.
+    # A bit is set for each free site that a tile names. It is kept up to date as tiles are placed.
+    sites: Annotated[Array, "i2", MAX_TILES]
+    beside: Annotated[Array, "i1", MAX_CELLS]  # The cell of another tile to the left or right of each cell.
+    above_below: Annotated[Array, "i1", MAX_CELLS]  # The same for the cell above or below.
 
 
 SEAT = dtype_of(Seat)

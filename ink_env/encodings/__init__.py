@@ -17,9 +17,13 @@ _ENCODINGS = ("flat", "grid", "draft", "text")
 
 
 def make_encoding(encoding: str | Encoding, **options: Any) -> Encoding:
-    """The encoding "flat", "grid", "draft" or "text", with options such as `window`.
+    """Return an encoding, for use on any `Batch`.
 
-    An Encoding is returned as it is, or with the options in place of its own.
+    - `encoding` is "flat", "grid", "draft" or "text". An `Encoding` is returned as it is, or made again if
+      there are options.
+    - `options` are the encoding's own: `window` for the grid, and `partner` for the draft.
+
+    Raises `InkError` for an unknown encoding or option.
     """
     if isinstance(encoding, Encoding):
         if not options:

@@ -25,10 +25,10 @@ _USUAL_ACTIONS = 112  # for each game of a batch, whose mean is seldom higher
 
 
 class Legal(NamedTuple):
-    """L actions of N games, as lists: game `i` has `actions[offsets[i]:offsets[i + 1]]`."""
+    """The L legal actions of N games, as lists: game `i` has `actions[offsets[i]:offsets[i + 1]]`."""
 
-    actions: NDArray[Any]  # shape (L,)
-    offsets: Numbers  # shape (N + 1,)
+    actions: NDArray[Any]  # Shape (L,): the actions of all the games, one game after another.
+    offsets: Numbers  # Shape (N + 1,): where each game's actions begin, and then L.
 
     @property
     def games(self) -> Numbers:
@@ -37,7 +37,7 @@ class Legal(NamedTuple):
 
     @classmethod
     def none(cls, games: int) -> "Legal":
-        """No actions, to ask a network for its values alone."""
+        """Return an empty list for each of so many `games`, to ask a network for its values alone."""
         return cls(np.empty(0, np.int64), np.zeros(games + 1, np.int64))
 
 
@@ -47,34 +47,42 @@ class Encoding(ABC):
     An *action* is in the encoding's own numbering. A *move* is in that of `Batch` and `InkSolo-v0`.
     """
 
-    name: str
-    action_count: int
-    ended_mask: NDArray[np.bool_]  # shape (action_count,): never empty, so that a softmax is defined
-    window: int | None = None  # of the grid
-    partner: Mover | None = None  # makes the moves for which there are no actions
+    name: str  # This is "flat", "grid", "draft" or "text".
+    action_count: int  # The number of actions, legal or not.
+    # Shape (action_count,): the mask of an ended episode. It is never empty, so that a softmax is defined.
+    ended_mask: NDArray[np.bool_]
+    window: int | None = None  # The number of squares along a side of the grid, or None in another encoding.
+    partner: Mover | None = None  # The agent that makes the moves for which there are no actions, or None.
 
     @abstractmethod
     def observation_space(self, players: int = 1) -> spaces.Space[Any]:
-        """The space of one game's observation."""
+        """Return the Gymnasium space of one observation, in a game for so many `players`."""
 
     @abstractmethod
     def observe(self, batch: Batch, player: Players = None, allocate: Allocate = np.empty) -> Observations:
-        """What `player`, by default whoever decides, sees of each game. It never tells the hidden order."""
+        """Return an observation of each game of `batch`. It never tells the hidden order.
+
+        `player` is the one who looks, or an array with one for each game. By default it is whoever decides.
+        `allocate` makes the arrays, and is called as `np.empty` is.
+        """
 
     @abstractmethod
     def action_masks(self, batch: Batch, allocate: Allocate = np.empty) -> NDArray[np.bool_]:
-        """Shape (N, action_count): the legal actions of each game."""
+        """Shape (N, action_count): which actions are legal in each game of `batch`.
+
+        `allocate` makes the array, and is called as `np.empty` is.
+        """
 
     @abstractmethod
     def to_moves(self, batch: Batch, actions: ArrayLike) -> Numbers:
-        """Shape (N,): the move that each action makes first, or NO_MOVE if the mask does not mark it."""
+        """Shape (N,): the first move that each of `actions` makes in `batch`, or −1 if it is not legal."""
 
     @abstractmethod
     def to_actions(self, batch: Batch, moves: ArrayLike) -> Numbers:
-        """Shape (N,): the action for each legal move, or NO_MOVE if the encoding has none."""
+        """Shape (N,): the action for each of the legal `moves` in `batch`, or −1 if the encoding has none."""
 
     def legal_actions(self, batch: Batch) -> Legal:
-        """The actions that the masks mark, as ascending lists, for games that are not over."""
+        """Return the actions that the masks mark in the unfinished games of `batch`, as ascending lists."""
         return lists_of(self.action_masks(batch))
 
     def legal_moves(self, batch: Batch) -> Numbers:
@@ -83,7 +91,10 @@ class Encoding(ABC):
         return self.to_moves(batch.copy(legal.games), legal.actions)
 
     def sample(self, batch: Batch, streams: Numbers) -> Numbers:
-        """Shape (N,): a uniformly random legal action for each game. Its stream moves on by one, in place."""
+        """Shape (N,): a uniformly random legal action for each game of `batch`.
+
+        `streams` is an int64 array with the random state of each game, which is moved on in place.
+        """
         is_array = isinstance(streams, np.ndarray) and streams.flags.writeable
         if not is_array or streams.dtype != np.int64 or streams.shape != (len(batch),):
             raise InkError(f"streams must be a writable int64 array of shape ({len(batch)},)")
@@ -104,15 +115,15 @@ class Encoding(ABC):
         return rows_of(self.observe(game, player), 0), self.action_masks(game)[0].view(np.int8)
 
     def left_to_partner(self, batch: Batch) -> NDArray[np.bool_]:
-        """Shape (N,): whether the next move is the partner's to choose."""
+        """Shape (N,): whether the next move in each game of `batch` is the partner's to choose."""
         return np.zeros(len(batch), np.bool_)
 
     def carries_on(self, batch: Batch) -> NDArray[np.bool_]:
-        """Shape (N,): whether the next move is a later part of the action that was just played."""
+        """Shape (N,): whether the next move in each game of `batch` is a later part of the last action."""
         return np.zeros(len(batch), np.bool_)
 
     def move_of(self, game: Game, action: int) -> str:
-        """The text of the move that a legal action makes first in `game`."""
+        """Return the text of the first move that `action` makes in `game`, or raise `IllegalMove`."""
         number = action_number(action)
         known = 0 <= number < self.action_count
         if not known or (move := self.to_moves(Batch.from_games([game]), [number])[0]) == NO_MOVE:
@@ -120,7 +131,10 @@ class Encoding(ABC):
         return game.move_of(move)
 
     def action_of(self, game: Game, move: str) -> int:
-        """The action for a legal move in `game`."""
+        """Return the action for the text `move` in `game`.
+
+        Raises `IllegalMove` if the move is illegal, or if the encoding has no action for it.
+        """
         game.copy().play(move)
         action = int(self.to_actions(Batch.from_games([game]), [game.action_of(move)])[0])
         if action == NO_MOVE:

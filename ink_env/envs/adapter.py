@@ -30,33 +30,38 @@ class _Option:
 class Adapter:
     """A subclass gives `episodes`, and stands for its `_rows`, or else for all of them."""
 
-    episodes: Episodes
+    episodes: Episodes  # The `Episodes` that the environment is built on.
     _rows: Rows = None
 
     level, turns, bottles, components, component_sets = (_Option() for _ in range(5))
     encoding, window, partner, players, opponents, seat = (_Option() for _ in range(6))
     reward, gamma, max_episode_steps, strict = (_Option() for _ in range(4))
     autoreset_mode, dense_masks, dense_planes, threads, task = (_Option() for _ in range(5))
-    render_mode: Any = _Option()
+    render_mode: Any = _Option()  # What `render` gives, as the option of `Task` says.
 
     def change_task(self, *, rows: Rows = None, **options: Any) -> None:
-        """Change options of the task. Those of the deal apply to the episodes that begin from now on."""
+        """Change some `options` of the task, given by name as `Task` takes them.
+
+        Options of the deal, such as `level`, apply to the episodes that begin from now on. In a vector
+        environment, `rows` lists the envs that change, and by default all do. Raises `InkError` for an option
+        that cannot change, such as `window`.
+        """
         self.episodes.change(options, self._rows if rows is None else rows)
 
     def set_level(self, level: LevelChoice, *, rows: Rows = None) -> None:
-        """Choose the level, or the levels to draw from, of the episodes that begin from now on."""
+        """Give later episodes this `level`, or a list to draw from. `rows` is as in `change_task`."""
         self.change_task(level=level, rows=rows)
 
     def set_turns(self, turns: int, *, rows: Rows = None) -> None:
-        """Give the episodes that begin from now on 1 to 14 turns, in place of a level."""
+        """Give later episodes from 1 to 14 `turns`, in place of a level. `rows` is as in `change_task`."""
         self.change_task(turns=turns, rows=rows)
 
     def set_bottles(self, bottles: Bottles, *, rows: Rows = None) -> None:
-        """Choose the bottles of the episodes that begin from now on, as `Components.with_bottles` does."""
+        """Give later episodes these `bottles`, as `Task` takes them. `rows` is as in `change_task`."""
         self.change_task(bottles=bottles, rows=rows)
 
     def set_opponents(self, opponents: Any, *, rows: Rows = None) -> None:
-        """Replace the opponents with as many others, from their next decision."""
+        """Seat as many other `opponents`, from their next decision on. `rows` is as in `change_task`."""
         self.change_task(opponents=opponents, rows=rows)
 
     def _option(self, name: str) -> Any:

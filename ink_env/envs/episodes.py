@@ -41,32 +41,40 @@ _NO_OBSERVATION, _NO_MASK = np.empty(0, np.uint8), np.empty(0, np.int8)
 
 
 class Stepped(NamedTuple):
-    """How N episodes stand, from the learner's seat. Each array has the shape (N, ...)."""
+    """How N episodes stand after a step, from the learner's seat. Each array has the shape (N, ...)."""
 
-    observations: Observations
-    masks: NDArray[np.int8] | None
-    rewards: NDArray[np.float64]
-    terminated: Flags
-    truncated: Flags
-    illegal: Flags
-    won: Flags
-    bottles_left: Numbers
+    observations: Observations  # What the learner sees, in the task's encoding.
+    masks: NDArray[np.int8] | None  # Each legal action has a 1. It is None without dense masks.
+    rewards: NDArray[np.float64]  # What the step paid the learner.
+    terminated: Flags  # Whether the game, or an illegal action, has ended the episode.
+    truncated: Flags  # Whether the episode has reached `max_episode_steps`.
+    illegal: Flags  # Whether an illegal action ended the episode.
+    won: Flags  # Whether the learner has won.
+    bottles_left: Numbers  # The number of bottles that the learner has left.
     # After a same-step reset: how the episodes that were replaced ended, with a row for each of those alone.
     finals: "Stepped | None" = None
 
 
 class Episodes(Serialised):
-    """Episodes of a task on one `Batch`. This class alone pays rewards, ends, truncates and deals again.
+    """Many episodes of a task, with their rewards, ends and resets. Every environment is built on this.
 
-    - `task` is the `Task` that they follow, and `size` is their number, which is 1 by default.
-    - `autoreset_mode` is "disabled" (the default), "next_step", "same_step" or an `AutoresetMode`.
-    - With `dense_masks=False`, a step gives no masks. Ask `legal_actions` in their place.
-    - With `dense_planes=False`, a batch of the grid is observed as by `GridEncoding.observe_sparse`.
-    - With `keep_games=True`, each episode has a live `Game` with its history.
-    - `threads` share each step. The default is 1.
+    - `task` is the `Task` to play.
+    - `size` is the number of episodes that run side by side. Each has a *row* in every array.
+    - `autoreset_mode` is "disabled", "next_step" or "same_step", with Gymnasium's meanings.
+    - `dense_masks` makes each step return the masks. Without them, use `legal_actions` or `sample`.
+    - `dense_planes` can be False on the grid, to get the observations of `GridEncoding.observe_sparse`.
+    - `keep_games` gives each episode a live `Game` with its history, which is slower.
+    - `threads` is the number of threads that share each step.
 
-    The attribute `state` has a record for each episode. There is no game until `reset` is called.
-    Raises `InkError` if an argument is out of range, or if `dense_planes` is false for a task without planes.
+    There is no game until `reset` is called. Calls from several threads take turns, by holding `lock`.
+
+    Raises `InkError` if an argument is out of range, or if `dense_planes` is False for a task without planes.
+
+    ```python
+    episodes = ink_env.Episodes(ink_env.Task(level="maestro"), 8)
+    episodes.reset(seed=0)
+    print(episodes.step(episodes.sample()).rewards)
+    ```
     """
 
     def __init__(
@@ -119,13 +127,13 @@ class Episodes(Serialised):
 
     @property
     def batch(self) -> Batch:
-        """The games, not a copy."""
+        """The games themselves, and not a copy. It raises Gymnasium's `ResetNeeded` before a reset."""
         if not self.started:
             raise ResetNeeded("there is no game until reset() is called")
         return self._batch
 
     def game(self, row: int) -> Game:
-        """The live game of an episode if games are kept, and else a copy of its position."""
+        """Return the live game of the episode in `row` if games are kept, and else a copy of its position."""
         return self._games[row] if self._games else self.batch.game(row)
 
     @cached_property
@@ -135,12 +143,16 @@ class Episodes(Serialised):
         return {key: task.get(key) for key in ("format", "env", "window", "partner", "reward", "gamma")}
 
     def task_of(self, row: int) -> Task:
-        """The task of one row, which `change` may have made its own."""
+        """Return the task of one `row`. It differs from the others' only if `change` has made it so."""
         return self.tasks[self.state["task"][row]]
 
     @serialised
     def change(self, options: Mapping[str, Any], rows: Sequence[int] | None = None) -> None:
-        """Give `rows` (all by default) other options. Those of the deal apply from the next episode."""
+        """Change some of the task's `options`, given by name, in `rows`, or by default in all the rows.
+
+        Options of the deal, such as `level`, apply from each row's next episode. Raises `InkError` for an
+        option that cannot change, such as `window`.
+        """
         self._follow(*changed_tasks(self.tasks, self.state["task"], options, rows))
 
     @serialised
@@ -153,7 +165,7 @@ class Episodes(Serialised):
 
     @serialised
     def seed(self, seeds: ArrayLike) -> None:
-        """Let each row's next episode be the deal of its seed. A negative one changes nothing."""
+        """Let each row's next episode be the deal of its one of `seeds`. A negative seed changes nothing."""
         seeds = whole_numbers(seeds, len(self), "seeds")
         seeded = seeds >= 0
         self.state["seed"][seeded], self.state["number"][seeded] = seeds[seeded], 0
@@ -162,9 +174,13 @@ class Episodes(Serialised):
     def reset(
         self, seed: Any = None, rows: ArrayLike | None = None, games: Mapping[int, object] | None = None
     ) -> None:
-        """Begin the next episode of `rows` (all by default), or for row `i` that of `seed + i` or `seed[i]`.
+        """Begin new episodes.
 
-        A row in `games` starts from a copy of that game.
+        - `seed` is a list with a seed for each row, or one number, in which case row `i` is dealt from
+          `seed + i`. By default each row goes on to its next deal.
+        - `rows` chooses the rows, by their indices or as a mask. By default all are reset, as they must be
+          the first time.
+        - `games` maps a row to a `Game`. That row starts from a copy of the game, and not from a new deal.
         """
         chosen = self._all if rows is None else self._mask_of(rows)
         if not self.started and not chosen.all():
@@ -185,10 +201,15 @@ class Episodes(Serialised):
         moves: ArrayLike | None = None,
         observe: bool = True,
     ) -> Stepped:
-        """Play `actions` of shape (N,), and then the moves of the others.
+        """Play one action in each episode, and then the moves of the partner or the opponents.
 
-        With `rows`, only those take a step, and none is reset. `moves` are the actions' first moves, for a
-        caller that has them. Without `observe`, there are no observations and masks.
+        - `actions` has the shape (N,), in the numbering of the task's encoding.
+        - `rows` chooses the rows that take the step, and none is then reset. By default all take it.
+        - `moves` are the first moves that the actions make, for a caller that has already worked them out.
+        - `observe` can be False to save time. The result then has no observations and no masks.
+
+        Returns a `Stepped`. An illegal action ends its episode, or raises `IllegalMove` if the task is
+        `strict`.
         """
         with self.lock:
             batch, actions = self.batch, whole_numbers(actions, len(self.state), "actions")
@@ -249,7 +270,11 @@ class Episodes(Serialised):
         return Stepped(*stepped[:-1], finals)
 
     def step_row(self, row: int, action: Any, observe: bool = True) -> tuple[Any, Any, tuple[Any, ...]]:
-        """A step of one row: its observation, its mask, and the fields of `Stepped` that follow them."""
+        """Play `action` in one `row`, as a single environment does.
+
+        Returns the observation, the mask, and a tuple with the fields of `Stepped` from `rewards` to
+        `bottles_left`. If `observe` is False, the observation and the mask are empty.
+        """
         number = (
             int(action)
             if type(action) is np.int64
@@ -275,7 +300,10 @@ class Episodes(Serialised):
     def show_row(
         self, row: int, observe: bool = True, move: int = NO_MOVE, stages: int = 0
     ) -> tuple[Any, Any, tuple[Any, ...]]:
-        """How one row stands after some `stages` of a step, in Python's own numbers."""
+        """Return how one `row` stands, in the form that `step_row` gives. `observe` means the same as there.
+
+        `step_row` uses `move` and `stages` to run a part of a step first. Leave them at their defaults.
+        """
         batch, row, seen, mask = self._batch, self._row(row), _NO_OBSERVATION, _NO_MASK
         if observe and self._is_flat:
             seen, mask = np.empty(self._widths[0], np.uint8), np.empty(self._widths[1], np.int8)
@@ -295,7 +323,7 @@ class Episodes(Serialised):
 
     @serialised
     def show(self) -> Stepped:
-        """How the episodes stand, without a step."""
+        """Return how the episodes stand, without taking a step."""
         stepped = self._blank(True, whole=False)
         self._run(self._all, np.empty(len(self), np.int64), stepped, 0)
         return self._encoded(stepped, True)
@@ -314,7 +342,10 @@ class Episodes(Serialised):
 
     @serialised
     def action_masks(self, rows: ArrayLike | None = None) -> Flags:
-        """Shape (N, actions): the legal actions. An ended episode has the encoding's `ended_mask`."""
+        """Shape (N, actions): which actions are legal in `rows`, or by default in all the rows.
+
+        An episode that has ended has the encoding's `ended_mask`.
+        """
         batch, state = self._part(rows)
         masks = self.encoding.action_masks(batch, self._memory.take if rows is None else np.empty)
         if self._warned:  # else nobody has forfeited
@@ -357,7 +388,7 @@ class Episodes(Serialised):
 
     @serialised
     def sample_row(self, row: int) -> int:
-        """What `sample` gives for one row."""
+        """Return a uniformly random legal action for one `row`, as `sample` would give it."""
         if self._is_flat:
             return kernels.sample_row(self.batch.tables, self._batch.seats, self.state, self._row(row))
         return int(self.sample(None if len(self) == 1 else [row])[0])

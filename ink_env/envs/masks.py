@@ -46,7 +46,7 @@ def _layout_of(library: object) -> _Layout:
 
 
 class MaskInObservation(gymnasium.Wrapper, gymnasium.utils.RecordConstructorArgs):
-    """Observations become a dict that also holds the mask, in the form that `library` wants.
+    """Wraps `env`, so that an observation is a dict which also holds the mask, as `library` wants it.
 
     | library | the observation | the mask |
     |---|---|---|
@@ -54,7 +54,8 @@ class MaskInObservation(gymnasium.Wrapper, gymnasium.utils.RecordConstructorArgs
     | `torchrl` | `observation`, or the keys of a dict | `action_mask`, bool |
     | `tianshou` | `obs` | `mask`, bool |
 
-    The mask leaves the info, since TorchRL and Tianshou would store it a second time.
+    The mask leaves the info, since TorchRL and Tianshou would store it a second time. Raises `InkError` for
+    any other library.
     """
 
     def __init__(self, env: gymnasium.Env, library: str) -> None:
@@ -73,7 +74,11 @@ class MaskInObservation(gymnasium.Wrapper, gymnasium.utils.RecordConstructorArgs
 
 
 class VectorMaskInObservation(VectorWrapper):
-    """`MaskInObservation` for a vector environment with dense masks, in any autoreset mode."""
+    """Does for a vector environment what `MaskInObservation` does for a single one.
+
+    `env` may have any autoreset mode, and `library` is "rllib", "torchrl" or "tianshou". Raises `InkError` if
+    `env` was made without dense masks.
+    """
 
     def __init__(self, env: VectorEnv, library: str) -> None:
         super().__init__(env)

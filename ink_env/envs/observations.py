@@ -13,7 +13,7 @@ __all__ = ["observation_space", "unpack"]
 
 
 def observation_space(players: int = 1) -> Any:
-    """A Box of flat bytes. Neither the size nor the bounds depend on the components."""
+    """Return the space of flat observations for so many `players`. It does not depend on the components."""
     return FlatEncoding().observation_space(players)
 
 
@@ -24,7 +24,7 @@ def as_records(observations: ArrayLike) -> NDArray[Any]:
 
 
 def unpack(observations: ArrayLike) -> dict[str, NDArray[Any]]:
-    """The fields of one flat observation, or of an array of them, as new arrays.
+    """Return the fields of `observations`, which is one flat observation or an array of them, as new arrays.
 
     Each cell is one byte, its **cell code**. A tile is four codes in reading order, and 0 is no cell.
 

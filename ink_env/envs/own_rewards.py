@@ -15,17 +15,18 @@ from ink_env.errors import InkError
 
 @dataclass(frozen=True)
 class Transition:
-    """N steps, each for the seat in `player`. Every array has the shape (N,), and the batches are copies.
+    """What a reward function is given: N steps, each from the seat of one player.
 
-    All the games of one call have the same components.
+    Every array has the shape (N,), and the batches are copies. All the games of one call have the same
+    components.
     """
 
-    before: Batch
-    after: Batch  # as the step left it, before any reset
-    player: NDArray[np.int64]
-    ended: NDArray[np.bool_]
-    won: NDArray[np.bool_]  # alone, or in a tie
-    illegal: NDArray[np.bool_]  # the player forfeited the episode
+    before: Batch  # The games as they stood before the step.
+    after: Batch  # The games as the step left them, before any reset.
+    player: NDArray[np.int64]  # The player who is to be paid, counted from 0.
+    ended: NDArray[np.bool_]  # Whether the episode has ended.
+    won: NDArray[np.bool_]  # Whether the player has won, alone or in a tie.
+    illegal: NDArray[np.bool_]  # Whether the player ended the episode with an illegal action.
 
     @property
     def placed(self) -> NDArray[np.int64]:

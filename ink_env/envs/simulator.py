@@ -21,15 +21,18 @@ __all__ = ["Simulated", "Simulator"]
 class Simulated(NamedTuple):
     """What a step did. Each array has the shape (N,)."""
 
-    rewards: NDArray[np.float64]  # of the player who moved
-    revealed: NDArray[np.bool_]  # whether a token, a tile or one of Sumi's cards was drawn
+    rewards: NDArray[np.float64]  # The reward of the player who moved.
+    revealed: NDArray[np.bool_]  # Whether a token, a tile or one of Sumi's cards was drawn.
 
 
 class Simulator:
-    """Pays the moves of any `Batch` as `task` would, in an episode that began with the deal.
+    """Computes a task's rewards for moves in any `Batch`, for a search of your own.
 
-    Moves are numbered as in `Batch`; `task.encoding.to_moves` converts actions. It keeps no count of steps,
+    `task` is the `Task` whose reward is paid, as in an episode that began with the deal. Moves are numbered
+    as in `Batch`, and `task.encoding.to_moves` converts actions to them. A simulator keeps no count of steps,
     so it never truncates.
+
+    Raises `InkError` if the task has a partner or opponents.
     """
 
     def __init__(self, task: Task) -> None:
@@ -40,14 +43,21 @@ class Simulator:
         self.task = task
 
     def step(self, batch: Batch, moves: ArrayLike) -> Simulated:
-        """`batch.step(moves)`, with the rewards. It follows the hidden order, so `redraw` first."""
+        """Play `moves`, of shape (N,), in `batch`, and return the rewards and whether anything was revealed.
+
+        The batch follows its hidden order, so a search should `redraw` it first. Raises `IllegalMove` if a
+        move is illegal.
+        """
         with batch.lock:
             before = batch.copy()
             batch.step(moves)
             return Simulated(self.rewards(before, batch), (before.unseen != batch.unseen).any(axis=1))
 
     def rewards(self, before: Batch, after: Batch) -> NDArray[np.float64]:
-        """Shape (N,): what the deciding player is paid for a step in each row. A finished game pays 0."""
+        """Shape (N,): what the deciding player is paid for the step from batch `before` to batch `after`.
+
+        A game that was already finished pays 0.
+        """
         if before.seats.shape != after.seats.shape:
             raise InkError("the batches before and after a step must have the same games and players")
         reward, rewards, sets = self.task.reward, np.zeros(len(before)), before._set_of

@@ -68,7 +68,11 @@ class RowEnv(Adapter, gymnasium.Env[Any, Any]):
     def reset(
         self, *, seed: int | None = None, options: dict[str, Any] | None = None
     ) -> tuple[Any, dict[str, Any]]:
-        """Deal game `seed`, or the next one. `options={"game": game}` starts from a copy of `game`."""
+        """Begin an episode, and return its observation and its info.
+
+        `seed` names the deal, and by default the env goes on to its next one. If `options` is
+        `{"game": game}`, the episode starts from a copy of that unfinished `Game`.
+        """
         episodes, row, game = self.episodes, self._row, checks.check_options(options, "game").get("game")
         seeds = None if seed is None else [checks.seed_of_env(seed)] * len(episodes)
         rows = None if len(episodes) == 1 else np.arange(len(episodes)) == row
@@ -81,7 +85,11 @@ class RowEnv(Adapter, gymnasium.Env[Any, Any]):
         return observation, info | {"seat": self.seat} if self._is_seated else info
 
     def step(self, action: Any) -> tuple[Any, float, bool, bool, dict[str, Any]]:
-        """Play one of the encoding's actions, and then the moves of the partner or the opponents."""
+        """Play `action`, and then the moves of the partner or the opponents.
+
+        Returns the observation, the reward, `terminated`, `truncated` and the info, which has `action_mask`,
+        `illegal`, `is_success` and `bottles_left`.
+        """
         seen, mask, (reward, terminated, truncated, illegal, won, bottles) = self.episodes.step_row(
             self._row, action
         )
@@ -103,11 +111,11 @@ class RowEnv(Adapter, gymnasium.Env[Any, Any]):
         return self.episodes.sample_row(self._row)
 
     def move_of(self, action: int) -> str:
-        """The text of an action in the present position."""
+        """Return the text of `action` in the present position. Raises `IllegalMove` if it has none."""
         return self.encoding.move_of(self.game, action)
 
     def action_of(self, move: str) -> int:
-        """The action for a move in the present position."""
+        """Return the action for the text `move` in the present position, or raise `IllegalMove`."""
         return self.encoding.action_of(self.game, move)
 
     def render(self) -> Any:
@@ -115,7 +123,9 @@ class RowEnv(Adapter, gymnasium.Env[Any, Any]):
 
 
 class SoloEnv(RowEnv):
-    """The solo game against Sumi, with the options of a `Task`.
+    """The solo game against Sumi, as the Gymnasium environment that `gymnasium.make` returns.
+
+    `level` and the other `options` are those of a `Task`. Each is also an attribute of the environment.
 
     | id | encoding | a step | its own option |
     |---|---|---|---|
@@ -125,7 +135,15 @@ class SoloEnv(RowEnv):
     | `InkSolo-v0` | `flat` | one decision | |
 
     The episode terminates with a win or with the last turn. An illegal action ends it with the worst return,
-    or raises IllegalMove if `strict`.
+    or raises `IllegalMove` if the task is `strict`.
+
+    ```python
+    import gymnasium
+
+    env = gymnasium.make("ink_env:InkSolo-v0", level="maestro")
+    observation, info = env.reset(seed=7)
+    observation, reward, terminated, truncated, info = env.step(env.unwrapped.sample())
+    ```
     """
 
     def __init__(self, level: LevelChoice = None, **options: Any) -> None:

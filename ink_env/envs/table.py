@@ -46,10 +46,13 @@ def table_env(players: int = 2, *, max_cycles: int | None = None, **options: Any
 
 
 class TableEnv(Adapter, AECEnv[str, Observation, Any]):
-    """An agent often decides several times in a row, and out of turn when it is smudged.
+    """The game for two to four players, as the PettingZoo AEC environment that `table_env` returns.
 
-    The reward is "win" by default. An illegal action ends the game with all the others as its winners, or
-    raises IllegalMove if `strict`. `max_episode_steps` counts the decisions of all the players.
+    `players` is the number of seats, and `options` are those of a `Task`. The reward is "win" by default, and
+    `max_episode_steps` counts the decisions of all the players.
+
+    An agent often decides several times in a row, and out of turn after an opponent's `smudge`. An illegal
+    action ends the game with all the others as its winners, or raises `IllegalMove` if the task is `strict`.
     """
 
     metadata = {  # noqa: RUF012
@@ -85,7 +88,11 @@ class TableEnv(Adapter, AECEnv[str, Observation, Any]):
         return self.action_spaces[agent]
 
     def reset(self, seed: int | None = None, options: dict[str, Any] | None = None) -> None:
-        """Deal game `seed`, or the next one. `options={"game": game}` starts from a copy of `game`."""
+        """Begin a game.
+
+        `seed` names the deal, and by default the table goes on to its next one. If `options` is
+        `{"game": game}`, it starts from a copy of that unfinished `Game`.
+        """
         game = checks.check_options(options, "game").get("game")
         self.episodes.reset(None if seed is None else [seed], games=None if game is None else {0: game})
         self.agents = self.possible_agents.copy()
@@ -97,7 +104,10 @@ class TableEnv(Adapter, AECEnv[str, Observation, Any]):
         self._follow_the_game(ended=False, truncated=False)
 
     def observe(self, agent: str) -> Observation:
-        """The game from the seat of `agent`. The mask is empty while another decides; `pass` at the end."""
+        """Return the `observation` and the `action_mask` of `agent`, which is a name such as "player_0".
+
+        The mask is empty while another agent decides. Once the game has ended, it has only `pass`.
+        """
         if agent not in self.possible_agents:
             raise InkError(f"there is no agent {show(agent)}; they are {', '.join(self.possible_agents)}")
         episodes, player = self.episodes, self.possible_agents.index(agent)
@@ -122,7 +132,7 @@ class TableEnv(Adapter, AECEnv[str, Observation, Any]):
         return self.game.observe(0)
 
     def step(self, action: Any) -> None:
-        """Play a decision of `agent_selection`, or None to let it leave a game that has ended."""
+        """Play `action` for the agent in `agent_selection`. Once its game has ended, the action is None."""
         if not self.agents:
             raise ResetNeeded("no agent is in the game; call reset()")
         agent = self.agent_selection

@@ -36,25 +36,51 @@ Bottles = int | tuple[int, int] | None
 
 @dataclass(frozen=True, init=False, repr=False)
 class Task:
-    """What a learner is asked to play. It takes the options of the environments, and checks them once.
+    """What a learner is asked to play. Its arguments are the options of every environment.
 
-    With several `players`, every seat is a learner's. With `opponents`, only one is.
+    - `level` is the level of the solo game, a list to draw from for each episode, or "all". The default is
+      Principiante.
+    - `turns` gives a solo game from 1 to 14 turns, in place of a level.
+    - `bottles` replaces each player's bottles, as `Components.with_bottles` takes them.
+    - `components` is a components file or object, a family of sets, or a list of these to draw from for each
+      episode. The default is the standard set.
+    - `encoding` says what the learner sees and how it numbers its actions: "flat", "grid", "draft" or "text".
+    - `window` is the number of squares along a side of the grid, from 6 to 64. The default is 16.
+    - `partner` is the agent that plays the rest of each turn in the draft, which is "heuristic" by default.
+    - `players` is from 1, the default, to 4. Without opponents, the learner plays every seat.
+    - `opponents` are one to three agents, or their names, that play all the seats but the learner's.
+    - `seat` is the learner's place among opponents, from 0. By default it is drawn for each episode.
+    - `reward` is "bottles", "win", "shaped" or a function of a `Transition`. The default is "bottles" in the
+      solo game, and "win" at a table.
+    - `gamma` is the learner's discount, from 0 to 1. Of the built-in rewards, only "shaped" uses it.
+    - `max_episode_steps` truncates an episode after so many steps. By default there is no limit.
+    - `strict` makes an illegal action raise `IllegalMove`. Otherwise it ends the episode with the worst
+      return.
+    - `render_mode` is "ansi" for text, "rgb_array" for a picture or, at a table, "human" to print the text.
+
+    A task cannot be changed, and `replace` gives a new one. Raises `InkError` for an option that is out of
+    range, or that does not fit the others.
+
+    ```python
+    task = ink_env.Task.of("InkGrid-v0", level="maestro", window=16)
+    print(task.encoding.action_count, task.replace(turns=6).to_dict()["reduced"])
+    ```
     """
 
     encoding: Encoding
-    level: tuple[str, ...] | None  # to draw from; None at a table, and with turns that no level has
+    # The levels to draw from. It is None at a table, and with turns that no level has.
+    level: tuple[str, ...] | None
     turns: int | None
-    components: tuple[Components, ...]  # to draw from, as they are before `bottles`
+    components: tuple[Components, ...]  # The sets to draw from, as they are before `bottles` is applied.
     bottles: Bottles
     players: int
     opponents: tuple[Mover, ...] | None
-    seat: int | None  # the learner's against opponents, unless it is drawn
+    seat: int | None  # The learner's seat among opponents, or None if it is drawn.
     reward: str | RewardFunction
     gamma: float
     max_episode_steps: int | None
-    # These two change nothing in legal play, so they are no part of the fingerprint.
-    strict: bool
-    render_mode: str | None
+    strict: bool  # This changes nothing in legal play, so it is no part of the fingerprint.
+    render_mode: str | None  # This is no part of the fingerprint either.
 
     def __init__(
         self,
@@ -122,13 +148,16 @@ class Task:
 
     @classmethod
     def of(cls, env: str = ids.SOLO, /, **options: Any) -> "Task":
-        """The task that `gymnasium.make(env, **options)` plays."""
+        """Return the task of the environment whose id is `env`, with the `options` that `Task` takes.
+
+        It is the one that `gymnasium.make(env, **options)` plays.
+        """
         for name in options.keys() - OPTIONS:
             raise InkError(f"unknown option {show(name)}{suggest_or_list(name, OPTIONS, 'options')}")
         return cls(**ids.TASKS[ids.task_id(env)] | options)
 
     def replace(self, **changes: Any) -> "Task":
-        """The same task with other options. A level takes the place of turns, and the reverse."""
+        """Return the same task with the options in `changes`. A level replaces turns, and the reverse."""
         lengths = {"level": None, "turns": None} if changes.keys() & {"level", "turns"} else {}
         return self.of(**self._options() | lengths | changes)
 
@@ -139,7 +168,7 @@ class Task:
 
     @property
     def last_turns(self) -> list[int]:
-        """The numbers of turns to draw from."""
+        """The lengths of a game in turns, of which each episode draws one."""
         return [LEVELS[name] for name in self.level] if self.level else [self.turns or MAX_ROUNDS]
 
     @property

@@ -98,9 +98,13 @@ class SoloVectorEnv(Adapter, VectorEnv):
     def reset(
         self, *, seed: int | Sequence[int | None] | None = None, options: dict[str, Any] | None = None
     ) -> tuple[Observations, dict[str, Any]]:
-        """Deal env `i` game `seed + i`, or game `seed[i]`, or its next one.
+        """Begin new episodes, and return the observations and the infos.
 
-        The option "reset_mask" chooses the envs; "game" is a Game to start from, or one (or None) for each.
+        `seed` is a list with a seed for each env, or one number, in which case env `i` is dealt from
+        `seed + i`. By default each env goes on to its next deal.
+
+        In `options`, "reset_mask" is a bool array that chooses the envs to reset. "game" is a `Game` to start
+        from, or a list with a game or None for each env.
         """
         given = checks.check_options(options, "game", "reset_mask")
         chosen, seeds = self._reset_mask(given.get("reset_mask")), checks.seeds_of_envs(seed, self.num_envs)
@@ -147,7 +151,10 @@ class SoloVectorEnv(Adapter, VectorEnv):
         return self.get_attr("np_random_seed")
 
     def call(self, name: str, *args: Any, **kwargs: Any) -> tuple[Any, ...]:
-        """Call a method of each env, or read an attribute of each."""
+        """Call each env's method `name` with `args` and `kwargs`, and return a tuple of the results.
+
+        If `name` is an attribute, the tuple has its values.
+        """
         if name in ("action_masks", "sample"):
             return tuple(getattr(self, name)(*args, **kwargs))
         if name in _FOR_THE_WHOLE_BATCH:
@@ -158,11 +165,11 @@ class SoloVectorEnv(Adapter, VectorEnv):
         )
 
     def get_attr(self, name: str) -> tuple[Any, ...]:
-        """An attribute of each env."""
+        """Return a tuple with each env's attribute `name`."""
         return self.call(name)
 
     def set_attr(self, name: str, values: Any) -> None:
-        """Set an attribute of each env to one value, or to those of a list."""
+        """Set each env's attribute `name` to `values`, which is one value or a list with one for each env."""
         # Gymnasium gives an array whole to each env, but none of our options is an array.
         is_each = is_list(values) if name in ALL_OPTIONS else isinstance(values, list | tuple)
         each = list(values) if is_each else [values] * self.num_envs

@@ -45,9 +45,13 @@ _OF_CELL = np.array(
 
 
 def grid_planes(observations: ArrayLike, size: int = DEFAULT_SIZE) -> NDArray[np.uint8]:
-    """Shape (..., players * len(PLANES), size, size): each painting, the observer's first, centred.
+    """Draw the paintings of some observations of `InkSolo-v0` as planes.
 
-    Cells that do not fit are left out. A size of 64 holds any painting.
+    `observations` is one observation, or an array of them. `size` is the number of squares along a side, from
+    2 to 64. Each painting is centred, and cells that do not fit are left out. A size of 64 holds any
+    painting.
+
+    Returns an array of shape (..., players * len(PLANES), size, size), with the observer's painting first.
     """
     size = whole_number(size, "size", 2, FULL_SIZE)
     all_seats = as_records(observations)["seats"]

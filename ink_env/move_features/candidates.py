@@ -66,16 +66,16 @@ class Site(Struct):
 
 
 class Candidates(Struct):
-    """The `count` candidates of one decision, and the features that they point into."""
+    """The candidates of one decision, and the features that they point into."""
 
-    count: Int64
-    feature_count: Int64
-    area_count: Int64
-    site_count: Int64
-    areas: Annotated[Array, "i8", MAX_CELLS]  # the painting as it is
-    sites: Annotated[Structs[Site], Site, MAX_SITES]
-    items: Annotated[Structs[Candidate], Candidate, MAX_CANDIDATES]  # by ascending action
-    features: Annotated[Array, "i8", MAX_FEATURES]
+    count: Int64  # The number of candidates in `items`.
+    feature_count: Int64  # The number of entries of `features` that are in use.
+    area_count: Int64  # The number of entries of `areas` that are in use.
+    site_count: Int64  # The number of entries of `sites` that are in use.
+    areas: Annotated[Array, "i8", MAX_CELLS]  # The feature of each area of the painting as it is.
+    sites: Annotated[Structs[Site], Site, MAX_SITES]  # What the placements on each free site share.
+    items: Annotated[Structs[Candidate], Candidate, MAX_CANDIDATES]  # The candidates, by ascending action.
+    features: Annotated[Array, "i8", MAX_FEATURES]  # The list in which each candidate has its stretches.
 
 
 CANDIDATES = dtype_of(Candidates)

@@ -46,13 +46,13 @@ MAX_GRID = (3 * MAX_TILES // 2 + 2 * MARGIN + 1) ** 2  # each tile adds at most 
 class Survey(Struct):
     """A painting's areas and free sites."""
 
-    area_count: Int64
-    site_count: Int64
-    summaries: Annotated[Array, "i8", MAX_LABELS]  # by label
-    sites: Annotated[Array, "i2", MAX_SITES]
-    sides: Annotated[Array, "u1", SIDES * MAX_SITES]
-    labels: Annotated[Array, "u1", MAX_CELLS]  # by cell; WALL where it is not available
-    colours: Annotated[Array, "i1", MAX_LABELS]  # by label
+    area_count: Int64  # The number of areas, whose labels count from 1.
+    site_count: Int64  # The number of free sites.
+    summaries: Annotated[Array, "i8", MAX_LABELS]  # The summary of each area, by its label.
+    sites: Annotated[Array, "i2", MAX_SITES]  # The number of each free site, as actions count them.
+    sides: Annotated[Array, "u1", SIDES * MAX_SITES]  # What lies beside each side of each free site.
+    labels: Annotated[Array, "u1", MAX_CELLS]  # Each cell's label, or WALL if it is not available.
+    colours: Annotated[Array, "i1", MAX_LABELS]  # The colour of each area, by its label.
 
 
 SURVEY = dtype_of(Survey)
@@ -61,25 +61,27 @@ SURVEY = dtype_of(Survey)
 class Contact(Struct):
     """The areas that touch one site. Bit i of a mask stands for entry i."""
 
-    count: Int64
-    labels: Annotated[Array, "i8", SIDES]
-    summaries: Annotated[Array, "i8", SIDES]  # as they will be with a tile on the site, unless it joins them
-    of_colour: Annotated[Array, "i8", COLOUR_COUNT + 1]
-    touching: Annotated[Array, "u1", 16]  # by set of corners
-    open_sides: Annotated[Array, "u1", 16]  # by set of corners
+    count: Int64  # The number of areas that touch the site.
+    labels: Annotated[Array, "i8", SIDES]  # The label of each of those areas.
+    # Their summaries as they will be with a tile on the site, unless it joins them.
+    summaries: Annotated[Array, "i8", SIDES]
+    of_colour: Annotated[Array, "i8", COLOUR_COUNT + 1]  # The mask of the areas of each colour.
+    touching: Annotated[Array, "u1", 16]  # The mask of the areas that each set of corners touches.
+    open_sides: Annotated[Array, "u1", 16]  # The number of open sides of each set of corners.
 
 
 CONTACT = dtype_of(Contact)
 
 
 class Groups(Struct):
-    """The areas of a tile on its own, without open sides."""
+    """The areas of a tile on its own, which are called groups. Their summaries count no open sides."""
 
-    count: Int64
-    colours: Annotated[Array, "i8", 4]
-    summaries: Annotated[Array, "i8", 4]
-    corners: Annotated[Array, "u1", (ORIENTATION_COUNT, 4)]  # the set of corners that each group lies on
-    repeats: Annotated[Array, "u1", ORIENTATION_COUNT]  # whether an earlier orientation looks the same
+    count: Int64  # The number of groups.
+    colours: Annotated[Array, "i8", 4]  # The colour of each group.
+    summaries: Annotated[Array, "i8", 4]  # The summary of each group.
+    # The set of corners that each group lies on, in each orientation.
+    corners: Annotated[Array, "u1", (ORIENTATION_COUNT, 4)]
+    repeats: Annotated[Array, "u1", ORIENTATION_COUNT]  # Whether an earlier orientation looks the same.
 
 
 GROUPS = dtype_of(Groups)

@@ -27,12 +27,12 @@ _KEYS = ("format", "players", "level", "deal", "moves", "components")
 class Deal:
     """All the chance in one game."""
 
-    start: tuple[str, ...]
-    palettes: tuple[str, ...]
-    cards: tuple[int, ...]
-    bag: tuple[str, ...]
-    x_tokens: str
-    xx_tokens: str
+    start: tuple[str, ...]  # The starting tile of each player.
+    palettes: tuple[str, ...]  # The palette card of each player.
+    cards: tuple[int, ...]  # The numbers of the four bonus cards, in ascending order.
+    bag: tuple[str, ...]  # The tiles, in the order in which they are drawn.
+    x_tokens: str  # The colour letters of the X tokens, in that order.
+    xx_tokens: str  # The colour letters of the XX tokens, in that order.
 
     def to_dict(self) -> dict[str, Any]:
         """A record's `deal`, ready for JSON."""
@@ -48,15 +48,15 @@ class Deal:
 
 @dataclass(frozen=True)
 class Start:
-    """In place of a deal: a position, as JSON text, and the order of what it hides.
+    """What a record has in place of a deal, if its game began from a position.
 
     The tokens are listed whole, as in a deal. The letters in the places of those already drawn mean nothing.
     """
 
-    position: str
-    bag: tuple[str, ...]
-    x_tokens: str
-    xx_tokens: str
+    position: str  # The first position, as JSON text.
+    bag: tuple[str, ...]  # The tiles of its bag, in the order in which they are drawn.
+    x_tokens: str  # The colour letters of the X tokens, in that order.
+    xx_tokens: str  # The colour letters of the XX tokens, in that order.
 
     def to_dict(self) -> dict[str, Any]:
         """A record's `position` and `order`, ready for JSON."""
@@ -66,15 +66,16 @@ class Start:
 
 @dataclass(frozen=True)
 class Record:
-    """One game. `extras` holds the keys that replay does not need, such as the seed or the agent."""
+    """One recorded game, as `parse_record` returns it."""
 
-    players: int
-    level: str | None
-    deal: Deal | Start
-    moves: tuple[str, ...]
-    components: Components
+    players: int  # The number of players.
+    level: str | None  # The Spanish name of the level, or None for a game that has none.
+    deal: Deal | Start  # What the game began from.
+    moves: tuple[str, ...]  # The text of each move, in order.
+    components: Components  # The set that the game was dealt from.
+    # The keys that replay does not need, such as the seed or the agent.
     extras: dict[str, Any] = field(default_factory=dict)
-    turns: int | None = None  # in place of a level
+    turns: int | None = None  # The number of turns, if the record gives that in place of a level.
 
     def to_dict(self) -> dict[str, Any]:
         """The record, ready for JSON."""
@@ -95,7 +96,10 @@ class Record:
 
 
 def parse_record(obj: object) -> Record:
-    """Check everything in a record but whether its moves are legal."""
+    """Return the `Record` for `obj`, which is a dict such as `Game.record` gives.
+
+    Raises `InkError` if it is malformed. Only replaying it shows whether its moves are legal.
+    """
     from ink_env.records.schema import RecordTable
     from ink_env.storage.schemas import validated
 

@@ -17,7 +17,10 @@ _PALETTE_SAMPLES = 4
 
 
 def write_gif(record: Mapping[str, Any], path: AnyPath) -> None:
-    """Write a frame for the deal and for each move of `record`."""
+    """Write an animation to the file `path`, with a frame for the deal and for each move of `record`.
+
+    Raises `InkError` if the record is malformed, and `IllegalMove` at its first illegal move.
+    """
     views, captions = _replay(record)
     frames = [
         frame_of(laid for view in views for laid in view.seats[player].painting)

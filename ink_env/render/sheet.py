@@ -22,7 +22,10 @@ _TITLE_HEIGHT = 44
 
 
 def components_sheet(components: AnyPath | Components | None = None) -> Image.Image:
-    """Every tile, numbered in the order of the file, and then the cards and the supplies."""
+    """Return a picture of a set: every tile, numbered in the order of its file, and the cards and supplies.
+
+    `components` is a components file or a `Components`. The default is the standard set.
+    """
     box = load_components(components)
     cards = [
         sprites.card(number, effect, colour)

@@ -16,7 +16,7 @@ _KEY = "Key: . plain, o spot, 3-7 objective, ^ upright bottle, v inverted bottle
 
 
 def to_text(game: "Game") -> str:
-    """The table in ASCII. Rows and columns are numbered as in the moves."""
+    """Return `game` drawn in ASCII, as `print(game)` shows it. Rows and columns are numbered as in moves."""
     view = view_of(game)
     lines = [f"{words.heading(view)}. {words.status(view)}."]
     if view.sumi:

@@ -71,6 +71,11 @@ def evaluate(
 ) -> Document:
     """Play agents against Sumi on the same deals, as `ink eval` does.
 
+    ```
+    document = ink_agents.evaluate(["value", "heuristic"], level="maestro", games=200)
+    print(document["results"][0]["win_rate"], document["paired"][0]["difference"])
+    ```
+
     - `agents` is one agent, a list of them, or a dict of them by label. Each is a name that `load` takes,
       or an object such as a function of the `Game`.
     - `env` is the id of the environment whose task is played. By default it is the one that the agents

@@ -34,7 +34,7 @@ _MINARI_ID = re.compile(r"(?:[\w-]{2,}/)*[\w-]+-v[0-9]{1,9}", re.ASCII)
 
 
 def to_arrays(episodes: Iterable[Episode], *, sparse_masks: bool = False) -> dict[str, NDArray[Any]]:
-    """The episodes end to end, as M moves of G games.
+    """Return `episodes` joined end to end, as a dict of arrays for M moves of G games.
 
     | array | shape | holds |
     |---|---|---|
@@ -60,7 +60,11 @@ def to_arrays(episodes: Iterable[Episode], *, sparse_masks: bool = False) -> dic
 
 
 def write_arrays(episodes: Iterable[Episode], path: AnyPath, *, sparse_masks: bool = False) -> None:
-    """Write what `to_arrays` gives as a compressed .npz file, holding one episode in memory at a time."""
+    """Write what `to_arrays` gives for `episodes` and `sparse_masks` to the compressed .npz file `path`.
+
+    Only one episode is in memory at a time. Raises `InkError` if there are no episodes, or if the file cannot
+    be written.
+    """
     check_outputs(path)
     with _explained(str(path)), contextlib.ExitStack() as stack:
         # An array's header gives its length, so the rows wait in a file for each until that is known.
@@ -97,12 +101,15 @@ def write_arrays(episodes: Iterable[Episode], path: AnyPath, *, sparse_masks: bo
 
 
 def to_minari(episodes: Iterable[Episode], dataset_id: str, **details: Any) -> Any:
-    """Create a local Minari dataset of solo episodes, whole or not at all, and return it.
+    """Create a local Minari dataset, whole or not at all, and return it. This needs the `minari` extra.
 
-    `details`, such as `author`, go to `minari.create_dataset_from_buffers`.
+    - `episodes` are solo games of one task, level and set, as `read_episodes` yields them.
+    - `dataset_id` is the dataset's name, such as "ink/heuristic-v0".
+    - `details`, such as `author`, go to `minari.create_dataset_from_buffers`. If they have `ref_max_score` or
+      an `expert_policy`, `ref_min_score` is the mean return of legal random play.
 
-    Given `ref_max_score` or an `expert_policy`, `ref_min_score` is the mean return of legal random play.
-    `infos["action_mask"][t]` belongs to observation `t`, and `infos["probability"][t + 1]` to action `t`.
+    In the dataset, `infos["action_mask"][t]` belongs to observation `t`, and `infos["probability"][t + 1]` to
+    action `t`. Raises `InkError` if the name is malformed or already taken.
     """
     require("minari", "minari", "h5py")
     import minari

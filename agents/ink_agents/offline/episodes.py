@@ -53,7 +53,7 @@ def read_episodes(
 
     Raises `InkError` at a record that is broken or does not fit the environment, after yielding those before.
 
-    ```python
+    ```
     arrays = to_arrays(read_episodes("games.jsonl", env="InkGrid-v0", teacher="value"))
     ```
     """

@@ -12,19 +12,22 @@ from ink_env import Components, Task
 
 @dataclass(frozen=True, eq=False)
 class Episode:
-    """A game of T steps. `observations` and `masks` have the shape (T + 1, ...), and the others (T,)."""
+    """One game of T steps, as arrays."""
 
-    observations: Any  # an array or, on the grid, a dict of them
-    masks: NDArray[np.bool_]
-    actions: NDArray[np.int64]
-    rewards: NDArray[np.float32]
-    terminations: NDArray[np.bool_]
-    truncations: NDArray[np.bool_]  # on the last move of a record that stops before the game's end
-    players: NDArray[np.int8]  # who moved
-    probabilities: NDArray[np.float64]  # NaN where the record has none
-    seed: int | None
-    task: Task  # whose observations, actions and rewards these are, with this game's own level and set
-    source: Path | None = None  # the file that it was read from
+    # Shape (T + 1, ...): what the deciding player saw before each step, and at the end. On the grid, it is a
+    # dict of such arrays.
+    observations: Any
+    masks: NDArray[np.bool_]  # Shape (T + 1, actions): which actions were legal at those moments.
+    actions: NDArray[np.int64]  # Shape (T,): the action that was played.
+    rewards: NDArray[np.float32]  # Shape (T,): the reward of the player who acted.
+    terminations: NDArray[np.bool_]  # Shape (T,): true for the last step of a finished game.
+    truncations: NDArray[np.bool_]  # Shape (T,): true for the last step of a record that stops early.
+    players: NDArray[np.int8]  # Shape (T,): the player who acted, counted from 0.
+    # Shape (T,): the chance that the action had of being played, or NaN if the record does not say.
+    probabilities: NDArray[np.float64]
+    seed: int | None  # The seed that dealt the game, or None if the record has none.
+    task: Task  # The task of these observations, actions and rewards, with this game's own level and set.
+    source: Path | None = None  # The file that the game was read from.
     # Shape (legal actions,): a teacher's score for each action that the first T masks mark, in their order.
     teacher_values: NDArray[np.float32] | None = None
 
@@ -35,12 +38,12 @@ class Episode:
 
     @property
     def level(self) -> str | None:
-        """None at a table, and with turns that no level has."""
+        """The name of the level. It is None at a table, and with a number of turns that no level has."""
         return self.task.level[0] if self.task.level else None
 
     @property
     def turns(self) -> int | None:
-        """Of a solo game without a level."""
+        """The number of turns of a solo game that has no level, or else None."""
         return self.task.turns
 
     @property
@@ -50,7 +53,7 @@ class Episode:
 
     @property
     def player_count(self) -> int:
-        """From 1 to 4."""
+        """The number of players, from 1 to 4."""
         return self.task.players
 
     @property

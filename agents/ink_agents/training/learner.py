@@ -74,7 +74,7 @@ class Context:
 class Learner(ABC):
     """The base class of an algorithm, which the training loop drives.
 
-    The loop makes it from the run's `config` and a `Context`, and `settings` is then the algorithm's own
+    The loop makes it from the run's `config` and a `context`, and `settings` is then the algorithm's own
     table of that config. A subclass defines `advance`, `weights`, `load_agent`, `state` and `restore`. It
     adds its decisions to `steps` and its finished games to `games`, and the loop saves and restores both.
     """

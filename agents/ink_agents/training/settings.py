@@ -18,9 +18,11 @@ def as_path(value: Any) -> Any:
 
 
 class Settings(BaseModel):
-    """Refuses unknown keys, NaN and infinity, and values of the wrong type, such as `true` for a number.
+    """The base class of a table in a config, such as the settings of your own algorithm.
 
-    Give every field a default, bounds at both ends and a description. Use lists, not tuples.
+    It is a pydantic model that refuses unknown keys, NaN and infinity, and values of the wrong type, such as
+    `true` for a number. Give every field a default, bounds at both ends and a description. Use lists, not
+    tuples.
     """
 
     model_config = ConfigDict(extra="forbid", strict=True, frozen=True, allow_inf_nan=False)

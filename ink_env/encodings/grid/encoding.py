@@ -35,11 +35,16 @@ DEFAULT_WINDOW = 16
 
 
 class GridEncoding(Encoding):
-    """The painting as planes of `window` × `window` squares, with the actions on the same squares.
+    """The encoding of `InkGrid-v0`: the painting as planes, with the actions on the same squares.
 
-    An observation is a dict of float32 arrays, with values from 0 to 1:
-    `planes` (PLANES, window, window), `offers` (OFFERS, OFFER_FEATURES) and `vector` (VECTOR,).
-    Action `(plane * window + row) * window + column` is a move of ACTION_PLANES, and OTHER_ACTIONS follow.
+    `window` is the number of squares along each side of a plane, from 6 to 64.
+
+    An observation is a dict of float32 arrays, with values from 0 to 1: `planes` (PLANES, window, window),
+    `offers` (OFFERS, OFFER_FEATURES) and `vector` (VECTOR,). The names in capitals are attributes that list
+    what lies along each axis.
+
+    Action `(plane * window + row) * window + column` is a move of `ACTION_PLANES`, and `OTHER_ACTIONS`
+    follow.
     """
 
     name = "grid"
@@ -71,7 +76,10 @@ class GridEncoding(Encoding):
     def observe(
         self, batch: Batch, player: Players = None, allocate: Allocate = np.empty
     ) -> dict[str, NDArray[np.float32]]:
-        """A dict of arrays in the shapes above, each with a first axis of N games."""
+        """Return a dict of arrays in the shapes above, each with a first axis for the N games of `batch`.
+
+        `player` and `allocate` are as in `Encoding.observe`.
+        """
         seen = {name: allocate((len(batch), *shape), np.float32) for name, shape in self._shapes.items()}
         batch.run(observe_rows, (batch.observers(player), *seen.values()))
         return seen
@@ -159,7 +167,11 @@ class GridEncoding(Encoding):
         return seen, mask
 
     def symmetry(self, orientation: int = 0, shift: int = 0) -> Symmetry:
-        """One of 8 orientations with one of 5 colour shifts, to augment observations, masks and actions."""
+        """Return a symmetry of the game, which transforms observations, masks and actions alike.
+
+        `orientation` turns or flips the painting, from 0 to 7 as for a tile. `shift` moves each colour on by
+        so many places, from 0 to 4.
+        """
         return Symmetry(self.window, orientation, shift)
 
     def _translate(self, batch: Batch, numbers: ArrayLike, to_moves: bool) -> Numbers:

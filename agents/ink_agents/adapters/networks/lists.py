@@ -70,7 +70,8 @@ class Lists:
 
     The network returns logits of shape (L,) and values of shape (N,). It can compute anything for each cell,
     tile or game, and the methods of this class then give each action the part that concerns it. L is 0 when
-    only the values are wanted. The learners and agents make these objects, so you never construct one.
+    only the values are wanted. You never construct one: the learners and agents do, from the observations
+    that are `seen` and the lists of legal `actions` and their `games`.
 
     - `cells` has the shape (N, C, CELL_FEATURES). It holds the cells of each painting, padded with zeros to
       the longest one. `GridEncoding.PLANES` names the features.

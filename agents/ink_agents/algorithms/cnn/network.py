@@ -62,7 +62,7 @@ class GridNetwork(GridModule):
     alone.
     """
 
-    laid: Tensor
+    laid: Tensor  # This constant, of shape (32,), says where each orientation puts each cell of a tile.
 
     def __init__(self, width: int = 32) -> None:
         super().__init__()

@@ -97,7 +97,7 @@ class GridPolicy(OwnNetworksPolicy):
     model = MaskablePPO(ink_agents.GridPolicy, envs, n_steps=16, policy_kwargs={"width": 64})
     ```
 
-    MaskablePPO builds it, and passes the `observation_space` and the other positional arguments. Give these
+    MaskablePPO builds it, and passes the `observation_space` and its usual `args` and `kwargs`. Give these
     in its `policy_kwargs`:
 
     - `network` is "cnn" or "zero" for one of our networks, or the class of your own module. The default is
@@ -160,6 +160,8 @@ class GridPolicy(OwnNetworksPolicy):
     ) -> tuple[Tensor, Tensor, Tensor]:
         """Return an action for each of the observations `obs`, with its value and its log-probability.
 
+        Each has a row for each observation, in shape (N,) or, for the values, (N, 1).
+
         The action is among those that `action_masks` marks. It is the likeliest if `deterministic`, and is
         otherwise sampled.
         """
@@ -172,7 +174,8 @@ class GridPolicy(OwnNetworksPolicy):
     ) -> tuple[Tensor, Tensor, Tensor]:
         """Return the values of the observations `obs`, the log-probabilities of `actions`, and the entropies.
 
-        The policy is over the actions that `action_masks` marks, or over all if that is None.
+        The policy is over the actions that `action_masks` marks, or over all if that is None. The values
+        have the shape (N, 1), and the others (N,).
         """
         distribution, values = self._judge(obs, action_masks)
         return values, distribution.log_prob(actions), distribution.entropy()

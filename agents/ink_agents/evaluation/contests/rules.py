@@ -57,8 +57,10 @@ def contest_limits() -> Limits | None:
     The result has `move_seconds`, `load_seconds`, `memory_mb` and `bank_seconds`. The last is what was left
     in the bank of the present game when the entry was asked for this move. For example:
 
-        limits = ink_agents.contest_limits()
-        seconds_to_think = 0.8 * limits.move_seconds if limits else 1.0
+    ```
+    limits = ink_agents.contest_limits()
+    seconds_to_think = 0.8 * limits.move_seconds if limits else 1.0
+    ```
     """
     return _told
 
