@@ -9,37 +9,38 @@ from tests.web.player import PAUSE, centre, everywhere, key, puzzle, thrown_away
 
 pytestmark = pytest.mark.slow
 
-NOTE_CLICKS = "() => { times = []; addEventListener('click', (click) => times.push(click.timeStamp), true) }"
+# A browser numbers the clicks of a double click by the clock, which a busy machine does not keep to.
+NUMBERED_CLICK = """(clientX, clientY, detail) => {
+  const target = document.elementFromPoint(clientX, clientY);
+  const mouse = { bubbles: true, cancelable: true, pointerType: "mouse" };
+  for (const kind of ["pointerdown", "mousedown", "click"])
+    target.dispatchEvent(new PointerEvent(kind, { ...mouse, clientX, clientY, detail }));
+}"""
 
 
-def double_click(player, record, selector):
-    """The moves that two clicks make, the second as soon as the first has been answered."""
-    for _ in range(8):
-        player.take_up(record)
-        player.tab.evaluate(NOTE_CLICKS)
-        point = centre(player.box(selector))
-        for _ in range(2):
-            player.tab.click(*point)
-            player.wait()
-        first, second = player.tab.evaluate("() => times")
-        if second - first < 480:  # on a busy machine it may not have been a double click
-            return player.moves()[len(record["moves"]) :]
-    pytest.skip("the machine is too busy to click twice in half a second")
+def click_twice(player, record, selector, number=2):
+    """The moves that two clicks on one point make. The second is `number` 2 in a double click, or else 1."""
+    player.take_up(record)
+    point = centre(player.box(selector))
+    player.tab.click(*point)
+    player.wait()
+    time.sleep(PAUSE)
+    player.tab.evaluate(NUMBERED_CLICK, *point, number)
+    player.wait()
+    return player.moves()[len(record["moves"]) :]
 
 
 @everywhere
-def test_a_double_click_passes_once_and_a_later_click_passes_again(player):
-    assert double_click(player, puzzle(), key("pass")) == ["pass"]
-    time.sleep(PAUSE)
-    player.play("pass")
-    assert player.moves() == ["pass", "pass"]
+def test_a_double_click_passes_once_and_two_single_clicks_pass_twice(player):
+    assert click_twice(player, puzzle(), key("pass")) == ["pass"]
+    assert click_twice(player, puzzle(), key("pass"), number=1) == ["pass", "pass"]
 
 
 def test_a_double_click_on_the_last_button_of_a_turn_does_not_cross(player):
     record = puzzle(bonus="remove_bottle", moves=["take 1", "place 0,2 0", "complete 0,0 palette"])
     player.take_up(record)
     x, _ = centre(player.box(key("skip")))
-    assert double_click(player, record, key("skip")) == ["skip"]
+    assert click_twice(player, record, key("skip")) == ["skip"]
     cross = player.box(key("cross"))
     assert cross["x"] < x < cross["x"] + cross["width"]
 
