@@ -1,24 +1,16 @@
 """Sphinx's settings. `python scripts/quickstart.py docs` builds the site."""
 
 import re
-import sys
-from pathlib import Path
 
 from sphinx.application import Sphinx
 
-sys.path.insert(0, str(Path(__file__).resolve().parents[1]))
-
 from ink_env import __version__
-from scripts import reference
 
 project = "ink-env"
 release = __version__
 extensions = ["myst_parser"]
 myst_enable_extensions = ["colon_fence"]
-myst_heading_anchors = 3
-add_module_names = False
-maximum_signature_line_length = 100
-toc_object_entries_show_parents = "hide"
+myst_heading_anchors = 4
 html_theme = "furo"
 html_title = f"ink-env {release}"
 html_static_path = ["style"]
@@ -36,13 +28,10 @@ def navigation(index: str) -> list[str]:
     return trees
 
 
-def complete(_: Sphinx, page: str, source: list[str]) -> None:
+def add_sidebar(_: Sphinx, page: str, source: list[str]) -> None:
     if page == "index":
         source[0] = "\n\n".join([source[0], *navigation(source[0])])
-    elif page in reference.PAGES:
-        opening = re.sub(r"In \[the built manual\]\S+ this", "This", source[0])
-        source[0] = "\n\n".join([opening, *reference.PAGES[page]()])
 
 
 def setup(app: Sphinx) -> None:
-    app.connect("source-read", complete)
+    app.connect("source-read", add_sidebar)

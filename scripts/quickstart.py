@@ -30,7 +30,7 @@ NEWEST_ON_AN_INTEL_MAC = (3, 13)
 OLDEST_GLIBC = (2, 28)
 LONGEST_INSTALLED_PATH = 140  # torch 2.14 needs 145 characters below ROOT, and a temporary name adds 8
 CPU_INDEX = "https://download.pytorch.org/whl/cpu"
-WITHOUT_TORCH = "web"  # the extra for a system that PyTorch does not serve
+WITHOUT_TORCH = ("web", "docs")  # These extras also work on a system that PyTorch does not serve.
 MOST_TEST_PROCESSES = 8  # each holds torch and the kernels in memory
 MOST_THREADS = 2
 MANUAL = Path("build", "manual")
@@ -47,7 +47,7 @@ def main(words: list[str]) -> int:
         parallel = ("-n", min(cores(), MOST_TEST_PROCESSES), "--dist", "worksteal")
         return run(set_up("test"), "-m", "pytest", *parallel, *words[1:])
     if words[:1] == ["docs"]:
-        # A fresh start, since Sphinx cannot know when the code behind the reference has changed.
+        # A fresh start, since Sphinx reports a broken link only on a page that it reads again.
         options = ("--quiet", "--fresh-env", "--fail-on-warning", "--doctree-dir", Path("build", "doctrees"))
         if not (status := run(set_up("docs"), "-m", "sphinx", *options, "docs", MANUAL, *words[1:])):
             say(f"Open {ROOT / MANUAL / 'index.html'}")
@@ -65,7 +65,7 @@ def main(words: list[str]) -> int:
     games = ("--games", args.games, "--level", "principiante", "--level", "maestro")
     comparison = ("heuristic", "greedy", "random", *games)
     if args.no_training:
-        return run(set_up(WITHOUT_TORCH), "-m", "ink_agents", "eval", "value", *comparison)
+        return run(set_up("web"), "-m", "ink_agents", "eval", "value", *comparison)
     ink = (set_up("train"), "-m", "ink_agents")
     out = fresh_run()
     say(f"Training for {args.minutes:g} minutes. The first run also compiles the engine.")
@@ -127,7 +127,7 @@ def obstacle(extra: str) -> str | None:
         cause = "PyTorch's builds for Linux need glibc 2.28 or later, on x86-64 or 64-bit Arm"
     else:
         return None
-    if extra == WITHOUT_TORCH:
+    if extra in WITHOUT_TORCH:
         return None
     return (
         f"{cause}, so training, the tests and the manual's build cannot be installed here.\n"
@@ -167,7 +167,7 @@ def install(python: Path, extra: str) -> None:
     say(f"Installing ink-env with its '{extra}' extra. This takes a few minutes.")
     # An older release with a wheel is better than a newer one that would have to be compiled.
     pip = (python, "-m", "pip", "install", "--disable-pip-version-check", "--prefer-binary")
-    if extra != WITHOUT_TORCH and not in_ci() and cuda_would_be_wasted() and not has(python, "torch"):
+    if extra not in WITHOUT_TORCH and not in_ci() and cuda_would_be_wasted() and not has(python, "torch"):
         say("There is no NVIDIA card here, so PyTorch's CPU build will do. It is about 3 GB smaller.")
         if run(*pip, "--no-deps", torch_requirement(), *cpu_build(python), chatter=True):
             say("The CPU build cannot be had, so the ordinary one is installed.")

@@ -4,9 +4,7 @@ import re
 
 import pytest
 
-from scripts import check_docs, reference
-
-GENERATED = [check_docs.ROOT / "docs" / f"{name}.md" for name in reference.PAGES]
+from scripts import check_docs
 
 
 def has_examples(page):
@@ -24,6 +22,6 @@ def test_the_links_of_a_page_lead_to_files_and_headings(page):
     for path, anchor in re.findall(r"\]\((?!https?:)([^)#]*)#?([^)]*)\)", page.read_text(encoding="utf-8")):
         target = page.parent / path if path else page
         assert target.exists(), path
-        if anchor and target.resolve() not in GENERATED:  # whose headings the site's build checks
+        if anchor:
             headings = re.findall(r"^#+ (.*)", target.read_text(encoding="utf-8"), re.MULTILINE)
             assert anchor in [re.sub(r"[^\w -]", "", each.lower()).replace(" ", "-") for each in headings]

@@ -6,7 +6,7 @@ import shutil
 import pytest
 from sphinx.cmd.build import build_main
 
-from ink_agents.cli.main import COMMANDS
+from ink_agents.cli.main import COMMANDS, parser_of
 from ink_agents.evaluation.studies.file import StudyFile
 from ink_agents.registry import ALGORITHMS
 from ink_agents.training.config.schema import Config
@@ -22,44 +22,79 @@ def described():
                 yield f"{module.__name__}.{entry.name}.{member.name}", member, entry.text
 
 
-def test_every_public_name_has_a_docstring():
-    """A constant cannot have one, so its module's docstring explains it. That will do for a kernel too."""
+def names(text, name):
+    return bool(re.search(rf"`\*{{0,2}}{name}([=\[][^`]*)?`", text))
+
+
+def is_sentence(text):
+    """It begins and ends as a sentence does, and is more than a label."""
+    return bool(re.fullmatch(r"[A-Z`]\S*( \S+){3,}\.", " ".join((text or "").split())))
+
+
+def test_every_public_name_is_explained():
+    """A constant has no docstring, so the text around it explains it. That will do for an attribute too."""
     bare = [
         path
         for path, entry, around in described()
-        if entry.kind != "attribute"
-        and not entry.text
-        and not ((entry.kind == "data" or ".kernels." in path) and f"`{entry.name}`" in around)
+        if not entry.text
+        and not (
+            (entry.kind in ("constant", "attribute") or ".kernels." in path) and names(around, entry.name)
+        )
     ]
     assert bare == []
+
+
+def test_every_parameter_is_explained():
+    """The kernels share their parameters, so their module explains them."""
+    unexplained = [
+        f"{path}({name})"
+        for path, entry, around in described()
+        for name in (re.match(r"\**(\w*)", each)[1] for each in entry.parameters)
+        if name and not names(entry.text + around * (".kernels." in path or ".features." in path), name)
+    ]
+    assert unexplained == []
 
 
 def test_every_array_that_is_returned_or_held_has_its_shape():
     shapeless = []
     for path, entry, around in described():
-        is_field = entry.kind in ("attribute", "property")
-        given = entry.signature if is_field else entry.signature.partition(" -> ")[2]
         text = entry.text + (around if entry.kind == "attribute" else "")
-        if re.search(r"\b(NDArray|Tensor)\b", given) and not re.search(r"[Ss]hape|^As in", text):
+        if re.search(r"\b(NDArray|Tensor)\b", entry.gives) and not re.search(r"[Ss]hape|\([A-Z],", text):
             shapeless.append(path)
     assert shapeless == []
 
 
-@pytest.mark.parametrize("model", [Config, StudyFile])
-def test_every_key_of_a_file_has_a_description(model):
-    tables = reference.tables_of(model)
-    assert [(name, key) for name in tables for key in tables[name] if not tables[name][key].description] == []
+def test_every_key_of_a_config_and_a_document_has_a_whole_sentence():
+    tables = reference.tables_of(Config) | reference.tables_of(StudyFile, "study")
+    tables |= {model.__name__: keys for model, keys in reference.parts_of_documents().items()}
+    bare = [
+        f"{name}.{key}"
+        for name in tables
+        for key, each in tables[name].items()
+        if not is_sentence(each.description)
+    ]
+    assert bare == []
 
 
-def test_the_pages_have_every_command_and_algorithm_and_inherited_method():
-    text = "\n".join(part for page in reference.PAGES.values() for part in page())
+def test_every_argument_of_a_command_has_help():
+    bare = [(name, each.dest) for name in COMMANDS for each in parser_of(name)._actions if not each.help]
+    assert bare == [("components", "==SUPPRESS==")]  # This is its list of actions, which have their own.
+
+
+def test_the_pages_are_written_whole_and_a_stale_one_is_found(tmp_path, capsys):
+    assert reference.main([], tmp_path) == reference.main(["--check"], tmp_path) == 0
+    text = "\n".join(page.read_text(encoding="utf-8") for page in tmp_path.iterdir())
     wanted = [
-        *(f"usage: ink {name} " for name in (*COMMANDS, "components generate")),
+        *(f"## ink {name}\n" for name in (*COMMANDS, "components generate")),
         *(f"### `[{name}]`" for name in (*ALGORITHMS, "curriculum", "validation")),
-        "{py:method} set_level(level: LevelChoice",
-        "as the step left it, before any reset",  # the comment on a field
+        "#### SoloEnv.set_level",  # It is inherited from a class that is not public.
+        "class GridEncoding(window: int = 16)",  # The source gives this default by name.
+        "| `after` | `Batch` | The games",  # This is the comment on a field.
     ]
     assert [each for each in wanted if each not in text] == []
+    (tmp_path / "configs.md").write_text("# Configs\n")
+    assert reference.main(["--check"], tmp_path) == 1
+    assert "configs.md is stale" in capsys.readouterr().err
 
 
 @pytest.mark.parametrize(
