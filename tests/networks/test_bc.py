@@ -156,6 +156,18 @@ def test_a_users_agent_teaches_in_a_curriculum_and_must_be_named_to_resume():
     assert train(resume=True, **keys | {"steps": 200}).finished
 
 
+@pytest.mark.parametrize("effort", ["", "@1"])
+def test_a_run_of_a_users_network_teaches_and_is_named_again_from_any_folder(effort, monkeypatch):
+    tiny = {"num_envs": 1, "actors": 1, "batch_size": 32, "memory": 200}
+    train("first", teacher="heuristic", steps=1, bc=tiny | {"network": "net.py:Listed"})
+    train(teacher=f"first@net.py:Listed{effort}", steps=1, bc=tiny | {"width": 4})
+    monkeypatch.chdir("run")
+    with pytest.raises(InkError, match="never imports code"):
+        ink_agents.train(None, out=".", resume=True)
+    named = {"teacher": f"../first@../net.py:Listed{effort}", "steps": read_metrics(".")[-1]["steps"] + 1}
+    assert ink_agents.train(None, out=".", resume=True, overrides=named, quiet=True).finished
+
+
 @pytest.mark.slow
 def test_a_short_run_repeats_on_workers_and_places_far_more_bottles_than_chance_does():
     for out, workers in (("one", 1), ("two", 2)):

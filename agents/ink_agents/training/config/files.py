@@ -7,12 +7,16 @@ from typing import Any, NamedTuple
 
 from pydantic import ValidationError
 
-from ink_agents.adapters.importing import is_reference
 from ink_agents.adapters.learners import beside
-from ink_agents.loading import code_of, holds_weights, is_built_in
+from ink_agents.loading import holds_weights, is_built_in
 from ink_agents.migrations.config import upgraded_config
 from ink_agents.training.config.overrides import dotted, overridden
-from ink_agents.training.config.own import NETWORK_KEYS, check_code_is_named, with_algorithm
+from ink_agents.training.config.own import (
+    check_code_is_named,
+    names_code,
+    parts_of_teacher,
+    with_algorithm,
+)
 from ink_agents.training.config.problems import problems_in
 from ink_agents.training.config.schema import STARTS, Config, as_path, paths_of
 from ink_env.checks.containers import plain_data
@@ -106,15 +110,14 @@ def paths_beside(settings: Mapping[str, Any], file: Path) -> dict[str, Any]:
             return located(name, name in BUILT_IN_SETS, os.path.isfile(folder / name))
         if key == "bc.records":
             return as_path(folder / name)
-        if key == "teacher" and code_of(name):
-            run, at, code = name.rpartition("@")
-            return (as_path(folder / run) + at if at else "") + beside(code_of(code) or code, folder)
+        if key == "teacher" and names_code(key, name):
+            run, code, effort = parts_of_teacher(name.strip())
+            return (run and as_path(folder / run)) + beside(code, folder) + effort
         if key in STARTS:
             is_a_name = is_built_in(name.strip().lower())
             path = located(name, is_a_name, holds_weights(folder / name))
             return unambiguous(path) if is_a_name else path
-        names_code = key in ("algorithm", "reward", *NETWORK_KEYS) and is_reference(name.strip())
-        return beside(name.strip(), file.parent) if names_code else name
+        return beside(name.strip(), file.parent) if names_code(key, name) else name
 
     return {key: found(key, value) for key, value in settings.items()}
 
@@ -124,7 +127,8 @@ def unambiguous(weights: str) -> str:
     name = weights.strip().lower().removeprefix(BUILT_IN)
     if is_built_in(name):
         return BUILT_IN + name
-    return weights if code_of(weights) else os.path.abspath(weights)  # the user names code again each time
+    # The user names code again each time, from whatever folder.
+    return weights if names_code("teacher", weights) else os.path.abspath(weights)
 
 
 def shipped_folder() -> Path:

@@ -8,11 +8,12 @@ from typing import Any
 from ink_agents import runs
 from ink_agents.adapters.importing import is_reference
 from ink_agents.adapters.learners import beside, check_named, import_learner, kind_of
-from ink_agents.loading import code_of
+from ink_agents.loading import is_built_in
 from ink_agents.registry import ALGORITHMS
 from ink_agents.training.config.schema import Config, algorithm_name, config_class
 from ink_agents.training.settings import Settings
 from ink_env.checks.messages import show
+from ink_env.components import BUILT_IN
 from ink_env.errors import InkError
 
 NETWORK_KEYS = ("bc.network", "cnn.network", "sb3.network", "zero.network")
@@ -45,7 +46,23 @@ def with_algorithm(
 def names_code(key: str, value: object) -> bool:
     """Whether this value of a dotted key would make a run import the user's code."""
     name = value.strip() if isinstance(value, str) else ""
-    return key in MAY_NAME_CODE and bool(code_of(name) if key == "teacher" and name else is_reference(name))
+    return key in MAY_NAME_CODE and bool(
+        parts_of_teacher(name)[1] if key == "teacher" else is_reference(name)
+    )
+
+
+def parts_of_teacher(name: str) -> tuple[str, str, str]:
+    """What comes before the `module:attribute` in an agent's name, that reference, and what comes after it.
+
+    It goes by the spelling alone. Which files exist depends on the folder, and must not hide a run's code.
+    """
+    parts = name.split("@")
+    for place, part in reversed(list(enumerate(parts))):
+        is_ours = place == 0 and is_built_in(part.strip().lower().removeprefix(BUILT_IN))
+        if part.endswith(".py") or (is_reference(part) and not is_ours):
+            code = f"{part}:agent" if part.endswith(".py") else part
+            return "@".join([*parts[:place], ""]), code, "@".join(["", *parts[place + 1 :]])
+    return name, "", ""
 
 
 def code_named_in(config: Config) -> dict[str, str]:

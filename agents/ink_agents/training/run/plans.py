@@ -9,13 +9,12 @@ from typing import Any
 
 from ink_agents import runs
 from ink_agents.adapters.learners import kind_of
-from ink_agents.loading import code_of
 from ink_agents.migrations.config import with_design_of_run
 from ink_agents.migrations.runs import code_of_segment, upgraded_overrides, upgraded_segment
 from ink_agents.runs import RUN_FILES
 from ink_agents.training.config.files import ConfigSource, Written, load_config, read_config, unambiguous
 from ink_agents.training.config.overrides import dotted, merged
-from ink_agents.training.config.own import code_named_in, must_be_named, names_code
+from ink_agents.training.config.own import code_named_in, must_be_named, names_code, parts_of_teacher
 from ink_agents.training.config.own_code import OwnCode, own_code_of
 from ink_agents.training.config.schema import OTHER_BUDGET, STARTS, Config, paths_of
 from ink_agents.training.run.starts import implied_overrides
@@ -203,7 +202,10 @@ def _identity(config: Config, sets: list[Components], validation_sets: list[Comp
             "validation.components": config.validation.components and fingerprints_of(validation_sets),
             "algorithm": kind_of(config.algorithm),
         }
-        | {key: kind_of(code_of(name) or name) for key, name in code_named_in(config).items()}
+        | {
+            key: kind_of(parts_of_teacher(name)[1] if key == "teacher" else name)
+            for key, name in code_named_in(config).items()
+        }
         | ({"bc.records": digest_of_file(config.records)} if config.records else {})
     )
 
