@@ -7,7 +7,7 @@ from typing import BinaryIO
 
 from ink_env.errors import InkError
 from ink_env.limits import MAX_RECORD_CHARACTERS
-from ink_env.storage.files import AnyPath, CannotWrite, cause_of
+from ink_env.storage.files import AnyPath, CannotWrite, cause_of, is_closed_pipe
 
 
 def append_lines(stream: BinaryIO, lines: bytes, name: str) -> None:
@@ -23,7 +23,7 @@ def append_lines(stream: BinaryIO, lines: bytes, name: str) -> None:
         if torn := written - (lines.rfind(b"\n", 0, written) + 1):
             with contextlib.suppress(OSError):  # a pipe cannot be cut
                 stream.truncate(stream.seek(-torn, os.SEEK_CUR))
-        if isinstance(error, OSError) and not isinstance(error, BrokenPipeError):
+        if isinstance(error, OSError) and not is_closed_pipe(error, stream):
             raise CannotWrite(f"{name}: cannot write it: {cause_of(error)}") from None
         raise
 

@@ -2,6 +2,7 @@
 
 import codecs
 import contextlib
+import errno
 import glob
 import io
 import json
@@ -9,12 +10,13 @@ import math
 import os
 import secrets
 import shutil
+import stat
 import sys
 import time
 import tomllib
 from collections.abc import Callable, Iterator
 from pathlib import Path
-from typing import Any, BinaryIO, TypeVar
+from typing import IO, Any, BinaryIO, TypeVar
 
 from ink_env.checks.messages import show
 from ink_env.errors import InkError
@@ -198,6 +200,14 @@ def check_path(path: object) -> None:
         name = b""
     if not name or b"\0" in name:
         raise InkError(f"{show(path)} is not a file name")
+
+
+def is_closed_pipe(error: OSError, stream: IO[Any]) -> bool:
+    """Return whether the `error` of a write to `stream` means that the reader of a pipe has gone."""
+    if sys.platform == "win32" and error.errno == errno.EINVAL and error.filename is None:
+        with contextlib.suppress(OSError):  # Windows calls it an invalid argument, as it does other failures.
+            return stat.S_ISFIFO(os.fstat(stream.fileno()).st_mode)
+    return isinstance(error, BrokenPipeError)
 
 
 def cause_of(error: Exception) -> str:

@@ -9,7 +9,7 @@ import numpy as np
 import pytest
 
 from ink_agents.algorithms.baselines.heuristic import BOTTLE_COST, formula_weights, position_score
-from ink_agents.bench import suite, timing
+from ink_agents.bench import commands, suite, timing
 from ink_agents.bench.plain_scorer import placing_positions, score_placements
 from ink_agents.bench.plan import SUBJECTS, TARGETS, Subject, Target
 from ink_agents.bench.table import number, to_markdown
@@ -132,3 +132,8 @@ def test_work_between_steps_is_not_timed(monkeypatch):
     ticks = itertools.count()
     monkeypatch.setattr("time.perf_counter", lambda: next(ticks))
     assert timing.rate(lambda: 1, 500, interleaved=True) == pytest.approx(1, abs=0.05)
+
+
+def test_the_memory_of_a_command_is_that_of_its_python():
+    code = "import time; held = b'x' * 100_000_000; time.sleep(0.5)"
+    assert 100 < commands._peak_megabytes_of("-c", code) < 200

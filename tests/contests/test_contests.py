@@ -4,7 +4,6 @@ import csv
 import json
 import re
 import shutil
-import signal
 import subprocess
 import sys
 from pathlib import Path
@@ -305,15 +304,13 @@ def test_bad_options_are_refused_before_any_game(ink, options, message):
 @pytest.mark.skipif(sys.platform == "darwin", reason="macOS does not tell whose an orphan was")
 @pytest.mark.parametrize("ending", ["interrupted", "killed"])
 def test_no_process_outlives_the_command(ending):
-    if ending == "interrupted" and sys.platform == "win32":
-        pytest.skip("Windows sends Ctrl-C to a whole console, and not to one process")
     command = [*processes.INK, *CONTEST.split(), program("p.py", "time.sleep(200)", setup=DAEMON)]
-    with processes.started(command, stderr=subprocess.PIPE) as contest:
+    with processes.in_a_terminal(command, stderr=subprocess.PIPE) as contest:
         wait_until(lambda: len(noted_pids()) == 2)
         assert len(still_running()) == 2
         if ending == "killed":
             contest.kill()
         else:
-            contest.send_signal(signal.SIGINT)
+            processes.press_ctrl_c(contest)
             assert contest.wait(60) == 130
         wait_until(lambda: not still_running(), 30)

@@ -2,7 +2,6 @@ import csv
 import hashlib
 import io
 import json
-import shlex
 from pathlib import Path
 
 import numpy as np
@@ -16,6 +15,7 @@ from ink_agents.report.terminal import benchmark_text
 from ink_env import LEVELS, Batch, Game, InkError
 from ink_env.deals import deal_of_seed
 from ink_env.seeds import TEST_START, TRAINING_START, VALIDATION_START
+from tests.helpers import commands_in, words_of
 
 
 @pytest.fixture(scope="module")
@@ -103,7 +103,7 @@ def test_differences_are_paired_and_groups_are_pooled(document):
 
 
 def test_the_documents_command_gives_the_same_figures(ink, document):
-    again = ink("", *shlex.split(document["command"])[1:], "--json").json
+    again = ink("", *words_of(document["command"])[1:], "--json").json
     assert (again["paired"], again["groups"]) == (document["paired"], document["groups"])
 
 
@@ -112,7 +112,7 @@ def test_the_command_of_a_worst_loss_replays_that_very_game(ink, mine, small_box
     mine("import random\ndef gamble(game): return random.choice(game.legal_moves())")
     (result,) = ink_agents.evaluate(agent, level="maestro", games=8, seed=5, components=small_box)["results"]
     loss = result["worst_losses"][1]
-    rollout, replay = (shlex.split(command)[1:] for command in loss["command"].split("&&"))
+    rollout, replay = (words[1:] for words in commands_in(loss["command"]))
     ink("", *rollout)
     assert f"lost in turn 10; bottles left: {loss['bottles_left']}" in ink("", *replay).out
     assert (

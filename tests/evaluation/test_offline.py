@@ -1,6 +1,5 @@
 import json
 import os
-import signal
 import subprocess
 import sys
 import time
@@ -15,8 +14,6 @@ from ink_agents.offline import read_episodes, to_arrays, to_minari, write_arrays
 from ink_env import Game, InkError
 from tests import processes
 from tests.helpers import SAMPLES
-
-posix_only = pytest.mark.skipif(os.name != "posix", reason="needs signals and resource limits")
 
 
 @pytest.fixture
@@ -148,42 +145,40 @@ def test_arrays_do_not_replace_the_records_that_they_come_from(games):
     assert Path("o.jsonl").read_bytes() == before
 
 
-@posix_only
 @pytest.mark.slow
 def test_a_killed_export_of_arrays_leaves_nothing(games, tmp_path):
     code = (
         "import os\nfrom ink_agents.offline import *\n"
-        "def episodes():\n    yield from read_episodes('o.jsonl')\n    os.kill(os.getpid(), 9)\n"
+        "def episodes():\n    yield from read_episodes('o.jsonl')\n    os._exit(9)\n"
         "write_arrays(episodes(), 'o.npz')"
     )
-    assert processes.python(code, env=os.environ | {"TMPDIR": str(tmp_path)}).returncode == -9
+    assert processes.python(code, env=os.environ | {"TMPDIR": str(tmp_path)}).returncode == 9
     assert os.listdir() == ["o.jsonl"]
 
 
-@posix_only
 @pytest.mark.slow
-@pytest.mark.parametrize("number", ["SIGKILL", "SIGINT"])
-def test_a_minari_export_under_way_is_no_dataset_shuts_out_another_and_can_be_stopped(ink, games, number):
+@pytest.mark.parametrize("stop", [subprocess.Popen.kill, processes.press_ctrl_c])
+def test_a_minari_export_under_way_is_no_dataset_shuts_out_another_and_can_be_stopped(ink, games, stop):
     import minari
 
     code = (
         "from itertools import cycle\nfrom ink_agents.offline import *\n"
         "to_minari(cycle(read_episodes('o.jsonl')), 'endless-v0')"
     )
-    with processes.started([sys.executable, "-c", code], stderr=subprocess.DEVNULL) as process:
+    with processes.in_a_terminal([sys.executable, "-c", code], stderr=subprocess.PIPE) as process:
         while not list(Path("minari").glob(".*/*/data/*.hdf5")):
             assert process.poll() is None
             time.sleep(0.02)
         assert "another process is writing" in ink("dataset o.jsonl --minari endless-v0", status=2).err
-        process.send_signal(getattr(signal, number))
-        assert process.wait() == -getattr(signal, number)
+        stop(process)
+        assert (b"KeyboardInterrupt" in process.communicate()[1]) == (stop is processes.press_ctrl_c)
     assert minari.list_local_datasets() == {}
     assert to_minari(read_episodes("o.jsonl"), "endless-v0").total_episodes == 4
     while len(os.listdir("minari")) > 1:  # the writer of the killed export is tidying up
         time.sleep(0.02)
 
 
-@posix_only
+@processes.limits_file_size
 @pytest.mark.slow
 @pytest.mark.parametrize("target", ["--minari full-v0", "--out o.npz"])
 def test_a_full_disk_gives_a_message_and_leaves_nothing(games, target):

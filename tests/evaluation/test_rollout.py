@@ -1,8 +1,6 @@
 import json
 import os
-import signal
 import subprocess
-import sys
 import time
 from collections import Counter
 from pathlib import Path
@@ -18,8 +16,6 @@ from ink_env.core.actions import VERBS
 from ink_env.seeds import derive
 from tests import processes
 from tests.processes import INK
-
-posix_only = pytest.mark.skipif(sys.platform == "win32", reason="needs signals and resource limits")
 
 
 def records(path="o.jsonl"):
@@ -98,7 +94,7 @@ def test_a_whole_rollout_replaces_an_earlier_file(ink, tmp_path):
     assert [path.name for path in tmp_path.iterdir()] == ["o.jsonl"]
 
 
-@posix_only
+@processes.limits_file_size
 @pytest.mark.slow
 def test_a_full_disk_leaves_whole_games_and_the_earlier_file(tmp_path):
     script = (
@@ -116,25 +112,22 @@ def test_a_full_disk_leaves_whole_games_and_the_earlier_file(tmp_path):
         assert seeds == list(range(first, first + len(seeds)))
 
 
-@posix_only
 @pytest.mark.slow
-def test_a_closed_pipe_ends_the_command_quietly():
-    line = [*INK, "rollout", "random", "--games", "1000000000", "--out", "-"]
-    with processes.started(line, stdout=subprocess.PIPE, stderr=subprocess.PIPE) as process:
-        assert json.loads(process.stdout.readline())["seed"] == 0
+@pytest.mark.parametrize("words", ["rollout random --games 1000000000 --out -", "components export"])
+def test_a_closed_pipe_ends_the_command_quietly(words):
+    with processes.started([*INK, *words.split()], stdout=subprocess.PIPE, stderr=subprocess.PIPE) as process:
         process.stdout.close()
-        assert b"Error" not in process.stderr.read()
+        assert b"rror" not in process.stderr.read()
     assert process.returncode == 141
 
 
-@posix_only
 @pytest.mark.slow
 def test_ctrl_c_keeps_the_finished_games_and_ends_the_workers():
     line = [*INK, "rollout", "random", "--games", "1000000000", "--out", "o.jsonl", "--workers", "2"]
-    with processes.started(line, stderr=subprocess.PIPE, start_new_session=True) as process:
+    with processes.in_a_terminal(line, stderr=subprocess.PIPE) as process:
         while process.poll() is None and not (Path("o.jsonl").exists() and Path("o.jsonl").stat().st_size):
             time.sleep(0.05)
-        os.killpg(process.pid, signal.SIGINT)
+        processes.press_ctrl_c(process)
         errors = process.stderr.read()  # ends only when the workers, which share the pipe, have ended
     assert process.returncode == 130
     assert b"Traceback" not in errors

@@ -2,7 +2,6 @@
 
 import csv
 import hashlib
-import shlex
 from pathlib import Path
 
 import pytest
@@ -11,6 +10,7 @@ import ink_agents
 from ink_agents.training import load_config
 from ink_env import Episodes, Game, InkError, Task, load_components
 from ink_env.tile_sets import FAMILIES
+from tests.helpers import words_of
 
 
 def test_the_families_never_change_and_share_no_set():
@@ -54,7 +54,7 @@ def test_a_family_is_named_once_and_its_command_repeats_it(ink):
     shown, document = ink(line).out, ink(line, "--json").json
     assert "with the components 'test-tiles-v1'" in " ".join(shown.split())
     assert all(f"heuristic on test-tiles-v1.{place} " in shown for place in range(1, 11))
-    again = ink("", *shlex.split(document["command"])[1:], "--json").json
+    again = ink("", *words_of(document["command"])[1:], "--json").json
     assert again["results"][0]["by_set"] == document["results"][0]["by_set"]
 
 

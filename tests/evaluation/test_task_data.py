@@ -1,7 +1,6 @@
 """Records, datasets and analyses carry their task, and every dataset replays in its environment."""
 
 import json
-import shlex
 from pathlib import Path
 
 import gymnasium
@@ -15,6 +14,7 @@ import ink_env
 from ink_agents.offline import read_episodes, to_arrays, to_minari
 from ink_env import Game, InkError
 from ink_env.encodings.base import rows_of
+from tests.helpers import commands_in
 
 DRAFT = "InkDraft-v0"
 
@@ -195,7 +195,7 @@ def test_the_games_that_are_shown_of_a_sampling_agent_are_those_that_were_scored
     steps = dict(zip(result["per_game"]["seed"], result["per_game"]["steps"], strict=True))
     assert result["mistakes"]["decisions"] == np.mean(list(steps.values()))
     for loss in result["worst_losses"]:
-        rollout, replay = (shlex.split(command)[1:] for command in loss["command"].split("&&"))
+        rollout, replay = (words[1:] for words in commands_in(loss["command"]))
         ink("", *rollout)
         game = Game.from_record(record := records(replay[1])[0])
         assert (record["moves"], len(game.history)) == (loss["moves"], steps[loss["seed"]])

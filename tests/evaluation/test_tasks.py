@@ -13,7 +13,7 @@ import ink_agents
 from ink_agents.offline import read_episodes
 from ink_env import InkError
 from tests.evaluation.test_same_games import benchmarked, own_loop
-from tests.helpers import prepared_record
+from tests.helpers import commands_in, prepared_record
 
 IDS = ["InkDraft-v0", "InkMini-v0", "InkGrid-v0"]
 
@@ -70,12 +70,9 @@ def test_a_bad_option_of_the_environment_is_named(ink, command, words, cause):
 def test_a_benchmark_of_a_few_turns_has_every_output(ink):
     ran = ink("eval greedy random --env-option turns=3 --games 4 --report r.html --export all --json")
     assert ran.json["levels"] == ["3 turns"] and ran.json["task"]["reduced"]
-    rollout, replay = (
-        part.removeprefix("ink ")
-        for part in ran.json["results"][0]["worst_losses"][0]["command"].split(" && ")
-    )
-    ink(rollout)
-    assert "lost in turn 3" in ink(replay).out and "3 turns" in Path("r.html").read_text()
+    rollout, replay = commands_in(ran.json["results"][0]["worst_losses"][0]["command"])
+    ink("", *rollout[1:])
+    assert "lost in turn 3" in ink("", *replay[1:]).out and "3 turns" in Path("r.html").read_text()
 
 
 def test_results_name_their_task_and_a_store_keeps_tasks_apart(ink):
@@ -110,9 +107,9 @@ def test_the_command_for_a_worst_loss_plays_that_game_of_the_task(ink):
     loss = ink("eval random --env InkDraft-v0 --level novel --games 5 --json").json["results"][0][
         "worst_losses"
     ][0]
-    rollout, replay = (part.removeprefix("ink ") for part in loss["command"].split(" && "))
-    ink(rollout)
-    assert f"bottles left: {loss['bottles_left']}" in ink(replay).out
+    rollout, replay = commands_in(loss["command"])
+    ink("", *rollout[1:])
+    assert f"bottles left: {loss['bottles_left']}" in ink("", *replay[1:]).out
 
 
 def test_an_episode_stops_before_a_move_outside_the_window_and_other_games_are_refused(ink):

@@ -10,7 +10,7 @@ from ink_env.storage import files
 from ink_env.storage.files import atomic_writer, parse_toml, read_text, write_atomic
 from tests import processes
 
-posix = pytest.mark.skipif(os.name != "posix", reason="needs links, modes and pipes")
+posix = pytest.mark.skipif(os.name != "posix", reason="Windows has no modes or FIFOs, and links need rights")
 
 
 @pytest.mark.parametrize("encoding", ["utf-8", "utf-16-le", "utf-16-be", "utf-32-le", "utf-32-be"])

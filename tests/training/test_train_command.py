@@ -20,7 +20,8 @@ from ink_env import Game, InkError
 from tests import processes
 from tests.training import toy as toy_module
 
-posix_only = pytest.mark.skipif(os.name != "posix", reason="it sends POSIX signals")
+sends_signals = pytest.mark.skipif(sys.platform == "win32", reason="Windows has no signals of a scheduler")
+OTHER_SIGNALS = ["BREAK INT"] if sys.platform == "win32" else ["USR1 TERM TERM", "HUP USR2"]
 
 
 @pytest.fixture
@@ -39,7 +40,7 @@ def logged_steps(run):
 def training(run, words, until):
     """A process that has trained for `until` steps, and goes on."""
     words = [sys.executable, toy_module.__file__, *words, "--steps", "1000000000"]
-    with processes.started(words, stderr=subprocess.PIPE, text=True) as process:
+    with processes.in_a_terminal(words, stderr=subprocess.PIPE, text=True) as process:
         while logged_steps(run) < until:
             assert process.poll() is None, process.stderr.read()
             time.sleep(0.02)
@@ -64,24 +65,23 @@ def test_after_kill_9_a_run_loads_and_resumes_from_its_last_checkpoint(tmp_path,
     assert len(toy) <= 3
 
 
-@posix_only
 @pytest.mark.parametrize(
-    ("number", "status", "options"),
+    ("stop", "status", "options"),
     [
-        (signal.SIGINT, 130, []),
-        (signal.SIGTERM, -signal.SIGTERM, []),
-        (signal.SIGTERM, -signal.SIGTERM, ["--ray"]),
+        (processes.press_ctrl_c, 130, []),
+        pytest.param(subprocess.Popen.terminate, -signal.SIGTERM, [], marks=sends_signals),
+        pytest.param(subprocess.Popen.terminate, -signal.SIGTERM, ["--ray"], marks=sends_signals),
     ],
 )
 @pytest.mark.slow
 def test_a_signal_saves_and_exits_and_until_then_the_run_is_locked(
-    tmp_path, command, toy, capsys, number, status, options
+    tmp_path, command, toy, capsys, stop, status, options
 ):
     run = tmp_path / "run"
     with training(run, [*command, *options], 500) as process:
         assert main([*command, "--resume"]) == 2
         assert "another process is training" in capsys.readouterr().err
-        process.send_signal(number)
+        stop(process)
         said = process.communicate()[1]
     assert process.returncode == status
     assert "Go on with --resume" in said and "Traceback" not in said
@@ -89,22 +89,22 @@ def test_a_signal_saves_and_exits_and_until_then_the_run_is_locked(
     assert len(toy) == 2
 
 
-@posix_only
-@pytest.mark.parametrize("names", ["INT INT", "TERM TERM", "USR1 TERM TERM", "HUP USR2"])
+@pytest.mark.parametrize("names", ["INT INT", "TERM TERM", *OTHER_SIGNALS])
 def test_signals_that_come_twice_or_from_a_scheduler_wait_for_the_save(
     tmp_path, command, toy, monkeypatch, names
 ):
     numbers, passed_on = [signal.Signals[f"SIG{name}"] for name in names.split()], []
+    raise_signal = signal.raise_signal
     monkeypatch.setattr(signal, "raise_signal", passed_on.append)
 
     def send():
         for number in numbers:
             assert callable(signal.getsignal(number))  # or it would end the tests
-            os.kill(os.getpid(), number)
+            raise_signal(number)
 
     with contextlib.ExitStack() as stack:
-        hang_up = signal.signal(signal.SIGHUP, signal.SIG_DFL)  # The tests may run under nohup.
-        stack.callback(signal.signal, signal.SIGHUP, hang_up)
+        for number in {*numbers} - {signal.SIGINT}:  # The tests may run under nohup.
+            stack.callback(signal.signal, number, signal.signal(number, signal.SIG_DFL))
         stack.enter_context(contextlib.suppress(KeyboardInterrupt))
         advance = toy_module.ToyLearner.advance
         monkeypatch.setattr(toy_module.ToyLearner, "advance", lambda *given: send() or advance(*given))
@@ -121,7 +121,6 @@ def test_a_later_ctrl_c_stops_at_once(monkeypatch):
         pytest.fail("the second was held back")
 
 
-@posix_only
 @pytest.mark.parametrize("failure", ["ENOLCK", "ENOSYS"])
 def test_a_requeued_job_resumes_on_another_host_without_file_locks(
     tmp_path, command, toy, monkeypatch, failure
@@ -129,7 +128,8 @@ def test_a_requeued_job_resumes_on_another_host_without_file_locks(
     def flock(*_):
         raise OSError(getattr(errno, failure), "no locks here")
 
-    monkeypatch.setattr("fcntl.flock", flock)
+    if sys.platform != "win32":
+        monkeypatch.setattr("fcntl.flock", flock)
     monkeypatch.setattr("ink_env.storage.locks.SILENT_SECONDS", 0.05)
     monkeypatch.setattr("ink_env.storage.locks.BEAT_SECONDS", 0.02)
     run, left = tmp_path / "run", []

@@ -40,7 +40,9 @@ def _peak_megabytes_of(*arguments: str) -> float:
     with psutil.Popen([sys.executable, *arguments], stdout=subprocess.DEVNULL) as process:
         while process.poll() is None:
             with contextlib.suppress(psutil.Error):  # it has just ended
-                peak = max(peak, process.memory_info().rss)
+                # In a virtual environment on Windows, python.exe only starts the real Python as its child.
+                family = [process, *process.children()] if sys.platform == "win32" else [process]
+                peak = max(peak, *(each.memory_info().rss for each in family))
             time.sleep(_POLL_SECONDS)
     if process.returncode:
         raise subprocess.CalledProcessError(process.returncode, arguments)

@@ -65,11 +65,13 @@ def main(argv: Sequence[str] | None = None) -> int:
     except KeyboardInterrupt:
         print("\nink: interrupted", file=sys.stderr)
         return INTERRUPTED
-    except BrokenPipeError:
-        _drop_unwritable_output()
-        return PIPE_CLOSED
     except OSError as error:
+        from ink_env.storage.files import is_closed_pipe
+
+        reader_has_gone = is_closed_pipe(error, sys.stdout or sys.stderr)
         _drop_unwritable_output()
+        if reader_has_gone:
+            return PIPE_CLOSED
         return _refuse(f"{error.filename}: {error.strerror}" if error.filename else error.strerror or error)
     except MemoryError:
         return _refuse("there is not enough memory for this")
