@@ -1,5 +1,6 @@
 """A benchmark gives the games of the user's own `reset` and `step` loop, for each env, option and wrapper."""
 
+import sys
 from itertools import permutations
 
 import gymnasium
@@ -295,7 +296,8 @@ def test_a_loaded_model_is_refused_without_its_vec_normalize_unless_that_left_ob
 @pytest.mark.slow
 def test_wrappers_in_other_processes_are_asked_for_and_a_wrapped_model_goes_to_workers():
     def subprocess_env(wrap):
-        return SubprocVecEnv([lambda: wrap(gymnasium.make(f"ink_env:{DRAFT}"))], "fork")
+        method = "fork" if sys.platform == "linux" else "spawn"  # A fork is much quicker, where it is safe.
+        return SubprocVecEnv([lambda: wrap(gymnasium.make(f"ink_env:{DRAFT}"))], method)
 
     plain, wrapped = (
         PPO("MlpPolicy", subprocess_env(wrap), seed=0) for wrap in (lambda env: env, reversed_actions)
