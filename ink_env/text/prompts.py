@@ -1,8 +1,10 @@
 """The prompt for a position. It is made from what a player can see, and from nothing else."""
 
+import re
 from collections import Counter
 from collections.abc import Iterator
 from dataclasses import replace
+from functools import lru_cache
 from typing import Any
 
 import numpy as np
@@ -31,6 +33,8 @@ BONUSES = {
     "smudge_opponents": '"smudge" makes each opponent draw and lay a token',
 }
 _MOST_MOVES_LISTED = 30
+_UNPRINTABLE = re.compile(r"[^\n -~]")
+_OBJECTIVE = re.compile(r"[A-Z][0-9]")  # a cell in the text of a tile
 _DIAGONALS = {"nw-se": {0, 3}, "ne-sw": {1, 2}}
 
 
@@ -52,8 +56,8 @@ def prompt_of(game: Game, refusal: str | None = None) -> str:
         ]
     if refusal:
         parts.append(iter([f"Your last reply was refused, and nothing was played: {refusal}."]))
-    text = "\n\n".join(filter(None, ("\n".join(line.rstrip() for line in part) for part in parts)))
-    return "".join(each if each == "\n" or " " <= each <= "~" else "?" for each in text)
+    text = "\n\n".join(filter(None, ("\n".join(map(str.rstrip, part)) for part in parts)))
+    return _UNPRINTABLE.sub("?", text)
 
 
 def _heading(view: View) -> Iterator[str]:
@@ -129,10 +133,8 @@ def _bonuses(view: View) -> Iterator[str]:
 
 def _to_come(view: View, position: dict[str, Any]) -> Iterator[str]:
     yield "Still to come, in an unknown order:"
-    goals = Counter(cell[:2] for tile in position["bag"] for cell in tile.split()[:4] if cell[1].isdigit())
-    by_colour = (
-        " ".join(f"{goal}x{goals[goal]}" for goal in sorted(goals) if goal[0] == colour) for colour in COLOURS
-    )
+    goals = sorted(Counter(_OBJECTIVE.findall(" ".join(position["bag"]))).items())
+    by_colour = (" ".join(f"{goal}x{count}" for goal, count in goals if goal[0] == each) for each in COLOURS)
     listed = ", ".join(filter(None, by_colour)) or "none"
     yield f"  {words.count_of(view.bag_count, 'tile')} in the bag, with these objectives: {listed}."
     x_tokens = 1 if view.sumi else 3 * len(view.seats)
@@ -176,7 +178,8 @@ def _summary(form: str, moves: list[str]) -> str:
     return f"{form}, where {choices}"
 
 
-def _orientations(hand: Tile) -> Iterator[str]:
+@lru_cache(maxsize=1024)
+def _orientations(hand: Tile) -> tuple[str, ...]:
     distinct: dict[Tile, int] = {}
     for number, order in enumerate(ORIENTATIONS.tolist()):
         is_kept = hand.bridge and {order[0], order[3]} == _DIAGONALS[hand.bridge]
@@ -184,8 +187,8 @@ def _orientations(hand: Tile) -> Iterator[str]:
         distinct.setdefault(
             replace(hand, cells=tuple(hand.cells[each] for each in order), bridge=bridge), number
         )
-    yield "The tile in your hand, in each orientation O:"
-    yield from tile_lines(list(distinct), [f"O = {number}" for number in distinct.values()])
+    lines = tile_lines(list(distinct), [f"O = {number}" for number in distinct.values()])
+    return "The tile in your hand, in each orientation O:", *lines
 
 
 def _sites(game: Game, moves: list[str]) -> list[str]:
@@ -194,5 +197,5 @@ def _sites(game: Game, moves: list[str]) -> list[str]:
         game = game.copy()
         game.play(getting)
         moves = game.legal_moves()
-    sites = {move.split()[1] for move in moves if move.startswith("place")}
+    sites = [move.split()[1] for move in moves[:: len(ORIENTATIONS)] if move.startswith("place")]
     return sorted(sites, key=lambda site: tuple(map(int, site.split(","))))
