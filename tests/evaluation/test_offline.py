@@ -9,11 +9,12 @@ import gymnasium
 import numpy as np
 import pytest
 
+import ink_agents
 from ink_agents.matches.deals import DEAL_SETS
 from ink_agents.offline import read_episodes, to_arrays, to_minari, write_arrays
 from ink_env import Game, InkError
 from tests import processes
-from tests.helpers import SAMPLES
+from tests.helpers import SAMPLES, play_randomly
 
 
 @pytest.fixture
@@ -232,3 +233,19 @@ def test_minari_gets_a_list_of_authors_and_the_score_of_legal_random_play(games)
     assert dataset.storage.metadata["ref_min_score"] == pytest.approx(returns.mean(), abs=returns.std() * 0.6)
     with pytest.raises(InkError, match="author must be a text or a list of texts"):
         to_minari(read_episodes("o.jsonl"), "ink/other-v0", author=[1])
+
+
+@pytest.mark.parametrize("teacher", ["value", "zero@1"])
+def test_a_teacher_on_threads_scores_as_it_does_alone_and_stops_at_a_broken_line(tmp_path, teacher):
+    path = tmp_path / "games.jsonl"
+    records = [play_randomly(Game(seed, turns=1)).record() for seed in range(20)]
+    path.write_text("".join(json.dumps(record) + "\n" for record in records) + '{"moves": 3}\n')
+    alone = ink_agents.load(teacher)
+    alone.is_users = True
+    scores = {}
+    for agent in (teacher, alone):
+        scores[agent], episodes = [], read_episodes(path, env="InkGrid-v0", teacher=agent)
+        with pytest.raises(InkError, match="line 21"):
+            scores[agent].extend(each.teacher_values for each in episodes)
+    assert len(scores[teacher]) == 20
+    assert all(map(np.array_equal, *scores.values()))

@@ -1,5 +1,6 @@
 """A record as the steps of an environment. It is played again there, so the steps are that one's own."""
 
+import contextlib
 import json
 import sys
 from collections import deque
@@ -88,7 +89,8 @@ def _taught(teacher: Agent, replayed: _Replayed) -> Episode:
 def _taught_on_threads(teacher: Agent, replayed: Iterator[_Replayed]) -> Iterator[Episode]:
     """The next few games are scored while the caller is busy with this one."""
     threads, waiting = min(cpu_count(), _MOST_THREADS), deque[Future[Episode]]()
-    with ThreadPoolExecutor(threads) as pool:
+    with ThreadPoolExecutor(threads) as pool, contextlib.ExitStack() as stack:
+        stack.callback(pool.shutdown, cancel_futures=True)  # if the caller stops early
         while True:
             try:
                 following = next(replayed, None)

@@ -32,7 +32,12 @@ def roll_out(
     pool: Pool,
     out: str,
 ) -> Generator[Outcomes, None, None]:
-    """Write a record for each seed, in order. Yields the outcomes of each chunk once it is written."""
+    """Play a game of `task` for each of `seeds` on `pool`, and write their records to `out`, in order.
+
+    `seating` has an entrant for each seat, and `exploration`, if any, adds chance to their moves. It yields
+    the outcomes of each chunk of games once that is written, without their lists of moves.
+    Raises `AgentFailure` if an agent fails, and `InkError` if `out` cannot be written.
+    """
     chunker, notes = Chunker(seating, task, pool), notes_on(seating, task)
     notes |= {"exploration": exploration.to_dict()} if exploration else {}
     with _destination(out) as write:
@@ -63,7 +68,10 @@ def _record_chunk(
     exploration: Exploration | None, notes: dict[str, Any], chunk: Chunk
 ) -> tuple[Played, bytes]:
     played = play_chunk(chunk, exploration)
-    return played, _lines(played.outcomes, chunk.task, notes)
+    outcomes, lines = played.outcomes, _lines(played.outcomes, chunk.task, notes)
+    # The lines have these. An array for each game would cost the main process more than all the rest.
+    outcomes.moves[:] = outcomes.actions[:] = outcomes.probabilities[:] = None
+    return played, lines
 
 
 def _lines(outcomes: Outcomes, task: Task, notes: dict[str, Any]) -> bytes:
