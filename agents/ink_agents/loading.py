@@ -58,9 +58,9 @@ def load(name: str | os.PathLike[str], seed: int = 0) -> Agent:
         return ProgramAgent(os.fspath(name), seed)
     if is_model(name):
         return ModelAgent(os.fspath(name), seed)
-    run, code, effort = _split_code(name)
-    if code:
-        return _trained(Path(run), run if effort is None else f"{run}@{effort}", seed, effort, code)
+    run, own_class, effort = _split_code(name)
+    if own_class:
+        return _trained(Path(run), run if effort is None else f"{run}@{effort}", seed, effort, own_class)
     source, effort = _split_effort(name)
     label = os.fspath(name)
     if built_in := _built_in(source):

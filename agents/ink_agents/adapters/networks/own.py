@@ -55,7 +55,8 @@ class OwnModule(GridModule):
             raise self._fault(f"raised {describe(error)}. It was given {given}") from error
         if not isinstance(answer, tuple | list) or len(answer) != 2:
             raise self._fault(f"must return two tensors, the logits and the values, and not {_shown(answer)}")
-        logits, values = getattr(answer[0], "logits", answer[0]), answer[1]
+        logits: Any = getattr(answer[0], "logits", answer[0])
+        values = answer[1]
         axes = "(L,), one for each legal action" if self.sparse else "(N, actions)"
         for tensor, what, shape in (
             (logits, f"logits of shape {axes}", wanted),

@@ -130,7 +130,11 @@ class GridPolicy(OwnNetworksPolicy):
         }:
             raise InkError("GridPolicy needs the observations of InkGrid-v0 or InkMini-v0")
         if isinstance(network, str) and network in WIDTHS:
-            sizes = {"width": width or WIDTHS[network], "depth": depth} | dict(network_options or {})
+            sizes: dict[str, Any] = {
+                "width": width or WIDTHS[network],
+                "depth": depth,
+                **(network_options or {}),
+            }
             self.architecture = Architecture(network, **sizes)
         elif callable(network) and not isinstance(network, torch.nn.Module):
             name = getattr(network, "reference", None) or f"{getattr(network, '__name__', 'network')}()"
