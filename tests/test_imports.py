@@ -14,7 +14,6 @@ REGISTRIES = {
     "agents/ink_agents/migrations/__init__.py",
     "agents/ink_agents/registry.py",
     "agents/ink_agents/cli/main.py",  # the commands
-    "agents/ink_agents/bench/probe.py",  # the measurements
 }
 IMPORTS_USERS_CODE = "agents/ink_agents/adapters/importing.py"
 

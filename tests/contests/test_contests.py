@@ -159,9 +159,8 @@ def test_the_ranking_says_which_neighbours_differ(ink):
 def test_at_tables_each_entry_has_each_seat_and_a_forfeit_cannot_win(ink):
     seats = "position['turn'] > 1 or open(sys.argv[0] + '.seats', 'a').write(str(position['player']))\n"
     entries = [program(f"{name}.py", seats + PASSING) for name in "abc"] + [program("quits.py", "sys.exit()")]
-    one, other = (
-        ink(f"{CONTEST} --players 3 --games 5 --seed 0 --workers {count}", *entries).json for count in (1, 3)
-    )
+    tables = f"{CONTEST} --players 3 --games 5 --seed 0"
+    one, other = (ink(tables.replace("--workers 2", f"--workers {n}"), *entries).json for n in (1, 3))
     assert one["ranking"] == other["ranking"] and {row["games"] for row in one["ranking"]} == {6}
     assert sum(row["win_rate"] * 6 for row in one["ranking"]) == pytest.approx(8)  # a win for each table
     assert [by_name(one)[entries[3]][key] for key in ("rank", "win_rate", "forfeits")] == [4, 0, 6]

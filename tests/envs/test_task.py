@@ -36,6 +36,7 @@ OTHER_VALUES = {
     "render_mode": "ansi",
     "autoreset_mode": "disabled",
     "dense_masks": False,
+    "dense_planes": False,
     "threads": 2,
     "component_sets": SETS,
     "task": None,

@@ -24,7 +24,7 @@ ON_SHOW = """selector => {
 
 # The height in pixels of text of 8 points, in the figure that is shrunk the most.
 SMALLEST_LABEL = """() => Math.min(...[...document.querySelectorAll("img.figure")]
-    .filter(image => image.width).map(image => 8 / 0.75 * image.width / image.naturalWidth))"""
+    .map(image => 8 / 0.75 * image.getBoundingClientRect().width / image.naturalWidth).filter(Boolean))"""
 LIGHTNESS = """() => ["backgroundColor", "color"].map(
     key => getComputedStyle(document.body)[key].match(/\\d+/g).reduce((sum, part) => sum + part / 765, 0))"""
 
@@ -50,7 +50,7 @@ def test_everything_stays_in_view_and_legible(ink):  # noqa: F811
                 shown, outside = tab.evaluate(ON_SHOW, selector)
                 assert shown and not outside, (name, selector)
             if name != "analysis.html":
-                assert tab.evaluate(SMALLEST_LABEL) >= 11, name
+                assert 11 <= tab.evaluate(SMALLEST_LABEL) < 20, name
         paper, text = tab.evaluate(LIGHTNESS)
         tab.page.emulate_media(color_scheme="dark")
         dark_paper, dark_text = tab.evaluate(LIGHTNESS)

@@ -182,7 +182,7 @@ def test_flags_and_overrides_reach_the_config(tmp_path, command, toy):
     ],
 )
 def test_bad_input_ends_with_status_2_and_its_cause(command, toy, capsys, words, message):
-    assert main([*command, *words]) == 2
+    assert main([*(command[:2] if "--out" in words else command), *words]) == 2
     assert message in capsys.readouterr().err
 
 
