@@ -1,4 +1,4 @@
-"""Put a run of `ink bench --json` into docs/speed.md, as its table and its chart."""
+"""Put a run of `ink bench --json` into docs/speed.md, as its tables and its chart."""
 
 import argparse
 import io
@@ -10,26 +10,41 @@ from matplotlib import rc_context
 from matplotlib.figure import Figure
 from matplotlib.ticker import EngFormatter
 
+from ink_agents.bench.plan import DOORS
 from ink_agents.bench.suite import FORMAT, Document
-from ink_agents.bench.table import number, to_markdown
+from ink_agents.bench.table import figure_cells, machine_notes, markdown_table, number
 from ink_env import InkError
 from ink_env.storage.files import read_text, write_atomic
 
 PAGE = Path(__file__).resolve().parents[1] / "docs" / "speed.md"
-FIGURES = re.compile(r"(?<=<!-- figures -->\n).*?(?=<!-- end of figures -->)", re.DOTALL)
 OURS, PEERS, TEXT, GRID = "#2a62c9", "#8a8f98", "#22252a", "#e3e5e8"
 
 
-def chart(document: Document) -> Figure:
-    """Steps a second on one core, of everything that hands out observations and masks."""
-    figures = sorted(
+def closest_peers(document: Document) -> str:
+    figures = document["figures"]
+    rows = [
         (
-            figure
-            for name, figure in document["figures"].items()
-            if (figure["status"], figure["unit"]) == ("ok", "steps/s")
-            and (figure["cores"] == 1 or name.startswith("envpool"))
-            and name not in ("rollouts", "vector_sparse")
-        ),
+            *figure_cells(figures[target["subject"]]),
+            *figure_cells(figures[target["against"]]),
+            f"{number(target['value'])}×",
+        )
+        for target in document["targets"]
+        if target["group"] in ("interleaved", "single") and target["value"] is not None
+    ]
+    return markdown_table([("ours", "speed", "peer", "speed", "ratio"), *rows], right_aligned=(1, 3, 4))
+
+
+def calls(document: Document) -> str:
+    figures = document["figures"]
+    rows = [figure_cells(figures[name]) for name in (*DOORS, "compile") if name in figures]
+    return markdown_table([("what you call", "time"), *rows], right_aligned=(1,))
+
+
+def chart(document: Document) -> Figure:
+    """Steps a second with dense observations and masks, and with no work between the steps."""
+    shown = {"vector", "grid"} | {each["against"] for each in document["targets"] if each["group"] == "peers"}
+    figures = sorted(
+        (each for name, each in document["figures"].items() if name in shown and each["status"] == "ok"),
         key=lambda figure: figure["value"],
     )
     drawing = Figure(figsize=(8, 1.1 + 0.32 * len(figures)), layout="constrained")
@@ -67,13 +82,20 @@ def publish(results: Path, page: Path) -> None:
     if not isinstance(document, dict) or document.get("format") != FORMAT or "figures" not in document:
         raise InkError(f"{results}: this is not the output of `ink bench --json`")
     text, picture, image = read_text(page), page.with_suffix(".svg"), io.BytesIO()
-    if not FIGURES.search(text):
-        raise InkError(f"{page}: it has no lines <!-- figures --> and <!-- end of figures -->")
+    sections = {
+        "peers": closest_peers(document),
+        "calls": calls(document),
+        "machine": "\n".join(machine_notes(document)),
+    }
+    for name, section in sections.items():
+        marked = re.search(f"<!-- {name} -->\n(.*?)<!-- end of {name} -->", text, re.DOTALL)
+        if not marked:
+            raise InkError(f"{page}: it has no lines <!-- {name} --> and <!-- end of {name} -->")
+        text = f"{text[: marked.start(1)]}\n{section}\n\n{text[marked.end(1) :]}"
     with rc_context({"svg.hashsalt": "ink"}):  # so that the same figures give the same file
         chart(document).savefig(image, format="svg", metadata={"Date": None})
-    section = f"\n![Steps a second, beside other environments]({picture.name})\n\n{to_markdown(document)}\n\n"
     write_atomic(picture, image.getvalue())
-    write_atomic(page, FIGURES.sub(lambda _: section, text))
+    write_atomic(page, text)
 
 
 if __name__ == "__main__":

@@ -98,13 +98,16 @@ def test_numbers_have_three_digits_and_no_exponent():
 def test_a_stored_run_becomes_the_table_and_chart_of_a_page(tmp_path):
     pytest.importorskip("matplotlib")
     page, sample = tmp_path / "speed.md", SAMPLES / "bench-1.json"
-    page.write_text("before\n<!-- figures -->\nstale\n<!-- end of figures -->\nafter\n")
+    sections = (f"<!-- {name} -->\nstale\n<!-- end of {name} -->\n" for name in ("peers", "calls", "machine"))
+    page.write_text(f"before\n{''.join(sections)}after\n")
     assert (
         processes.run([sys.executable, ROOT / "scripts" / "plot_speed.py", sample, "--page", page]).returncode
         == 0
     )
     text = page.read_text(encoding="utf-8")
-    assert to_markdown(json.loads(sample.read_text())) in text
+    stored = json.loads(sample.read_text())
+    row = next(line for line in text.splitlines() if "PettingZoo Connect Four" in line)
+    assert number(stored["figures"]["single"]["value"]) in row and stored["machine"]["processor"] in text
     assert text.startswith("before") and text.endswith("after\n") and "stale" not in text
     assert "pgx chess" in (tmp_path / "speed.svg").read_text(encoding="utf-8")
 

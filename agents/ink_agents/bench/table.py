@@ -1,5 +1,7 @@
 """A run of `ink bench` as a Markdown table, which also reads well in a terminal."""
 
+from collections.abc import Collection, Sequence
+
 from ink_agents.bench.suite import Document
 
 _HEADER = ("measure", "figure", "against", "figure", "ratio", "target", "met")
@@ -7,11 +9,8 @@ _RIGHT_ALIGNED = (1, 3, 4)
 
 
 def to_markdown(document: Document) -> str:
-    figures, machine = document["figures"], document["machine"]
+    figures = document["figures"]
     rows = [_HEADER, *(_row(target, figures) for target in document["targets"])]
-    widths = [max(3, *map(len, column)) for column in zip(*rows, strict=True)]
-    rule = ["-" * (width - 1) + (":" if at in _RIGHT_ALIGNED else "-") for at, width in enumerate(widths)]
-    lines = [_line(row, widths) for row in (rows[0], tuple(rule), *rows[1:])]
     notes = [
         f"{each['label']} ({each['status']}): {each['reason']}."
         for each in figures.values()
@@ -20,10 +19,23 @@ def to_markdown(document: Document) -> str:
     if shares := figures.get("ppo", {}).get("time_shares"):
         split = ", ".join(f"{part} {share:.0%}" for part, share in shares.items())
         notes.append(f"The time of {figures['ppo']['label']}: {split}.")
+    return "\n".join([markdown_table(rows, _RIGHT_ALIGNED), "", *notes, *machine_notes(document)])
+
+
+def markdown_table(rows: Sequence[tuple[str, ...]], right_aligned: Collection[int]) -> str:
+    """The first row is the header."""
+    widths = [max(3, *map(len, column)) for column in zip(*rows, strict=True)]
+    rule = ["-" * (width - 1) + (":" if at in right_aligned else "-") for at, width in enumerate(widths)]
+    return "\n".join(_line(row, widths, right_aligned) for row in (rows[0], tuple(rule), *rows[1:]))
+
+
+def machine_notes(document: Document) -> list[str]:
+    machine = document["machine"]
     pinning = "" if machine["pinned"] else ", where processes cannot be pinned to cores"
-    notes.append(f"{machine['processor']}, {machine['cores']}-core, {machine['system']}{pinning}.")
-    notes.append(", ".join(" ".join(pair) for pair in document["versions"].items()) + ".")
-    return "\n".join([*lines, "", *notes])
+    return [
+        f"{machine['processor']}, {machine['cores']}-core, {machine['system']}{pinning}.",
+        ", ".join(" ".join(pair) for pair in document["versions"].items()) + ".",
+    ]
 
 
 def number(value: float) -> str:
@@ -32,9 +44,9 @@ def number(value: float) -> str:
     return f"{rounded:,.0f}" if rounded >= 100 else f"{rounded:g}"
 
 
-def _line(cells: tuple[str, ...], widths: list[int]) -> str:
+def _line(cells: tuple[str, ...], widths: list[int], right_aligned: Collection[int]) -> str:
     padded = (
-        cell.rjust(width) if at in _RIGHT_ALIGNED else cell.ljust(width)
+        cell.rjust(width) if at in right_aligned else cell.ljust(width)
         for at, (cell, width) in enumerate(zip(cells, widths, strict=True))
     )
     return f"| {' | '.join(padded)} |"
@@ -47,15 +59,15 @@ def _row(target: Document, figures: Document) -> tuple[str, ...]:
         if limit is not None:
             bound = f"{sign} {limit:,}{'×' if is_ratio else ''}"
     return (
-        *_side(figures[target["subject"]], key),
-        *(_side(figures[target["against"]], key) if is_ratio else ("", "")),
+        *figure_cells(figures[target["subject"]], key),
+        *(figure_cells(figures[target["against"]], key) if is_ratio else ("", "")),
         f"{number(target['value'])}×" if is_ratio and target["value"] is not None else "",
         bound,
         {True: "yes", False: "NO", None: ""}[target["met"]],
     )
 
 
-def _side(figure: Document, key: str) -> tuple[str, str]:
+def figure_cells(figure: Document, key: str = "value") -> tuple[str, str]:
     threads = f"; threads: {figure['threads']}" if "threads" in figure else ""
     label = figure["label"] + (f" ({figure['batch']:,}{threads})" if "batch" in figure else "")
     if figure["status"] != "ok":
