@@ -136,7 +136,7 @@ SUBJECTS = {
     "vector_lists": _interleaved("InkSolo-v0 as lists", "listed_vector_env", 1024, 4096, 16384),
     "vector_interleaved": _interleaved("InkSolo-v0, dense", "vector_env", 1024, 4096, interleaved=True),
     "grid_lists": _interleaved(
-        "InkGrid-v0 as lists", "listed_vector_env", 256, 1024, 4096, env=_GRID, dense_planes=False
+        "InkGrid-v0 as lists", "listed_vector_env", 1024, 4096, 8192, env=_GRID, dense_planes=False
     ),
     "grid_interleaved": _interleaved(
         "InkGrid-v0, dense", "vector_env", 256, 1024, env=_GRID, interleaved=True

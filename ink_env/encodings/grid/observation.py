@@ -6,6 +6,7 @@ import numpy as np
 
 from ink_env._compile.intrinsics import clear, copy_bytes, local_array, local_record
 from ink_env._compile.jit import inlined_kernel, kernel
+from ink_env._compile.prefetch import prefetch_row
 from ink_env._compile.structs import Array, Struct, dtype_of
 from ink_env.core.bonuses import EFFECTS
 from ink_env.core.cells import (
@@ -68,6 +69,7 @@ _FIRST_CELL_PLANE, _FIRST_AREA_PLANE, _HAND_PLANE, _CORNER_PLANE, _SITE_PLANE = 
 _SHOWN, _OFFERS, _PLANES = layout.SHOWN_AREAS, len(layout.OFFERS), len(layout.PLANES)
 _PHASES, _EFFECTS = len(layout.PHASES), len(EFFECTS)
 _FLOAT_BYTES = 4
+_CELLS_AHEAD = 32  # about one painting
 # A map of every square that a painting or its sites can reach.
 _MARGIN = 4
 _SPAN = 2 * (CENTRE + _MARGIN)
@@ -236,6 +238,7 @@ def _list_cells(
         square = square_at(row - top, column - left, 1, 1, size)
         if square != OUTSIDE:
             _write_square(hand, seat.cells[cell], cell & 3, survey.labels[cell], areas, features[count])
+            prefetch_row(features, count + _CELLS_AHEAD)
             squares[count] = square
             count += 1
     return count
@@ -280,6 +283,8 @@ def _write_tile(face: int, areas: Areas, out: Array) -> None:
 @kernel
 def _write_offers(table: Table, seat: Seat, hand: int, areas: Areas, offers: Array) -> None:
     for index in range(_OFFERS):
+        # The next game's offers follow these. Asked for a few lines at a time, they arrive during the work.
+        prefetch_row(offers, index + _OFFERS)
         if index < QUILLS:
             face, crossing = table.wheel[index] + 0, index < seat.inkwell
             distance = index + 1 - seat.inkwell + QUILLS * crossing
