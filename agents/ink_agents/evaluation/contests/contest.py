@@ -5,7 +5,7 @@ import sys
 import threading
 from collections import Counter
 from collections.abc import Collection, Iterator, Sequence
-from concurrent.futures import Future, ThreadPoolExecutor, as_completed
+from concurrent.futures import FIRST_EXCEPTION, Future, ThreadPoolExecutor, wait
 from typing import Any, NamedTuple
 
 from ink_agents.evaluation.contests.entry import Entry
@@ -86,8 +86,11 @@ class Contest:
             self._set_aside(store, resume, again)
             threads = ThreadPoolExecutor(workers)  # a referee mostly waits for its entries
             try:
-                for job in as_completed(self._submit(threads, store, bar)):
-                    job.result()
+                running = set(self._submit(threads, store, bar))
+                while running:  # On Windows, Ctrl-C cannot interrupt a wait that has no time limit.
+                    done, running = wait(running, 0.5, FIRST_EXCEPTION)
+                    for job in done:
+                        job.result()
             finally:
                 self._stop.set()
                 threads.shutdown(cancel_futures=True)
