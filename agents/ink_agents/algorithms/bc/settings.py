@@ -38,7 +38,7 @@ class BcSettings(NetworkSettings):
         "is 0.",
     )
     temperature: float = Field(
-        0.1,
+        0.2,
         ge=0,
         le=100,
         description="How softly the scores of a value network become the policy's target. At 0 the target is "
