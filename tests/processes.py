@@ -1,6 +1,7 @@
 """Child processes that cannot outlive their test, or fill the disk if the test is killed."""
 
 import contextlib
+import ctypes
 import os
 import signal
 import subprocess
@@ -17,6 +18,10 @@ INK = [sys.executable, "-m", "ink_agents"]
 limits_file_size = pytest.mark.skipif(
     sys.platform == "win32",
     reason="Windows has no limit on a file's size, to stand for a full disk",
+)
+stops_a_local_ray = pytest.mark.skipif(
+    sys.platform == "win32" and not ctypes.windll.kernel32.GetConsoleCP(),
+    reason="on Windows, Ray stops its processes with Ctrl-Break, which needs a console",
 )
 # Windows sends Ctrl-C only to the console of the sender, so a third process joins that console to send it.
 _CTRL_C_ON_WINDOWS = """

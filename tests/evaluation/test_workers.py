@@ -102,6 +102,7 @@ def test_a_killed_local_worker_loses_no_game_and_repeats_none(ink, mine):
 
 
 @pytest.mark.slow
+@processes.stops_a_local_ray
 def test_a_local_ray_stays_on_loopback_gives_the_same_results_and_survives_a_killed_worker(ink, mine):
     mine(FATAL)
     with worker_pool(2, ray="local") as pool:  # the commands below join this instance
@@ -202,6 +203,7 @@ def test_a_worker_is_held_to_one_thread_from_its_start(monkeypatch):
 
 
 @pytest.mark.slow
+@processes.stops_a_local_ray
 def test_rays_workers_get_the_gpus_that_they_ask_for(monkeypatch):
     import ray
 
