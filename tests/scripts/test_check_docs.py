@@ -13,7 +13,7 @@ size = tomllib.load(open("sizes.toml", "rb"))["size"]
 ```
 1. In a list:
    ```sh
-   cp sizes.toml \\
+   python -c "import shutil, sys; shutil.copy(*sys.argv[1:])" sizes.toml \\
       copy.toml   # a remark
    ```
 ```python

@@ -86,8 +86,8 @@ def test_a_learner_may_count_and_report_in_any_numbers(tmp_path, toy, monkeypatc
         ("advance", lambda: 0.5, "must return a dict of numbers"),
         ("state", lambda: ({}, {"seen": {1}}), "ToyLearner.state must be fit for JSON"),
         ("weights", lambda: ({"w": None}, {}), "the tensor 'w' must be an array"),
-        ("advance", lambda: torch.empty(1 << 60, dtype=torch.uint8), "not enough memory"),
-        ("advance", lambda: np.empty(1 << 60, np.uint8), "not enough memory"),
+        ("advance", lambda: torch.empty(1 << 50, dtype=torch.uint8), "not enough memory"),
+        ("advance", lambda: np.empty(1 << 50, np.uint8), "not enough memory"),
     ],
 )
 def test_what_a_learner_cannot_have_meant_is_named(tmp_path, toy, monkeypatch, method, result, message):

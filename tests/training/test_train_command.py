@@ -2,7 +2,6 @@
 
 import contextlib
 import errno
-import os
 import signal
 import subprocess
 import sys
@@ -139,6 +138,7 @@ def test_a_requeued_job_resumes_on_another_host_without_file_locks(
     assert len(toy) == 3
 
 
+@pytest.mark.skipif(sys.platform == "win32", reason="Windows lets nobody delete a lock that is held")
 def test_a_run_that_has_lost_its_lock_writes_no_more(tmp_path, command, toy):
     run = tmp_path / "run"
 
@@ -151,7 +151,7 @@ def test_a_run_that_has_lost_its_lock_writes_no_more(tmp_path, command, toy):
     assert logged_steps(run) == 100
 
 
-@pytest.mark.skipif(not os.path.exists("/dev/full"), reason="needs a device that is always full")
+@pytest.mark.skipif(sys.platform != "linux", reason="only Linux has a device that is always full")
 @pytest.mark.filterwarnings("error::pytest.PytestUnhandledThreadExceptionWarning")
 def test_a_full_disk_under_tensorboard_gives_a_message(tmp_path, command, toy):
     def fill(_):
