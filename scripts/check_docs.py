@@ -2,7 +2,7 @@
 
 Each page runs in an empty folder that has copies of scripts/, examples/ and configs/. Its `python` and `sh`
 blocks run in order, the Python ones in one namespace. A `python` or `toml` block whose first line is a
-comment with a file name is saved under that name. Needs a POSIX shell.
+comment with a file name is saved under that name.
 
 Most of a tiny command's time goes on imports. With --one-process, a page's `ink` commands and Python scripts
 run in the page's own process, unless they need the shell.

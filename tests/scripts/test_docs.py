@@ -5,14 +5,19 @@ import re
 import pytest
 
 from scripts import check_docs
+from tests import processes
 
 
 def has_examples(page):
     return any(kind in ("python", "sh") for _, kind, _ in check_docs.blocks(page.read_text(encoding="utf-8")))
 
 
+def as_case(page):
+    return pytest.param(page, id=page.name, marks=[processes.stops_a_local_ray] * (page.name == "scaling.md"))
+
+
 @pytest.mark.slow
-@pytest.mark.parametrize("page", [*filter(has_examples, check_docs.PAGES)], ids=lambda page: page.name)
+@pytest.mark.parametrize("page", [as_case(page) for page in check_docs.PAGES if has_examples(page)])
 def test_the_examples_of_a_page_run(page):
     assert check_docs.passes(page)
 

@@ -3,7 +3,6 @@
 import json
 import random
 import re
-import signal
 import socket
 import subprocess
 import sys
@@ -263,12 +262,12 @@ def test_what_can_still_come_is_the_bag_and_the_tokens_without_their_order(clien
 def test_the_command_answers_while_it_compiles_and_stops_cleanly(tmp_path, monkeypatch):
     monkeypatch.setenv("INK_CACHE_DIR", str(tmp_path))
     pipes = {"stdout": subprocess.PIPE, "stderr": subprocess.PIPE, "text": True}
-    with processes.started([*processes.INK, "play", "--port", "0"], **pipes) as server:
+    with processes.in_a_terminal([*processes.INK, "play", "--port", "0"], **pipes) as server:
         address, secret = re.search(r"(http://\S+)\?token=(\S+)", server.stdout.readline()).groups()
         options = {"headers": {"Authorization": f"Bearer {secret}"}, "timeout": processes.SECONDS}
         answer = httpx.post(f"{address}api/pending", json={}, trust_env=False, **options)
         assert "hints" in answer.json()["pending"]
-        server.send_signal(signal.SIGINT)
+        processes.press_ctrl_c(server)
         said = server.communicate(timeout=processes.SECONDS)[1].splitlines()
         # Whether the compiler has announced itself by now is a race.
         complaints = [line for line in said if not line.startswith("ink-env: compiling kernels")]
