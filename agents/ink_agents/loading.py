@@ -87,7 +87,14 @@ def load(name: str | os.PathLike[str], seed: int = 0) -> Agent:
     )
 
 
-def planner(network: Any, effort: int = 8, *, task: Task | None = None, name: str = "planner") -> Agent:
+def planner(
+    network: Any,
+    effort: int = 8,
+    *,
+    task: Task | None = None,
+    name: str = "planner",
+    prior_weight: float | None = None,
+) -> Agent:
     """Return an agent that searches with a policy and a critic of the grid encoding.
 
     - `network` is a torch module that keeps the contract of `InkGrid-v0`, a model with `GridPolicy`, or the
@@ -98,13 +105,17 @@ def planner(network: Any, effort: int = 8, *, task: Task | None = None, name: st
     - `task` gives the window, and the reward and discount that the critic's values predict. By default they
       are those that a run or a model learned with, or else those of `InkGrid-v0`.
     - `name` labels the agent in results.
+    - `prior_weight` is the weight of an action's logit when the search ranks actions by value. By default it
+      is 0.3 for a run of `bc`, 0.01 for `zero` and its runs, and 0 for any other network. Give 0.3 for a
+      network that began by imitation, whose critic has seen few bad moves and overrates them.
 
     Raises `InkError` if `network` is none of those, or if a module does not return logits and values.
     """
 
     from ink_agents.adapters.planner import Planner
 
-    return Planner(load(network) if isinstance(network, str | os.PathLike) else network, effort, task, name)
+    loaded = load(network) if isinstance(network, str | os.PathLike) else network
+    return Planner(loaded, effort, task, name, prior_weight)
 
 
 def load_network(name: str | os.PathLike[str]) -> Any:

@@ -12,9 +12,10 @@ from ink_agents.algorithms.bc.lessons import Job, prepare
 from ink_agents.matches.entrants import Entrant
 from ink_agents.matches.loop import play_games
 from ink_agents.offline.recorded import read_games
+from ink_agents.planning import Evaluator
 from ink_agents.training import load_config, read_metrics
 from ink_agents.weights import load_weights
-from ink_env import Game, InkError, Task
+from ink_env import Batch, Game, InkError, Task
 from ink_env.encodings import GridEncoding
 from ink_env.seeds import TEST_START
 from tests.helpers import SAMPLES
@@ -37,6 +38,7 @@ class Agent:
         self.played.append(int(game.legal_actions()[-1]))
         return self.played[-1]
 """
+CRITIC = Evaluator(lambda seen, legal: ([], np.full(len(seen["vector"]), 5.0)))
 
 
 def train(out="run", resume=False, workers=1, **keys):
@@ -56,7 +58,7 @@ def record(seeds, players=1, cut=None):
 @pytest.mark.parametrize("teacher", ["value", "heuristic"])
 @pytest.mark.parametrize("players", [1, 2])
 def test_the_first_label_is_the_teachers_move_and_a_return_is_the_reward_to_come(teacher, players):
-    [lesson] = prepare(Job(Task.of(reward="bottles", players=players), 0.1, Entrant(teacher), 7, 3))
+    [lesson] = prepare(Job(Task.of(reward="bottles", players=players), CRITIC, 1.0, 0.1, Entrant(teacher), 7, 3))
     samples, steps = lesson.samples, lesson.steps
     positions = samples.games.copy(np.arange(steps))
     moves = ink_agents.load(teacher).decide(positions, np.arange(steps))
@@ -75,9 +77,28 @@ def test_the_first_label_is_the_teachers_move_and_a_return_is_the_reward_to_come
     assert samples.returns[:3] == pytest.approx(1 + endings[np.arange(3), samples.players[:3]])
 
 
+def test_a_return_mixes_the_critics_value_with_what_followed():
+    def returns(trace_decay):
+        [lesson] = prepare(Job(Task.of(reward="bottles"), CRITIC, trace_decay, 0.0, Entrant("greedy"), 7, 1))
+        return lesson.samples.returns[: lesson.steps]
+
+    whole, mixed = returns(1.0), returns(0.75)
+    assert mixed[-1] == whole[-1]
+    assert mixed[:-1] == pytest.approx(-np.diff(whole) + 0.25 * 5.0 + 0.75 * mixed[1:], abs=1e-5)
+
+
+def test_a_search_with_a_clone_gives_its_policy_a_say():
+    def moves(agent):
+        return agent.decide(Batch(32, seed=0), np.arange(32)).tolist()
+
+    train()
+    cautious, trusting = (moves(ink_agents.planner("run", prior_weight=weight)) for weight in (0.3, 0))
+    assert moves(ink_agents.load("run@8")) == moves(ink_agents.planner("run")) == cautious != trusting
+
+
 def test_the_teacher_labels_the_games_that_the_student_plays():
     student, teacher = ink_agents.load("greedy"), ink_agents.load("value")
-    job = Job(Task.of(), 0.0, Entrant("value"), 7, 1, student=student, student_share=1.0)
+    job = Job(Task.of(), CRITIC, 1.0, 0.0, Entrant("value"), 7, 1, student=student, student_share=1.0)
     [lesson] = prepare(job)
     positions, keys = lesson.samples.games.copy(np.arange(lesson.steps)), np.zeros(lesson.steps, np.int64)
     played, taught = student.decide(positions, keys), teacher.decide(positions, keys)
@@ -99,7 +120,7 @@ def test_a_teacher_that_keeps_a_plan_plays_its_own_games():
 
 def test_a_record_that_stops_early_teaches_its_moves_and_no_return():
     record([1], cut=9)
-    [lesson] = prepare(Job(Task.of(), 0.0, records=list(read_games("games.jsonl"))))
+    [lesson] = prepare(Job(Task.of(), CRITIC, 1.0, 0.0, records=list(read_games("games.jsonl"))))
     assert lesson.steps == 9 and np.isnan(lesson.samples.returns).all()
     train(**{"bc.records": "games.jsonl", "steps": 9})
     assert read_metrics("run")[0]["train/value_loss"] == 0

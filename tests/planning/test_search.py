@@ -126,6 +126,7 @@ def test_a_wrong_answer_is_named(answer, message):
         (lambda: ink_agents.planner("heuristic"), "a planner takes a torch module"),
         (lambda: ink_agents.planner(torch.nn.Linear(1, 1)), "It was given a dict with"),
         (lambda: ink_agents.planner("cnn", -1), "effort"),
+        (lambda: ink_agents.planner("cnn", prior_weight=-1), "prior_weight"),
         (lambda: ink_agents.load_network("value"), "no grid network"),
     ],
 )

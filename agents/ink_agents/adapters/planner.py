@@ -12,6 +12,7 @@ from ink_agents.planning import Evaluator
 from ink_agents.planning.agent import GridAgent
 from ink_env import Batch, InkError, Task
 from ink_env.checks.messages import show
+from ink_env.checks.numbers import real_number
 from ink_env.encodings import GridEncoding
 from ink_env.fingerprints import digest_of
 from ink_env.ids import GRID
@@ -20,20 +21,26 @@ from ink_env.ids import GRID
 class Planner(GridAgent):
     _digest: str | None = None
 
-    def __init__(self, network: Any, effort: int, task: Task | None, name: str) -> None:
+    def __init__(
+        self, network: Any, effort: int, task: Task | None, name: str, prior_weight: float | None
+    ) -> None:
         super().__init__(name)
         self._evaluator = _evaluator_of(network)
         self._task = task = _task_of(network) if task is None else task
         if not isinstance(task, Task) or not isinstance(task.encoding, GridEncoding):
             raise InkError(f"a planner needs an ink_env.Task with the grid encoding, not {show(task)}")
         self.encoding, self.trained_on = task.encoding, getattr(network, "trained_on", None)
-        self.use_effort(effort, task)
+        if prior_weight is None:
+            prior_weight = network.prior_weight if isinstance(network, GridAgent) else 0.0
+        self.prior_weight = real_number(prior_weight, "prior_weight", 0, 1e9)
+        self.use_effort(effort, task, self.prior_weight)
         if is_module(network):
             self._priors(Batch(2))  # A module that breaks the contract is refused now, and not in a game.
         if isinstance(network, Agent):
             self.is_users, self.named_files = network.is_users, dict(network.named_files)
         source = network.identity if isinstance(network, Agent) else getattr(network, "fingerprint", None)
-        self._digest = source and task.fingerprint and digest_of((str(source), task.fingerprint, int(effort)))
+        content = str(source), task.fingerprint, int(effort), self.prior_weight
+        self._digest = source and task.fingerprint and digest_of(content)
 
     def evaluator(self) -> Evaluator:
         return self._evaluator

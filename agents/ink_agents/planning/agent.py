@@ -25,6 +25,7 @@ class GridAgent(Agent):
     encoding: GridEncoding
     search: Search | None = None
     tie = 0.0
+    prior_weight = 0.0  # the one with which a search does best with its network
 
     @abstractmethod
     def evaluator(self) -> Evaluator:
@@ -34,7 +35,7 @@ class GridAgent(Agent):
         """The task whose reward and discount its values predict."""
         return Task.of(GRID)
 
-    def use_effort(self, effort: int, task: Task, prior_weight: float = 0.0) -> None:
+    def use_effort(self, effort: int, task: Task, prior_weight: float) -> None:
         """Search so many first actions, up to FULL_WIDTH, and about as many next turns as are left over."""
         if effort := whole_number(effort, "effort", 0, MAX_EFFORT):
             width, futures = min(effort, FULL_WIDTH), max(effort - FULL_WIDTH, 0)

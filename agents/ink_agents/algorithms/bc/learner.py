@@ -57,7 +57,7 @@ class BcLearner(GridLearner):
         self.records, self.teacher = self.each_record(), _entrant(config.teacher) if config.teacher else None
         self.student_share = _share_for(self.teacher.agent, settings.student_share) if self.teacher else 0.0
         if settings.records:
-            prepare(Job(self.game_task, 0.0, records=[_checked(next(read_games(settings.records)))]))
+            prepare(self.empty_job()._replace(records=[_checked(next(read_games(settings.records)))]))
 
     @flushed_denormals()
     def advance(self, progress: float, levels: Sequence[str]) -> dict[str, float]:
@@ -75,19 +75,22 @@ class BcLearner(GridLearner):
         names = "policy_loss", "value_loss", "chance_of_teachers_move"
         return dict(zip(names, figures, strict=True)) | {"learning_rate": rate}
 
+    def empty_job(self) -> Job:
+        network = self.architecture.evaluator(self.tensors())
+        return Job(self.game_task, network, self.settings.trace_decay, self.settings.temperature)
+
     def jobs(self, levels: Sequence[str]) -> list[Job]:
         """The games are the same on any number of threads or workers, since each job has its own seeds."""
-        settings, context = self.settings, self.context
+        settings, context, job = self.settings, self.context, self.empty_job()
         if self.teacher is None:
             batches = [[*itertools.islice(self.records, settings.num_envs)] for _ in range(settings.actors)]
-            return [Job(self.game_task, 0.0, records=records) for records in batches]
+            return [job._replace(records=records) for records in batches]
         length = {"turns": self.size["turns"]} if self.size["turns"] else {"level": list(levels) or None}
         task = self.game_task.replace(bottles=self.size["bottles"], **length)
         threads = context.threads if context.workers == 1 else 1
-        job = Job(task, settings.temperature, self.teacher, size=settings.num_envs, threads=threads)
+        job = job._replace(task=task, teacher=self.teacher, size=settings.num_envs, threads=threads)
         if self.student_share:
-            student = Snapshot(self.architecture.evaluator(self.tensors()))
-            job = job._replace(student=student, student_share=self.student_share)
+            job = job._replace(student=Snapshot(job.critic), student_share=self.student_share)
         return [job._replace(seed=seed) for seed in context.seeds.take(settings.actors).tolist()]
 
     def each_record(self) -> Iterator[Recorded]:

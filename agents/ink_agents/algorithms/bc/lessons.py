@@ -9,8 +9,9 @@ from ink_agents.agent import Agent
 from ink_agents.algorithms.bc.teachers import RIVALS, Labels, RecordedTeacher, Teacher, teacher_of
 from ink_agents.matches.entrants import Entrant
 from ink_agents.offline.recorded import Recorded
+from ink_agents.planning import Evaluator
 from ink_env import Batch, Episodes, InkError, Task
-from ink_env.encodings import GridEncoding
+from ink_env.encodings import GridEncoding, Legal
 from ink_env.encodings.base import NO_MOVE
 from ink_env.movers import Numbers
 
@@ -29,6 +30,8 @@ class Job(NamedTuple):
     """A batch of games, with all that a worker needs for it. They are the `teacher`'s, or else `records`."""
 
     task: Task
+    critic: Evaluator
+    trace_decay: float
     temperature: float
     teacher: Entrant | None = None
     seed: int = 0
@@ -106,7 +109,7 @@ def _lesson(episodes: Episodes, teacher: Teacher, job: Job) -> Lesson:
 
     positions = Batch.joined([step.positions for step in steps])
     afterstates = Batch.joined([step.afterstates for step in steps])
-    returns, later = _returns(steps, episodes)
+    returns, later = _returns(steps, episodes.batch, job)
     actions, chances = _targets(positions, [step.labels for step in steps], job.temperature)
     # A search stops where something is about to be revealed, so the critic must know those afterstates too.
     has_sequel = np.concatenate([_has_sequel(steps, number) for number in range(len(steps))])
@@ -125,9 +128,9 @@ def _has_sequel(steps: list[_Step], number: int) -> NDArray[np.bool_]:
     return np.isin(steps[number].rows, steps[number + 1].rows if number + 1 < len(steps) else [])
 
 
-def _returns(steps: list[_Step], episodes: Episodes) -> tuple[NDArray[np.float64], NDArray[np.float64]]:
-    """The return of whoever made each move, from before it and from after it."""
-    batch, gamma = episodes.batch, episodes.tasks[0].gamma
+def _returns(steps: list[_Step], batch: Batch, job: Job) -> tuple[NDArray[np.float64], NDArray[np.float64]]:
+    """The λ-return of whoever made each move, from before it and from after it."""
+    encoding, gamma = GridEncoding(), job.task.gamma
     to_come = np.where(batch.over[:, None], np.zeros((len(batch), batch.players)), np.nan)
     before, after = [], []
     for step in reversed(steps):
@@ -135,6 +138,9 @@ def _returns(steps: list[_Step], episodes: Episodes) -> tuple[NDArray[np.float64
         after.append(to_come[step.rows, movers])
         to_come[step.rows] = step.rewards + gamma * to_come[step.rows]
         before.append(to_come[step.rows, movers])
+        rows = np.arange(len(movers))
+        _, values = job.critic.judge(encoding, step.positions, rows, movers, Legal.none(len(rows)))
+        to_come[step.rows, movers] = values + job.trace_decay * (before[-1] - values)
     return np.concatenate(before[::-1]), np.concatenate(after[::-1])
 
 

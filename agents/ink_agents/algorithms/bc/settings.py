@@ -45,6 +45,13 @@ class BcSettings(NetworkSettings):
         "the teacher's move alone, as it always is for any other teacher and for records.",
     )
     gamma: float = Field(1.0, ge=0, le=1, description="The discount of the returns that the critic learns.")
+    trace_decay: float = Field(
+        0.7,
+        ge=0,
+        le=1,
+        description="The λ of the critic's returns, for each move. At 1 the critic learns the reward that "
+        "the rest of the game really brought, and a lower value trusts its own estimates more.",
+    )
     memory: int = Field(
         100_000,
         ge=1,

@@ -6,11 +6,13 @@ from ink_agents.weights import Weights
 from ink_env import InkError
 from ink_env.envs.rewards import REWARDS
 
-DEFAULT_EFFORT, PRIOR_WEIGHT = 24, 0.01
+DEFAULT_EFFORT = 24
 
 
 class ZeroAgent(NetworkAgent):
     """Searches with the network that `weights` hold. An `effort` of 0 plays the policy alone."""
+
+    prior_weight = 0.01
 
     def __init__(
         self, weights: Weights, seed: int = 0, name: str = "zero", effort: int | None = None
@@ -18,7 +20,7 @@ class ZeroAgent(NetworkAgent):
         super().__init__(weights, seed, name)
         self.effort = DEFAULT_EFFORT if effort is None else effort
         if self.reward in REWARDS:
-            self.use_effort(self.effort, self.reward_task(), PRIOR_WEIGHT)
+            self.use_effort(self.effort, self.reward_task(), self.prior_weight)
         elif effort:
             raise InkError(
                 f"{name} learned a reward function, which weights do not hold and a search needs; "
