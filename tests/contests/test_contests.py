@@ -23,6 +23,12 @@ from tests.helpers import SAMPLES, words_of
 # Long enough for a busy machine. Only the tests of time have a short one.
 CONTEST = "contest --json --move-seconds 60 --load-seconds 120 --workers 2"
 PASSING = "move = 'pass'"
+FAILS_IN_ITS_THIRD_DEAL = """
+move, starts = 'pass', starts + (position['turn'] == 1)
+if starts == 3 and not os.path.exists('third'):
+    open('third', 'w').write(str(position))
+assert not os.path.exists('third') or open('third').read() != str(position)
+"""
 
 
 def by_name(document):
@@ -127,14 +133,14 @@ def test_a_policy_of_the_draft_with_a_memory_plays_as_in_its_environment(ink):
     assert (entered["bottles_left"], entered["mean_turns"]) == (own["bottles_left"], own["mean_turns"])
 
 
-def test_the_command_of_a_forfeit_repeats_it(ink):
-    fussy = program("a b.py", "assert position['seats'][0]['palette'] not in ('PB', 'GY')\n" + PASSING)
-    for table in ("", "--players 2"):
-        first = by_name(ink(f"{CONTEST} --games 8 --seed 2 {table}", fussy, program("p.py", PASSING)).json)[
-            fussy
-        ]
-        again = by_name(ink("contest --json", *words_of(first["first_forfeit"]["command"])[2:]).json)[fussy]
-        assert first["first_forfeit"]["game"] > 0 and again["first_forfeit"] == first["first_forfeit"]
+@pytest.mark.parametrize("table", ["", "--players 2"])
+def test_the_command_of_a_forfeit_repeats_it(ink, table):
+    # A table's deal follows from the entries' names, which hold the path of Python, so no deal is assumed.
+    fussy = program("a b.py", FAILS_IN_ITS_THIRD_DEAL, "starts = 0")
+    ran = ink(f"{CONTEST} --games 8 --seed 2 {table}", fussy, program("p.py", PASSING))
+    first = by_name(ran.json)[fussy]["first_forfeit"]
+    again = by_name(ink("contest --json", *words_of(first["command"])[2:]).json)[fussy]["first_forfeit"]
+    assert first["game"] > 0 and again == first
 
 
 def test_the_ranking_says_which_neighbours_differ(ink):

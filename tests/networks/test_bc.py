@@ -58,7 +58,9 @@ def record(seeds, players=1, cut=None):
 @pytest.mark.parametrize("teacher", ["value", "heuristic"])
 @pytest.mark.parametrize("players", [1, 2])
 def test_the_first_label_is_the_teachers_move_and_a_return_is_the_reward_to_come(teacher, players):
-    [lesson] = prepare(Job(Task.of(reward="bottles", players=players), CRITIC, 1.0, 0.1, Entrant(teacher), 7, 3))
+    [lesson] = prepare(
+        Job(Task.of(reward="bottles", players=players), CRITIC, 1.0, 0.1, Entrant(teacher), 7, 3)
+    )
     samples, steps = lesson.samples, lesson.steps
     positions = samples.games.copy(np.arange(steps))
     moves = ink_agents.load(teacher).decide(positions, np.arange(steps))
