@@ -33,7 +33,7 @@ class Planner(GridAgent):
         if prior_weight is None:
             prior_weight = network.prior_weight if isinstance(network, GridAgent) else 0.0
         self.prior_weight = real_number(prior_weight, "prior_weight", 0, 1e9)
-        self.use_effort(effort, task, self.prior_weight)
+        self.use_effort(effort, task)
         if is_module(network):
             self._priors(Batch(2))  # A module that breaks the contract is refused now, and not in a game.
         if isinstance(network, Agent):

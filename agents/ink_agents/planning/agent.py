@@ -25,7 +25,7 @@ class GridAgent(Agent):
     encoding: GridEncoding
     search: Search | None = None
     tie = 0.0
-    prior_weight = 0.0  # the one with which a search does best with its network
+    prior_weight = 0.0  # A search weights the logits by this, since critics differ in how sound they are.
 
     @abstractmethod
     def evaluator(self) -> Evaluator:
@@ -35,7 +35,7 @@ class GridAgent(Agent):
         """The task whose reward and discount its values predict."""
         return Task.of(GRID)
 
-    def use_effort(self, effort: int, task: Task, prior_weight: float) -> None:
+    def use_effort(self, effort: int, task: Task) -> None:
         """Search so many first actions, up to FULL_WIDTH, and about as many next turns as are left over."""
         if effort := whole_number(effort, "effort", 0, MAX_EFFORT):
             width, futures = min(effort, FULL_WIDTH), max(effort - FULL_WIDTH, 0)
@@ -46,7 +46,7 @@ class GridAgent(Agent):
                 width=width,
                 samples=samples,
                 futures=futures,
-                prior_weight=prior_weight,
+                prior_weight=self.prior_weight,
             )
             self.track = "search"
 

@@ -20,7 +20,7 @@ class ZeroAgent(NetworkAgent):
         super().__init__(weights, seed, name)
         self.effort = DEFAULT_EFFORT if effort is None else effort
         if self.reward in REWARDS:
-            self.use_effort(self.effort, self.reward_task(), self.prior_weight)
+            self.use_effort(self.effort, self.reward_task())
         elif effort:
             raise InkError(
                 f"{name} learned a reward function, which weights do not hold and a search needs; "
