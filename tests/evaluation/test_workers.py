@@ -15,7 +15,7 @@ import psutil
 import pytest
 
 import ink_agents
-from ink_agents.matches.chunks import CHUNK_GAMES, Chunker
+from ink_agents.matches.chunks import CHUNK_GAMES, PLANNER_GAMES, Chunker
 from ink_agents.matches.entrants import Entrant
 from ink_agents.matches.outcomes import Outcomes
 from ink_agents.matches.workers import worker_pool
@@ -239,6 +239,7 @@ def test_slow_agents_get_small_chunks_and_fast_ones_stay_batched():
         return first, len(next(chunks).seeds)
 
     assert sizes("champion@30") == sizes(lambda game: "pass") == (1, 3)
+    assert sizes("zero") == (1, PLANNER_GAMES)
     assert sizes("heuristic") == (CHUNK_GAMES, CHUNK_GAMES)
 
 

@@ -55,10 +55,10 @@ def test_the_reward_alone_leads_a_search_to_a_win_through_a_bonus():
     assert agent.choose(game).startswith("complete") and agent.track == "search"
 
 
-@pytest.mark.parametrize("afterstates", [False, True])
-def test_a_plan_depends_on_its_game_and_key_alone(afterstates):
+@pytest.mark.parametrize(("afterstates", "turns"), [(False, 1), (True, 1), (False, 2), (True, 3)])
+def test_a_plan_depends_on_its_game_and_key_alone(afterstates, turns):
     evaluator = Evaluator(ink_agents.load("zero").evaluator().function, sparse=True, afterstates=afterstates)
-    search, batch = Search(evaluator, width=4, samples=2, futures=8), positions(1, every=3)
+    search, batch = Search(evaluator, width=4, samples=2, futures=8, turns=turns), positions(1, every=3)
     keys, other, before = (
         np.arange(len(batch)),
         batch.copy(np.arange(len(batch))[::-2]),
@@ -88,6 +88,18 @@ def test_values_are_discounted_rewards_and_a_finished_game_is_not_searched():
     passing = GRID.to_actions(batch, [PASS, PASS])[1]
     assert plan.actions.tolist() == [passing, passing] and plan.values.tolist() == [0, -1 + 0.5]
     assert plan.searched.offsets.tolist() == [0, 0, 7] and np.sort(plan.q)[-2] == -1 - 0.5 + 0.25
+
+
+@pytest.mark.parametrize(("turns", "beyond"), [(1, 1.0), (2, 1.6), (3, 1.96)])
+def test_each_further_turn_of_a_future_counts_for_less(turns, beyond):
+    def passing(observations, legal):
+        logits = np.where(legal.actions == GRID.ended_mask.argmax(), 0.0, -1.0)
+        return logits, np.zeros(len(legal.offsets) - 1)
+
+    task = Task.of("InkGrid-v0", reward=lambda step: np.full(len(step.player), -1.0))
+    plan = Search(passing, task, width=2, futures=8, turns=turns).plan(Batch(1), [0])
+    # Every turn costs one pass, and the critic's 0 counts as a fifth future beside the four of each action.
+    assert plan.values == pytest.approx([-1 - beyond * 4 / 5])
 
 
 def test_noise_tries_actions_as_often_as_the_prior_says():
@@ -121,6 +133,7 @@ def test_a_wrong_answer_is_named(answer, message):
     [
         (lambda: Search(ignorant, Task()), "grid encoding"),
         (lambda: Search(ignorant, width=0), "width"),
+        (lambda: Search(ignorant, turns=5), "turns"),
         (lambda: Search("cnn"), "a function of observations"),
         (lambda: Search(ignorant).plan(Batch(1).afterstates([PASS]), [0]), "afterstate"),
         (lambda: ink_agents.planner("heuristic"), "a planner takes a torch module"),

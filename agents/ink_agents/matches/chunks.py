@@ -18,11 +18,14 @@ from ink_agents.matches.loop import everyone_in, play_games, plays_one_at_a_time
 from ink_agents.matches.outcomes import Outcomes
 from ink_agents.matches.seats import AgentFailure
 from ink_agents.matches.workers.pool import Pool
+from ink_agents.planning.agent import GridAgent
 from ink_env import Task
 from ink_env.movers import Numbers
 
 CHUNK_GAMES = 250
 CHUNK_SECONDS = 1.0
+# A planner searches all the games of a chunk together. With few games, most of its time goes to Python.
+PLANNER_GAMES, PLANNER_SECONDS = 24, 12.0
 
 
 @dataclass(frozen=True)
@@ -71,7 +74,9 @@ class Chunker:
             for entrant in seating:
                 entrant.pack()
         is_ours = not any(agent.is_users for agent in everyone)
-        self._paced = plays_one_at_a_time(agents, task) or (is_ours and "search" in map(track_of, everyone))
+        singly = plays_one_at_a_time(agents, task)
+        self._paced = singly or (is_ours and "search" in map(track_of, everyone))
+        self._together = not singly and any(isinstance(each, GridAgent) and each.search for each in everyone)
         self._size = 1 if self._paced else CHUNK_GAMES
 
     def cut(self, seeds: range | Numbers, task: Task) -> Iterator[Chunk]:
@@ -83,7 +88,9 @@ class Chunker:
 
     def learn_from(self, outcomes: Outcomes) -> None:
         if self._paced and len(outcomes):
-            self._size = int(np.clip(CHUNK_SECONDS / max(outcomes.seconds.mean(), 1e-9), 1, CHUNK_GAMES))
+            seconds = max(outcomes.seconds.mean(), 1e-9)
+            fewest = np.clip(PLANNER_SECONDS / seconds, 1, PLANNER_GAMES) if self._together else 1
+            self._size = int(np.clip(CHUNK_SECONDS / seconds, fewest, CHUNK_GAMES))
 
 
 def compiling_for(agents: Sequence[Agent]) -> AbstractContextManager[None]:

@@ -1,7 +1,7 @@
 """A search at the root in the manner of Gumbel AlphaZero (Danihelka and others, 2022).
 
 Actions are drawn from the prior without replacement, and each is valued by a search to the end of the turn.
-Sequential halving (Karnin and others, 2013) then tests the best of them in samples of the next turn.
+Sequential halving (Karnin and others, 2013) then tests the best of them in samples of the turns that follow.
 """
 
 import math
@@ -21,9 +21,10 @@ from ink_env.encodings import GridEncoding, Legal
 from ink_env.ids import GRID
 from ink_env.seeds import MAX_SEED, derive
 
-MAX_WIDTH, MAX_SAMPLES, MAX_FUTURES = 256, 64, 4096
-LINES_AT_ONCE = 8192  # about; it bounds the memory
-FUTURE_WIDTH = 4
+MAX_WIDTH, MAX_SAMPLES, MAX_FUTURES, MAX_TURNS = 256, 64, 4096, 4
+LINES_AT_ONCE = 2048  # about; it bounds the memory
+FUTURE_WIDTH = 4  # the turns of a future share it equally
+TRACE_DECAY = 0.6  # the share of a future's value that comes from beyond each of its turns
 PRIOR_FUTURES = 1.0  # how many futures the network's own value counts for
 
 
@@ -44,7 +45,10 @@ class Search:
     - `task` gives the window, the reward and its discount. By default they are those of `InkGrid-v0`.
     - `width` is the number of first actions that are tried, from 1 to 256.
     - `samples` is the number of ways in which each reveal is drawn, from 1 to 64.
-    - `futures` is about how many next turns are searched as well, up to 4,096. It counts only in solo games.
+    - `futures` is about how many samples of what follows the turn are searched as well, up to 4,096. It
+      counts only in solo games.
+    - `turns` is the number of turns that each of those futures lasts, from 1 to 4. The more there are, the
+      more narrowly each is searched.
     - `margin` leaves out an action whose logit trails the best by more than this, since a critic knows little
       of what its policy never does.
     - `prior_weight` is the weight of an action's logit when the search ranks actions by value. Raise it to
@@ -52,6 +56,8 @@ class Search:
 
     Raises `InkError` if the task has another encoding, or if a number is out of its range.
     """
+
+    turns = 1  # for a search that release 0.3.0 pickled
 
     def __init__(
         self,
@@ -61,6 +67,7 @@ class Search:
         width: int = 8,
         samples: int = 1,
         futures: int = 0,
+        turns: int = 1,
         margin: float = 6.0,
         prior_weight: float = 0.0,
     ) -> None:
@@ -69,6 +76,7 @@ class Search:
             raise InkError(f"a search needs a task with the grid encoding, and not {encoding}")
         self.width = whole_number(width, "width", 1, MAX_WIDTH)
         self.futures = whole_number(futures, "futures", 0, MAX_FUTURES)
+        self.turns = whole_number(turns, "turns", 1, MAX_TURNS)
         self.encoding = encoding
         self._turn = TurnSearch(
             evaluator if isinstance(evaluator, Evaluator) else Evaluator(evaluator),
@@ -110,10 +118,7 @@ class Search:
         return Plan(actions, values, Legal(tried, offsets_of(games, len(batch))), logits, q)
 
     def _halve(self, found: Expansion, keys: Numbers) -> tuple[Floats, Numbers]:
-        """The values with a look at the next turn, and the place of each game's last survivor."""
-        joined = Batch.joined([end.games.copy(end.rows) for end in found.ends])
-        _, _, *columns = zip(*found.ends, strict=True)
-        ends = Ends(joined, np.arange(len(joined)), *map(np.concatenate, columns))
+        """The values with a look at the futures, and the place of each game's last survivor."""
         games, q, alive = found.searched.games, found.q.copy(), np.arange(len(found.q))
         gains, counts = np.zeros(len(q)), np.zeros(len(q))
         leanings = self._turn.prior_weight * found.logits
@@ -124,24 +129,31 @@ class Search:
             lists, _, places = top((q + leanings)[alive], offsets_of(games[alive], len(keys)), rivals)
             alive = alive[places]
             contested = alive[np.bincount(lists)[lists] > 1]
-            tested = np.flatnonzero(np.isin(ends.owners, contested))
-            owners = ends.owners[tested]
-            later = self._next_turn(ends.games.copy(tested), derive(keys[games[owners]], left), each)
-            gains += each * np.bincount(owners, ends.weights[tested] * (later - ends.values[tested]), len(q))
+            gains += each * self._gains(found, contested, derive(keys, left), each, self.turns)
             counts[contested] += each
             q = found.q + gains / (counts + PRIOR_FUTURES)
         return q, alive[argmax((q + leanings)[alive], offsets_of(games[alive], len(keys)))]
 
-    def _next_turn(self, afterstates: Batch, keys: Numbers, count: int) -> Floats:
-        """Shape (N,): the mean value that a search finds in `count` samples of each one's next turn."""
+    def _gains(self, found: Expansion, tested: Numbers, keys: Numbers, count: int, turns: int) -> Floats:
+        """Shape (K,): what `count` futures add to the critic's value of each action that is `tested`."""
+        ends = Ends.of_actions(found.ends, tested)
+        later = self._futures(ends.games, keys[found.searched.games[ends.owners]], count, turns)
+        return np.bincount(ends.owners, ends.weights * (later - ends.values), len(found.q))
+
+    def _futures(self, afterstates: Batch, keys: Numbers, count: int, turns: int) -> Floats:
+        """Shape (N,): the mean λ-return of `count` samples of each one's next `turns`."""
         means = np.zeros(len(afterstates))
         for rows in self._groups(np.arange(len(afterstates)), count * FUTURE_WIDTH):
             outcomes = reveals.samples(afterstates.copy(rows), keys[rows], count)
             parents = np.arange(len(rows)).repeat(np.diff(outcomes.offsets))
-            widths = np.full(len(parents), FUTURE_WIDTH)
+            widths = np.full(len(parents), FUTURE_WIDTH // self.turns)
             found = self._turn.expand(outcomes.games, derive(keys[rows[parents]], 0), widths)
-            best = found.q[self._turn.best(found)]
-            means[rows] = np.bincount(parents, outcomes.probabilities * best)
+            q, best = found.q, self._turn.best(found)
+            if turns > 1 and found.ends:
+                numbers = np.arange(len(parents)) - outcomes.offsets[parents]
+                later_keys = derive(keys[rows[parents]], 1 + numbers)
+                q = q + TRACE_DECAY * self._gains(found, best, later_keys, 1, turns - 1)
+            means[rows] = np.bincount(parents, outcomes.probabilities * q[best])
         return means
 
     def _groups(self, rows: Numbers, width: int) -> list[Numbers]:

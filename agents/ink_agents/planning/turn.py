@@ -32,6 +32,15 @@ class Ends(NamedTuple):
     weights: Floats  # the chance of getting there, discounted
     values: Floats
 
+    @classmethod
+    def of_actions(cls, parts: list["Ends"], actions: Numbers) -> "Ends":
+        """Those among `parts` that the given actions lead to, with their `games` in a batch of their own."""
+        games = Batch.joined([part.games.copy(part.rows) for part in parts])
+        _, _, owners, weights, values = zip(*parts, strict=True)
+        kept = np.flatnonzero(np.isin(np.concatenate(owners), actions))
+        columns = (np.concatenate(each)[kept] for each in (owners, weights, values))
+        return cls(games.copy(kept), np.arange(len(kept)), *columns)
+
 
 class Expansion(NamedTuple):
     """The K actions that were searched in N games."""
