@@ -46,5 +46,5 @@ def refusal(table: Table, seats: Seats, action: int) -> IllegalMove:
         forms = ", ".join(f"'{usage(other)}'" for other in offered)
         cause = f"player {table['player']} now chooses among {forms}"
         if verb.needs:
-            cause += f"; '{verb.name}' needs its moment in the turn, and {verb.needs}"
+            cause += f"; '{verb.name}' is played at another point of a turn, where it needs {verb.needs}"
     return IllegalMove(f"'{move}' is illegal: {cause}")
