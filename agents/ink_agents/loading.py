@@ -68,7 +68,7 @@ def load(name: str | os.PathLike[str], seed: int = 0) -> Agent:
     if (path := weights_of(name)) and is_exported(path) and effort is None:
         return onnx_agent(path, label, seed)
     if path:
-        agent = _trained(path, label, seed, effort, searches=bool(built_in and AGENTS[built_in].searches))
+        agent = _trained(path, label, seed, effort, searcher=AGENTS[built_in].searcher if built_in else None)
         if built_in in LATEST:
             agent.version = LATEST[built_in] + label.removeprefix(built_in)
         return agent
@@ -230,9 +230,9 @@ def _split_effort(name: str | os.PathLike[str]) -> tuple[str | os.PathLike[str],
 
 
 def _trained(
-    path: Path, name: str, seed: int, effort: int | None, code: str | None = None, searches: bool = False
+    path: Path, name: str, seed: int, effort: int | None, code: str | None = None, searcher: str | None = None
 ) -> Agent:
-    """`code` is the user's algorithm or network, if they have named one."""
+    """`code` is the user's algorithm or network, if they have named one. `searcher` is a built-in agent's."""
     weights = load_weights(path)
     if effort is not None and weights.kind not in SEARCHERS:
         raise _takes_no_effort(name)
@@ -241,8 +241,8 @@ def _trained(
         weights = dataclasses.replace(weights, maker=import_network(str(code)))
     elif code or weights.kind not in ALGORITHMS:
         return agent_of(weights, code, path, name, seed)
-    if effort is not None or searches:
-        agent = resolved(SEARCHERS[weights.kind])(weights, seed, name, effort)
+    if effort is not None or searcher:
+        agent = resolved(searcher or SEARCHERS[weights.kind])(weights, seed, name, effort)
     else:
         agent = resolved(ALGORITHMS[weights.kind].agent)(weights, seed, name)
     if maker := weights.maker:

@@ -47,7 +47,7 @@ class BuiltIn:
 
     baseline: str | None = None  # made as `Class(seed)`
     weights: str | None = None  # a file in `trained/`
-    searches: bool = False  # even when its name gives no effort
+    searcher: str | None = None  # the class that it searches with, even when its name gives no effort
 
 
 # From the weakest to the strongest. A name with a version plays the same moves in every release.
@@ -57,12 +57,13 @@ AGENTS = {
     "heuristic": BuiltIn(f"{_FOLDER}.baselines.heuristic:HeuristicAgent"),
     "cnn": BuiltIn(weights="cnn.safetensors"),
     "ppo": BuiltIn(weights="ppo.safetensors"),
-    "zero-v1": BuiltIn(weights="zero.safetensors", searches=True),
+    "zero-v1": BuiltIn(weights="zero-v1.safetensors", searcher=f"{_FOLDER}.zero.agent:FirstZeroAgent"),
+    "zero-v2": BuiltIn(weights="zero.safetensors", searcher=SEARCHERS["zero"]),
     "value-v1": BuiltIn(weights="value-v1.safetensors"),  # the `value` of release 0.1.0
     "value-v2": BuiltIn(weights="value-v2.safetensors"),  # and that of 0.2.0
     "value-v3": BuiltIn(weights="champion.safetensors"),
-    "champion-v3": BuiltIn(weights="champion.safetensors", searches=True),
+    "champion-v3": BuiltIn(weights="champion.safetensors", searcher=SEARCHERS["value"]),
 }
 # These names move on to the strongest version.
-LATEST = {"zero": "zero-v1", "value": "value-v3", "champion": "champion-v3"}
+LATEST = {"zero": "zero-v2", "value": "value-v3", "champion": "champion-v3"}
 AGENTS |= {name: AGENTS[version] for name, version in LATEST.items()}

@@ -12,7 +12,7 @@ import pytest
 
 from ink_agents.runs import read_metrics
 from tests.evaluation.conftest import in_a_scratch_folder, ink  # noqa: F401
-from tests.released.write_user_samples import COMMANDS, OURS
+from tests.released.write_user_samples import COMMANDS, FEW, OURS
 
 pytestmark = pytest.mark.slow
 
@@ -32,7 +32,7 @@ def games_in(store):
 
 @pytest.mark.parametrize(
     ("command", "agents"),
-    [(COMMANDS["ours"], len(OURS.split())), (COMMANDS["draft"], 2)]
+    [(COMMANDS["ours"].replace("zero@", "zero-v1@"), len(OURS.split())), (COMMANDS["draft"], 2)]
     + [(f"{COMMANDS[name]} --resume", 1) for name in ("mine", "partner")],
 )
 def test_stored_games_are_reused(ink, command, agents):  # noqa: F811
@@ -40,6 +40,12 @@ def test_stored_games_are_reused(ink, command, agents):  # noqa: F811
     for _ in range(2):
         assert ink(command).err.count("note: 2 games of") == agents
     assert games_in("games.store") == before
+
+
+def test_the_games_of_a_name_that_has_moved_on_are_played_again(ink):  # noqa: F811
+    before = games_in("games.store")
+    assert "note: 2 games of" not in ink(f"eval zero@0 {FEW} --store games.store --resume").err
+    assert len(games_in("games.store")) > len(before)
 
 
 @pytest.mark.parametrize("name", ["mine", "partner"])

@@ -31,7 +31,11 @@ def earlier_task(task: Mapping[str, Any]) -> str | None:
 
 def earlier_keys(agent: Any, weights: Path | None, is_entrant: bool) -> list[str] | None:
     """Those of an agent that we run ourselves. Nothing can work out the ones that a user's code had."""
-    if agent.is_users or (described := _as_in_0_3_0(agent)) is None:
+    if agent.is_users:
+        return None
+    if getattr(agent, "search", None) and agent.search.turns > 1:
+        return []  # No earlier release looked so far ahead.
+    if (described := _as_in_0_3_0(agent)) is None:
         return None
     if not is_entrant:
         return [digest_of(described)]
@@ -54,7 +58,8 @@ def _as_in_0_3_0(agent: Any) -> object:
     kind, seed = type(agent).__name__, agent.seed
     if kind == "CnnAgent":
         described: object = "0.1.0", seed, _tensors(agent.network)
-    elif kind == "ZeroAgent":
+    elif kind in ("ZeroAgent", "FirstZeroAgent"):
+        kind = "ZeroAgent"
         described = 1, seed, agent.effort, agent.reward, agent.gamma, sorted(agent.tensors.items())
     elif kind == "Sb3Agent":
         policy = sorted(agent.wrapped.settings.items()), _tensors(agent.wrapped.policy)

@@ -8,13 +8,14 @@ from numpy.typing import NDArray
 from ink_agents.agent import Agent
 from ink_agents.planning import Evaluator, Search
 from ink_agents.planning.ranks import argmax
+from ink_agents.planning.search import MAX_WIDTH
 from ink_env import Batch, Task
 from ink_env.checks.numbers import whole_number
 from ink_env.encodings import GridEncoding, Legal
 from ink_env.encodings.base import NO_MOVE
 from ink_env.ids import GRID
 
-FULL_WIDTH, MAX_EFFORT = 8, 4096  # effort past the full width goes to the next turn
+NARROW_WIDTH, MAX_EFFORT = 8, 4096
 _UNSEEN = -30.0  # the log-probability of a move outside the window, which the policy cannot name
 
 
@@ -26,6 +27,8 @@ class GridAgent(Agent):
     search: Search | None = None
     tie = 0.0
     prior_weight = 0.0  # A search weights the logits by this, since critics differ in how sound they are.
+    # More first actions and a second turn pay only when there are futures to spare.
+    ample_effort = 32
 
     @abstractmethod
     def evaluator(self) -> Evaluator:
@@ -36,16 +39,19 @@ class GridAgent(Agent):
         return Task.of(GRID)
 
     def use_effort(self, effort: int, task: Task) -> None:
-        """Search so many first actions, up to FULL_WIDTH, and about as many next turns as are left over."""
+        """Share the effort between the first actions that a search tries and the futures that test them."""
         if effort := whole_number(effort, "effort", 0, MAX_EFFORT):
-            width, futures = min(effort, FULL_WIDTH), max(effort - FULL_WIDTH, 0)
-            samples = 2 if futures else 1
+            if effort >= self.ample_effort:
+                width, futures, turns = min(effort // 2, MAX_WIDTH), effort, 2
+            else:
+                width, futures, turns = min(effort, NARROW_WIDTH), max(effort - NARROW_WIDTH, 0), 1
             self.search = Search(
                 self.evaluator(),
                 task,
                 width=width,
-                samples=samples,
+                samples=2 if futures else 1,
                 futures=futures,
+                turns=turns,
                 prior_weight=self.prior_weight,
             )
             self.track = "search"
