@@ -159,13 +159,18 @@ def test_its_games_are_records_and_the_report_quotes_its_worst_mistakes_as_text(
     server.behave = lambda number, prompt: "a poem" if 30 < number < 34 else first_move(prompt)
     options = "--games 2 --level maestro --concurrency 1 --judge champion@100 --luck-adjusted"
     ran = ink(f"eval llm:small greedy {options} --transcripts said --report page.html")
-    assert "Refused" in ran.out
+    assert "Refused" in ran.out and "Mistakes" in ran.out
     page = Page(Path("page.html"))
     assert any(text.startswith("I like <b>this</b>") for text in page.texts)
     assert "Sumi wins" in ink("replay said/llm-small.jsonl --game 0").out
     assert ink("analyse said/llm-small.jsonl --effort 100 --json").json["agents"][0]["unfinished"] == 1
     record = json.loads(Path("said/llm-small.jsonl").read_text().splitlines()[0])
     assert [move for each in record["transcript"] for move in moves_in(each["reply"])] == record["moves"]
+
+
+def test_a_report_analyses_nothing_if_no_mistakes_are_wanted(server, ink):
+    ran = ink("eval llm:small --games 1 --env-option turns=1 --mistakes 0 --report page.html")
+    assert "Mistakes" not in ran.out and Path("page.html").is_file()
 
 
 def test_the_sample_of_a_store_with_replies_is_reused(server, ink):

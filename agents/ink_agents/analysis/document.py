@@ -86,7 +86,7 @@ class Analysis:
             except InkError as error:
                 refusals.append(error)
 
-        with progress_bar(None, progress) as bar:
+        with progress_bar(None, progress, "Analysing") as bar:
             for analysis in pool.map(partial(_analyse, self.judge), tasks()):
                 number, recorded = sent.popleft()
                 self._summary.add(number, recorded.record, analysis)

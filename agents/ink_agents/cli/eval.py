@@ -33,13 +33,13 @@ def configure(parser: argparse.ArgumentParser) -> None:
         action="append",
         metavar="L",
         help="a level to play, from the easiest: principiante, novel, experimentado, experto or "
-        "maestro; may be repeated (default: all five)",
+        "maestro; may be repeated (default: all five, or the easiest with a language model)",
     )
     parser.add_argument(
         "--games",
         type=int,
         metavar="N",
-        help="the number of games for each agent at each level (default: 2000)",
+        help="the number of games for each agent at each level (default: 2000, or 20 with a language model)",
     )
     parser.add_argument(
         "--seed",
@@ -85,8 +85,8 @@ def configure(parser: argparse.ArgumentParser) -> None:
     models.add_argument(
         "--transcripts",
         metavar="DIR",
-        help="keep the models' games in this folder, with every prompt and reply; a later command goes "
-        "on from them",
+        help="keep the models' games in this folder, with every prompt and reply; a later command with "
+        "--resume goes on from them",
     )
     review = parser.add_argument_group("luck and mistakes")
     review.add_argument(
@@ -95,9 +95,9 @@ def configure(parser: argparse.ArgumentParser) -> None:
     review.add_argument(
         "--mistakes",
         type=int,
-        default=0,
         metavar="N",
-        help="look for mistakes in the first N games of each agent at each level",
+        help="look for mistakes in the first N games of each agent at each level, at about two seconds a "
+        "game (default: 0, or 20 for the --report of a language model)",
     )
     review.add_argument(
         "--judge",
@@ -136,7 +136,7 @@ def run(args: argparse.Namespace) -> None:
                 f"--group takes a name first, and {name} is an agent; write --group NAME {name} ..."
             )
     seeds = choose_deals(args.deals, args.seed, args.games)
-    review = Review(args.luck_adjusted, args.mistakes, args.judge)
+    review = Review(args.luck_adjusted, args.mistakes or 0, args.judge)
     options, may_shrink = env_options_of(args), args.games is None and args.deals is None
     benchmark = Benchmark(
         args.agents,
@@ -149,7 +149,8 @@ def run(args: argparse.Namespace) -> None:
         options,
         may_shrink,
     )
-    if args.report and benchmark.conversations and not args.mistakes:  # The report quotes the worst of them.
+    # The report quotes a model's worst mistakes.
+    if args.report and benchmark.conversations and args.mistakes is None:
         benchmark.review = Review(args.luck_adjusted, SMALL_GAMES, args.judge)
     if args.export is not None:
         os.makedirs(args.export, exist_ok=True)

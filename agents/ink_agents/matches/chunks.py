@@ -99,10 +99,11 @@ def compiling_for(agents: Sequence[Agent]) -> AbstractContextManager[None]:
     return compiling_ahead(*first[:-1], "episodes", *chain(*later), "records")
 
 
-def progress_bar(total: int | None, shown: bool = True) -> Any:
+def progress_bar(total: int | None, shown: bool = True, label: str | None = None) -> Any:
     """On standard error, once the work proves long. A log gets a line now and then, not a stream."""
     live = sys.stderr.isatty()
     return tqdm(
+        desc=label,
         total=total,
         unit=" games",
         file=sys.stderr,

@@ -76,7 +76,8 @@ class MethodTable(BaseModel):
     set: Overrides = Field(
         {},
         description="Values that replace those of the config, such as `{ ppo.epochs = 2 }`. Any key but "
-        "`seed` is allowed. A list of values makes a method for each.",
+        "`seed` is allowed. A list of values makes a method for each. For a key that takes a list, such as "
+        "`levels`, only a list of lists does so.",
     )
     effort: Annotated[int | list[int] | None, PlainValidator(_efforts)] = Field(
         None,
