@@ -27,7 +27,7 @@ if TYPE_CHECKING:
     from ink_env.game import Game
     from ink_env.levels import LEVELS
 
-__version__ = "0.3.0"
+__version__ = "0.4.0"
 __all__ = [
     "LEVELS",
     "Batch",

@@ -19,7 +19,7 @@ from ink_env.encodings.base import rows_of
 from tests.released.write_samples import environments, moves_of, outputs_of, play_through
 
 # The names under which a release's agents are kept, where they have changed since.
-RENAMED = {"0.2.0": {"value": "value-v2", "champion": "value-v2"}, "0.3.0": {}}
+RENAMED = {"0.2.0": {"value": "value-v2", "champion": "value-v2"}, "0.3.0": {}, "0.4.0": {}}
 
 
 @pytest.fixture(params=RENAMED)
