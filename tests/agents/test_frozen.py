@@ -6,6 +6,8 @@ from pathlib import Path
 import pytest
 
 import ink_agents
+from ink_agents.loading import weights_of
+from ink_agents.migrations.store import earlier_keys
 from ink_agents.registry import AGENTS, LATEST
 from ink_agents.report.terminal import benchmark_text
 from ink_env import Game
@@ -25,6 +27,16 @@ def test_a_frozen_agent_plays_as_it_did(name):
         for move in stored["moves"]:
             assert agent.choose(game) == move
             game.play(move)
+
+
+def test_no_game_of_an_earlier_release_counts_for_a_search_of_two_turns():
+    weights = weights_of("zero-v1")
+    frozen, shallow, deep = (
+        ink_agents.load(name) for name in ("zero-v1@32", f"{weights}@31", f"{weights}@32")
+    )
+    assert [agent.search.turns for agent in (frozen, shallow, deep)] == [1, 1, 2]
+    assert earlier_keys(frozen, weights, True) and earlier_keys(shallow, weights, True)
+    assert earlier_keys(deep, weights, True) == earlier_keys(ink_agents.planner("cnn", 32), None, True) == []
 
 
 def test_results_say_which_version_played():

@@ -138,7 +138,7 @@ class Search:
         """Shape (K,): what `count` futures add to the critic's value of each action that is `tested`."""
         ends = Ends.of_actions(found.ends, tested)
         later = self._futures(ends.games, keys[found.searched.games[ends.owners]], count, turns)
-        return np.bincount(ends.owners, ends.weights * (later - ends.values), len(found.q))
+        return np.bincount(ends.owners, ends.weights * (later - ends.values), len(found.q)).astype(float)
 
     def _futures(self, afterstates: Batch, keys: Numbers, count: int, turns: int) -> Floats:
         """Shape (N,): the mean λ-return of `count` samples of each one's next `turns`."""
