@@ -119,6 +119,7 @@ class Search:
 
     def _halve(self, found: Expansion, keys: Numbers) -> tuple[Floats, Numbers]:
         """The values with a look at the futures, and the place of each game's last survivor."""
+        ends = Ends.joined(found.ends)
         games, q, alive = found.searched.games, found.q.copy(), np.arange(len(found.q))
         gains, counts = np.zeros(len(q)), np.zeros(len(q))
         leanings = self._turn.prior_weight * found.logits
@@ -129,16 +130,20 @@ class Search:
             lists, _, places = top((q + leanings)[alive], offsets_of(games[alive], len(keys)), rivals)
             alive = alive[places]
             contested = alive[np.bincount(lists)[lists] > 1]
-            gains += each * self._gains(found, contested, derive(keys, left), each, self.turns)
+            gains += each * self._gains(ends, contested, derive(keys, left)[games], each, self.turns)
             counts[contested] += each
             q = found.q + gains / (counts + PRIOR_FUTURES)
         return q, alive[argmax((q + leanings)[alive], offsets_of(games[alive], len(keys)))]
 
-    def _gains(self, found: Expansion, tested: Numbers, keys: Numbers, count: int, turns: int) -> Floats:
-        """Shape (K,): what `count` futures add to the critic's value of each action that is `tested`."""
-        ends = Ends.of_actions(found.ends, tested)
-        later = self._futures(ends.games, keys[found.searched.games[ends.owners]], count, turns)
-        return np.bincount(ends.owners, ends.weights * (later - ends.values), len(found.q)).astype(float)
+    def _gains(self, ends: Ends, tested: Numbers, keys: Numbers, count: int, turns: int) -> Floats:
+        """Shape (K,): what `count` futures add to the critic's value of each action that is `tested`.
+
+        `keys` (K,) seed the futures of each action.
+        """
+        kept = np.flatnonzero(np.isin(ends.owners, tested))
+        owners = ends.owners[kept]
+        later = self._futures(ends.games.copy(ends.rows[kept]), keys[owners], count, turns)
+        return np.bincount(owners, ends.weights[kept] * (later - ends.values[kept]), len(keys)).astype(float)
 
     def _futures(self, afterstates: Batch, keys: Numbers, count: int, turns: int) -> Floats:
         """Shape (N,): the mean λ-return of `count` samples of each one's next `turns`."""
@@ -151,8 +156,8 @@ class Search:
             q, best = found.q, self._turn.best(found)
             if turns > 1 and found.ends:
                 numbers = np.arange(len(parents)) - outcomes.offsets[parents]
-                later_keys = derive(keys[rows[parents]], 1 + numbers)
-                q = q + TRACE_DECAY * self._gains(found, best, later_keys, 1, turns - 1)
+                later_keys = derive(keys[rows[parents]], 1 + numbers)[found.searched.games]
+                q = q + TRACE_DECAY * self._gains(Ends.joined(found.ends), best, later_keys, 1, turns - 1)
             means[rows] = np.bincount(parents, outcomes.probabilities * q[best])
         return means
 

@@ -33,13 +33,11 @@ class Ends(NamedTuple):
     values: Floats
 
     @classmethod
-    def of_actions(cls, parts: list["Ends"], actions: Numbers) -> "Ends":
-        """Those among `parts` that the given actions lead to, with their `games` in a batch of their own."""
+    def joined(cls, parts: list["Ends"]) -> "Ends":
+        """All of `parts` in one, with their `games` in a batch of their own."""
         games = Batch.joined([part.games.copy(part.rows) for part in parts])
-        _, _, owners, weights, values = zip(*parts, strict=True)
-        kept = np.flatnonzero(np.isin(np.concatenate(owners), actions))
-        columns = (np.concatenate(each)[kept] for each in (owners, weights, values))
-        return cls(games.copy(kept), np.arange(len(kept)), *columns)
+        _, _, *columns = zip(*parts, strict=True)
+        return cls(games, np.arange(len(games)), *map(np.concatenate, columns))
 
 
 class Expansion(NamedTuple):
