@@ -10,6 +10,7 @@ run in the page's own process, unless they need the shell.
 
 import argparse
 import contextlib
+import gc
 import os
 import re
 import runpy
@@ -39,6 +40,7 @@ SMALLER_COMMANDS = {
     r"^ink study .*": r"\g<0> --seeds 2 --games 3 --set steps=500",
     r"^ink study .*\b(tasks|networks) .*": r"\g<0> --dry-run",  # Their first rollouts alone take long.
     r"(?<= )champion(?= |$)": "champion@200",
+    r"^(ink eval .*\bzero)(?= |$)": r"\1@2",
     r"^ink analyse (?!.*--effort)": r"\g<0>--effort 100 ",
 }
 SMALLER_CODE = {
@@ -192,7 +194,10 @@ def main() -> int:
     parser.add_argument("--one-process", action="store_true", help="quicker, but less like a user's shell")
     args = parser.parse_args()
     if args.here:
+        # Python would keep searching the objects of torch and Numba for garbage, and once more as it exits.
+        gc.set_threshold(100_000)
         run_page(args.here, args.one_process)
+        gc.freeze()
         return 0
     return int(False in [passes(page, args.one_process) for page in args.pages or PAGES])
 

@@ -1,6 +1,7 @@
 """Settings for the whole suite. Shared set-up is in `helpers.py`."""
 
 import ctypes
+import gc
 import os
 import signal
 import sys
@@ -10,6 +11,9 @@ from hypothesis import HealthCheck, settings
 
 # Tests run side by side, so libraries that each start a thread for every core would fight over them.
 os.environ.setdefault("OMP_NUM_THREADS", "1")
+
+# By default, a tenth of the time goes on searching the objects of torch and Numba for garbage.
+gc.set_threshold(100_000)
 
 # A shell starts a background job with Ctrl-C ignored, and the processes of a test would inherit that.
 if signal.getsignal(signal.SIGINT) == signal.SIG_IGN:
